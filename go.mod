@@ -1,0 +1,3 @@
+module gradvet
+
+go 1.26

@@ -1,0 +1,74 @@
+// Package finding defines what a rule reports. One value feeds every output format.
+package finding
+
+import "gradvet/internal/source"
+
+// Severity says how sure it is that the project fails.
+type Severity uint8
+
+const (
+	// Warning fails under the stated conditions, or silently trains wrong.
+	Warning Severity = iota
+	// Error fails as the project is shipped.
+	Error
+)
+
+func (s Severity) String() string {
+	if s == Error {
+		return "error"
+	}
+	return "warning"
+}
+
+// MaxTrace is the most steps that a trace may have.
+const MaxTrace = 8
+
+// Finding is one cause of one failure.
+type Finding struct {
+	Rule     string
+	Severity Severity
+	// Message stands alone, with code between backticks.
+	Message string
+	// At is the code to change.
+	At source.Span
+	// Predicts is the error that PyTorch raises; empty for a silent fault.
+	Predicts   string
+	Conditions []string
+	// Trace leads to the failure, in execution order. A step may lie at At itself.
+	Trace []Step
+	Help  string
+	// Fixes are alternatives, best first.
+	Fixes []Fix
+	// Evidence lets a crash log be matched with the finding.
+	Evidence Evidence
+}
+
+// Step is one place on the way to a failure.
+type Step struct {
+	At      source.Span
+	Message string
+}
+
+// Fix is a set of edits that removes a finding. They may lie in other files than the finding.
+type Fix struct {
+	Title string
+	// Safe is false where the fix can change gradients or keep a graph alive.
+	Safe  bool
+	Edits []Edit
+}
+
+// Edit replaces the text of a span; an empty span inserts.
+type Edit struct {
+	At   source.Span
+	Text string
+}
+
+// Evidence is what a traceback of the predicted crash would show.
+type Evidence struct {
+	// Stack holds the project's calls down to the one that raises, outermost first.
+	Stack []source.Span
+	// Node names the autograd node that made the offending tensor, such as ReluBackward0.
+	Node string
+	// Parameter is the dotted name of the parameter at fault.
+	Parameter string
+}

@@ -1,0 +1,29 @@
+package settings
+
+import "gradvet/internal/source"
+
+// Launch is one command of the project that starts one of its Python files.
+type Launch struct {
+	// Script is the project path of the Python file.
+	Script string
+	// Dir is the project path of the working folder, as far as it is known.
+	Dir string
+	// Args follow the script; the launcher's own are left out.
+	Args []Word
+	// Env holds the variables that are exported or set on the command.
+	Env map[string]Word
+	// Launcher is torchrun, torch.distributed.launch, accelerate, deepspeed, srun or mpirun; empty for plain python.
+	Launcher string
+	// Processes is the number of ranks, or 0 if it is not known.
+	Processes int
+	At        source.Span
+}
+
+// Word is one argument after expansion.
+type Word struct {
+	// Text has a * for each part that cannot be worked out.
+	Text string
+	// Partial says that Text has such a part.
+	Partial bool
+	At      source.Span
+}

@@ -1,0 +1,83 @@
+// Package syntax parses Python into a compact, immutable tree with names resolved to slots.
+package syntax
+
+import "gradvet/internal/source"
+
+// Range is a node's bytes in its file's Text.
+type Range struct{ Start, End int32 }
+
+// Extent makes every type that embeds a Range a Node.
+func (r Range) Extent() Range { return r }
+
+// In places the range in its file.
+func (r Range) In(file *source.File) source.Span {
+	return source.Span{File: file, Start: int(r.Start), End: int(r.End)}
+}
+
+// Node is a statement or an expression, always as a pointer.
+type Node interface{ Extent() Range }
+
+// Expr is an expression node.
+type Expr = Node
+
+// Stmt is a statement node.
+type Stmt = Node
+
+// Module is a parsed file. It is safe for concurrent use.
+type Module struct {
+	File *source.File
+	Code
+	// Functions lists each def that is not inside another def, in source order.
+	Functions []*Function
+}
+
+// Code is the body of a module or of a function. Each run of it has one frame of slots.
+type Code struct {
+	Body []Stmt
+	// Slots counts the frame's variables: parameters first and in order, then
+	// locals, then the variables of its comprehensions.
+	Slots       int
+	IsGenerator bool
+	// Damaged says that the function holds a syntax error; its Body is then empty.
+	// In a module, a BadStmt stands for each damaged statement.
+	Damaged bool
+}
+
+// Function is a def or a lambda. A lambda's body is one Return.
+type Function struct {
+	Range
+	// Name is empty for a lambda.
+	Name string
+	// Class is the class whose body holds the def, or nil.
+	Class *ClassDef
+	// BodyRange lets a caller search the body's text without parsing it.
+	BodyRange Range
+	Params    []Param
+	Returns   Expr
+
+	code Code
+}
+
+// Code returns the body, which is parsed on first use.
+func (f *Function) Code() *Code { return &f.code }
+
+// Param is a parameter. Default and Annotation belong to the enclosing scope, and may be nil.
+type Param struct {
+	Range
+	Name       string
+	Kind       ParamKind
+	Default    Expr
+	Annotation Expr
+}
+
+// ParamKind is how a parameter is passed.
+type ParamKind uint8
+
+// The kinds of parameter.
+const (
+	Positional ParamKind = iota // or by keyword
+	PositionalOnly
+	KeywordOnly
+	StarArgs
+	StarKeywords
+)
