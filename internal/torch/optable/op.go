@@ -19,6 +19,10 @@ type Op struct {
 	Mutates int
 	// Node is the class of the result's grad_fn, such as MulBackward0.
 	Node string
+	// Untracked says that the write happens with gradients off, as in torch.nn.init: a leaf may take it, and no node is made.
+	Untracked bool
+	// Autocasts says that under autocast the operation works on copies of lower precision, and saves those instead.
+	Autocasts bool
 }
 
 // Condition tests one argument of a call.
@@ -37,7 +41,7 @@ const (
 	IsNumber      // a Python number
 	IsTensor
 	IsTrue
-	IsFalse
+	IsFalse // passed, and False or zero
 )
 
 // Param is one parameter of an operation.
@@ -47,7 +51,10 @@ type Param struct {
 	// Flows says that a gradient reaches this argument. The rest holds when it also requires one.
 	Flows bool
 	// Saves indexes the parameters whose own storage the graph then holds.
+	// A mutated parameter is never among them: its new value is in SavesResults.
 	Saves []int
+	// UnlessPermuted is the part of Saves that may be copied, and so not held, when an argument is not contiguous.
+	UnlessPermuted []int
 	// SavesResults indexes the results that it holds.
 	SavesResults []int
 	// Frees says that a second backward fails.
