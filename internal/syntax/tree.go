@@ -1,7 +1,11 @@
-// Package syntax parses Python into a compact, immutable tree with names resolved to slots.
 package syntax
 
-import "gradvet/internal/source"
+import (
+	"sync"
+	"sync/atomic"
+
+	"gradvet/internal/source"
+)
 
 // Range is a node's bytes in its file's Text.
 type Range struct{ Start, End int32 }
@@ -29,6 +33,8 @@ type Module struct {
 	Code
 	// Functions lists each def that is not inside another def, in source order.
 	Functions []*Function
+
+	badStatements []Range
 }
 
 // Code is the body of a module or of a function. Each run of it has one frame of slots.
@@ -56,10 +62,24 @@ type Function struct {
 	Returns   Expr
 
 	code Code
+	// unparsed is set for the functions in Module.Functions.
+	unparsed *unparsedBody
+}
+
+type unparsedBody struct {
+	text    string
+	lines   []line
+	parse   sync.Once
+	damaged atomic.Bool
 }
 
 // Code returns the body, which is parsed on first use.
-func (f *Function) Code() *Code { return &f.code }
+func (f *Function) Code() *Code {
+	if f.unparsed != nil {
+		f.unparsed.parse.Do(f.parseBody)
+	}
+	return &f.code
+}
 
 // Param is a parameter. Default and Annotation belong to the enclosing scope, and may be nil.
 type Param struct {

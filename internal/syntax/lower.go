@@ -1,0 +1,130 @@
+package syntax
+
+import "sync"
+
+// lowerer builds the tree of a module or of an outermost function.
+type lowerer struct {
+	scopes
+	text string
+	// module is nil within a function.
+	module  *Module
+	class   *ClassDef
+	outline *outline
+	damage  []Range
+
+	// shape and tokens are those of the line that is being lowered.
+	shape  []byte
+	tokens []token
+	// alias is the target of an `as` that its statement has yet to take.
+	alias node
+	// failed says that the current statement is not Python, though the grammar took it.
+	failed bool
+
+	statementDepth, expressionDepth int
+}
+
+var spareOutlines = sync.Pool{New: func() any { return new(outline) }}
+
+func (l *lowerer) lowerLines(lines []line) ([]Stmt, error) {
+	o := spareOutlines.Get().(*outline)
+	defer func() {
+		clear(o.clauses)
+		o.shapes, o.tokens, o.clauses = o.shapes[:0], o.tokens[:0], o.clauses[:0]
+		spareOutlines.Put(o)
+	}()
+	o.skipBodies = l.module != nil
+	if o.addBlock(l.text, lines, roleBad); len(o.shapes) > maxShapeBytes {
+		return nil, errTooLarge
+	}
+	if err := knownShapes.parse(o, l.module != nil); err != nil {
+		return nil, err
+	}
+	l.outline = o
+	return l.block(o.clauses), nil
+}
+
+// block lowers statements, and puts a BadStmt for each that fails.
+func (l *lowerer) block(b block) []Stmt {
+	if len(b) == 0 {
+		return nil
+	}
+	count := 0
+	for rest := b; len(rest) > 0; rest.next() {
+		count++
+	}
+	body := make([]Stmt, 0, count)
+	outerFailed, depth := l.failed || l.alias != nil, l.statementDepth+1
+	for len(b) > 0 {
+		l.failed, l.alias, l.statementDepth = depth > maxStatementDepth, nil, depth
+		before, sound, damage := b, len(body), len(l.damage)
+		var functions []*Function
+		if l.module != nil {
+			functions = l.module.Functions
+		}
+		if body = l.statement(body, &b); l.failed || l.alias != nil {
+			at := extentOf(before, b)
+			body, l.damage = append(body[:sound], &BadStmt{at}), append(l.damage[:damage], at)
+			if l.module != nil {
+				l.module.Functions = functions
+			}
+		}
+	}
+	l.failed, l.alias, l.statementDepth = outerFailed, nil, depth-1
+	return body
+}
+
+// extentOf covers the clauses that were taken from a block to leave the rest.
+func extentOf(b, rest block) Range {
+	return Range{b[0].Start, b[len(b)-len(rest)-1].End}
+}
+
+// suite lowers the block of a header, which must have one.
+func (l *lowerer) suite(b block) []Stmt {
+	if len(b) == 0 || l.statementDepth > maxStatementDepth {
+		l.failed = true
+		return nil
+	}
+	return l.block(b)
+}
+
+// open turns to a clause's line, and returns its statements.
+func (l *lowerer) open(c *clause) siblings {
+	l.shape, l.tokens = l.outline.shapeOf(c), l.outline.tokens[c.shape.Start:c.shape.End]
+	l.failed = l.failed || c.nodes == nil
+	return c.nodes
+}
+
+// openAs turns to a line that must be one statement of the given kind. If it is not, the result is nil.
+func (l *lowerer) openAs(c *clause, k kind) node {
+	statements := l.open(c)
+	n := statements.take(k)
+	if n == nil || len(statements) > 0 {
+		l.failed = true
+		return nil
+	}
+	return n
+}
+
+func (l *lowerer) fail() Expr {
+	l.failed = true
+	return &BadExpr{}
+}
+
+func (l *lowerer) extent(n node) Range {
+	return Range{l.tokens[n.start()].Start, l.tokens[n.end()-1].End}
+}
+
+// identifier returns the name that an atom stands for.
+func (l *lowerer) identifier(n node) string {
+	if n.kind() != kindAtom || n.end()-n.start() != 1 {
+		l.failed = true
+		return ""
+	}
+	id := l.extent(n).of(l.text)
+	if !wordBytes[id[0]] || isDigit(id[0]) || isQuote(id[len(id)-1]) {
+		l.failed = true
+	}
+	return id
+}
+
+func (l *lowerer) bindName(n node) *Name { return l.bind(l.extent(n), l.identifier(n)) }
