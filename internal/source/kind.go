@@ -1,0 +1,25 @@
+package source
+
+import (
+	"path"
+	"strings"
+)
+
+// IsCode reports whether a path names a Python file or a notebook.
+func IsCode(name string) bool { return strings.HasSuffix(name, ".py") || IsNotebook(name) }
+
+// IsNotebook reports whether a path names a Jupyter notebook.
+func IsNotebook(name string) bool { return strings.HasSuffix(name, ".ipynb") }
+
+// IsWanted reports whether a file of this name can bear on the analysis.
+func IsWanted(name string) bool {
+	switch path.Ext(name) {
+	case ".py", ".ipynb", ".sh", ".bash", ".slurm", ".sbatch", ".pbs",
+		".yaml", ".yml", ".json", ".toml", ".md", ".cfg", ".lock":
+		return true
+	case ".txt", ".in":
+		lower := strings.ToLower(name)
+		return strings.Contains(lower, "requirement") || strings.Contains(lower, "constraint")
+	}
+	return path.Base(name) == "Pipfile"
+}

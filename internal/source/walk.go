@@ -1,0 +1,141 @@
+package source
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+// Unreadable is a folder that could not be listed.
+type Unreadable struct {
+	Abs string
+	Err error
+}
+
+// listing holds the wanted files under a folder, sorted and relative to it.
+type listing struct {
+	paths      []string
+	unreadable []Unreadable
+}
+
+// passedOver are folders that tools fill. Unlike Ruff's list it lacks dist, which is a common name for distributed code.
+var passedOver = map[string]bool{
+	".git": true, ".hg": true, ".svn": true, ".bzr": true, ".direnv": true, ".eggs": true, ".ipynb_checkpoints": true,
+	".mypy_cache": true, ".nox": true, ".pixi": true, ".pyenv": true, ".pytest_cache": true, ".ruff_cache": true,
+	".tox": true, ".venv": true, ".vscode": true, "__pycache__": true, "__pypackages__": true,
+	"dist-packages": true, "node_modules": true, "site-packages": true,
+}
+
+const (
+	// maxSettingsPerFolder tells a data set of JSON or YAML files from a folder of configurations.
+	maxSettingsPerFolder = 2000
+	// walkers hide the latency of network file systems.
+	walkers = 8
+)
+
+type walker struct {
+	root    string
+	slots   chan struct{}
+	pending sync.WaitGroup
+	mu      sync.Mutex
+	found   listing
+}
+
+// walk lists a folder, down to depth levels if that is not 0. It follows no link to a folder, so it cannot loop.
+func walk(root string, depth int) listing {
+	w := walker{root: root, slots: make(chan struct{}, walkers)}
+	w.visit("", depth, inheritedRules(root))
+	w.pending.Wait()
+	slices.Sort(w.found.paths)
+	return w.found
+}
+
+func (w *walker) visit(rel string, depth int, rules ignoreRules) {
+	dir := filepath.Join(w.root, filepath.FromSlash(rel))
+	content, err := readFolder(dir)
+	if content.isEnvironment && rel != "" {
+		return
+	}
+	if content.hasIgnoreFile {
+		rules = rules.with(dir, filepath.Join(dir, ".gitignore"))
+	}
+	var paths []string
+	for _, name := range content.files {
+		if !rules.ignore(filepath.Join(dir, name), false) {
+			paths = append(paths, path.Join(rel, name))
+		}
+	}
+	w.mu.Lock()
+	w.found.paths = append(w.found.paths, paths...)
+	if err != nil {
+		w.found.unreadable = append(w.found.unreadable, Unreadable{dir, Reason(err)})
+	}
+	w.mu.Unlock()
+	if depth == 1 {
+		return
+	}
+	for _, name := range content.folders {
+		if !passedOver[name] && !rules.ignore(filepath.Join(dir, name), true) {
+			w.spawn(func() { w.visit(path.Join(rel, name), max(depth-1, 0), rules) })
+		}
+	}
+}
+
+// spawn runs work on a free walker, or else at once.
+func (w *walker) spawn(work func()) {
+	select {
+	case w.slots <- struct{}{}:
+		w.pending.Go(func() {
+			work()
+			<-w.slots
+		})
+	default:
+		work()
+	}
+}
+
+type folderContent struct {
+	files, folders               []string
+	hasIgnoreFile, isEnvironment bool
+}
+
+// readFolder reads in batches, so that a million data files cost no memory.
+func readFolder(dir string) (folderContent, error) {
+	var content folderContent
+	folder, err := os.Open(dir)
+	if err != nil {
+		return content, err
+	}
+	defer func() { _ = folder.Close() }()
+	var settings []string
+	for err == nil {
+		var entries []fs.DirEntry
+		entries, err = folder.ReadDir(1024)
+		for _, entry := range entries {
+			switch name := entry.Name(); {
+			case name == "pyvenv.cfg" || name == "conda-meta":
+				content.isEnvironment = true
+			case name == ".gitignore":
+				content.hasIgnoreFile = true
+			case entry.IsDir():
+				content.folders = append(content.folders, name)
+			case IsCode(name):
+				content.files = append(content.files, name)
+			case len(settings) <= maxSettingsPerFolder && IsWanted(filepath.Base(dir)+"/"+name):
+				settings = append(settings, name)
+			}
+		}
+	}
+	if len(settings) <= maxSettingsPerFolder {
+		content.files = append(content.files, settings...)
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return content, err
+}
