@@ -1,7 +1,11 @@
 // Package finding defines what a rule reports. One value feeds every output format.
 package finding
 
-import "gradvet/internal/source"
+import (
+	"cmp"
+
+	"gradvet/internal/source"
+)
 
 // Severity says how sure it is that the project fails.
 type Severity uint8
@@ -61,6 +65,12 @@ type Fix struct {
 type Edit struct {
 	At   source.Span
 	Text string
+}
+
+// CompareEdits orders edits by file and place.
+func CompareEdits(a, b Edit) int {
+	return cmp.Or(cmp.Compare(a.At.File.Abs, b.At.File.Abs), cmp.Compare(a.At.File.Path, b.At.File.Path),
+		cmp.Compare(a.At.Start, b.At.Start), cmp.Compare(a.At.End, b.At.End))
 }
 
 // Evidence is what a traceback of the predicted crash would show.

@@ -1,0 +1,71 @@
+// Package baseline identifies findings across edits, and stores those that a project has accepted for now.
+package baseline
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Version is that of the file format, and of the way that fingerprints are computed.
+const Version = 1
+
+// Marker is the key that holds Version, by which even a damaged file is known for a baseline.
+const Marker = "gradvet-baseline"
+
+// Entry is one accepted finding. Only Fingerprint is matched; the rest is for those who read the file.
+type Entry struct {
+	Path        string `json:"path"`
+	Rule        string `json:"rule"`
+	Fingerprint string `json:"fingerprint"`
+	Message     string `json:"message"`
+}
+
+// Parse reads the text of a baseline file.
+func Parse(text string) ([]Entry, error) {
+	var header struct {
+		Version int `json:"gradvet-baseline"`
+	}
+	if err := json.Unmarshal([]byte(text), &header); err != nil {
+		return nil, fmt.Errorf("not a gradvet baseline: %w", err)
+	}
+	if header.Version == 0 {
+		return nil, errors.New("not a gradvet baseline: write one with --write-baseline")
+	}
+	if header.Version != Version {
+		return nil, fmt.Errorf("the baseline has format %d and this gradvet reads format %d: upgrade gradvet", header.Version, Version)
+	}
+	var body struct {
+		Findings []Entry `json:"findings"`
+	}
+	if err := json.Unmarshal([]byte(text), &body); err != nil {
+		return nil, fmt.Errorf("the baseline is damaged: %w", err)
+	}
+	return body.Findings, nil
+}
+
+// Format writes one sorted line for each entry, and no line numbers, so that the file diffs and merges well.
+func Format(entries []Entry) ([]byte, error) {
+	entries = slices.SortedFunc(slices.Values(entries), func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Fingerprint, b.Fingerprint))
+	})
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "{\n  %q: %d,\n  \"findings\": [", Marker, Version)
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	for i, entry := range entries {
+		if i > 0 {
+			out.WriteByte(',')
+		}
+		out.WriteString("\n    ")
+		if err := encoder.Encode(entry); err != nil {
+			return nil, err
+		}
+		out.Truncate(out.Len() - len("\n"))
+	}
+	out.WriteString("\n  ]\n}\n")
+	return out.Bytes(), nil
+}

@@ -1,0 +1,81 @@
+package baseline
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+	"strings"
+
+	"gradvet/internal/source"
+)
+
+// Fingerprints names findings by what stays when lines move or a formatter runs:
+// the rule, the path, the enclosing definitions and the tokens of the code.
+// Twins are told apart by their order, so they must be given in source order.
+type Fingerprints map[string]int
+
+// Next gives the fingerprint of one more finding. path is that of at's file in its repository.
+func (seen Fingerprints) Next(rule, path string, at source.Span) string {
+	identity := strings.Join([]string{rule, path, enclosing(at), essence(at.Text())}, "\x00")
+	seen[identity]++
+	sum := sha256.Sum256([]byte(identity + "\x00" + strconv.Itoa(seen[identity])))
+	return hex.EncodeToString(sum[:6])
+}
+
+// essence drops what formatters add, remove or change: blanks, comments, quotes, parentheses, commas and case.
+func essence(code string) string {
+	var kept strings.Builder
+	var quote byte
+	for i := 0; i < len(code); i++ {
+		switch c := code[i]; {
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		case quote == 0 && c == '#' && i > 0:
+			for i < len(code) && code[i] != '\n' {
+				i++
+			}
+		case c == '0' && isPadding(code, i):
+		case strings.IndexByte(" \t\n\f\\\"'(),;", c) < 0:
+			kept.WriteByte(c)
+		}
+	}
+	return strings.ToLower(kept.String())
+}
+
+// isPadding reports whether a zero is one that formatters add to `1.` and `.5`.
+func isPadding(code string, at int) bool {
+	digitAt := func(i int) bool { return i >= 0 && i < len(code) && '0' <= code[i] && code[i] <= '9' }
+	return strings.HasSuffix(code[:at], ".") && !digitAt(at+1) || strings.HasPrefix(code[at+1:], ".") && !digitAt(at-1)
+}
+
+// enclosing names the classes and functions around a span, innermost first.
+// It looks at def and class lines alone, because a formatter may indent any other line as it likes.
+func enclosing(at source.Span) string {
+	var names []string
+	limit := -1
+	for number := at.File.Position(at.Start).Line; number > 0 && limit != 0; number-- {
+		start, end := at.File.Line(number)
+		line := at.File.Text[start:end]
+		code := strings.TrimLeft(line, " \t\f")
+		indent := len(strings.TrimLeft(line, "\f")) - len(code)
+		name, isDefinition := definedName(code)
+		if limit < 0 || isDefinition && indent < limit {
+			limit = indent
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+func definedName(code string) (string, bool) {
+	for _, keyword := range []string{"def ", "async def ", "class "} {
+		if rest, ok := strings.CutPrefix(code, keyword); ok {
+			if end := strings.IndexAny(rest, "([:"); end >= 0 {
+				return strings.TrimSpace(rest[:end]), true
+			}
+		}
+	}
+	return "", false
+}

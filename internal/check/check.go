@@ -1,0 +1,166 @@
+// Package check turns a snapshot into findings. The command line and the language server make the same call.
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"gradvet/analyzers"
+	"gradvet/internal/analysis"
+	"gradvet/internal/baseline"
+	"gradvet/internal/config"
+	"gradvet/internal/engine"
+	"gradvet/internal/finding"
+	"gradvet/internal/settings"
+	"gradvet/internal/source"
+	"gradvet/internal/suppress"
+)
+
+// Request says what to check.
+type Request struct {
+	// Paths are absolute files and folders. Only findings that touch them are returned.
+	Paths []string
+	// ConfigFile, an absolute path, replaces the configuration that would be found.
+	ConfigFile string
+	// Isolated ignores all configuration files, and the active Python environment.
+	Isolated  bool
+	Overrides config.Overrides
+	// ForceExclude applies exclude to named paths too.
+	ForceExclude bool
+	// NoBaseline keeps the findings that a baseline holds.
+	NoBaseline bool
+	// Crashed is passed to the engine.
+	Crashed bool
+	// Progress, if set, is called from any goroutine.
+	Progress func(done, total int)
+}
+
+// Finding is a finding that the configuration lets through. The Abs of each span's File says where it lies.
+type Finding struct {
+	finding.Finding
+	Fingerprint string
+	// StablePath is the file's path in its repository, whatever the working folder.
+	StablePath string
+}
+
+// Skipped is a file or folder, or a part of a file, that was not analysed.
+type Skipped struct{ Abs, Reason string }
+
+// Result is sorted by place throughout.
+type Result struct {
+	Findings  []Finding
+	Backwards []engine.Backward
+	Skipped   []Skipped
+	// Checked maps the absolute path of each checked Python file and notebook to its StablePath.
+	Checked map[string]string
+	// Repositories are the folders that stable paths start from.
+	Repositories []string
+	// Baselined counts the findings that a baseline hid.
+	Baselined int
+	// Failures are internal errors; the rest of the result stands.
+	Failures []error
+}
+
+// Engine is what a Checker needs of engine.Engine.
+type Engine interface {
+	Analyze(ctx context.Context, project source.Project, options engine.Options) (engine.Result, error)
+	Describe(ctx context.Context, project source.Project, options engine.Options, path string, offset int) (engine.TensorFacts, error)
+}
+
+// Checker checks successive snapshots, and keeps what did not change between them. Calls must not overlap.
+type Checker struct {
+	rules     []*analysis.Analyzer
+	newEngine func() Engine
+	states    map[unitKey]*unitState
+	installed func() settings.Versions
+}
+
+// New returns a Checker with gradvet's rules.
+func New() *Checker { return NewWith(analyzers.All(), func() Engine { return &engine.Engine{} }) }
+
+// NewWith returns a Checker with other rules or another engine, for tests.
+func NewWith(rules []*analysis.Analyzer, newEngine func() Engine) *Checker {
+	rules = append(slices.Clip(rules), suppress.Unused)
+	slices.SortFunc(rules, func(a, b *analysis.Analyzer) int { return cmp.Compare(a.Name, b.Name) })
+	return &Checker{rules: rules, newEngine: newEngine, states: map[unitKey]*unitState{}, installed: installedVersions()}
+}
+
+// Rules lists by name every rule that a finding can have.
+func (c *Checker) Rules() []*analysis.Analyzer { return c.rules }
+
+// Rule finds a rule by name, or returns nil.
+func (c *Checker) Rule(name string) *analysis.Analyzer {
+	if i := slices.IndexFunc(c.rules, func(rule *analysis.Analyzer) bool { return rule.Name == name }); i >= 0 {
+		return c.rules[i]
+	}
+	return nil
+}
+
+// Check fails on a missing path, on a bad configuration or baseline (with a *config.Error), and when ctx ends.
+func (c *Checker) Check(ctx context.Context, snapshot *source.Snapshot, request Request) (*Result, error) {
+	plan, err := c.plan(snapshot, request)
+	if err != nil {
+		return nil, err
+	}
+	c.keepStatesOf(plan.units)
+	result := &Result{Skipped: plan.unreadable, Repositories: plan.repositories, Checked: map[string]string{}}
+	gatherer := gatherer{plan: plan, result: result, fingerprints: baseline.Fingerprints{}, seen: map[findingKey]bool{}}
+	for _, unit := range plan.units {
+		outcome, err := c.run(ctx, unit, request)
+		if err != nil {
+			return nil, err
+		}
+		if err := gatherer.add(unit, outcome); err != nil {
+			return nil, err
+		}
+	}
+	result.sort()
+	return result, nil
+}
+
+// File returns a file as Check, given the same request, sees it.
+func (c *Checker) File(snapshot *source.Snapshot, request Request, abs string) (*source.File, error) {
+	_, file, err := c.locate(snapshot, request, abs)
+	return file, err
+}
+
+// Describe tells what is known of the tensor at a byte offset of the Text of File(snapshot, request, abs).
+func (c *Checker) Describe(ctx context.Context, snapshot *source.Snapshot, request Request, abs string, offset int) (engine.TensorFacts, error) {
+	unit, file, err := c.locate(snapshot, request, abs)
+	if err != nil {
+		return engine.TensorFacts{}, err
+	}
+	return c.state(unit).engine.Describe(ctx, unit.tree, c.options(unit, request), file.Path, offset)
+}
+
+func (c *Checker) locate(snapshot *source.Snapshot, request Request, abs string) (*unit, *source.File, error) {
+	plan, err := c.plan(snapshot, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	unit := plan.owners[abs]
+	if unit == nil {
+		return nil, nil, fmt.Errorf("%s is not among the checked files", abs)
+	}
+	file, err := unit.tree.Read(unit.tree.Under(abs)[0])
+	return unit, file, err
+}
+
+func (r *Result) sort() {
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return compareFindings(a.Finding, b.Finding) })
+	slices.SortStableFunc(r.Backwards, func(a, b engine.Backward) int { return compareSpans(a.At, b.At) })
+	slices.SortFunc(r.Skipped, func(a, b Skipped) int {
+		return cmp.Or(cmp.Compare(a.Abs, b.Abs), cmp.Compare(a.Reason, b.Reason))
+	})
+	r.Skipped = slices.Compact(r.Skipped)
+}
+
+func compareFindings(a, b finding.Finding) int {
+	return cmp.Or(compareSpans(a.At, b.At), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+}
+
+func compareSpans(a, b source.Span) int {
+	return cmp.Or(cmp.Compare(a.File.Abs, b.File.Abs), cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
+}
