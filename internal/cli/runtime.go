@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/pprof"
+)
+
+// A run that soon ends collects garbage rarely, until its memory nears the limit.
+const (
+	oneShotGCPercent   = 800
+	oneShotMemoryLimit = 400 << 20
+)
+
+func tuneForOneShot() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(oneShotGCPercent)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(oneShotMemoryLimit)
+	}
+}
+
+// profiled runs work, and writes the profiles that GRADVET_CPU_PROFILE and GRADVET_HEAP_PROFILE name.
+func profiled(work func() error) (err error) {
+	if path := os.Getenv("GRADVET_CPU_PROFILE"); path != "" {
+		file, openErr := os.Create(path)
+		if openErr != nil {
+			return openErr
+		}
+		defer func() { err = errors.Join(err, file.Close()) }()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	if err := work(); err != nil {
+		return err
+	}
+	if path := os.Getenv("GRADVET_HEAP_PROFILE"); path != "" {
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		runtime.GC()
+		return errors.Join(pprof.WriteHeapProfile(file), file.Close())
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"gradvet/internal/check"
+	"gradvet/internal/finding"
+	"gradvet/internal/fix"
+	"gradvet/internal/report"
+)
+
+// summary is the line that ends a run.
+func (c *checkRun) summary(result *check.Result, fixed int) string {
+	var errors, safe, unsafe int
+	for _, found := range result.Findings {
+		if found.Severity == finding.Error {
+			errors++
+		}
+		if _, ok := fix.Best(result, found, false); ok {
+			safe++
+		} else if _, ok := fix.Best(result, found, true); ok {
+			unsafe++
+		}
+	}
+	parts := []string{tally(errors, len(result.Findings)-errors) + " in " + count(len(result.Checked), "file")}
+	add := func(number int, what string) {
+		if number > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", number, what))
+		}
+	}
+	add(result.Baselined, "in the baseline")
+	switch {
+	case c.diff:
+		add(fixed, "would be fixed")
+	case c.fix:
+		add(fixed, "fixed")
+	}
+	if c.writeBaseline != "" {
+		return strings.Join(append(parts, "wrote "+report.Printable(c.writeBaseline)), "; ") + "."
+	}
+	if !c.fix && !c.diff {
+		add(safe, "fixable with --fix")
+	}
+	if !c.unsafeFixes || !c.fix && !c.diff {
+		add(unsafe, "fixable with --fix --unsafe-fixes")
+	}
+	return strings.Join(parts, "; ") + "."
+}
+
+func tally(errors, warnings int) string {
+	switch {
+	case errors == 0 && warnings == 0:
+		return "No findings"
+	case warnings == 0:
+		return "Found " + count(errors, "error")
+	case errors == 0:
+		return "Found " + count(warnings, "warning")
+	}
+	return "Found " + count(errors, "error") + " and " + count(warnings, "warning")
+}
+
+func count(number int, noun string) string {
+	if number != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", number, noun)
+}

@@ -1,0 +1,151 @@
+// Package fix applies the fixes of findings.
+package fix
+
+import (
+	"maps"
+	"slices"
+
+	"gradvet/internal/check"
+	"gradvet/internal/finding"
+	"gradvet/internal/source"
+)
+
+// maxRounds bounds the fixes that reveal further findings.
+const maxRounds = 20
+
+// Fixer works out fixes in memory.
+type Fixer struct {
+	// Check lints a snapshot.
+	Check func(*source.Snapshot) (*check.Result, error)
+	// Load gives the stored bytes of a checked file.
+	Load func(abs string) ([]byte, error)
+	// Unsafe allows fixes that can change gradients.
+	Unsafe bool
+}
+
+// Change is the stored content of a file before and after its fixes.
+type Change struct {
+	Abs           string
+	Before, After []byte
+}
+
+// Outcome says what fixing would do. Nothing is written yet.
+type Outcome struct {
+	// Changes are sorted by path.
+	Changes []Change
+	Fixed   int
+	// Remaining is the result once the changes are made.
+	Remaining *check.Result
+	// Refused says, by absolute path, why a file was left alone.
+	Refused map[string]error
+}
+
+// state is the project after some rounds.
+type state struct {
+	snapshot *source.Snapshot
+	result   *check.Result
+	changes  map[string]Change
+}
+
+// Run fixes and checks in turn until nothing more can be fixed. It keeps only the fixes
+// that remove their finding and leave the code readable, so a second run changes nothing.
+func (f Fixer) Run(snapshot *source.Snapshot, result *check.Result) (Outcome, error) {
+	outcome := Outcome{Refused: map[string]error{}}
+	now := state{snapshot, result, map[string]Change{}}
+	// failed holds the fingerprints of findings whose fix did not help.
+	failed := map[string]bool{}
+	for rounds := 0; rounds < maxRounds; {
+		choices, edits := Merge(f.candidates(now.result, failed, outcome.Refused))
+		if len(choices) == 0 {
+			break
+		}
+		next, ok := f.apply(now, edits, outcome.Refused)
+		if !ok {
+			continue
+		}
+		var err error
+		if next.result, err = f.Check(next.snapshot); err != nil {
+			return Outcome{}, err
+		}
+		failures := len(failed)
+		for _, choice := range choices {
+			if persists(choice, edits, next.result) || damages(choice, now.result, next.result) {
+				failed[choice.Finding.Fingerprint] = true
+			}
+		}
+		if len(failed) == failures {
+			now = next
+			outcome.Fixed += len(choices)
+			rounds++
+		}
+	}
+	outcome.Remaining = now.result
+	for _, abs := range slices.Sorted(maps.Keys(now.changes)) {
+		outcome.Changes = append(outcome.Changes, now.changes[abs])
+	}
+	return outcome, nil
+}
+
+func (f Fixer) candidates(result *check.Result, failed map[string]bool, refused map[string]error) []Choice {
+	var choices []Choice
+	for _, found := range result.Findings {
+		fix, ok := Best(result, found, f.Unsafe)
+		blocked := slices.ContainsFunc(fix.Edits, func(edit finding.Edit) bool { return refused[edit.At.File.Abs] != nil })
+		if ok && !blocked && !failed[found.Fingerprint] {
+			choices = append(choices, Choice{found, fix})
+		}
+	}
+	return choices
+}
+
+// apply makes all the edits, or none if it has to add a file to refused.
+func (f Fixer) apply(now state, edits []finding.Edit, refused map[string]error) (state, bool) {
+	replacements := map[*source.File][]source.Replacement{}
+	for _, edit := range edits {
+		replacements[edit.At.File] = append(replacements[edit.At.File], source.Replacement{Start: edit.At.Start, End: edit.At.End, Text: edit.Text})
+	}
+	next, ok := state{snapshot: now.snapshot, changes: maps.Clone(now.changes)}, true
+	for file := range replacements {
+		change, loaded := next.changes[file.Abs]
+		var err error
+		if !loaded {
+			change.Abs = file.Abs
+			change.Before, err = f.Load(file.Abs)
+			change.After = change.Before
+		}
+		if err == nil {
+			change.After, err = source.Rewrite(file, change.After, replacements[file])
+		}
+		if err != nil {
+			refused[file.Abs], ok = source.Reason(err), false
+			continue
+		}
+		next.changes[file.Abs] = change
+		next.snapshot = next.snapshot.WithBytes(file.Abs, change.After)
+	}
+	return next, ok
+}
+
+// persists reports whether a finding is still in its place, and asks for the same fix again.
+func persists(choice Choice, edits []finding.Edit, after *check.Result) bool {
+	at := moved(choice.Finding.At, edits)
+	return slices.ContainsFunc(after.Findings, func(found check.Finding) bool {
+		return found.Rule == choice.Finding.Rule && touch(found.At, at) &&
+			slices.ContainsFunc(found.Fixes, func(fix finding.Fix) bool { return fix.Title == choice.Fix.Title })
+	})
+}
+
+// damages reports whether more is skipped than before in a file that a fix edits.
+func damages(choice Choice, before, after *check.Result) bool {
+	skippedIn := func(result *check.Result, abs string) (count int) {
+		for _, skipped := range result.Skipped {
+			if skipped.Abs == abs {
+				count++
+			}
+		}
+		return count
+	}
+	return slices.ContainsFunc(choice.Fix.Edits, func(edit finding.Edit) bool {
+		return skippedIn(after, edit.At.File.Abs) > skippedIn(before, edit.At.File.Abs)
+	})
+}
