@@ -36,7 +36,7 @@ func (l *lowerer) lowerLines(lines []line) ([]Stmt, error) {
 	if o.addBlock(l.text, lines, roleBad); len(o.shapes) > maxShapeBytes {
 		return nil, errTooLarge
 	}
-	if err := knownShapes.parse(o, l.module != nil); err != nil {
+	if err := knownShapes.parse(o); err != nil {
 		return nil, err
 	}
 	l.outline = o

@@ -57,7 +57,7 @@ func (l *lowerer) braces(n node, at Range) Expr {
 	case '`':
 		return &Format{at, []Expr{&Formatted{at, l.sequence(n, Tuple, l.expr)}}}
 	}
-	return l.stringLiteral(at, n.children())
+	return l.format(at, n.children())
 }
 
 func (l *lowerer) mapping(n node, at Range) Expr {

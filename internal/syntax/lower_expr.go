@@ -137,7 +137,7 @@ func (l *lowerer) atom(n node, at Range) Expr {
 	text := at.of(l.text)
 	switch {
 	case isQuote(text[len(text)-1]):
-		return l.stringLiteral(at, nil)
+		return l.plainString(at)
 	case startsNumber(text, 0):
 		if value, ok := numberValue(text); ok {
 			return &Constant{at, value}
@@ -149,56 +149,6 @@ func (l *lowerer) atom(n node, at Range) Expr {
 		return &Constant{at, text == "True"}
 	}
 	return l.read(at, l.identifier(n))
-}
-
-// stringLiteral lowers adjacent strings, given the nodes of their interpolations.
-func (l *lowerer) stringLiteral(at Range, fields siblings) Expr {
-	_, pieces, _ := scanStrings(l.text[:at.End], int(at.Start), nil)
-	var parts []Expr
-	var run []string
-	runAt := at
-	endRun := func() {
-		if text := strings.Join(run, ""); text != "" {
-			parts = append(parts, &Constant{runAt, text})
-		}
-		run = run[:0]
-	}
-	hasFields := len(fields) > 0
-	for _, p := range pieces {
-		if p.field {
-			endRun()
-			parts = append(parts, l.field(p, fields.next()))
-			continue
-		}
-		text, ok := p.decode(l.text)
-		if !hasFields && (!ok || p.literal.opaque) {
-			return &BadExpr{at}
-		}
-		if len(pieces) == 1 {
-			return &Constant{at, text}
-		}
-		if !ok || p.literal.opaque {
-			endRun()
-			parts = append(parts, &BadExpr{p.Range})
-			continue
-		}
-		if len(run) == 0 {
-			runAt.Start = p.Start
-		}
-		run, runAt.End = append(run, text), p.End
-	}
-	if !hasFields {
-		return &Constant{at, strings.Join(run, "")}
-	}
-	endRun()
-	return &Format{at, parts}
-}
-
-func (l *lowerer) field(p piece, n node) Expr {
-	if p.formatted {
-		return &Formatted{p.Range, l.expr(n)}
-	}
-	return l.expr(n)
 }
 
 func (l *lowerer) arguments(n node) []Arg {

@@ -155,14 +155,13 @@ func (s *shaper) isDropped(word string, end int) bool {
 
 func (s *shaper) writeStrings(at int) int {
 	outer := len(s.pieces)
-	end, pieces, closed := scanStrings(s.text, at, s.pieces)
+	end, closed := scanStrings(s.text, at, &s.pieces)
 	if !closed {
 		s.failed = true
 		return end
 	}
-	s.pieces = pieces
 	text, fields := s.text, 0
-	for _, p := range pieces[outer:] {
+	for _, p := range s.pieces[outer:] {
 		if !p.field {
 			continue
 		}

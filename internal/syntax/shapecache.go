@@ -22,8 +22,8 @@ type shapeCache struct {
 
 var knownShapes shapeCache
 
-// parse sets the nodes of the outline's clauses. Unless findErrors is set, one syntax error may leave many without.
-func (cache *shapeCache) parse(o *outline, findErrors bool) error {
+// parse sets the nodes of the outline's clauses.
+func (cache *shapeCache) parse(o *outline) error {
 	var missing []*clause
 	cache.mutex.RLock()
 	for i := range o.clauses {
@@ -46,7 +46,7 @@ func (cache *shapeCache) parse(o *outline, findErrors bool) error {
 			shapes, parsed[shape] = append(shapes, shape), nil
 		}
 	}
-	if err := parseShapes(shapes, parsed, findErrors, time.Now().Add(parseTimeout)); err != nil {
+	if err := parseShapes(shapes, parsed, time.Now().Add(parseTimeout)); err != nil {
 		return err
 	}
 	for _, c := range missing {
@@ -73,17 +73,17 @@ func (cache *shapeCache) remember(parsed map[string]siblings) {
 }
 
 // parseShapes parses the shapes as the lines of one text, and each alone if that fails.
-func parseShapes(shapes []string, parsed map[string]siblings, findErrors bool, deadline time.Time) error {
+func parseShapes(shapes []string, parsed map[string]siblings, deadline time.Time) error {
 	var text []byte
 	for _, shape := range shapes {
 		text = append(append(text, shape...), '\n')
 	}
 	root, err := runTreeSitter(text, deadline)
-	if err != nil || root != nil && distribute(root.children(), shapes, parsed) || !findErrors || len(shapes) == 1 {
+	if err != nil || root != nil && distribute(root.children(), shapes, parsed) || len(shapes) == 1 {
 		return err
 	}
 	for i := range shapes {
-		if err := parseShapes(shapes[i:i+1], parsed, false, deadline); err != nil {
+		if err := parseShapes(shapes[i:i+1], parsed, deadline); err != nil {
 			return err
 		}
 	}
@@ -91,7 +91,7 @@ func parseShapes(shapes []string, parsed map[string]siblings, findErrors bool, d
 }
 
 // distribute gives each shape its statements. It fails if one runs into
-// the next line, which the grammar allows after `x =` and the like.
+// the next line, which the grammar allows after `x =` and after some sound lines too.
 func distribute(statements siblings, shapes []string, parsed map[string]siblings) bool {
 	var start int32
 	for _, shape := range shapes {

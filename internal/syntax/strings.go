@@ -62,14 +62,14 @@ func openString(text string, quoteAt int) stringLiteral {
 }
 
 // scanStrings reads adjacent strings, which Python joins, and appends their pieces.
-func scanStrings(text string, at int, pieces []piece) (end int, _ []piece, closed bool) {
+func scanStrings(text string, at int, pieces *[]piece) (end int, closed bool) {
 	for {
 		quoteAt, ok := stringAt(text, at)
 		if !ok {
-			return end, pieces, true
+			return end, true
 		}
-		if end, closed = openString(text, quoteAt).scan(text, &pieces, 0); !closed {
-			return end, pieces, false
+		if end, closed = openString(text, quoteAt).scan(text, pieces, 0); !closed {
+			return end, false
 		}
 		at = skipBlanks(text, end)
 	}

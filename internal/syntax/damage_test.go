@@ -1,0 +1,136 @@
+package syntax
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"gradvet/internal/source"
+)
+
+// damageOf parses every body, and returns the text of all damage.
+func damageOf(module *Module) []string {
+	inspectAll(module, func(Node) {})
+	var texts []string
+	for _, at := range module.Damage() {
+		texts = append(texts, at.of(module.File.Text))
+	}
+	return texts
+}
+
+var halfTyped = []string{
+	"x = f(a,", "x = [f(a]", "x = a)", "x = 'abc", `x = f"{a`, `x = f"{a"`, `"""`, `'''Half`, "x =", "self.", "x = a b",
+	"if x:", "if x", "for x in", "else:\n            a", "try:\n            a", "a\n            b", "a\n      b", "1 = x", "x = a as b",
+	"def inner():", "@decorator", "%magic", "x = $a", "x = else", "a.'b'", "x = \x00", "with a as 1: pass",
+}
+
+func TestHalfTypedCodeCostsOnlyItsFunction(t *testing.T) {
+	for _, text := range halfTyped {
+		damaged := "def second(self):\n        y = 1\n        " + text
+		for _, rest := range []string{
+			"\n\n    @property\n    def third(self):\n        \"\"\"Doc.\"\"\"\n        return (3)\n",
+			"\nif ready:\n    main()\n",
+			"",
+		} {
+			module := parse(t, "class A:\n    def first(self):\n        \"\"\"Doc.\"\"\"\n    "+damaged+rest)
+			if got := damageOf(module); !slices.Equal(got, []string{damaged}) {
+				t.Errorf("%q before %q damages %q", text, rest, got)
+			}
+		}
+	}
+}
+
+func TestDamageOutsideFunctions(t *testing.T) {
+	for _, c := range [][2]string{
+		{"a = 1\nb =\nc = 3\n", "b ="},
+		{"a = f(1,\nb = 2\n", "a = f(1,"},
+		{"if a:\n  b c\n  d\n", "b c"},
+		{"if a b:\n  def f(): pass\nelse:\n  c\nd\n", "if a b:\n  def f(): pass|else:\n  c"},
+		{"class A:\n  def f(self, x\n    a\n  def g(self): pass\n", "def f(self, x\n    a"},
+		{"class A:\n  def f(self)\n    a\n  def g(self): pass\n", "def f(self)\n    a"},
+		{"class A:\n  def f(self):\n  def g(self): pass\n", "def f(self):"},
+		{"def f():\n  a + \\\ndef g(): pass\n", "def f():\n  a + \\"},
+		{"class A:\nb\n", "class A:"},
+		{"!pip install x\nb\n", "!pip install x"},
+	} {
+		if got := strings.Join(damageOf(parse(t, c[0])), "|"); got != c[1] {
+			t.Errorf("%q damages %q, want %q", c[0], got, c[1])
+		}
+	}
+}
+
+func TestCommentsAndLogicalLines(t *testing.T) {
+	file := source.NewFile("test.py", "# one\nx = f('#', # two\n  f'{a[\"#\"]}')  # three\n\nif a and \\\n b:\n\t'''\n# no\n''' # four")
+	texts := func(ranges []Range) (texts []string) {
+		for _, at := range ranges {
+			texts = append(texts, at.In(file).Text())
+		}
+		return texts
+	}
+	if got, want := texts(Comments(file)), []string{"# one", "# two", "# three", "# four"}; !slices.Equal(got, want) {
+		t.Errorf("comments are %q, want %q", got, want)
+	}
+	want := []string{"x = f('#', # two\n  f'{a[\"#\"]}')", "if a and \\\n b:", "'''\n# no\n'''"}
+	if got := texts(LogicalLines(file)); !slices.Equal(got, want) {
+		t.Errorf("lines are %q, want %q", got, want)
+	}
+}
+
+func indented(levels int) string {
+	var text strings.Builder
+	for level := range levels {
+		text.WriteString(strings.Repeat(" ", level) + "if a:\n")
+	}
+	return text.String() + strings.Repeat(" ", levels) + "b\n"
+}
+
+func randomBytes(count int) string {
+	junk := make([]byte, count)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(junk)
+	return string(junk)
+}
+
+func TestHostileInput(t *testing.T) {
+	repeat := strings.Repeat
+	for _, c := range []struct {
+		name, text string
+		refusal    error
+		damaged    int
+	}{
+		{name: "nested parentheses", text: repeat("(", 100_000) + repeat(")", 100_000), refusal: errTooDeep},
+		{name: "199 parentheses", text: repeat("(", 199) + "a" + repeat(")", 199)},
+		{name: "nested f-strings", text: repeat(`f"{`, 10_000) + "a" + repeat(`}"`, 10_000), damaged: 1},
+		{name: "long sum", text: "a" + repeat("+a", 100_000), damaged: 1},
+		{name: "900 terms", text: "a" + repeat("+a", 900)},
+		{name: "long chain of calls", text: "a" + repeat(".b()", 10_000), damaged: 1},
+		{name: "nested lambdas", text: repeat("lambda:", 300) + "a", damaged: 1},
+		{name: "headers on one line", text: repeat("if a:", 5000) + "b", damaged: 1},
+		{name: "3,000 elifs", text: "if a: b\n" + repeat("elif a: b\n", 3000)},
+		{name: "30,000 elifs", text: "if a: b\n" + repeat("elif a: pass\n", 30_000), damaged: 1},
+		{name: "3,000 cases", text: "match a:\n" + repeat(" case 1: b\n", 3000)},
+		{name: "10,000 contexts", text: "with a" + repeat(", a", 10_000) + ": b", damaged: 1},
+		{name: "190 indents", text: indented(190)},
+		{name: "1,500 indents", text: indented(1500), refusal: errTooDeep},
+		{name: "20 MB string", text: "a = '" + repeat("b", 20<<20) + "'"},
+		{name: "lines in an unterminated string", text: "'''\n" + repeat("a\n", 20_000), damaged: 1},
+		{name: "unterminated strings", text: repeat("a = 'b\n", 20_000), refusal: errJunk},
+		{name: "unterminated f-strings", text: repeat("a = f'{(\n", 20_000), refusal: errJunk},
+		{name: "2 MB list", text: "a = [" + repeat("1,", 1<<20) + "]", refusal: errTooLarge},
+		{name: "20 MB list in a function", text: "def f():\n [" + repeat("1,", 10<<20) + "]", damaged: 1},
+		{name: "random bytes", text: randomBytes(1 << 20), refusal: errJunk},
+		{name: "comment lines", text: "def f():\n a\n" + repeat(" # b\n", 5000) + " c"},
+		{name: "continuations", text: "a = " + repeat("\\\n", 20_000) + "b"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			module, err := Parse(source.NewFile("test.py", c.text))
+			if !errors.Is(err, c.refusal) {
+				t.Fatalf("error is %v, want %v", err, c.refusal)
+			}
+			if err == nil && len(damageOf(module)) != c.damaged {
+				t.Errorf("%d parts are damaged, want %d", len(damageOf(module)), c.damaged)
+			}
+		})
+	}
+}
