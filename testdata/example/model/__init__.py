@@ -1,0 +1,3 @@
+from model.storyteller import Storyteller
+
+__all__ = ["Storyteller"]
