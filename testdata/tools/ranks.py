@@ -44,7 +44,7 @@ def run_main(script: Path, args: tuple[str, ...]) -> int:
         runpy.run_path(str(script), run_name="__main__")
     except SystemExit as stop:
         return int(bool(stop.code))
-    except BaseException:  # noqa: BLE001 - any error is the program's outcome
+    except BaseException:
         traceback.print_exc()
         return 1
     return 0

@@ -90,15 +90,15 @@ def choose(cases: list[Case]) -> tuple[list[Program], list[Case]]:
     """Return the programs that can run here, and the cases that need other versions."""
     programs, elsewhere = [], []
     for case in cases:
-        programs += [(case, kind) for kind in case.trees if kind != "bug"]
-        if "bug" not in case.trees:
-            continue
+        kinds = set(case.trees)
         if "CUDA" in case.needs:
-            print(f"not run: {case.path}/bug needs {case.needs}")
-        elif has_versions(case.needs):
-            programs.append((case, "bug"))
-        else:
+            if "bug" in kinds:
+                print(f"not run: {case.path}/bug needs {case.needs}")
+            kinds -= {"bug"}
+        elif not has_versions(case.needs):
             elsewhere.append(case)
+            kinds = kinds - {"bug"} if "bug" in kinds else set()
+        programs += [(case, kind) for kind in sorted(kinds)]
     return programs, elsewhere
 
 
@@ -129,9 +129,9 @@ def main() -> int:
         failed += subprocess.run(command, check=False).returncode != 0
     else:
         for case in elsewhere:
-            print(f"not confirmed: {case.path}/bug needs {case.needs or 'a version on which it fails'}")
+            print(f"not confirmed: {case.path} needs {case.needs or 'a version on which it fails'}")
             failed += args.strict
-    return int(bool(failed) or not programs)
+    return int(bool(failed) or not (programs or elsewhere))
 
 
 if __name__ == "__main__":

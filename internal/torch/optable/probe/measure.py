@@ -182,7 +182,7 @@ def compiled(source: str) -> CodeType:
 
 
 def evaluate(sample: Sample, variant: Variant) -> Arguments:
-    return {name: eval(compiled(source), variant.tensors()) for name, source in sample.items()}  # noqa: S307
+    return {name: eval(compiled(source), variant.tensors()) for name, source in sample.items()}
 
 
 def observe(form: Form, arguments: Arguments) -> Observation | None:

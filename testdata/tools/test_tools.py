@@ -1,0 +1,94 @@
+"""Check that the tools can fail: a judge that passes everything would go unnoticed."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import agreement
+from findings import Finding
+from programs import generate
+from shrink import shrink
+from verdicts import CLEAN, Oracle, Verdict
+from vocabulary import ACCUMULATE
+
+TWICE = "backward-twice"
+
+
+def run_cases(name: str, text: str) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        (path := Path(scratch) / name).write_text(text)
+        command = [sys.executable, str(Path(__file__).with_name("run_cases.py")), "--strict", str(path)]
+        return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def page(failing: str, fixed: str) -> str:
+    return f"## Example\n```python\n{failing}\n```\nFixed:\n```python\n{fixed}\n```\n## Limits\n```python\n1 / 0\n```\n"
+
+
+def finding(severity: str, *conditions: str) -> Finding:
+    return {"rule": "stale-graph", "severity": severity, "conditions": list(conditions)}
+
+
+class Runner(unittest.TestCase):
+    def test_archives(self) -> None:
+        spec = 'rule = "r"\nerror = "ZeroDivision"\n'
+        for body, passes in (
+            ("-- bug/main.py --\nimport cases\n-- bug/cases.py --\n1 / 0\n", True),
+            ("-- bug/main.py --\npass\n", False),
+            ("-- bug/main.py --\nraise KeyError\n", False),
+            ("-- safe/main.py --\n1 / 0\n", False),
+            ("-- save/main.py --\npass\n", False),
+            ('needs = "torch<1"\n-- bug/main.py --\n1 / 0\n', False),
+            ("procs = 2\n-- bug/main.py --\nimport os\n1 / int(os.environ['RANK'])\n", True),
+        ):
+            with self.subTest(body):
+                self.assertEqual(run_cases("case.txtar", spec + body), passes)
+
+    def test_pages(self) -> None:
+        self.assertTrue(run_cases("page.md", page("1 / 0", "pass")))
+        self.assertFalse(run_cases("page.md", page("pass", "pass")))
+        self.assertFalse(run_cases("page.md", page("undefined", "pass")))
+        self.assertFalse(run_cases("page.md", page("1 / 0", "1 / 0")))
+
+
+class Agreement(unittest.TestCase):
+    def test_findings(self) -> None:
+        behind_flag: Verdict = {(): CLEAN, ("accum",): TWICE}
+        for found, verdict, want in (
+            (finding("error"), {(): TWICE}, None),
+            (finding("error"), behind_flag, agreement.FALSE_ERROR),
+            (finding("warning", "accum > 1"), behind_flag, None),
+            (finding("warning", "accum == 1"), behind_flag, agreement.WRONG_CONDITIONS),
+            (finding("warning"), behind_flag, agreement.WRONG_CONDITIONS),
+            (finding("warning", "accum > 1"), {(): CLEAN, ("accum",): CLEAN}, agreement.FALSE_WARNING),
+        ):
+            with self.subTest(found=found, verdict=verdict):
+                self.assertEqual(agreement.judge_finding(found, verdict, [ACCUMULATE]), want)
+
+    def test_crashes(self) -> None:
+        def kinds(findings: list[Finding], verdict: Verdict) -> list[str]:
+            return [one.kind for one in agreement.judge_crashes(findings, verdict)]
+
+        self.assertEqual(kinds([finding("error")], {(): TWICE}), [])
+        self.assertEqual(kinds([finding("warning")], {(): TWICE}), [agreement.UNDERSTATED])
+        self.assertEqual(kinds([finding("error")], {(): "inplace-on-leaf"}), [agreement.MISSED])
+        self.assertEqual(kinds([], {(): CLEAN, ("a",): TWICE}), [agreement.MISSED_WITH_FLAG])
+        self.assertEqual(kinds([], {(): CLEAN, ("a",): CLEAN, ("a", "b"): TWICE}), [])
+
+    def test_programs_repeat_and_end_in_every_way(self) -> None:
+        self.assertEqual(generate("1"), generate("1"))
+        oracle = Oracle(None)
+        outcomes = {verdict[()] for seed in range(200) if (verdict := oracle.verdict(generate(str(seed))))}
+        self.assertEqual(outcomes, {CLEAN, *agreement.FAMILY_OF.values()})
+
+    def test_shrink(self) -> None:
+        source = "a = 1\nfor _ in b:\n    c = 2\n    if c:\n        needle()\n    d = 3"
+        self.assertEqual(shrink(source, lambda smaller: "needle" in smaller), "needle()")
+
+
+if __name__ == "__main__":
+    unittest.main()
