@@ -1,0 +1,63 @@
+package guard
+
+import "gradvet/internal/source"
+
+// Kind says what an atom stands for, and so what a finding may assume of it.
+type Kind uint8
+
+// The kinds of atom.
+const (
+	// Change: one setting differs from its shipped value. At most one such atom is true.
+	Change Kind = 1 << iota
+	// Selection: which value a changed setting has.
+	Selection
+	// Environment: how the job is started, and with which versions.
+	Environment
+	// Rank: which process this is.
+	Rank
+	// Schedule: a test that is known to differ between the passes of a loop.
+	Schedule
+	// Opaque: a test of data, or of something unknown.
+	Opaque
+	// Unproven: a fact that later use may confirm. Without that, a finding must hold either way.
+	Unproven
+)
+
+// Atom is a condition that the analysis cannot decide.
+type Atom struct {
+	Kind Kind
+	// At is the test, or the place that sets the setting.
+	At source.Span
+	// WhenTrue and WhenFalse word the condition for a finding. Empty means that it goes without saying.
+	WhenTrue, WhenFalse string
+	// Shipped words the value of a setting that a script or configuration file sets.
+	Shipped string
+	// Recurs marks a Schedule atom that is sure to take both values in a long run.
+	Recurs bool
+	// PerRank marks a test whose outcome can differ between the processes of one job.
+	PerRank bool
+
+	confirmed bool
+}
+
+// New adds an atom and returns the guard "it is true".
+func (t *Table) New(atom Atom) Guard {
+	level := int32(len(t.atoms))
+	t.atoms = append(t.atoms, &atom)
+	if atom.Kind == Change {
+		level |= changeLevel
+	}
+	return t.make(level, False, True)
+}
+
+// Confirm records evidence for the Unproven atom that New returned as g.
+func (t *Table) Confirm(g Guard) {
+	if g > True && t.top(g).Kind == Unproven {
+		t.top(g).confirmed = true
+	}
+}
+
+// Mentions reports whether g depends on an atom of one of the kinds.
+func (t *Table) Mentions(g Guard, kinds Kind) bool { return t.nodes[g].kinds&kinds != 0 }
+
+func (t *Table) top(g Guard) *Atom { return t.atoms[t.nodes[g].level&^changeLevel] }

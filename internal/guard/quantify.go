@@ -1,0 +1,76 @@
+package guard
+
+// rewrite rebuilds g from the bottom up. For each atom, combine may replace the
+// node by a function of its rewritten branches. It must leave Change atoms alone.
+func (t *Table) rewrite(g Guard, combine func(atom *Atom, low, high Guard) (Guard, bool)) Guard {
+	if g <= True {
+		return g
+	}
+	done := map[Guard]Guard{}
+	var visit func(Guard) Guard
+	visit = func(g Guard) Guard {
+		if g <= True {
+			return g
+		}
+		if result, ok := done[g]; ok {
+			return result
+		}
+		n := t.nodes[g]
+		low, high := visit(n.low), visit(n.high)
+		result, replaced := combine(t.top(g), low, high)
+		if !replaced {
+			result = t.make(n.level, low, high)
+		}
+		done[g] = result
+		return result
+	}
+	return visit(g)
+}
+
+// Exists returns the condition that g holds for some value of the chosen atoms.
+func (t *Table) Exists(g Guard, chosen func(*Atom) bool) Guard {
+	return t.rewrite(g, func(atom *Atom, low, high Guard) (Guard, bool) {
+		if atom.Kind == Change || !chosen(atom) {
+			return False, false
+		}
+		return t.Or(low, high), true
+	})
+}
+
+// Sometimes returns the condition that g holds for some value of the atoms of these kinds.
+func (t *Table) Sometimes(g Guard, kinds Kind) Guard {
+	if !t.Mentions(g, kinds) {
+		return g
+	}
+	return t.Exists(g, func(atom *Atom) bool { return atom.Kind&kinds != 0 })
+}
+
+// Always returns the condition that g holds for every value of the atoms of these kinds.
+func (t *Table) Always(g Guard, kinds Kind) Guard { return t.Not(t.Sometimes(t.Not(g), kinds)) }
+
+// Given returns g with one atom, as New returned it, set to a value.
+func (t *Table) Given(g, atom Guard, value bool) Guard {
+	fixed := t.top(atom)
+	return t.rewrite(g, func(atom *Atom, low, high Guard) (Guard, bool) {
+		if value {
+			return high, atom == fixed
+		}
+		return low, atom == fixed
+	})
+}
+
+// Proven returns the condition that g holds given the evidence so far, whatever is still unproven.
+func (t *Table) Proven(g Guard) Guard {
+	if !t.Mentions(g, Unproven) {
+		return g
+	}
+	return t.rewrite(g, func(atom *Atom, low, high Guard) (Guard, bool) {
+		if atom.Kind != Unproven {
+			return False, false
+		}
+		if atom.confirmed {
+			return high, true
+		}
+		return t.And(low, high), true
+	})
+}

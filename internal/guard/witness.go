@@ -1,0 +1,146 @@
+package guard
+
+import (
+	"math"
+
+	"gradvet/internal/source"
+)
+
+// Literal is an atom with the value that it takes.
+type Literal struct {
+	*Atom
+	Value bool
+}
+
+// Witness is the least demanding way for a guard to hold.
+type Witness struct {
+	// Literals must all hold, oldest first. Settings that keep their shipped value are left out.
+	Literals []Literal
+	// Guesses counts the opaque tests among them that do not simply lead to the code.
+	Guesses int
+	// Enablers are the shipped settings without which the guard would not hold.
+	Enablers []*Atom
+}
+
+// outcome identifies a test by its place, so that it is the same in every pass of a loop.
+type outcome struct {
+	at    source.Span
+	value bool
+}
+
+// Explain finds the best witness for g. The opaque tests on the way to one of
+// the leads, the guards of the places that a finding involves, are not guesses:
+// code is there to be reached.
+func (t *Table) Explain(g Guard, leads ...Guard) (best Witness, ok bool) {
+	g = t.And(t.Proven(g), t.assumed)
+	if g == False {
+		return Witness{}, false
+	}
+	best = t.cheapest(g, nil)
+	for _, lead := range leads {
+		if best.Guesses == 0 {
+			break
+		}
+		if other := t.cheapest(g, t.outcomes(lead)); other.Guesses < best.Guesses {
+			best = other
+		}
+	}
+	return best, true
+}
+
+// Literals lists the values that the atoms can take on the way to g holding.
+func (t *Table) Literals(g Guard) []Literal {
+	var literals []Literal
+	seen := map[Guard]bool{False: true, True: true}
+	var visit func(Guard)
+	visit = func(g Guard) {
+		if seen[g] {
+			return
+		}
+		seen[g] = true
+		n := t.nodes[g]
+		if n.low != False {
+			literals = append(literals, Literal{t.top(g), false})
+		}
+		if n.high != False {
+			literals = append(literals, Literal{t.top(g), true})
+		}
+		visit(n.low)
+		visit(n.high)
+	}
+	visit(g)
+	return literals
+}
+
+func (t *Table) outcomes(g Guard) map[outcome]bool {
+	outcomes := map[outcome]bool{}
+	for _, literal := range t.Literals(g) {
+		outcomes[outcome{literal.At, literal.Value}] = true
+	}
+	return outcomes
+}
+
+func price(atom *Atom, value bool, free map[outcome]bool) int {
+	switch atom.Kind {
+	case Change:
+		if value {
+			return 1 << 12
+		}
+		return 0
+	case Opaque:
+		if !free[outcome{atom.At, value}] {
+			return 1 << 18
+		}
+		return 4
+	case Environment:
+		return 1 << 8
+	case Selection:
+		// Prefer a value that the program names to "any other".
+		if !value {
+			return 2
+		}
+	}
+	return 1
+}
+
+func (t *Table) cheapest(g Guard, free map[outcome]bool) Witness {
+	const never = math.MaxInt / 2
+	costs := map[Guard]int{False: never, True: 0}
+	var cost func(Guard) int
+	branchCosts := func(g Guard) (low, high int) {
+		n, atom := t.nodes[g], t.top(g)
+		return cost(n.low) + price(atom, false, free), cost(n.high) + price(atom, true, free)
+	}
+	cost = func(g Guard) int {
+		known, ok := costs[g]
+		if !ok {
+			low, high := branchCosts(g)
+			known = min(low, high, never)
+			costs[g] = known
+		}
+		return known
+	}
+
+	var witness Witness
+	guessed := map[outcome]bool{}
+	for g > True {
+		n, atom := t.nodes[g], t.top(g)
+		low, high := branchCosts(g)
+		value := high < low
+		if g = n.low; value {
+			g = n.high
+		}
+		if atom.Kind == Change && !value {
+			if n.high == False && atom.Shipped != "" {
+				witness.Enablers = append(witness.Enablers, atom)
+			}
+			continue
+		}
+		witness.Literals = append([]Literal{{atom, value}}, witness.Literals...)
+		if test := (outcome{atom.At, value}); atom.Kind == Opaque && !free[test] {
+			guessed[test] = true
+		}
+	}
+	witness.Guesses = len(guessed)
+	return witness
+}

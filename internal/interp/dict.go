@@ -1,0 +1,259 @@
+package interp
+
+import (
+	"gradvet/internal/guard"
+)
+
+// Dict is a dict, and also the attributes of an object, a class or a module.
+// A value that is absent on some paths is a Choice without an alternative for them.
+type Dict struct {
+	entries []entry
+	index   map[any]int
+	// Open says that there may be other keys.
+	Open bool
+	// Facts belongs to the Library.
+	Facts any
+
+	born birth
+	// symbolic says that some key is not a constant.
+	symbolic bool
+	// registry says that the dict was made at the top level of a module, where imports may fill it.
+	registry bool
+	identity *Symbol
+}
+
+type entry struct {
+	key, value Value
+	hash       any
+}
+
+// NewDict makes an empty dict.
+func (in *Interp) NewDict() *Dict {
+	return &Dict{born: in.now(), registry: in.importing > 0}
+}
+
+type pairKey struct{ first, rest any }
+
+// keyOf maps values that are equal in Python to values that are equal in Go.
+func (in *Interp) keyOf(value Value) any {
+	switch value := value.(type) {
+	case *Option:
+		return in.Concrete(value)
+	case *Number:
+		return in.numberKey(value)
+	case *List:
+		if value.Kind == TupleKind && len(value.items) <= 8 {
+			var key any = pairKey{}
+			for _, item := range value.items {
+				if _, nested := item.Value.(*List); nested {
+					return value
+				}
+				key = pairKey{in.keyOf(item.Value), key}
+			}
+			return key
+		}
+	case *Slice:
+		return pairKey{in.keyOf(value.Start), pairKey{in.keyOf(value.Stop), in.keyOf(value.Step)}}
+	}
+	return value
+}
+
+func isSymbolicKey(key any) bool {
+	switch key := key.(type) {
+	case *Symbol:
+		return key.Path == ""
+	case numberKey, *Choice:
+		return true
+	case pairKey:
+		return isSymbolicKey(key.first) || isSymbolicKey(key.rest)
+	}
+	return false
+}
+
+func (d *Dict) find(hash any) int {
+	if d.index != nil {
+		if at, ok := d.index[hash]; ok {
+			return at
+		}
+		return -1
+	}
+	for i := range d.entries {
+		if d.entries[i].hash == hash {
+			return i
+		}
+	}
+	return -1
+}
+
+// stored returns the entry for a name as it is, or nil.
+func (d *Dict) stored(name string) Value {
+	if d.index != nil {
+		if at, ok := d.index[name]; ok {
+			return d.entries[at].value
+		}
+		return nil
+	}
+	for i := range d.entries {
+		if key, ok := d.entries[i].hash.(string); ok && key == name {
+			return d.entries[i].value
+		}
+	}
+	return nil
+}
+
+// Put sets a key on the current paths. A nil value deletes it.
+func (in *Interp) Put(d *Dict, key, value Value) {
+	const indexFrom = 16
+	hash := in.keyOf(key)
+	if at := d.find(hash); at >= 0 {
+		d.entries[at].value = in.overwrite(d.born, d.entries[at].value, value)
+		return
+	}
+	if value == nil || len(d.entries) >= maxItems {
+		d.Open = d.Open || value != nil
+		return
+	}
+	d.symbolic = d.symbolic || isSymbolicKey(hash)
+	d.entries = append(d.entries, entry{in.Concrete(key), in.overwrite(d.born, nil, value), hash})
+	if d.index != nil {
+		d.index[hash] = len(d.entries) - 1
+	} else if len(d.entries) == indexFrom {
+		d.index = make(map[any]int, 2*indexFrom)
+		for i, e := range d.entries {
+			d.index[e.hash] = i
+		}
+	}
+}
+
+// Get returns the value for a name, or nil.
+func (in *Interp) Get(d *Dict, name string) Value { return in.Narrow(d.stored(name)) }
+
+// lookup returns the value for a key, absent on the paths where the dict lacks it.
+func (in *Interp) lookup(d *Dict, key Value) Value {
+	hash := in.keyOf(key)
+	at := d.find(hash)
+	if name, ok := hash.(string); ok && at < 0 && d.registry && in.importDefiners(name) {
+		at = d.find(hash)
+	}
+	var found Value
+	if at >= 0 {
+		found = d.entries[at].value
+	}
+	uncertain := d.Open || d.symbolic || isSymbolicKey(hash) && len(d.entries) > 0
+	if !uncertain {
+		return found
+	}
+	return in.orElse(found, func() Value { return in.lookupUncertain(d, hash) })
+}
+
+// lookupUncertain covers a key that may equal another by value. It follows the latest entry of a
+// cache, which is what a repeated call would hit.
+func (in *Interp) lookupUncertain(d *Dict, hash any) Value {
+	if d.identity == nil {
+		d.identity = in.Derived()
+	}
+	if d.Open || !d.symbolic || !isSymbolicKey(hash) {
+		return in.Either(in.atom(guard.Opaque, "in", hash, d.identity), in.Part(d.identity, hash), nil)
+	}
+	for i := len(d.entries) - 1; i >= 0; i-- {
+		if e := d.entries[i]; e.hash != hash && isSymbolicKey(e.hash) && in.present(e.value) != guard.False {
+			return in.Either(in.atom(guard.Opaque, "is", hash, e.hash), e.value, nil)
+		}
+	}
+	return nil
+}
+
+// Entry is a key and its value on the paths where the guard holds.
+type Entry struct {
+	Guard      guard.Guard
+	Key, Value Value
+}
+
+// Entries lists what a dict holds on the current paths.
+func (in *Interp) Entries(d *Dict) []Entry {
+	in.Spend(len(d.entries) / 8)
+	entries := make([]Entry, 0, len(d.entries))
+	for _, e := range d.entries {
+		if present := in.present(e.value); present != guard.False {
+			entries = append(entries, Entry{present, e.key, in.Narrow(e.value)})
+		}
+	}
+	return entries
+}
+
+func (in *Interp) dictView(d *Dict, pick func(Entry) Value) *List {
+	view := in.NewList(ListKind)
+	for _, e := range in.Entries(d) {
+		view.Add(e.Guard, pick(e))
+	}
+	if view.Sampled = d.Open || d.symbolic; d.Open {
+		view.Add(guard.True, pick(Entry{guard.True, in.Derived(), in.Unknown()}))
+	}
+	return view
+}
+
+func (in *Interp) keys(d *Dict) *List { return in.dictView(d, func(e Entry) Value { return e.Key }) }
+
+// update copies a mapping, or a sequence of pairs, into a dict.
+func (in *Interp) update(d *Dict, from Value) {
+	in.Each(from, func(from Value) {
+		if other := in.asMapping(from); other != nil {
+			for _, e := range in.Entries(other) {
+				in.Under(e.Guard, func() { in.Put(d, e.Key, e.Value) })
+			}
+			d.Open = d.Open || other.Open
+			return
+		}
+		if _, unknown := from.(*Symbol); unknown {
+			d.Open = true
+			return
+		}
+		in.Iterate(from, func(pair Value) { in.setItem(d, in.Item(pair, int64(0)), in.Item(pair, int64(1))) })
+	})
+}
+
+// asMapping returns the entries of a dict, or of an object that acts as one; else nil.
+func (in *Interp) asMapping(value Value) *Dict {
+	if d := AsDict(value); d != nil {
+		return d
+	}
+	instance, ok := value.(*Instance)
+	if !ok || instance.Class.find("keys") == nil || instance.Class.find("__getitem__") == nil {
+		return nil
+	}
+	d := in.NewDict()
+	in.Iterate(in.CallMethod(instance, "keys", Args{}), func(key Value) { in.setItem(d, key, in.Item(instance, key)) })
+	return d
+}
+
+// AsDict returns a dict, or the one inside an instance of a subclass; else nil.
+func AsDict(value Value) *Dict {
+	if instance, ok := value.(*Instance); ok {
+		value = instance.storage
+	}
+	d, _ := value.(*Dict)
+	return d
+}
+
+// AsList returns a list, or the one inside an instance of a subclass; else nil.
+func AsList(value Value) *List {
+	if instance, ok := value.(*Instance); ok {
+		value = instance.storage
+	}
+	list, _ := value.(*List)
+	return list
+}
+
+func (in *Interp) clearDict(d *Dict) {
+	for i := range d.entries {
+		d.entries[i].value = in.overwrite(d.born, d.entries[i].value, nil)
+	}
+}
+
+// deleteKey removes a key. An unknown key could be any, so none is sure to stay.
+func (in *Interp) deleteKey(d *Dict, key Value) {
+	if hash := in.keyOf(key); d.find(hash) < 0 && isSymbolicKey(hash) && d.symbolic {
+		in.clearDict(d)
+	}
+	in.Put(d, key, nil)
+}

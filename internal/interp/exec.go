@@ -1,0 +1,112 @@
+package interp
+
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/syntax"
+)
+
+func (in *Interp) block(statements []syntax.Stmt) {
+	for _, statement := range statements {
+		if in.path == guard.False {
+			return
+		}
+		in.exec(statement)
+	}
+}
+
+func (in *Interp) exec(statement syntax.Stmt) {
+	in.Spend(1)
+	f := in.frame
+	f.stmt, f.node = statement, statement
+	switch s := statement.(type) {
+	case *syntax.ExprStmt:
+		in.eval(s.Value)
+	case *syntax.Assign:
+		in.execAssign(s)
+	case *syntax.AugAssign:
+		in.execAugAssign(s)
+	case *syntax.If:
+		in.execIf(s)
+	case *syntax.Return:
+		in.execReturn(s)
+	case *syntax.For:
+		in.execFor(s)
+	case *syntax.While:
+		in.execWhile(s)
+	case *syntax.With:
+		in.execWith(s)
+	case *syntax.Try:
+		in.execTry(s)
+	case *syntax.Raise:
+		in.execRaise(s)
+	case *syntax.Assert:
+		in.require(in.test(s.Test))
+	case *syntax.Break:
+		if f.loop != nil {
+			f.loop.broken, in.path = in.Guards.Or(f.loop.broken, in.path), guard.False
+		}
+	case *syntax.Continue:
+		if f.loop != nil {
+			f.loop.continued, in.path = in.Guards.Or(f.loop.continued, in.path), guard.False
+		}
+	case *syntax.Delete:
+		for _, target := range s.Targets {
+			in.delete(target)
+		}
+	case *syntax.FunctionDef:
+		in.bind(s.Target, in.decorate(s.Decorators, in.makeFunction(s.Function)))
+	case *syntax.ClassDef:
+		in.bind(s.Target, in.decorate(s.Decorators, in.makeClass(s)))
+	case *syntax.Import:
+		in.execImport(s)
+	}
+}
+
+// require notes that the program stops unless the condition holds. The path is left as it is:
+// narrowing it by every sanity check would make all later writes conditional.
+func (in *Interp) require(condition guard.Guard) {
+	if in.Guards.Mentions(condition, guard.Change|guard.Environment) {
+		in.refuse(in.Guards.Unless(in.path, condition))
+	}
+}
+
+func (in *Interp) execIf(s *syntax.If) {
+	condition := in.test(s.Test)
+	switch {
+	case in.rejects(s.Then):
+		in.require(in.Guards.Not(condition))
+		in.block(s.Else)
+	case in.rejects(s.Else) && in.Possible(condition):
+		in.require(condition)
+		in.block(s.Then)
+	default:
+		in.Branch(condition, func() { in.block(s.Then) }, func() { in.block(s.Else) })
+	}
+}
+
+func (in *Interp) execReturn(s *syntax.Return) {
+	value := None
+	if s.Value != nil {
+		value = in.eval(s.Value)
+	}
+	f := in.frame
+	f.results = append(f.results, Guarded{in.path, value})
+	f.returned, in.path = in.Guards.Or(f.returned, in.path), guard.False
+}
+
+// decorate applies decorators. One that cannot be followed is taken to leave its argument working as before.
+func (in *Interp) decorate(decorators []syntax.Expr, value Value) Value {
+	for i := len(decorators) - 1; i >= 0; i-- {
+		decorator := in.Plain(in.eval(decorators[i]))
+		if _, unknown := decorator.(*Symbol); unknown {
+			continue
+		}
+		in.frame.node = decorators[i]
+		switch result := in.Plain(in.Call(decorator, Positional(value))); result.(type) {
+		case *Symbol, NoneType, nil:
+		default:
+			value = result
+		}
+	}
+	return value
+}

@@ -1,0 +1,464 @@
+package interp
+
+import (
+	"path"
+	"strings"
+	"unicode"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/syntax"
+)
+
+// Loader finds code. A module of the project is named by its path: a file, or a folder without __init__.py.
+type Loader interface {
+	// Top finds the first component of an absolute import.
+	Top(dotted, importer string, searchPath []string) (string, bool)
+	// Child finds a module or package in a folder. An empty name asks for the folder's own.
+	Child(dir, name string) (string, bool)
+	// Parse returns nil for a folder, or for a file that cannot be used.
+	Parse(path string) *syntax.Module
+	// Model returns the model of a library's module, or nil.
+	Model(dotted string) *Model
+	// Mentions reports whether a file holds a text, without parsing it.
+	Mentions(path, text string) bool
+	// Definers lists the files that may register something under a name.
+	Definers(name string) []string
+}
+
+// Model is a library's module, written for the interpreter. Only the statements that a run needs are executed.
+type Model struct {
+	Syntax *syntax.Module
+	// Definitions holds the top-level statements by the name that they bind; "*" has the star imports.
+	Definitions map[string][]syntax.Stmt
+}
+
+// Module is an imported module. Its code runs when something is first read from it:
+// most of what a project imports has no bearing on training.
+type Module struct {
+	// Name is a model's dotted name, or a project module's path.
+	Name    string
+	Syntax  *syntax.Module
+	Globals *Dict
+	IsModel bool
+
+	model   *Model
+	started bool
+	stars   []Value
+	defined map[string]bool
+}
+
+// lazyImport is a global that a from-import binds.
+type lazyImport struct {
+	from      Value
+	member    string
+	resolving bool
+}
+
+func newModule(name string) *Module {
+	return &Module{Name: name, Globals: &Dict{born: birth{guard: guard.True}}}
+}
+
+// ProjectModule returns the module at a path, without running it.
+func (in *Interp) ProjectModule(path string) *Module {
+	if in.modules[path] == nil {
+		in.modules[path] = newModule(path)
+	}
+	return in.modules[path]
+}
+
+// RunScript runs a file as the main program.
+func (in *Interp) RunScript(file string) {
+	module := newModule(file)
+	in.Put(module.Globals, "__name__", "__main__")
+	in.start(module, false)
+}
+
+// AddSearchPath adds a folder in which absolute imports are looked for first.
+func (in *Interp) AddSearchPath(dir string) { in.searchPath = append([]string{dir}, in.searchPath...) }
+
+func (in *Interp) start(module *Module, imported bool) {
+	if module.started || module.IsModel || in.frame.depth >= 2*maxDepth {
+		return
+	}
+	module.started = true
+	if module.Syntax = in.loader.Parse(module.Name); module.Syntax == nil {
+		return
+	}
+	if imported {
+		in.importing++
+		defer func() { in.importing-- }()
+	}
+	in.runTopLevel(module, module.Syntax.Body)
+}
+
+// runTopLevel runs statements of a module apart from whatever the importer is doing.
+func (in *Interp) runTopLevel(module *Module, statements []syntax.Stmt) {
+	outer, entry, pass, tries, building := in.frame, in.path, in.pass, in.tries, in.Building
+	in.path, in.pass, in.tries, in.Building = guard.True, nil, nil, 0
+	in.frame = &frame{
+		birth: birth{guard: guard.True}, module: module, isLibrary: module.IsModel,
+		slots: make([]Value, module.Syntax.Slots), depth: outer.depth + 1,
+	}
+	in.block(statements)
+	in.frame, in.path, in.pass, in.tries, in.Building = outer, entry, pass, tries, building
+}
+
+func (in *Interp) execImport(s *syntax.Import) {
+	f := in.frame
+	name := s.Module
+	if s.Member == "" && !s.Aliased {
+		name, _, _ = strings.Cut(name, ".")
+	}
+	module := in.importModule(name, s.Module, s.Level)
+	switch {
+	case s.Member == "*":
+		f.module.stars = append(f.module.stars, module)
+	case s.Member == "":
+		in.bind(s.Target, module)
+		in.runIfUnused(s)
+	case s.Target.Scope == syntax.Global && in.path == guard.True && !f.isLibrary:
+		in.bind(s.Target, &lazyImport{from: module, member: s.Member})
+	default:
+		in.bind(s.Target, in.Attr(module, s.Member))
+	}
+}
+
+// runIfUnused runs a module that the file never mentions again: it is imported for its effects.
+func (in *Interp) runIfUnused(s *syntax.Import) {
+	if in.frame.isLibrary {
+		return
+	}
+	module, ok := in.importModule(s.Module, s.Module, 0).(*Module)
+	if ok && !module.IsModel && !s.Aliased && !strings.Contains(in.frame.module.Syntax.File.Text[s.End:], s.Module+".") {
+		in.start(module, true)
+	}
+}
+
+// Import returns the module with an absolute name, as seen from the running project code.
+func (in *Interp) Import(dotted string) Value { return in.importModule(dotted, dotted, 0) }
+
+func (in *Interp) importer() string {
+	if at := in.Here(); at != nil {
+		return at.File.Path
+	}
+	return ""
+}
+
+// importModule resolves name, a prefix of the full name, which helps to choose among top-level packages.
+func (in *Interp) importModule(name, full string, level int) Value {
+	parts := strings.Split(name, ".")
+	var at string
+	var found bool
+	switch {
+	case level > 0:
+		dir := in.importer()
+		for range level {
+			dir = path.Dir(dir)
+		}
+		if at, found = in.loader.Child(dir, ""); name == "" {
+			parts = nil
+		}
+	case !in.frame.isLibrary:
+		if at, found = in.loader.Top(full, in.importer(), in.searchPath); found {
+			parts = parts[1:]
+		}
+	}
+	if !found && level == 0 {
+		return in.Installed(name)
+	}
+	for ; found && len(parts) > 0; parts = parts[1:] {
+		at, found = in.loader.Child(packageDir(at), parts[0])
+	}
+	if !found {
+		return in.remember("module", in.importer(), name)
+	}
+	return in.ProjectModule(at)
+}
+
+func packageDir(module string) string {
+	if path.Base(module) == "__init__.py" {
+		return path.Dir(module)
+	}
+	return module
+}
+
+// Installed returns what a dotted name outside the project stands for.
+func (in *Interp) Installed(dotted string) Value {
+	if model := in.modelModule(dotted); model != nil {
+		return model
+	}
+	parent, name, nested := cutLast(dotted)
+	if !nested {
+		return in.external("", dotted)
+	}
+	return in.Attr(in.Installed(parent), name)
+}
+
+func cutLast(dotted string) (before, last string, found bool) {
+	at := strings.LastIndexByte(dotted, '.')
+	return dotted[:max(at, 0)], dotted[at+1:], at >= 0
+}
+
+func (in *Interp) modelModule(dotted string) *Module {
+	model := in.loader.Model(dotted)
+	if model == nil {
+		return nil
+	}
+	key := ":" + dotted
+	if in.modules[key] == nil {
+		module := newModule(dotted)
+		module.Syntax, module.model, module.IsModel, module.defined = model.Syntax, model, true, map[string]bool{}
+		in.modules[key] = module
+	}
+	return in.modules[key]
+}
+
+// external resolves an attribute of a library's module that no model defines directly.
+func (in *Interp) external(parent, name string) Value {
+	dotted := name
+	if parent != "" {
+		dotted = parent + "." + name
+	}
+	known, ok := in.externals[dotted]
+	if !ok {
+		known = in.findExternal(parent, name, dotted)
+		in.externals[dotted] = known
+	}
+	return known
+}
+
+func (in *Interp) findExternal(parent, name, dotted string) Value {
+	if model := in.modelModule(dotted); model != nil {
+		return model
+	}
+	if native := in.Library.External(dotted); native != nil {
+		return native
+	}
+	// Libraries export from their packages what their inner modules define.
+	for outer := parent; outer != ""; {
+		shorter, last, nested := cutLast(outer)
+		if model := in.modelModule(outer); model != nil {
+			if value := in.exported(model, name, outer != parent); value != nil {
+				return value
+			}
+			break
+		}
+		if outer = shorter; !nested || isCapitalized(last) {
+			break
+		}
+	}
+	return &Symbol{Path: dotted, Name: name, born: birth{guard: guard.True}}
+}
+
+func isCapitalized(name string) bool {
+	name = strings.TrimLeft(name, "_")
+	return name != "" && unicode.IsUpper(rune(name[0]))
+}
+
+// exported asks a model for a name, through its __getattr__ if it has one.
+func (in *Interp) exported(model *Module, name string, fromInner bool) Value {
+	if fromInner && (isCapitalized(name) || in.global(model, "__exports_inner__") == true) {
+		if value := in.global(model, name); value != nil {
+			return value
+		}
+	}
+	if dynamic := in.global(model, "__getattr__"); dynamic != nil {
+		entry := in.path
+		in.path = guard.True
+		defer func() { in.path = entry }()
+		if value := in.Call(dynamic, Positional(name)); value != None {
+			return value
+		}
+	}
+	return nil
+}
+
+func (in *Interp) moduleAttr(module *Module, name string) Value {
+	in.start(module, true)
+	if value := in.global(module, name); value != nil {
+		return value
+	}
+	if module.IsModel {
+		return in.external(module.Name, name)
+	}
+	if child, ok := in.loader.Child(packageDir(module.Name), name); ok {
+		return in.ProjectModule(child)
+	}
+	if name == "__dict__" {
+		return in.namespace(module)
+	}
+	return in.moduleDunder(module, name)
+}
+
+// namespace is globals(): the names of a module with every import resolved.
+func (in *Interp) namespace(module *Module) Value {
+	return in.Call(in.Installed("builtins.Namespace"), Positional(module))
+}
+
+// names lists what a project module binds, star imports included.
+func (in *Interp) names(module *Module, seen map[*Module]bool, into *List) {
+	if seen[module] {
+		return
+	}
+	seen[module] = true
+	in.start(module, true)
+	for _, e := range module.Globals.entries {
+		in.Append(into, e.key)
+	}
+	for _, star := range module.stars {
+		if other, ok := star.(*Module); ok && !other.IsModel {
+			in.names(other, seen, into)
+		}
+	}
+}
+
+func (in *Interp) moduleDunder(module *Module, name string) Value {
+	dotted := strings.ReplaceAll(strings.TrimSuffix(packageDir(module.Name), ".py"), "/", ".")
+	switch name {
+	case "__file__":
+		return "/" + module.Name
+	case "__name__":
+		return dotted
+	case "__package__":
+		return strings.ReplaceAll(path.Dir(module.Name), "/", ".")
+	}
+	return nil
+}
+
+// global returns a module's own name, or one that it star-imports; else nil.
+func (in *Interp) global(module *Module, name string) Value {
+	if value := in.ownGlobal(module, name); value != nil {
+		return value
+	}
+	return in.starred(module, name, nil)
+}
+
+func (in *Interp) ownGlobal(module *Module, name string) Value {
+	value := module.Globals.stored(name)
+	if value == nil && module.IsModel && in.define(module, name) {
+		value = module.Globals.stored(name)
+	}
+	lazy, pending := value.(*lazyImport)
+	if !pending {
+		return in.Narrow(value)
+	}
+	if lazy.resolving {
+		return nil
+	}
+	entry := in.path
+	lazy.resolving, in.path = true, guard.True
+	value = in.Attr(lazy.from, lazy.member)
+	lazy.resolving = false
+	if module.Globals.stored(name) == lazy {
+		in.Put(module.Globals, name, value)
+	}
+	in.path = entry
+	return in.Narrow(value)
+}
+
+func (in *Interp) define(module *Module, name string) bool {
+	statements := module.model.Definitions[name]
+	if len(statements) == 0 || module.defined[name] {
+		return false
+	}
+	module.defined[name] = true
+	in.runTopLevel(module, statements)
+	return true
+}
+
+func (in *Interp) starred(module *Module, name string, seen map[*Module]bool) Value {
+	if module.IsModel {
+		in.define(module, "*")
+	}
+	for i := len(module.stars) - 1; i >= 0; i-- {
+		other, ok := module.stars[i].(*Module)
+		if !ok || seen[other] {
+			continue
+		}
+		if seen == nil {
+			seen = map[*Module]bool{module: true}
+		}
+		seen[other] = true
+		if !in.mayBind(other, name) {
+			continue
+		}
+		in.start(other, true)
+		if value := in.ownGlobal(other, name); value != nil {
+			return value
+		}
+		if value := in.starred(other, name, seen); value != nil {
+			return value
+		}
+	}
+	return nil
+}
+
+// mayBind spares running a module whose text cannot give a name.
+func (in *Interp) mayBind(module *Module, name string) bool {
+	if module.IsModel || module.started {
+		return true
+	}
+	return in.loader.Mentions(module.Name, name) || in.loader.Mentions(module.Name, "import *")
+}
+
+func (in *Interp) globalOrBuiltin(module *Module, name string) Value {
+	if value := in.ownGlobal(module, name); value != nil {
+		return value
+	}
+	if builtin := builtins[name]; builtin != nil {
+		return builtin
+	}
+	if strings.HasPrefix(name, "__") {
+		if value := in.moduleDunder(module, name); value != nil {
+			return value
+		}
+	}
+	value := in.starred(module, name, nil)
+	for _, star := range module.stars {
+		if library, ok := star.(*Module); ok && value == nil && library.IsModel {
+			value = in.Library.External(library.Name + "." + name)
+		}
+	}
+	if value == nil {
+		value = in.Installed("builtins." + name)
+	}
+	in.Put(module.Globals, name, value)
+	return value
+}
+
+// importDefiners runs the modules that may register a name, and reports whether any was new.
+func (in *Interp) importDefiners(name string) bool {
+	if in.importing > 0 {
+		return false
+	}
+	ran := false
+	for _, file := range in.loader.Definers(name) {
+		module := in.ProjectModule(file)
+		ran = ran || !module.started
+		in.start(module, true)
+	}
+	return ran
+}
+
+// FindDefinition returns the project's class or function of a name, nearest to the running code; or nil.
+func (in *Interp) FindDefinition(name string) Value {
+	var best string
+	importer := in.importer()
+	for _, file := range in.loader.Definers(name) {
+		if best == "" || sharedPrefix(file, importer) > sharedPrefix(best, importer) {
+			best = file
+		}
+	}
+	if best == "" {
+		return nil
+	}
+	return in.moduleAttr(in.ProjectModule(best), name)
+}
+
+func sharedPrefix(a, b string) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
