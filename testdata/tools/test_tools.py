@@ -58,13 +58,15 @@ class Runner(unittest.TestCase):
 class Agreement(unittest.TestCase):
     def test_findings(self) -> None:
         behind_flag: Verdict = {(): CLEAN, ("accum",): TWICE}
+        always: Verdict = {(): TWICE}
+        never: Verdict = {(): CLEAN, ("accum",): CLEAN}
         for found, verdict, want in (
-            (finding("error"), {(): TWICE}, None),
+            (finding("error"), always, None),
             (finding("error"), behind_flag, agreement.FALSE_ERROR),
             (finding("warning", "accum > 1"), behind_flag, None),
             (finding("warning", "accum == 1"), behind_flag, agreement.WRONG_CONDITIONS),
             (finding("warning"), behind_flag, agreement.WRONG_CONDITIONS),
-            (finding("warning", "accum > 1"), {(): CLEAN, ("accum",): CLEAN}, agreement.FALSE_WARNING),
+            (finding("warning", "accum > 1"), never, agreement.FALSE_WARNING),
         ):
             with self.subTest(found=found, verdict=verdict):
                 self.assertEqual(agreement.judge_finding(found, verdict, [ACCUMULATE]), want)
