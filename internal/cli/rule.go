@@ -7,9 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gradvet/internal/analysis"
 	"gradvet/internal/config"
 	"gradvet/internal/report"
 )
+
+//go:generate go test -run TestRulePagesAreCurrent -update
 
 func (a *app) ruleCommand() *cobra.Command {
 	return &cobra.Command{
@@ -47,11 +50,14 @@ func (a *app) ruleList() string {
 	}
 	var list strings.Builder
 	for _, rule := range a.checker.Rules() {
-		summary := rule.Summary
-		if rule.OffByDefault {
-			summary += " (off by default)"
-		}
-		fmt.Fprintf(&list, "%s  %s\n", a.palette(a.stdout).Paint(report.Bold, fmt.Sprintf("%-*s", width, rule.Name)), summary)
+		fmt.Fprintf(&list, "%s  %s\n", a.palette(a.stdout).Paint(report.Bold, fmt.Sprintf("%-*s", width, rule.Name)), describe(rule))
 	}
 	return list.String()
+}
+
+func describe(rule *analysis.Analyzer) string {
+	if rule.OffByDefault {
+		return rule.Summary + " (off by default)"
+	}
+	return rule.Summary
 }

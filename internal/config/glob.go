@@ -33,7 +33,15 @@ func NewGlob(folder, written string) (Glob, error) {
 	if written == "" || !doublestar.ValidatePattern(pattern) {
 		return Glob{}, fmt.Errorf("%q is not a valid pattern", written)
 	}
-	return Glob{folder, pattern, anchored, negated}, nil
+	return Glob{folder, crossingFolders(pattern), anchored, negated}, nil
+}
+
+// crossingFolders lets a final *.py match in subfolders too, as it does in Ruff.
+func crossingFolders(pattern string) string {
+	if folder, name := path.Split(pattern); folder != "" && strings.HasPrefix(name, "*") {
+		return folder + "**/" + name
+	}
+	return pattern
 }
 
 // Match reports whether the pattern picks an absolute path.

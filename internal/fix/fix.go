@@ -126,12 +126,14 @@ func (f Fixer) apply(now state, edits []finding.Edit, refused map[string]error) 
 	return next, ok
 }
 
-// persists reports whether a finding is still in its place, and asks for the same fix again.
+// persists reports whether a finding asks for the same fix in the same place again.
 func persists(choice Choice, edits []finding.Edit, after *check.Result) bool {
-	at := moved(choice.Finding.At, edits)
+	edited := moved(choice.Fix.Edits[0].At, edits)
+	repeats := func(fix finding.Fix) bool {
+		return fix.Title == choice.Fix.Title && slices.ContainsFunc(fix.Edits, func(edit finding.Edit) bool { return touch(edit.At, edited) })
+	}
 	return slices.ContainsFunc(after.Findings, func(found check.Finding) bool {
-		return found.Rule == choice.Finding.Rule && touch(found.At, at) &&
-			slices.ContainsFunc(found.Fixes, func(fix finding.Fix) bool { return fix.Title == choice.Fix.Title })
+		return found.Rule == choice.Finding.Rule && slices.ContainsFunc(found.Fixes, repeats)
 	})
 }
 

@@ -98,14 +98,14 @@ func (e excerpt) trace(steps []finding.Step) {
 			}
 			e.heading(":::", step.At)
 		} else {
-			_, previous := linesOf(steps[i-1].At)
+			previous, _ := linesOf(steps[i-1].At)
 			first, _ := linesOf(step.At)
 			lineIsShown = first == previous && fitsWhole(step.At.File, first)
 			if first != previous && first != previous+1 {
 				e.gap()
 			}
 		}
-		e.marked(step.At, lineIsShown, "-", Cyan, fmt.Sprintf("%d. %s", i+1, step.Message))
+		e.marked(firstLineOf(step.At), lineIsShown, "-", Cyan, fmt.Sprintf("%d. %s", i+1, step.Message))
 	}
 	e.row("", "|", "")
 }
@@ -169,14 +169,16 @@ func (e excerpt) fix(fix finding.Fix, page source.Span) {
 		for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
 			before, after = before[:len(before)-1], after[:len(after)-1]
 		}
-		e.changed(number, "-", removed, before)
-		e.changed(number, "+", added, after)
+		start, _ := hunk.at.File.Line(hunk.at.File.Position(hunk.at.Start).Line)
+		e.changed(number, hunk.at.Start-start, "-", removed, before)
+		e.changed(number, hunk.at.Start-start, "+", added, after)
 	}
 }
 
-func (e excerpt) changed(number int, sign string, style Style, lines []string) {
+// changed cuts long lines around the byte where the change starts.
+func (e excerpt) changed(number, focus int, sign string, style Style, lines []string) {
 	for i, line := range lines {
-		shown, _, _ := window(line, 0, 0)
+		shown, _, _ := window(line, focus, focus)
 		printf(e.out, "%s %s\n", e.Palette.Paint(Blue, fmt.Sprintf("%*d", e.gutter, number+i)), e.Palette.Paint(style, sign+" "+shown))
 	}
 }
@@ -226,6 +228,12 @@ func linesOf(at source.Span) (first, last int) {
 		end--
 	}
 	return at.File.Position(at.Start).Line, at.File.Position(end).Line
+}
+
+func firstLineOf(at source.Span) source.Span {
+	_, end := at.File.Line(at.File.Position(at.Start).Line)
+	at.End = min(at.End, end)
+	return at
 }
 
 // samePage reports whether two spans start in one file and one cell.

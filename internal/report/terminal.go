@@ -87,22 +87,15 @@ func columns(text string) int {
 	return total
 }
 
-// wrap breaks text between words.
+// wrap breaks text between words, but not before "::", which would start a command of GitHub Actions.
 func wrap(text string, limit int) []string {
 	var lines []string
-	for paragraph := range strings.SplitSeq(text, "\n") {
-		line := ""
-		for i, word := range strings.Split(paragraph, " ") {
-			switch {
-			case i == 0:
-				line = word
-			case columns(line)+1+columns(word) > limit:
-				lines, line = append(lines, line), word
-			default:
-				line += " " + word
-			}
+	for _, word := range strings.Fields(text) {
+		if last := len(lines) - 1; last >= 0 && (columns(lines[last]+" "+word) <= limit || strings.HasPrefix(word, "::")) {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
 		}
-		lines = append(lines, line)
 	}
 	return lines
 }
