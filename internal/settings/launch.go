@@ -16,11 +16,14 @@ type Launch struct {
 	Launcher string
 	// Processes is the number of ranks, or 0 if it is not known.
 	Processes int
-	At        source.Span
+	// Strategy is accelerate's distributed_type, if its options or its file give one: NO, MULTI_GPU, DEEPSPEED, FSDP and so on.
+	Strategy string
+	At       source.Span
 }
 
 // Word is one argument after expansion.
 type Word struct {
+	// A path that the script builds from its own place is made relative to the launch's Dir.
 	// Text has a * for each part that cannot be worked out.
 	Text string
 	// Partial says that Text has such a part.

@@ -1,0 +1,246 @@
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"gradvet/internal/source"
+)
+
+const selfEntry = "_self_"
+
+// ComposeHydra builds and resolves the configuration that Hydra 1.1 or later gives an application.
+// Dir is the project path of its config_path; overrides are its command line, where --config-name replaces name.
+// If a config that the defaults name is not in the project, the result is Partial.
+func ComposeHydra(p source.Project, dir, name string, overrides []Word) (*Value, error) {
+	c := &composer{project: p, paths: p.Paths(), dir: path.Clean(dir), choices: map[string]*Value{}, primary: name, sizes: sizes{}}
+	changes := c.readCommandLine(overrides)
+	if err := c.include(hydraDefault{config: c.primary}, c.appended, 0); err != nil {
+		return nil, fmt.Errorf("%s: %w", path.Join(dir, c.primary), err)
+	}
+	root := &Value{Kind: Map}
+	for _, layer := range slices.Backward(c.layers) {
+		root = Merge(root, layer)
+	}
+	for _, change := range changes {
+		root = Override(root, change.Key, change.Value)
+	}
+	if root = Resolve(root.without("hydra")); c.incomplete {
+		root = root.partial()
+	}
+	return root, nil
+}
+
+type composer struct {
+	project source.Project
+	paths   pathList
+	dir     string
+	primary string
+	// choices holds the option that overrides a group's default, by group or group@package.
+	choices map[string]*Value
+	// appended holds the +group=option entries of the command line.
+	appended []*Value
+	// layers are gathered last first, so that an override is known before the default that it replaces.
+	layers     []*Value
+	incomplete bool
+
+	sizes            sizes
+	included, values int
+}
+
+// hydraDefault is one config of a defaults list.
+type hydraDefault struct {
+	// config is its path below the config folder.
+	config string
+	// target is where its content goes, unless its header may say otherwise.
+	target        string
+	targetIsGiven bool
+}
+
+// readCommandLine notes the choices of groups, and returns the changes of values; nil deletes.
+func (c *composer) readCommandLine(words []Word) (changes []Entry) {
+	for i, word := range words {
+		key, text, hasValue := strings.Cut(word.Text, "=")
+		if key == "--config-name" || key == "-cn" {
+			if !hasValue && i+1 < len(words) {
+				text = words[i+1].Text
+			}
+			c.primary = text
+		}
+		name := strings.TrimLeft(key, "+~")
+		if name == "" || name[0] == '-' || strings.Contains(name, "*") || !hasValue && key[0] != '~' {
+			continue
+		}
+		value := ParseScalar(text, word.At)
+		if word.Partial || len(splitAtCommas(text)) > 1 { // a sweep
+			value = &Value{At: word.At}
+		}
+		group, _, _ := strings.Cut(name, "@")
+		switch isGroup := len(c.paths.under(path.Join(c.dir, group))) > 0; {
+		case !isGroup && key[0] == '~':
+			changes = append(changes, Entry{name, nil})
+		case !isGroup:
+			changes = append(changes, Entry{name, value})
+		case key[0] == '~':
+			c.choices[name] = &Value{Kind: Null}
+		case key[0] == '+':
+			c.appended = append(c.appended, &Value{Kind: Map, Entries: []Entry{{name, value}}})
+		default:
+			c.choices[name] = value
+		}
+	}
+	return changes
+}
+
+func (c *composer) read(config string) (*source.File, *Value, error) {
+	name := path.Join(c.dir, config)
+	if !c.paths.has(name) {
+		name += ".yaml"
+	}
+	file, err := c.project.Read(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	content, err := parseYAML(file)
+	if err != nil {
+		return nil, nil, err
+	}
+	if c.values += c.sizes.measure(content).values; c.values > maxValues {
+		return nil, nil, errTooLarge
+	}
+	return file, content, nil
+}
+
+func (c *composer) include(d hydraDefault, extra []*Value, depth int) error {
+	if c.included++; c.included > maxBases || depth > maxDepth/4 {
+		return errBases
+	}
+	file, content, err := c.read(d.config)
+	if err != nil {
+		return err
+	}
+	if header, ok := packageHeader(file.Text); ok && !d.targetIsGiven {
+		d.target = joinPackage("", header, d.config)
+	}
+	entries := slices.Clone(content.Get("defaults").list())
+	if !slices.ContainsFunc(entries, func(v *Value) bool { return v.String == selfEntry }) {
+		entries = append(entries, &Value{Kind: String, String: selfEntry})
+	}
+	for _, entry := range entries {
+		c.noteOverride(d, entry)
+	}
+	for _, entry := range slices.Backward(append(entries, extra...)) {
+		switch {
+		case entry.String == selfEntry:
+			if content.Kind != Null {
+				c.layers = append(c.layers, Override(nil, d.target, content.without("defaults")))
+			}
+		case entry.Kind == String:
+			config, target, _ := strings.Cut(entry.String, "@")
+			c.includeChild(d, path.Dir(config), path.Base(config), target, false, depth)
+		case len(entry.Entries) == 1:
+			c.includeGroup(d, entry.Entries[0], depth)
+		}
+	}
+	return nil
+}
+
+// groupEntry is the key of an entry such as `optional db@source: mysql`.
+type groupEntry struct {
+	group, target      string
+	optional, override bool
+}
+
+func parseGroupEntry(key string) (e groupEntry) {
+	for word := range strings.FieldsSeq(key) {
+		e.optional, e.override = e.optional || word == "optional", e.override || word == "override"
+		e.group, e.target, _ = strings.Cut(word, "@")
+	}
+	return e
+}
+
+// groupPath gives a group's folder below the config folder.
+func (d hydraDefault) groupPath(group string) string {
+	if absolute, ok := strings.CutPrefix(group, "/"); ok {
+		return path.Clean(absolute)
+	}
+	return path.Join(path.Dir(d.config), group)
+}
+
+// choiceKey is what an override calls an entry of this config's defaults.
+func (d hydraDefault) choiceKey(e groupEntry) string {
+	group := d.groupPath(e.group)
+	if target := d.childTarget(e.group, e.target, ""); target != strings.ReplaceAll(group, "/", ".") {
+		return group + "@" + cmp.Or(target, "_global_")
+	}
+	return group
+}
+
+func (d hydraDefault) childTarget(group, given, config string) string {
+	return joinPackage(d.target, cmp.Or(given, strings.ReplaceAll(group, "/", ".")), config)
+}
+
+func (c *composer) noteOverride(parent hydraDefault, entry *Value) {
+	if len(entry.Entries) != 1 {
+		return
+	}
+	if e := parseGroupEntry(entry.Entries[0].Key); e.override && c.choices[parent.choiceKey(e)] == nil {
+		c.choices[parent.choiceKey(e)] = entry.Entries[0].Value
+	}
+}
+
+func (c *composer) includeGroup(parent hydraDefault, entry Entry, depth int) {
+	e := parseGroupEntry(entry.Key)
+	if group := parent.groupPath(e.group); e.override || group == "hydra" || strings.HasPrefix(group, "hydra/") {
+		return
+	}
+	for _, option := range slices.Backward(cmp.Or(c.choices[parent.choiceKey(e)], entry.Value).list()) {
+		if name, ok := option.text(); ok {
+			c.includeChild(parent, e.group, name, e.target, e.optional, depth)
+		} else {
+			c.incomplete = true
+		}
+	}
+}
+
+func (c *composer) includeChild(parent hydraDefault, group, name, target string, optional bool, depth int) {
+	config := path.Join(parent.groupPath(group), name)
+	child := hydraDefault{config, parent.childTarget(group, target, config), target != ""}
+	if err := c.include(child, nil, depth+1); err != nil && !optional {
+		c.incomplete = true
+	}
+}
+
+// packageHeader finds `# @package x` among the comments that open a file.
+func packageHeader(text string) (string, bool) {
+	for line := range strings.Lines(text) {
+		comment, isComment := strings.CutPrefix(strings.TrimSpace(line), "#")
+		if words := strings.Fields(comment); isComment && len(words) == 2 && words[0] == "@package" {
+			return words[1], true
+		} else if !isComment && len(words) > 0 {
+			break
+		}
+	}
+	return "", false
+}
+
+func joinPackage(parent, relative, config string) string {
+	keys := splitKeys(parent)
+	for _, key := range splitKeys(relative) {
+		switch key {
+		case "_global_":
+			keys = nil
+		case "_here_":
+		case "_group_":
+			keys = splitKeys(strings.ReplaceAll(path.Dir(config), "/", "."))
+		case "_name_":
+			keys = append(keys, strings.TrimSuffix(path.Base(config), ".yaml"))
+		default:
+			keys = append(keys, key)
+		}
+	}
+	return strings.Join(keys, ".")
+}
