@@ -21,7 +21,7 @@ func ComposeHydra(p source.Project, dir, name string, overrides []Word) (*Value,
 	if err := c.include(hydraDefault{config: c.primary}, c.appended, 0); err != nil {
 		return nil, fmt.Errorf("%s: %w", path.Join(dir, c.primary), err)
 	}
-	root := &Value{Kind: Map}
+	root := &Value{Kind: Map, At: c.primaryAt}
 	for _, layer := range slices.Backward(c.layers) {
 		root = Merge(root, layer)
 	}
@@ -35,10 +35,11 @@ func ComposeHydra(p source.Project, dir, name string, overrides []Word) (*Value,
 }
 
 type composer struct {
-	project source.Project
-	paths   pathList
-	dir     string
-	primary string
+	project   source.Project
+	paths     pathList
+	dir       string
+	primary   string
+	primaryAt source.Span
 	// choices holds the option that overrides a group's default, by group or group@package.
 	choices map[string]*Value
 	// appended holds the +group=option entries of the command line.
@@ -122,6 +123,9 @@ func (c *composer) include(d hydraDefault, extra []*Value, depth int) error {
 	if err != nil {
 		return err
 	}
+	if depth == 0 {
+		c.primaryAt = content.At
+	}
 	if header, ok := packageHeader(file.Text); ok && !d.targetIsGiven {
 		d.target = joinPackage("", header, d.config)
 	}
@@ -135,7 +139,7 @@ func (c *composer) include(d hydraDefault, extra []*Value, depth int) error {
 	for _, entry := range slices.Backward(append(entries, extra...)) {
 		switch {
 		case entry.String == selfEntry:
-			if content.Kind != Null {
+			if content.Kind == Map || content.Kind == List {
 				c.layers = append(c.layers, Override(nil, d.target, content.without("defaults")))
 			}
 		case entry.Kind == String:

@@ -35,7 +35,7 @@ func (l *loader) evaluatePython(file *source.File) (*Value, error) {
 	}
 	base := c.names.Get(baseName)
 	if !base.is(Map) {
-		base = &Value{Kind: Map, Partial: base != nil}
+		base = &Value{Kind: Map, Partial: base != nil, At: c.names.At}
 	}
 	own := c.names.without(baseName)
 	if own.Partial {

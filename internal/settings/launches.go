@@ -1,0 +1,91 @@
+package settings
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"gradvet/internal/source"
+)
+
+// Launches lists the distinct commands in all of a project's scripts and Markdown files.
+func Launches(p source.Project) []Launch {
+	paths := pathList(p.Paths())
+	var all launchSet
+	for _, name := range paths {
+		for _, launch := range launchesIn(p, paths, name) {
+			all.add(launch)
+		}
+	}
+	return all.launches
+}
+
+// LaunchesIn lists the commands that one script or Markdown file runs, also through other scripts.
+// A test that the text does not decide goes both ways, so a command may come once for each set of arguments.
+// A script's own arguments are unknown, but their defaults hold.
+func LaunchesIn(p source.Project, path string) []Launch {
+	if !MayLaunch(path) {
+		return nil
+	}
+	return launchesIn(p, p.Paths(), path)
+}
+
+// MayLaunch says whether LaunchesIn reads files of this name.
+func MayLaunch(name string) bool { return isScript(name) || path.Ext(name) == ".md" }
+
+func isScript(name string) bool {
+	switch path.Ext(name) {
+	case ".sh", ".bash", ".slurm", ".sbatch", ".pbs":
+		return true
+	}
+	return false
+}
+
+func mentionsProgram(text string) bool {
+	return slices.ContainsFunc([]string{".py", " -m ", " --module", ".sh", ".bash", "sbatch"}, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func launchesIn(p source.Project, paths pathList, name string) []Launch {
+	if !MayLaunch(name) {
+		return nil
+	}
+	file, err := p.Read(name)
+	if err != nil || !mentionsProgram(file.Text) {
+		return nil
+	}
+	sh := &shell{project: p, paths: paths, entry: file, file: file}
+	if isScript(name) {
+		sh.runScript(file, &state{})
+	} else {
+		sh.runMarkdown(file)
+	}
+	return sh.found.launches
+}
+
+// launchSet keeps the first of the launches that differ only in where they stand.
+type launchSet struct {
+	launches []Launch
+	seen     map[string]bool
+}
+
+func (s *launchSet) add(launch Launch) bool {
+	var env []string
+	for name, word := range launch.Env {
+		env = append(env, name+"="+word.Text)
+	}
+	slices.Sort(env)
+	parts := []string{launch.Script, launch.Dir, launch.Launcher, launch.Strategy, fmt.Sprint(launch.Processes, env)}
+	for _, arg := range launch.Args {
+		parts = append(parts, arg.Text)
+	}
+	key := strings.Join(parts, "\x00")
+	if s.seen[key] {
+		return false
+	}
+	if s.seen == nil {
+		s.seen = map[string]bool{}
+	}
+	s.seen[key], s.launches = true, append(s.launches, launch)
+	return true
+}
