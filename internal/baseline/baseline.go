@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Version is that of the file format, and of the way that fingerprints are computed.
@@ -29,10 +30,12 @@ func Parse(text string) ([]Entry, error) {
 	var header struct {
 		Version int `json:"gradvet-baseline"`
 	}
-	if err := json.Unmarshal([]byte(text), &header); err != nil {
-		return nil, fmt.Errorf("not a gradvet baseline: %w", err)
+	err := json.Unmarshal([]byte(text), &header)
+	if invalid, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := 1 + strings.Count(text[:invalid.Offset], "\n")
+		return nil, fmt.Errorf("invalid JSON on line %d: %w; write the baseline again with --write-baseline", line, err)
 	}
-	if header.Version == 0 {
+	if err != nil || header.Version == 0 {
 		return nil, errors.New("not a gradvet baseline: write one with --write-baseline")
 	}
 	if header.Version != Version {

@@ -70,7 +70,7 @@ func TestFormatIsSortedLines(t *testing.T) {
 
 func TestParseRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		`<<<<<<< HEAD`:                             "not a gradvet baseline",
+		"{\n<<<<<<< HEAD":                          "invalid JSON on line 2",
 		`{"version": 1, "findings": []}`:           "not a gradvet baseline",
 		`{"gradvet-baseline": 2, "findings": 3}`:   "upgrade gradvet",
 		`{"gradvet-baseline": 1, "findings": [1]}`: "damaged",

@@ -98,8 +98,9 @@ type diskView struct {
 
 // history holds the latest content of each file for all the snapshots that derive from one another.
 type history struct {
-	mu     sync.Mutex
-	latest map[fileKey]version
+	mu      sync.Mutex
+	latest  map[fileKey]version
+	folders map[string]folderContent
 	// oneLarge keeps parallel readers from holding several huge notebooks at once.
 	oneLarge sync.Mutex
 }
@@ -110,8 +111,8 @@ type version struct {
 	stored fs.FileInfo
 }
 
-// settleTime is the coarsest clock of a common file system: a younger file may change again unnoticed.
-const settleTime = 2 * time.Second
+// settled allows for the coarsest clock of a common file system: a younger file may change again unnoticed.
+func settled(info fs.FileInfo) bool { return time.Since(info.ModTime()) > 2*time.Second }
 
 func (h *history) load(key fileKey) loaded {
 	h.mu.Lock()
@@ -138,7 +139,7 @@ func (h *history) load(key fileKey) loaded {
 		delete(h.latest, key)
 		return loaded{err: err}
 	}
-	if time.Since(info.ModTime()) < settleTime {
+	if !settled(info) {
 		info = nil
 	}
 	return loaded{file: h.record(key, file, info)}

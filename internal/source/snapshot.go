@@ -23,7 +23,7 @@ type overlay struct {
 
 // NewSnapshot starts with the disk alone.
 func NewSnapshot() *Snapshot {
-	return &Snapshot{&history{latest: map[fileKey]version{}}, &diskView{}, map[string]*overlay{}}
+	return &Snapshot{&history{latest: map[fileKey]version{}, folders: map[string]folderContent{}}, &diskView{}, map[string]*overlay{}}
 }
 
 // WithText puts an editor's text in the place of a file, which need not exist.
@@ -63,7 +63,7 @@ func (s *Snapshot) Without(abs string) *Snapshot {
 	return &Snapshot{s.history, s.disk, overlays}
 }
 
-// Refreshed looks at the disk anew, at the cost of listing folders again and one stat for each file.
+// Refreshed looks at the disk anew, at the cost of one stat for each folder and each file that is read.
 // Files whose content is the same keep their *File.
 func (s *Snapshot) Refreshed() *Snapshot { return &Snapshot{s.history, &diskView{}, s.overlays} }
 
@@ -106,5 +106,5 @@ func (s *Snapshot) read(key fileKey) (*File, error) {
 }
 
 func (s *Snapshot) list(root string, depth int) listing {
-	return s.disk.listings.get(walkKey{root, depth}, func() listing { return walk(root, depth) })
+	return s.disk.listings.get(walkKey{root, depth}, func() listing { return s.history.walk(root, depth) })
 }

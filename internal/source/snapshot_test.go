@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -95,7 +96,7 @@ func TestSnapshotsKeepFilesWhileUnchanged(t *testing.T) {
 	dir := checktest.Write(t, checktest.Files{"a.py": "a\r\n", "b.py": "b\n", "old.py": "old\n"})
 	a := filepath.Join(dir, "a.py")
 	hourAgo := time.Now().Add(-time.Hour)
-	if err := os.Chtimes(filepath.Join(dir, "old.py"), hourAgo, hourAgo); err != nil {
+	if err := errors.Join(os.Chtimes(filepath.Join(dir, "old.py"), hourAgo, hourAgo), os.Chtimes(dir, hourAgo, hourAgo)); err != nil {
 		t.Fatal(err)
 	}
 	read := func(snapshot *source.Snapshot, path string) *source.File {

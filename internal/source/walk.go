@@ -40,6 +40,7 @@ const (
 
 type walker struct {
 	root    string
+	history *history
 	slots   chan struct{}
 	pending sync.WaitGroup
 	mu      sync.Mutex
@@ -47,8 +48,8 @@ type walker struct {
 }
 
 // walk lists a folder, down to depth levels if that is not 0. It follows no link to a folder, so it cannot loop.
-func walk(root string, depth int) listing {
-	w := walker{root: root, slots: make(chan struct{}, walkers)}
+func (h *history) walk(root string, depth int) listing {
+	w := walker{root: root, history: h, slots: make(chan struct{}, walkers)}
 	w.visit("", depth, inheritedRules(root))
 	w.pending.Wait()
 	slices.Sort(w.found.paths)
@@ -57,7 +58,7 @@ func walk(root string, depth int) listing {
 
 func (w *walker) visit(rel string, depth int, rules ignoreRules) {
 	dir := filepath.Join(w.root, filepath.FromSlash(rel))
-	content, err := readFolder(dir)
+	content, err := w.history.folder(dir)
 	if content.isEnvironment && rel != "" {
 		return
 	}
@@ -102,6 +103,30 @@ func (w *walker) spawn(work func()) {
 type folderContent struct {
 	files, folders               []string
 	hasIgnoreFile, isEnvironment bool
+	// stored is the state of the folder when it was read.
+	stored fs.FileInfo
+}
+
+// folder reads a folder again only if an entry came or went, so that a server does not list a data set over and over.
+func (h *history) folder(dir string) (folderContent, error) {
+	now, err := os.Stat(dir)
+	if err != nil {
+		return folderContent{}, err
+	}
+	h.mu.Lock()
+	content := h.folders[dir]
+	h.mu.Unlock()
+	if unchanged(content.stored, now) {
+		return content, nil
+	}
+	isSettled := settled(now)
+	if content, err = readFolder(dir); err == nil && isSettled {
+		content.stored = now
+		h.mu.Lock()
+		h.folders[dir] = content
+		h.mu.Unlock()
+	}
+	return content, err
 }
 
 // readFolder reads in batches, so that a million data files cost no memory.
