@@ -1,0 +1,41 @@
+package lsp
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// markup matches what Markdown could act on within a line. An underscore inside a word is harmless.
+var markup = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("[[:alnum:]]+(?:_+[[:alnum:]]+)+|[\\\\`*_\\[\\]<&~$]")
+})
+
+// escape keeps text from being read as Markdown, on a line that it does not start.
+func escape(text string) string {
+	return markup().ReplaceAllStringFunc(oneLine(text), func(match string) string {
+		if len(match) > 1 {
+			return match
+		}
+		return `\` + match
+	})
+}
+
+func oneLine(text string) string { return strings.NewReplacer("\r", " ", "\n", " ").Replace(text) }
+
+// sentence is escape for a rule's text, which has code between backticks. That code may hold backticks of its own.
+func sentence(text string) string {
+	var out strings.Builder
+	for {
+		prose, rest, _ := strings.Cut(text, "`")
+		code, after, closed := strings.Cut(rest, "`")
+		if !closed || code == "" || strings.HasPrefix(after, "`") {
+			return out.String() + escape(text)
+		}
+		out.WriteString(escape(prose) + "`" + oneLine(code) + "`")
+		text = after
+	}
+}
+
+// withoutLinks is for messages that pop up, where VS Code turns [label](command:...) into a link that runs the command.
+func withoutLinks(text string) string { return strings.ReplaceAll(text, "](", "]\u200b(") }

@@ -1,0 +1,132 @@
+package lsp
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// schedule holds the latest view and the latest report, and decides when the analyst works.
+type schedule struct {
+	debounce time.Duration
+
+	mu     sync.Mutex
+	view   *view
+	report *report
+	// unedited ends at the next edit, which makes all work on the view useless.
+	unedited context.Context
+	outdate  context.CancelFunc
+	due      time.Time
+	closed   bool
+	// changed is closed and replaced at each change of the fields above.
+	changed chan struct{}
+}
+
+func newSchedule(first *view, debounce time.Duration) *schedule {
+	s := &schedule{debounce: debounce, view: first, report: &report{places: places{view: &view{}}}, changed: make(chan struct{})}
+	s.unedited, s.outdate = context.WithCancel(context.Background())
+	return s
+}
+
+func (s *schedule) announce() {
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+func (s *schedule) current() *view {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.view
+}
+
+// edit replaces the view by a changed copy and cancels older work, unless the change fails.
+func (s *schedule) edit(change func(*view) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	next := s.view.successor()
+	if err := change(next); err != nil {
+		return err
+	}
+	s.outdate()
+	s.unedited, s.outdate = context.WithCancel(context.Background())
+	s.view, s.due = next, time.Now().Add(s.debounce)
+	s.announce()
+	return nil
+}
+
+// refresh looks at the disk anew. It neither cancels nor puts off work, which a job that keeps writing files would starve.
+func (s *schedule) refresh() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.view == s.report.view {
+		s.due = time.Now().Add(s.debounce)
+	}
+	s.view = s.view.successor()
+	s.view.snapshot = s.view.snapshot.Refreshed()
+	s.announce()
+}
+
+// next waits until a view without a report is due, and gives the context for work on it. It gives nil once ctx ends.
+func (s *schedule) next(ctx context.Context) (*view, context.Context) {
+	for ctx.Err() == nil {
+		s.mu.Lock()
+		latest, unedited, changed := s.view, s.unedited, s.changed
+		wanted, wait := latest != s.report.view && !s.closed, time.Until(s.due)
+		s.mu.Unlock()
+		var due <-chan time.Time
+		if wanted {
+			if wait <= 0 {
+				return latest, unedited
+			}
+			due = time.After(wait)
+		}
+		select {
+		case <-due:
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+	return nil, nil
+}
+
+func (s *schedule) finish(done *report) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.report = done
+	s.announce()
+}
+
+// await gives the report on a view or on a later one. It cuts the debounce short, since someone is waiting.
+func (s *schedule) await(ctx context.Context, wanted *view) (*report, error) {
+	for {
+		s.mu.Lock()
+		latest, closed := s.report, s.closed
+		ready := latest.view.revision >= wanted.revision
+		if !ready && !s.due.IsZero() {
+			s.due = time.Time{}
+			s.announce()
+		}
+		changed := s.changed
+		s.mu.Unlock()
+		switch {
+		case ready:
+			return latest, nil
+		case closed:
+			return nil, context.Canceled
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// close cancels the work and whoever waits for it.
+func (s *schedule) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	s.outdate()
+	s.announce()
+}
