@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
+	"sync"
 
 	"gradvet/analyzers"
 	"gradvet/internal/analysis"
@@ -84,7 +86,8 @@ func New() *Checker { return NewWith(analyzers.All(), func() Engine { return &en
 func NewWith(rules []*analysis.Analyzer, newEngine func() Engine) *Checker {
 	rules = append(slices.Clip(rules), suppress.Unused)
 	slices.SortFunc(rules, func(a, b *analysis.Analyzer) int { return cmp.Compare(a.Name, b.Name) })
-	return &Checker{rules: rules, newEngine: newEngine, states: map[unitKey]*unitState{}, installed: installedVersions()}
+	installed := sync.OnceValue(func() settings.Versions { return settings.Installed(os.Getenv) })
+	return &Checker{rules: rules, newEngine: newEngine, states: map[unitKey]*unitState{}, installed: installed}
 }
 
 // Rules lists by name every rule that a finding can have.

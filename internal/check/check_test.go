@@ -194,3 +194,14 @@ func TestEditorSnapshots(t *testing.T) {
 		t.Errorf("a cancelled check gave %v", err)
 	}
 }
+
+func TestActiveEnvironmentUnlessIsolated(t *testing.T) {
+	dir := checktest.Write(t, files{"a.py": "", "env/pyvenv.cfg": "", "env/lib/python3.12/site-packages/torch-2.3.1.dist-info/METADATA": ""})
+	t.Setenv("VIRTUAL_ENV", filepath.Join(dir, "env"))
+	if _, runs := run(t, dir, check.Request{}, "."); runs[0].Installed["torch"].Min.Minor != 3 {
+		t.Errorf("got %v", runs[0].Installed)
+	}
+	if _, runs := run(t, dir, check.Request{Isolated: true}, "."); runs[0].Installed != nil {
+		t.Errorf("an isolated run got %v", runs[0].Installed)
+	}
+}

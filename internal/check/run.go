@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"gradvet/internal/engine"
-	"gradvet/internal/settings"
 	"gradvet/internal/source"
 	"gradvet/internal/suppress"
 )
@@ -124,8 +123,4 @@ func (u *unit) isWholeProject() bool {
 		}
 	}
 	return code == len(u.targets)
-}
-
-func installedVersions() func() settings.Versions {
-	return sync.OnceValue(func() settings.Versions { return nil })
 }

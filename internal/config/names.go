@@ -2,13 +2,13 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 
 	"gradvet/internal/analysis"
+	"gradvet/internal/settings"
 )
 
 // CheckRule refuses a name that no rule has, and offers the nearest.
@@ -49,7 +49,7 @@ func CheckName(kind, name string, valid []string) error {
 
 // CheckTorchVersion refuses what does not start as X.Y.
 func CheckTorchVersion(version string) error {
-	if !regexp.MustCompile(`^\d{1,3}\.\d{1,3}([.+][\w.+]+)?$`).MatchString(version) {
+	if _, ok := settings.ParseVersion(version); !ok {
 		return fmt.Errorf("%q is not a PyTorch version such as \"2.4\"", version)
 	}
 	return nil
