@@ -67,9 +67,11 @@ var scriptCases = [][2]string{
 	// Control.
 	{"for s in 1 2; do python train.py $s; done; for s in $(seq 3); do python train.py x$s; done", "train.py 1 | train.py 2 | train.py x*"},
 	{"M=$1; case $M in s) O=1;; l) O=2;; *) exit 1;; esac; python train.py $M $O", "train.py s 1 | train.py l 2"},
-	{"if [ \"$M\" = a ]; then X=1; else X=2; fi; if [[ $X == 1 ]]; then python train.py $M; else python train.py no; fi", "train.py a | train.py no"},
+	{"if [ \"$M\" = a ]; then X=1; else X=2; fi; if [[ $X == 1 ]]; then python train.py $M; else python train.py no; fi", "train.py a | train.py no | train.py *"},
+	{"M=a; if [ $M = b ]; then X=1; python train.py $M; fi; python train.py $M ${X:-0}", "train.py b | train.py a 0"},
+	{"go() { if [ $1 = a ]; then python train.py a; else python train.py b; fi; }; go a", "train.py a"},
 	{"if [ -z $DATA ]; then DATA=d; fi; [ -n \"$KEY\" ] || exit 1; [ $# -lt 1 ] && exit; python train.py $DATA", "train.py d"},
-	{"N=2; if [ $N -gt 1 ] && [[ ! abc =~ ^b ]]; then python train.py a; else python train.py b; fi; exit; python train.py c", "train.py a"},
+	{"N=2; if [ $N -gt 1 ] && [[ ! abc =~ ^b ]]; then X=a; else X=b; fi; python train.py $X; exit; python train.py c", "train.py a"},
 	{"go() { local a=$1; shift; python train.py $a \"$@\" | tee log; }; go 1 '2 3'", "train.py 1 2·3"},
 	{". tools/vars.sh; bash tools/dist.sh c.py $SIZE --x; ./tools/flags.sh -v --lr 5", "torchrun:7 tools/test.py c.py --x | train.py 5"},
 	{"python train.py a\nfi )\npython train.py b", "train.py a | train.py b"},
@@ -90,16 +92,16 @@ func TestLaunchesInScripts(t *testing.T) {
 	}
 }
 
-const readme = "Run `python train.py inline`.\n\n" +
+const readme = "See `train.py`, `train.py --x` and python train.py prose.\n\n" +
 	"```bash\nexport GPUS=2\n```\n" +
 	"```python\npython train.py code\n```\n" +
 	"1. Then:\n   ```console\n   $ python train.py --data <your data>/x \\\n       --size {s,l}\n   It's done (at last)\n   ```\n" +
-	"Or:\n\n    sh tools/dist.sh c.py $GPUS --fast\n"
+	"Or:\n\n    sh tools/dist.sh c.py $GPUS --fast\nOr `python train.py inline`."
 
 func TestLaunchesInMarkdown(t *testing.T) {
 	launches := LaunchesIn(projectWith("README.md", readme), "README.md")
-	expect(t, "launches", showLaunches(launches), "GPUS=2 train.py --data */x --size * | GPUS=2 torchrun:2 tools/test.py c.py --fast")
-	if len(launches) == 2 {
+	expect(t, "launches", showLaunches(launches), "GPUS=2 train.py --data */x --size * | GPUS=2 torchrun:2 tools/test.py c.py --fast | GPUS=2 train.py inline")
+	if len(launches) == 3 {
 		expect(t, "partial", fmt.Sprint(launches[0].Args[0].Partial, launches[0].Args[1].Partial), "false true")
 		expect(t, "option", where(launches[0].Args[2].At), "README.md:12 --size")
 		expect(t, "command", where(launches[1].At), "tools/dist.sh:2 "+strings.Split(launchProject["tools/dist.sh"], "\n")[1])

@@ -287,6 +287,7 @@ func (sh *shell) launch(c command, script string) {
 		Script: file, Dir: cmp.Or(dir, "."), At: c.at,
 		Launcher: c.launcher.name, Strategy: c.launcher.strategy, Processes: c.launcher.processes,
 	}
+	launch.Args = make([]Word, 0, len(c.words)-1)
 	for _, word := range c.words[1:] {
 		launch.Args = append(launch.Args, word.export(launch.Dir))
 	}
@@ -313,6 +314,9 @@ func (sh *shell) launch(c command, script string) {
 
 // export spells out the marks, for a command that runs in dir.
 func (f fragment) export(dir string) Word {
+	if isKnown(f.text) && !strings.Contains(f.text, rootMark) {
+		return Word{Text: f.text, At: f.at}
+	}
 	parts := strings.Split(f.text, rootMark)
 	for i := 1; i < len(parts); i++ {
 		end := strings.IndexAny(parts[i]+":", ":, ")

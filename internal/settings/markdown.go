@@ -24,7 +24,7 @@ func startsWithAssignment(text string) bool {
 	return found && !strings.ContainsAny(name, " \n")
 }
 
-// shellBlocks finds the indented code blocks, and the fenced ones that name no other language.
+// shellBlocks finds inline commands, indented code blocks, and the fenced ones that name no other language.
 func shellBlocks(file *source.File) (blocks []source.Span) {
 	var fence string
 	var isShell, afterBlank, indented bool
@@ -54,10 +54,25 @@ func shellBlocks(file *source.File) (blocks []source.Span) {
 				blocks = append(blocks, source.Span{File: file, Start: start})
 			}
 			blocks[len(blocks)-1].End = offset
+		default:
+			blocks = append(blocks, inlineCommands(source.Span{File: file, Start: start, End: offset})...)
 		}
 		afterBlank = text == ""
 	}
 	return blocks
+}
+
+// inlineCommands finds the code spans of a line of prose that hold a command, and not just a file's name.
+func inlineCommands(line source.Span) (commands []source.Span) {
+	offset, inCode := line.Start, false
+	for text := range strings.SplitSeq(line.Text(), "`") {
+		end := offset + len(text)
+		if first, _, hasArguments := strings.Cut(text, " "); inCode && hasArguments && end < line.End && programOf(first) != pythonScript && mentionsProgram(text) {
+			commands = append(commands, source.Span{File: line.File, Start: offset, End: end})
+		}
+		offset, inCode = end+1, !inCode
+	}
+	return commands
 }
 
 func isFence(text string) bool {

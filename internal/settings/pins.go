@@ -39,6 +39,7 @@ var declarations = []pinReader{
 
 var instructions = []pinReader{
 	{containing([]string{".md", ".sh"}, "readme", "install", "setup", "env"), readInstallCommands},
+	{containing([]string{".md"}, "readme", "install"), readListedRequirements},
 }
 
 // Pins finds the versions that hold for the code in a folder. For each distribution the nearest
@@ -230,6 +231,17 @@ func readInstallCommands(file *source.File, pins Versions) {
 			if word = strings.Trim(word, "`'\""); hasOperatorAfterName(word) || strings.HasSuffix(word, ".whl") {
 				pins.addRequirement(word, at)
 			}
+		}
+	})
+}
+
+// readListedRequirements reads the items of a list in prose, such as "- PyTorch >= 1.7".
+func readListedRequirements(file *source.File, pins Versions) {
+	eachLine(file, func(at source.Span, _ bool) {
+		text := strings.Trim(at.Text(), "-*+` ")
+		if hasOperatorAfterName(text) && isModelled(normalName(strings.TrimSpace(text[:strings.IndexAny(text, "<>=~")]))) {
+			text, _, _ = strings.Cut(text, "(")
+			pins.addRequirement(text, at)
 		}
 	})
 }

@@ -191,7 +191,7 @@ func (sh *shell) runCommand(cmd bash.Command, s *state) []*state {
 	case *bash.BinaryCmd:
 		return sh.runBinary(cmd, s)
 	case *bash.IfClause:
-		return orElse(sh.runIf(cmd, s.fork()), s)
+		return orElse(sh.runIf(cmd, s), s)
 	case *bash.CaseClause:
 		return orElse(sh.runCase(cmd, s), s)
 	case *bash.ForClause:
@@ -247,48 +247,64 @@ func (sh *shell) runBinary(cmd *bash.BinaryCmd, s *state) []*state {
 	return orElse(states, s)
 }
 
-func (sh *shell) runIf(clause *bash.IfClause, s *state) (states []*state) {
-	for ; clause != nil; clause = clause.Else {
-		holds := yes
-		if count := len(clause.Cond); count > 0 {
-			if holds = sh.decide(clause.Cond[count-1], s); !isTest(clause.Cond[count-1]) {
-				sh.run(clause.Cond, s.fork())
-			}
-		}
-		if holds == yes {
-			return append(states, sh.run(clause.Then, s)...)
-		}
-		if holds == maybe {
-			taken := s.fork()
-			sh.assume(clause.Cond[len(clause.Cond)-1], taken)
-			states = append(states, sh.run(clause.Then, taken)...)
-		}
-	}
-	return append(states, s)
+// branching gathers the outcomes of an if or a case.
+type branching struct {
+	before *state
+	after  []*state
+	// decided says that an earlier arm is certain to be taken.
+	decided bool
 }
 
-func (sh *shell) runCase(clause *bash.CaseClause, s *state) (states []*state) {
-	subject := sh.text(clause.Word, s)
+// runArm runs even an arm that is ruled out, for its commands alone, as users set or edit a script's
+// variables to choose it. That is not so where a caller's arguments decide.
+func (sh *shell) runArm(b *branching, holds truth, body []*bash.Stmt, assume func(*state)) {
+	ruledOut := b.decided || holds == no
+	if ruledOut && b.before.hasArguments {
+		return
+	}
+	taken := b.before.fork()
+	if holds != yes {
+		assume(taken)
+	}
+	if states := sh.run(body, taken); !ruledOut {
+		b.after, b.decided = append(b.after, states...), holds == yes
+	}
+}
+
+func (sh *shell) runIf(clause *bash.IfClause, s *state) []*state {
+	b := branching{before: s}
+	for ; clause != nil; clause = clause.Else {
+		if len(clause.Cond) == 0 {
+			sh.runArm(&b, yes, clause.Then, nil)
+			break
+		}
+		test := clause.Cond[len(clause.Cond)-1]
+		if !isTest(test) && !b.decided {
+			sh.run(clause.Cond, s.fork())
+		}
+		sh.runArm(&b, sh.decide(test, s), clause.Then, func(taken *state) { sh.assume(test, taken) })
+	}
+	if b.decided {
+		return b.after
+	}
+	return append(b.after, s)
+}
+
+// runCase takes it that the user picks one of the arms.
+func (sh *shell) runCase(clause *bash.CaseClause, s *state) []*state {
+	b, subject := branching{before: s}, sh.text(clause.Word, s)
 	for _, item := range clause.Items {
 		holds := no
 		for _, pattern := range item.Patterns {
 			holds = max(holds, matchGlob(sh.text(pattern, s), subject))
 		}
-		if holds == no {
-			continue
-		}
-		taken := s.fork()
-		if holds == maybe && len(item.Patterns) == 1 {
-			sh.assumeEqual(clause.Word, item.Patterns[0], taken)
-		}
-		if states = append(states, sh.run(item.Stmts, taken)...); holds == yes {
-			return states
-		}
+		sh.runArm(&b, holds, item.Stmts, func(taken *state) {
+			if len(item.Patterns) == 1 {
+				sh.assumeEqual(clause.Word, item.Patterns[0], taken)
+			}
+		})
 	}
-	if len(states) > 0 { // the user picks one of the arms
-		return states
-	}
-	return []*state{s}
+	return b.after
 }
 
 func (sh *shell) runFor(loop *bash.ForClause, s *state) []*state {

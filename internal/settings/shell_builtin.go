@@ -82,7 +82,7 @@ func (sh *shell) call(call *bash.CallExpr, s *state) []*state {
 		count, _ := strconv.Atoi(lastText(args))
 		s.arguments = s.arguments[min(max(count, 1), len(s.arguments)):]
 	case "unset":
-		delete(s.variables, lastText(args))
+		delete(s.ownVariables(), lastText(args))
 	case "eval":
 		return sh.eval(args, at, inner)
 	case "source", ".":

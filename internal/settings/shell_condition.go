@@ -150,9 +150,7 @@ func compare(operator, left, right string) truth {
 	case "!=":
 		return matchGlob(right, left).not()
 	case "=~":
-		if expression, err := regexp.Compile(right); err == nil && isKnown(left+right) {
-			return truthOf(expression.MatchString(left))
-		}
+		return matchRegexp(right, left)
 	}
 	a, errLeft := strconv.Atoi(left)
 	b, errRight := strconv.Atoi(right)
@@ -163,14 +161,28 @@ func compare(operator, left, right string) truth {
 	return truthOf(holds)
 }
 
+func matchRegexp(expression, text string) truth {
+	switch {
+	case !isKnown(expression) || !isKnown(text) || max(len(expression), len(text)) > maxPatternBytes:
+		return maybe
+	case regexp.QuoteMeta(expression) == expression:
+		return truthOf(strings.Contains(text, expression))
+	}
+	matched, err := regexp.MatchString(expression, text)
+	if err != nil {
+		return maybe
+	}
+	return truthOf(matched)
+}
+
 func isGlob(text string) bool { return strings.ContainsAny(text, "*?[") }
 
-// maxGlobBytes limits both a pattern and the text that it is tried on.
-const maxGlobBytes = 256
+// maxPatternBytes limits both a pattern and the text that it is tried on.
+const maxPatternBytes = 256
 
 func compileGlob(glob string) (*regexp.Regexp, bool) {
 	expression, err := pattern.Regexp(glob, pattern.EntireString)
-	if err != nil || len(glob) > maxGlobBytes || !isKnown(glob) {
+	if err != nil || len(glob) > maxPatternBytes || !isKnown(glob) {
 		return nil, false
 	}
 	compiled, err := regexp.Compile(expression)
@@ -186,7 +198,7 @@ func matchGlob(glob, text string) truth {
 	case !isGlob(glob):
 		return truthOf(glob == text)
 	}
-	if expression, ok := compileGlob(glob); ok && len(text) <= maxGlobBytes {
+	if expression, ok := compileGlob(glob); ok && len(text) <= maxPatternBytes {
 		return truthOf(expression.MatchString(text))
 	}
 	return maybe

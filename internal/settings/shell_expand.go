@@ -54,7 +54,12 @@ func (f fragment) part(start, end int) fragment {
 
 // fields expands words to a command's arguments. One that comes whole from a variable has the place where it was set.
 func (sh *shell) fields(words []*bash.Word, s *state) (fields []fragment) {
+	fields = make([]fragment, 0, min(len(words), maxFragments))
 	for _, word := range words {
+		if plain := word.Lit(); plain != "" && sh.spend(1) {
+			fields = append(fields, fragment{literal(plain, false), sh.span(word)})
+			continue
+		}
 		var b splitter
 		sh.expand(&b, word.Parts, false, s)
 		for _, field := range b.fields {
@@ -249,7 +254,7 @@ func (sh *shell) slice(p *bash.ParamExp, items []shellString, s *state) []shellS
 }
 
 func (sh *shell) applyOperator(p *bash.ParamExp, items []shellString, absent bool, s *state) []shellString {
-	operator, value := p.Exp.Op.String(), shellString(slices.Concat(items...)).String()
+	operator, value := p.Exp.Op.String(), slices.Concat(items...).String()
 	missing := absent || value == "" && (operator[0] == ':' || !bash.ValidName(p.Param.Value))
 	switch operator = strings.TrimPrefix(operator, ":"); {
 	case operator == "?" || !missing && (operator == "-" || operator == "="):
@@ -270,7 +275,7 @@ func (sh *shell) applyOperator(p *bash.ParamExp, items []shellString, absent boo
 // trim works out ${value#glob}, ${value%glob} and their doubled forms.
 func trim(operator, value, glob string) string {
 	expression, ok := compileGlob(glob)
-	if !ok || !isKnown(value) || len(value) > maxGlobBytes || operator[0] != '#' && operator[0] != '%' {
+	if !ok || !isKnown(value) || len(value) > maxPatternBytes || operator[0] != '#' && operator[0] != '%' {
 		return unknownMark
 	}
 	for i := range len(value) + 1 {

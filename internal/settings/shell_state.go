@@ -61,13 +61,18 @@ type variable struct {
 func scalar(f fragment) variable { return variable{items: []shellString{{f}}} }
 
 func (v variable) equal(other variable) bool {
-	return v.exported == other.exported && v.absent == other.absent &&
+	if v.exported != other.exported || v.absent != other.absent || len(v.items) != len(other.items) {
+		return false
+	}
+	return len(v.items) == 0 || &v.items[0] == &other.items[0] ||
 		slices.EqualFunc(v.items, other.items, func(a, b shellString) bool { return a.String() == b.String() })
 }
 
 // state is one way in which a script may have run so far.
 type state struct {
 	variables map[string]variable
+	// shared says that a fork may hold the same map of variables.
+	shared bool
 	// arguments are $1 and on, if hasArguments says that a caller gave them.
 	arguments    []fragment
 	hasArguments bool
@@ -78,17 +83,23 @@ type state struct {
 }
 
 func (s *state) fork() *state {
+	s.shared = true
 	forked := *s
-	forked.variables = maps.Clone(s.variables)
 	return &forked
 }
 
-func (s *state) set(name string, v variable) {
-	if s.variables == nil {
-		s.variables = map[string]variable{}
+func (s *state) ownVariables() map[string]variable {
+	if s.shared || s.variables == nil {
+		own := make(map[string]variable, len(s.variables)+1)
+		maps.Copy(own, s.variables)
+		s.variables, s.shared = own, false
 	}
+	return s.variables
+}
+
+func (s *state) set(name string, v variable) {
 	v.exported = v.exported || s.variables[name].exported
-	s.variables[name] = v
+	s.ownVariables()[name] = v
 }
 
 func (s *state) equal(other *state) bool {

@@ -59,6 +59,9 @@ func parseConstraint(text string) Range {
 		operator := ""
 		for _, clause := range strings.FieldsFunc(alternative, func(c rune) bool { return strings.ContainsRune(", \t()", c) }) {
 			version := strings.TrimLeft(clause, "<>=!~^")
+			if version == clause && operator == "" && !allowed.isOpen() { // conda's build, or prose
+				break
+			}
 			if operator += clause[:len(clause)-len(version)]; version != "" {
 				allowed, operator = allowed.intersect(clauseRange(operator, version)), ""
 			}

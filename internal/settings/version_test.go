@@ -45,6 +45,7 @@ var pinCases = []struct{ name, text, want string }{
 	{"setup.py", "'''Needs torch 9.0 or x>=1.'''\nneeds = ['torch>=1.6']\nsetup(install_requires=needs)", "1.6-0.0"},
 	{"setup.cfg", "[options]\ninstall_requires =\n  torch<1.12\nother =\n  torch==3.0", "0.0-1.11"},
 	{"README.md", "With torch==9.9.\n```\nconda install -c pytorch \\\n  pytorch=1.10.0 cudatoolkit=11.3\n```", "1.10-1.10"},
+	{"README.md", "Faster than torch>=9.0.\n- PyTorch >= 1.7 with CUDA 10.2", "1.7-0.0"},
 }
 
 func TestPins(t *testing.T) {

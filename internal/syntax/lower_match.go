@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // subjectName is no identifier, so no variable of the program has it.
 const subjectName = "<subject>"
 
@@ -32,7 +34,7 @@ func (l *lowerer) match(body []Stmt, c *clause, cases block) []Stmt {
 			*tail, m.captures = append(*tail, m.captures...), nil
 			link.Test = m.guarded(link.Test, guard)
 		}
-		link.Then, m.captures = append(m.captures, l.suite(suite)...), nil
+		link.Then, m.captures = slices.Concat(m.captures, l.suite(suite)), nil
 		if link.Test == nil {
 			*tail = append(*tail, link.Then...)
 			break
