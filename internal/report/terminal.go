@@ -90,7 +90,7 @@ func columns(text string) int {
 // wrap breaks text between words, but not before "::", which would start a command of GitHub Actions.
 func wrap(text string, limit int) []string {
 	var lines []string
-	for _, word := range strings.Fields(text) {
+	for word := range strings.FieldsSeq(text) {
 		if last := len(lines) - 1; last >= 0 && (columns(lines[last]+" "+word) <= limit || strings.HasPrefix(word, "::")) {
 			lines[last] += " " + word
 		} else {
