@@ -27,8 +27,8 @@ func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*prot
 		if touches(found.diagnostic.Range, point) {
 			hover.Range = &found.diagnostic.Range
 			parts = append(parts, done.explain(found))
-			if !slices.Contains(pages, found.page) {
-				pages = append(pages, found.page)
+			if page := smallHeadings(found.page); !slices.Contains(pages, page) {
+				pages = append(pages, page)
 			}
 		}
 	}

@@ -25,10 +25,9 @@ func TestHover(t *testing.T) {
 
 ---
 
-# toy
+### toy
 
-The page of the rule.
-`, c.uri(".")))
+`, c.uri("."))+"```python\n# The page of the rule.\n```\n#### Fix\n")
 
 	equal(t, "tensor", c.hover("(my)_[file].py", 0, 0).Contents.Value, "**Tensor** `x`\n\n- Carries a graph.")
 	equal(t, "unknown value", c.hover("(my)_[file].py", 0, 5), nil)

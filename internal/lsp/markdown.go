@@ -37,5 +37,19 @@ func sentence(text string) string {
 	}
 }
 
+// smallHeadings fits a page into a hover. Lines of code that start with # are comments, and stay.
+func smallHeadings(page string) string {
+	var out strings.Builder
+	inCode := false
+	for line := range strings.Lines(page) {
+		inCode = inCode != strings.HasPrefix(line, "```")
+		if !inCode && strings.HasPrefix(line, "#") {
+			out.WriteString("##")
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
 // withoutLinks is for messages that pop up, where VS Code turns [label](command:...) into a link that runs the command.
 func withoutLinks(text string) string { return strings.ReplaceAll(text, "](", "]\u200b(") }

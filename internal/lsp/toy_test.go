@@ -18,7 +18,7 @@ import (
 type toy struct{}
 
 var (
-	toyRule    = &analysis.Analyzer{Name: "toy", Page: "# toy\n\nThe page of the rule.\n"}
+	toyRule    = &analysis.Analyzer{Name: "toy", Page: "# toy\n\n```python\n# The page of the rule.\n```\n## Fix\n"}
 	definition = regexp.MustCompile(`(\S+) = (stale)`)
 	spending   = regexp.MustCompile(`spend\((\S+)\)`)
 )
