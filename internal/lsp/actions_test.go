@@ -20,13 +20,13 @@ func choose(t *testing.T, offered []action, title string) action {
 func (c *client) list(offered []action) string {
 	var lines []string
 	for _, a := range offered {
-		line := fmt.Sprintf("%s %s preferred=%t", a.Kind, a.Title, a.IsPreferred)
+		parts := []string{fmt.Sprintf("%s %s preferred=%t", a.Kind, a.Title, a.IsPreferred)}
 		for address, edits := range a.Edit.Changes {
 			for _, edit := range edits {
-				line += fmt.Sprintf(" %s %v %q", c.name(address), edit.Range, edit.NewText)
+				parts = append(parts, fmt.Sprintf("%s %v %q", c.name(address), edit.Range, edit.NewText))
 			}
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(parts, " "))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/textproto"
 	"os"
 	"path/filepath"
@@ -128,9 +129,7 @@ func launch(tb testing.TB, newChecker func() *check.Checker, project files, adju
 func (c *client) initialize(params object) (capabilities object) {
 	c.tb.Helper()
 	full := object{"processId": nil, "capabilities": object{}, "workspaceFolders": c.folders(".")}
-	for key, value := range params {
-		full[key] = value
-	}
+	maps.Copy(full, params)
 	var result struct{ Capabilities object }
 	c.ask("initialize", full, &result)
 	c.notify("initialized", object{})

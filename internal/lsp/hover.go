@@ -95,10 +95,10 @@ func (p places) link(span source.Span) string {
 }
 
 func describeTensor(tensor engine.TensorFacts) string {
-	text := "**Tensor** " + sentence("`"+tensor.At.Text()+"`") + "\n"
+	lines := []string{"**Tensor** " + sentence("`"+tensor.At.Text()+"`"), ""}
 	for _, fact := range tensor.Facts {
 		// Facts quote the user's code, so code is the only Markdown that is let through.
-		text += "\n- " + sentence(fact)
+		lines = append(lines, "- "+sentence(fact))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
