@@ -1,6 +1,12 @@
 // Package analysis is the contract between the engine and the rules.
 package analysis
 
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+)
+
 // Analyzer is one rule.
 type Analyzer struct {
 	// Name is what users select, ignore and suppress.
@@ -11,4 +17,39 @@ type Analyzer struct {
 	Page string
 	// OffByDefault keeps a rule from running unless it is selected.
 	OffByDefault bool
+	// Run reads the events of one root.
+	Run func(*Pass)
+}
+
+// Root says how much of a run was assumed.
+type Root struct {
+	// Assumes words what was made up to run code that no script reaches. It is empty for a script.
+	Assumes string
+	// IsModule says that the run trains a module on its own, on made-up inputs.
+	IsModule bool
+	// Crashed says that the program is known to crash, so a less certain cause is still worth naming.
+	Crashed bool
+}
+
+// Pass is one rule's view of one run.
+type Pass struct {
+	Root
+	Log    *event.Log
+	Guards *guard.Table
+
+	rule     string
+	findings []Judged
+}
+
+// Judged is a finding with the weight of what it assumes; less is better.
+type Judged struct {
+	finding.Finding
+	Doubt int
+}
+
+// Run applies a rule to the events of one run.
+func Run(analyzer *Analyzer, root Root, log *event.Log, guards *guard.Table) []Judged {
+	pass := &Pass{Root: root, Log: log, Guards: guards, rule: analyzer.Name}
+	analyzer.Run(pass)
+	return pass.findings
 }

@@ -2,8 +2,6 @@
 package engine
 
 import (
-	"context"
-
 	"gradvet/internal/analysis"
 	"gradvet/internal/finding"
 	"gradvet/internal/settings"
@@ -48,24 +46,3 @@ type Backward struct {
 
 // Skipped names a file, or a part of one, that was not analysed.
 type Skipped struct{ Path, Reason string }
-
-// Engine analyses successive states of one project, and reruns only the roots that read a changed file.
-// Calls must not overlap. The zero Engine is ready for use.
-type Engine struct{}
-
-// Analyze runs the rules. Its only error is the context's.
-func (e *Engine) Analyze(ctx context.Context, project source.Project, options Options) (Result, error) {
-	return Result{}, ctx.Err()
-}
-
-// TensorFacts is what is certain of the tensor that an expression gives.
-type TensorFacts struct {
-	At source.Span
-	// Facts are short sentences in Markdown; none if nothing is known.
-	Facts []string
-}
-
-// Describe tells what is known of the tensor named at a byte offset of a file's Text.
-func (e *Engine) Describe(ctx context.Context, project source.Project, options Options, path string, offset int) (TensorFacts, error) {
-	return TensorFacts{}, ctx.Err()
-}

@@ -32,6 +32,8 @@ type Atom struct {
 	WhenTrue, WhenFalse string
 	// Shipped words the value of a setting that a script or configuration file sets.
 	Shipped string
+	// IsOff says that this shipped value is false, zero or None.
+	IsOff bool
 	// Recurs marks a Schedule atom that is sure to take both values in a long run.
 	Recurs bool
 	// PerRank marks a test whose outcome can differ between the processes of one job.

@@ -27,7 +27,7 @@ func (in *Interp) binary(op syntax.Operator, left, right Value, inPlace bool) Va
 	if left == None || right == None && op != "%" && op != "|" {
 		return nil
 	}
-	if isConstant(left) && isConstant(right) {
+	if IsConstant(left) && IsConstant(right) {
 		return in.constantArithmetic(op, left, right)
 	}
 	if result := in.overloaded(op, left, right, inPlace); result != nil {
@@ -188,7 +188,7 @@ func (in *Interp) extreme(op syntax.Operator, args Args) Value {
 	}
 	best := live[0].Value
 	for _, item := range live[1:] {
-		if _, numeric := toFloat(in.Plain(item.Value)); !numeric || !isConstant(in.Plain(best)) {
+		if _, numeric := toFloat(in.Plain(item.Value)); !numeric || !IsConstant(in.Plain(best)) {
 			return in.Derived(args.Positional...)
 		}
 		best = in.Either(in.Guards.And(item.Guard, in.Compare(op, item.Value, best)), item.Value, best)
@@ -207,7 +207,7 @@ func (in *Interp) sum(args Args) Value {
 		in.Under(item.Guard, func() { more = in.operate("+", total, in.defined(item.Value), false) })
 		total = in.Either(item.Guard, more, total)
 	}
-	if list.Sampled && isConstant(total) {
+	if list.Sampled && IsConstant(total) {
 		return in.Derived()
 	}
 	return total

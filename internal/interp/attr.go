@@ -1,6 +1,10 @@
 package interp
 
-import "gradvet/internal/guard"
+import (
+	"strings"
+
+	"gradvet/internal/guard"
+)
 
 // Attr is object.name. It never returns nil.
 func (in *Interp) Attr(object Value, name string) Value {
@@ -73,7 +77,7 @@ func (in *Interp) probeOne(object Value, name string) Value {
 	}
 	found := in.catching("AttributeError", func() Value { return in.lookupAttr(object, name) })
 	if instance, ok := object.(*Instance); ok && (instance.Class.Open || instance.Attrs.Open) {
-		return in.orElse(found, perhaps)
+		return in.OrElse(found, perhaps)
 	}
 	return found
 }
@@ -128,7 +132,7 @@ func (in *Interp) instanceAttr(instance *Instance, name string) Value {
 	if fallback == nil {
 		return plain
 	}
-	return in.orElse(plain, func() Value { return in.Call(fallback, Positional(instance, name)) })
+	return in.OrElse(plain, func() Value { return in.Call(fallback, Positional(instance, name)) })
 }
 
 func (in *Interp) plainAttr(instance *Instance, name string) Value {
@@ -139,7 +143,7 @@ func (in *Interp) plainAttr(instance *Instance, name string) Value {
 	inherited := instance.Class.find(name)
 	switch {
 	case inherited != nil:
-		return in.orElse(own, func() Value { return in.bindTo(in.Narrow(inherited), instance, instance.Class) })
+		return in.OrElse(own, func() Value { return in.bindTo(in.Narrow(inherited), instance, instance.Class) })
 	case name == "__class__":
 		return instance.Class
 	case name == "__dict__":
@@ -177,6 +181,9 @@ func (in *Interp) bindTo(attribute, self Value, class *Class) Value {
 func (in *Interp) classAttr(class *Class, name string) Value {
 	if found := class.find(name); found != nil {
 		return in.bindTo(in.Narrow(found), nil, class)
+	}
+	if class.Module != nil && class.Module.IsModel && !strings.HasPrefix(name, "__") {
+		return in.Library.External(class.Module.Name + "." + class.Name + "." + name)
 	}
 	switch name {
 	case "__name__", "__qualname__":

@@ -67,6 +67,12 @@ func init() {
 	builtins["xrange"] = builtins["range"]
 }
 
+// Builtin returns a builtin class, or nil.
+func Builtin(name string) *Class {
+	class, _ := builtins[name].(*Class)
+	return class
+}
+
 func objectMethods() map[string]nativeFunc {
 	onInstance := func(run func(in *Interp, self *Instance, name string, args Args) Value) nativeFunc {
 		return func(in *Interp, args Args) Value {
@@ -147,7 +153,7 @@ func attributeBuiltins() map[string]nativeFunc {
 				if args.At(2) == nil {
 					return in.Attr(args.At(0), name)
 				}
-				return in.orElse(in.probeAttr(args.At(0), name), func() Value { return args.At(2) })
+				return in.OrElse(in.probeAttr(args.At(0), name), func() Value { return args.At(2) })
 			}, func(name Value) Value { return in.attrByUnknownName(args.At(0), name) })
 		},
 		"hasattr": func(in *Interp, args Args) Value {
@@ -246,9 +252,20 @@ func (in *Interp) super(args Args) Value {
 	return in.Map(self, func(self Value) Value { return &super{class, self} })
 }
 
-func (in *Interp) locals(Args) Value {
+// CallersParameters returns the arguments of the project's function that called into a model.
+func (in *Interp) CallersParameters() Value {
+	f := in.frame
+	for f.isLibrary && f.below != nil {
+		f = f.below
+	}
+	return in.parameters(f)
+}
+
+func (in *Interp) locals(Args) Value { return in.parameters(in.frame) }
+
+func (in *Interp) parameters(f *frame) *Dict {
 	d := in.NewDict()
-	if f := in.frame; f.function != nil {
+	if f.function != nil {
 		for i, param := range f.function.Syntax.Params {
 			in.Put(d, param.Name, f.slots[i])
 		}
@@ -269,7 +286,7 @@ func (in *Interp) evalText(args Args) Value {
 	if slices.ContainsFunc(parts, func(part string) bool { return !isIdentifier(part) }) {
 		return nil
 	}
-	value := in.Get(in.locals(Args{}).(*Dict), parts[0])
+	value := in.Get(in.parameters(in.frame), parts[0])
 	if value == nil {
 		value = in.globalOrBuiltin(in.frame.module, parts[0])
 	}

@@ -61,6 +61,20 @@ func (f *Function) Default(index int) Value {
 	return f.defaults[index]
 }
 
+// Underlying returns the function that calling a value runs, or nil, and how many of its parameters are already bound.
+func Underlying(callee Value) (function *Function, bound int) {
+	switch callee := callee.(type) {
+	case *Function:
+		return callee, 0
+	case *Method:
+		function, bound = Underlying(callee.Function)
+		return function, bound + 1
+	case *Class:
+		return callee.Method("__init__"), 1
+	}
+	return nil, 0
+}
+
 // Call calls any value. It never returns nil.
 func (in *Interp) Call(callee Value, args Args) Value {
 	if in.path == guard.False {
@@ -226,7 +240,7 @@ func (in *Interp) bindArgs(function *Function, args Args, slots []Value) {
 			}
 			slots[i], rest = list, nil
 		case syntax.StarKeywords:
-			extra = &Dict{born: in.now(), Open: args.Open}
+			extra = &Dict{born: in.now(), Open: args.Open, identity: args.source}
 			slots[i] = extra
 		}
 	}
@@ -239,15 +253,18 @@ func (in *Interp) bindArgs(function *Function, args Args, slots []Value) {
 	}
 	for i := range params {
 		if _, mayBeAbsent := slots[i].(*Choice); mayBeAbsent || slots[i] == nil {
-			slots[i] = in.orElse(slots[i], func() Value { return in.fallback(function, i, args.Open) })
+			slots[i] = in.OrElse(slots[i], func() Value { return in.fallback(function, i, args) })
 		}
 	}
 }
 
 // fallback is the value of a parameter that no argument is known to fill.
-func (in *Interp) fallback(function *Function, index int, open bool) Value {
-	if value := function.Default(index); value != nil && !open {
+func (in *Interp) fallback(function *Function, index int, args Args) Value {
+	switch value := function.Default(index); {
+	case value != nil && !args.Open:
 		return value
+	case args.source != nil:
+		return in.Item(args.source, function.Syntax.Params[index].Name)
 	}
 	return in.Unknown()
 }

@@ -167,8 +167,8 @@ func (in *Interp) present(value Value) guard.Guard {
 	return in.Simplify(some)
 }
 
-// orElse fills in the paths on which there is no value.
-func (in *Interp) orElse(value Value, fallback func() Value) Value {
+// OrElse fills in the paths on which there is no value.
+func (in *Interp) OrElse(value Value, fallback func() Value) Value {
 	switch present := in.present(value); present {
 	case guard.True:
 		return in.Narrow(value)

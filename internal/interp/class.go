@@ -29,13 +29,14 @@ type Class struct {
 type Field struct {
 	Name string
 	At   source.Span
+	Node syntax.Node
 	// Type is the annotation's text.
 	Type string
 }
 
 func (in *Interp) declareField(class *Class, name *syntax.Name, s *syntax.Assign) {
 	file := in.frame.module.Syntax.File
-	class.Fields = append(class.Fields, Field{name.ID, name.In(file), s.Annotation.Extent().In(file).Text()})
+	class.Fields = append(class.Fields, Field{name.ID, name.In(file), name, s.Annotation.Extent().In(file).Text()})
 }
 
 func (c *Class) find(name string) Value {

@@ -92,7 +92,8 @@ func (in *Interp) ordered(value Value) Value {
 	return value
 }
 
-func isConstant(value Value) bool {
+// IsConstant reports whether a value is None, a bool, a number or a string.
+func IsConstant(value Value) bool {
 	switch value.(type) {
 	case NoneType, bool, int64, float64, string, syntax.Ellipsis:
 		return true
@@ -121,7 +122,7 @@ func (in *Interp) identical(a, b Value) guard.Guard {
 	switch {
 	case a == b:
 		return guard.True
-	case aUnknown && isConstant(b), bUnknown && isConstant(a), ClassOf(a) == intClass, ClassOf(a) == strClass:
+	case aUnknown && IsConstant(b), bUnknown && IsConstant(a), ClassOf(a) == intClass, ClassOf(a) == strClass:
 		return in.equal(a, b)
 	case ClassOf(a) == nil || ClassOf(b) == nil:
 		return in.equal(a, b)
@@ -185,7 +186,7 @@ func (in *Interp) equal(a, b Value) guard.Guard {
 func (in *Interp) symbolIs(a *Symbol, b Value) guard.Guard {
 	other, unknown := b.(*Symbol)
 	switch {
-	case !unknown && a.Path != "" && !isConstant(b):
+	case !unknown && a.Path != "" && !IsConstant(b):
 		return guard.False
 	case !unknown:
 		return in.symbolEquals(a, b)

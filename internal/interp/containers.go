@@ -166,7 +166,7 @@ func dictMethods() map[string]nativeFunc {
 
 func (in *Interp) getOrDefault(d *Dict, args Args) Value {
 	return in.Map(in.expand(args.At(0)), func(key Value) Value {
-		return in.orElse(in.lookup(d, key), func() Value {
+		return in.OrElse(in.lookup(d, key), func() Value {
 			if fallback := args.Get(1, "default"); fallback != nil {
 				return fallback
 			}

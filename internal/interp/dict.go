@@ -143,7 +143,7 @@ func (in *Interp) lookup(d *Dict, key Value) Value {
 	if !uncertain {
 		return found
 	}
-	return in.orElse(found, func() Value { return in.lookupUncertain(d, hash) })
+	return in.OrElse(found, func() Value { return in.lookupUncertain(d, hash) })
 }
 
 // lookupUncertain covers a key that may equal another by value. It follows the latest entry of a
@@ -153,7 +153,7 @@ func (in *Interp) lookupUncertain(d *Dict, hash any) Value {
 		d.identity = in.Derived()
 	}
 	if d.Open || !d.symbolic || !isSymbolicKey(hash) {
-		return in.Either(in.atom(guard.Opaque, "in", hash, d.identity), in.Part(d.identity, hash), nil)
+		return in.Either(in.atom(guard.Opaque, "in", hash, d.identity), in.Item(d.identity, hash), nil)
 	}
 	for i := len(d.entries) - 1; i >= 0; i-- {
 		if e := d.entries[i]; e.hash != hash && isSymbolicKey(e.hash) && in.present(e.value) != guard.False {
@@ -201,11 +201,13 @@ func (in *Interp) update(d *Dict, from Value) {
 			for _, e := range in.Entries(other) {
 				in.Under(e.Guard, func() { in.Put(d, e.Key, e.Value) })
 			}
-			d.Open = d.Open || other.Open
+			if other.Open {
+				d.Open, d.identity = true, other.identity
+			}
 			return
 		}
-		if _, unknown := from.(*Symbol); unknown {
-			d.Open = true
+		if symbol, unknown := from.(*Symbol); unknown {
+			d.Open, d.identity = true, symbol
 			return
 		}
 		in.Iterate(from, func(pair Value) { in.setItem(d, in.Item(pair, int64(0)), in.Item(pair, int64(1))) })

@@ -15,6 +15,13 @@ type Generator struct {
 	iterator  *iterator
 }
 
+// MarkContext turns a generator into a context manager, as contextlib.contextmanager does.
+func MarkContext(value Value) {
+	if generator, ok := value.(*Generator); ok {
+		generator.isContext = true
+	}
+}
+
 func (in *Interp) drive(g *Generator, consume func(Value)) {
 	if g.consumed {
 		// It may have been consumed on another path only.

@@ -35,6 +35,11 @@ func (in *Interp) Item(object, index Value) Value {
 	return in.defined(in.Map(index, func(index Value) Value { return in.storedItem(object, index) }))
 }
 
+// Holds reports whether the program has stored an item in the symbol under a constant key.
+func (s *Symbol) Holds(key Value) bool {
+	return s.attrs != nil && IsConstant(key) && s.attrs.find(pairKey{first: key}) >= 0
+}
+
 // symbolItem gives back what the program stored under the same key.
 func (in *Interp) symbolItem(s *Symbol, index Value) Value {
 	var stored Value
@@ -43,7 +48,7 @@ func (in *Interp) symbolItem(s *Symbol, index Value) Value {
 			stored = s.attrs.entries[at].value
 		}
 	}
-	return in.orElse(stored, func() Value { return in.Part(s, index) })
+	return in.OrElse(stored, func() Value { return in.Part(s, index) })
 }
 
 func (in *Interp) storedItem(object, index Value) Value {
@@ -68,7 +73,7 @@ func (in *Interp) dictItem(object Value, d *Dict, key Value) Value {
 	}
 	found := in.lookup(d, key)
 	if instance, ok := object.(*Instance); ok && instance.Class.Has("__missing__") {
-		return in.orElse(found, func() Value { return in.CallMethod(instance, "__missing__", Positional(key)) })
+		return in.OrElse(found, func() Value { return in.CallMethod(instance, "__missing__", Positional(key)) })
 	}
 	if in.Catches("KeyError") {
 		in.Branch(in.present(found), nil, func() { in.Throw("KeyError") })

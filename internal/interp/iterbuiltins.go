@@ -180,7 +180,7 @@ func (in *Interp) reversed(args Args) Value {
 // sorted orders constants, and leaves anything else as it is.
 func (in *Interp) sorted(args Args) Value {
 	list := in.copyList(ListKind, args.At(0))
-	if len(args.Keywords) == 0 && !slices.ContainsFunc(list.items, func(item Guarded) bool { return !isConstant(item.Value) }) {
+	if len(args.Keywords) == 0 && !slices.ContainsFunc(list.items, func(item Guarded) bool { return !IsConstant(item.Value) }) {
 		slices.SortStableFunc(list.items, func(a, b Guarded) int {
 			return int(in.less(b.Value, a.Value)) - int(in.less(a.Value, b.Value))
 		})

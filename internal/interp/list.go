@@ -400,3 +400,12 @@ func (in *Interp) count(items []Guarded, sampled bool, identity func() *Symbol) 
 func (in *Interp) listLength(list *List) Value {
 	return in.count(in.Live(list), list.Sampled, func() *Symbol { return list.lengthSymbol(in) })
 }
+
+// Values lists the items of every path.
+func (l *List) Values() []Value {
+	values := make([]Value, len(l.items))
+	for i, item := range l.items {
+		values[i] = item.Value
+	}
+	return values
+}

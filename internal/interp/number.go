@@ -146,7 +146,7 @@ func (in *Interp) numberArithmetic(op syntax.Operator, left, right Value) Value 
 	case op == "%" && a != nil && a.advances && (in.Building == 0 || a.low != a.high):
 		return in.modulo(a, right)
 	}
-	if x, y := in.Concrete(left), in.Concrete(right); isConstant(x) && isConstant(y) && (in.Building > 0 || !advancing(a, b)) {
+	if x, y := in.Concrete(left), in.Concrete(right); IsConstant(x) && IsConstant(y) && (in.Building > 0 || !advancing(a, b)) {
 		return in.constantArithmetic(op, x, y)
 	}
 	result := in.remember(string(op), left, right)
@@ -192,3 +192,6 @@ func (in *Interp) residueIs(s *Symbol, wanted int64) guard.Guard {
 		return in.atom(guard.Schedule, divisible, multiple, s.residue.divisor)
 	})
 }
+
+// Counter returns a count of steps whose value so far is not known.
+func (in *Interp) Counter() Value { return in.counted(int64(0)) }

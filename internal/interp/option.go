@@ -26,6 +26,8 @@ type Option struct {
 	Setting
 	changed guard.Guard
 	tried   []Guarded
+	// other is a changed value that the program does not name.
+	other *Symbol
 }
 
 // Offer returns the value of a setting: the shipped one, and under a Change
@@ -69,6 +71,7 @@ func (in *Interp) change(setting Setting, words string) guard.Guard {
 	atom := guard.Atom{Kind: guard.Change, At: setting.At, WhenTrue: words}
 	if setting.Chosen {
 		atom.Shipped = fmt.Sprintf("%s = %s", setting.Name, Repr(setting.Shipped))
+		atom.IsOff = in.Truth(setting.Shipped) == guard.False
 	}
 	return in.Guards.New(atom)
 }
@@ -118,6 +121,7 @@ func (in *Interp) optionEquals(option *Option, other string) guard.Guard {
 
 func (in *Interp) optionChanged(option *Option) guard.Guard {
 	if option.changed == guard.False {
+		option.other = &Symbol{born: birth{guard: guard.True}, Class: strClass, NotEmpty: true}
 		option.changed = in.change(option.Setting, fmt.Sprintf("%s is not %q", option.Name, option.Shipped))
 	}
 	return option.changed
@@ -135,7 +139,7 @@ func (in *Interp) Concrete(value Value) Value {
 				return tried.Value
 			}
 		}
-		return in.remember("other", value, nil)
+		return value.other
 	case *Number:
 		if value.low == value.high {
 			return value.low
@@ -157,6 +161,6 @@ func (in *Interp) expand(value Value) Value {
 		c.add(tried.Guard, tried.Value)
 		rest = in.Guards.Unless(rest, tried.Guard)
 	}
-	c.add(rest, in.remember("other", option, nil))
+	c.add(rest, option.other)
 	return in.Narrow(c.total())
 }

@@ -83,7 +83,7 @@ func (in *Interp) concatenate(parts []Value) Value {
 func (in *Interp) choosesText(value Value) bool {
 	choice, ok := in.Narrow(value).(*Choice)
 	return ok && len(choice.Alternatives) <= 3 && slices.ContainsFunc(choice.Alternatives, func(alternative Guarded) bool {
-		return isConstant(in.Concrete(alternative.Value)) && in.Guards.Shipped(alternative.Guard) != guard.False
+		return IsConstant(in.Concrete(alternative.Value)) && in.Guards.Shipped(alternative.Guard) != guard.False
 	}) && !in.Guards.Mentions(in.anyItem(choice.Alternatives[:1]), guard.Opaque|guard.Schedule)
 }
 

@@ -23,6 +23,8 @@ type Symbol struct {
 	NotNone bool
 	// NotEmpty says that the value is true.
 	NotEmpty bool
+	// Foreign says that an installed library without a model made the value.
+	Foreign bool
 	// PerRank says that the processes of a job have different values. It passes to whatever is computed from it.
 	PerRank bool
 	// Bound is the outermost assignment to a variable; Kept the first to an object or container.
@@ -160,7 +162,7 @@ func (in *Interp) symbolAttr(s *Symbol, name string) Value {
 	if s.attrs != nil {
 		stored = s.attrs.stored(name)
 	}
-	return in.orElse(stored, func() Value {
+	return in.OrElse(stored, func() Value {
 		if known := in.Library.Attr(s, name); known != nil {
 			return known
 		}
@@ -224,7 +226,7 @@ func (in *Interp) callOpaque(callee *Symbol, args Args) Value {
 	}
 	if result == nil {
 		unknown := in.Derived(append(values, callee)...)
-		unknown.NotNone = false
+		unknown.NotNone, unknown.Foreign = isCapitalized(callee.Name), isInstalled(callee)
 		result = unknown
 	}
 	return result

@@ -85,6 +85,8 @@ type Args struct {
 	Keywords   []Keyword
 	// Open says that there may be further arguments.
 	Open bool
+	// source is the unknown mapping that further keywords come from, or nil.
+	source *Symbol
 }
 
 // Keyword is one named argument.

@@ -1,0 +1,96 @@
+// Package backwardtwice finds two backward calls through one graph within a training step.
+package backwardtwice
+
+import (
+	_ "embed"
+	"slices"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "backward-twice",
+	Summary: "Two backward calls run through the same graph",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	for freed := range event.Of[event.GraphFreed](pass.Log) {
+		if !freed.AcrossPasses() {
+			report(pass, freed)
+		}
+	}
+}
+
+func report(pass *analysis.Pass, freed *event.GraphFreed) {
+	first, second := freed.First, freed.Second
+	shared := freed.Path[max(0, slices.IndexFunc(freed.Path, func(hop event.Hop) bool { return hop.Visited }))]
+	name := analysis.Held(shared.Tensor, "a shared tensor")
+	made := shared.Tensor.Made
+	if shared.Tensor.Bound != nil {
+		made = shared.Tensor.Bound.At
+	}
+	found := finding.Finding{
+		At:       first.Site.Span(),
+		Message:  "this backward frees the graph of " + name + ", which a later backward needs",
+		Predicts: analysis.SecondBackward,
+		Help: "Add the losses and call backward once; or `detach()` " + name + " in the loss that should not train it. " +
+			"If both calls need the graph, give `retain_graph=True` to the first, not the last, and step only after both.",
+		Evidence: analysis.Evidence(second.Site),
+		Trace:    []finding.Step{analysis.Step(made, "%s is computed here, once", name)},
+	}
+	switch {
+	case first.Within != nil:
+		found.Message = "each reentrant checkpoint runs a backward of its own through " + name + ", which its function captures"
+		found.Help = "Pass " + name + " to `checkpoint` as an argument, or use `use_reentrant=False`."
+		call := analysis.CallAt(first.Site, "checkpoint")
+		found.Fixes = analysis.Fix("Use a non-reentrant checkpoint", false, analysis.SetKeyword(first.Site, call, "use_reentrant", "False"))
+	case first.IsGrad:
+		found.Message = "`autograd.grad` frees the graph of " + name + ", which a later backward needs"
+		found.Help = "Pass `create_graph=True` if the gradient is part of a loss, and `retain_graph=True` if it is only read."
+		found.Fixes = retain(pass, freed, "grad")
+	case second.ByFramework:
+		found.Help = "The framework calls backward on the loss that is returned. Remove this call, or turn automatic optimization off."
+	default:
+		found.Fixes = retain(pass, freed, "backward")
+	}
+	found.Trace = append(found.Trace, analysis.Via(first.Site, second.Site, "this call frees its graph")...)
+	if shared.User != nil {
+		found.Trace = append(found.Trace, analysis.Step(shared.User.Site, "the second loss uses %s too", name))
+		slices.SortStableFunc(found.Trace[1:], func(a, b finding.Step) int {
+			return order(a, shared.User, first) - order(b, shared.User, first)
+		})
+	}
+	found.Trace = append(found.Trace, analysis.Fails(second, first.Site, "finds it freed")...)
+	pass.Report(analysis.Claim{
+		Guard: freed.Guard, Leads: []guard.Guard{first.Guard, second.Guard},
+		Assumes: analysis.Assumptions(freed.Operations()...),
+	}, found)
+}
+
+// order puts the second use before the first backward if it happened before.
+func order(step finding.Step, use *event.Operation, first *event.Backward) int {
+	if step.At == use.Site.Span() {
+		return use.Clock
+	}
+	return first.Clock
+}
+
+// retain offers retain_graph=True, unless a step between the calls would turn the crash into an in-place error.
+func retain(pass *analysis.Pass, freed *event.GraphFreed, callee string) []finding.Fix {
+	for step := range event.Of[event.Step](pass.Log) {
+		if freed.First.Clock < step.Clock && step.Clock < freed.Second.Clock {
+			return nil
+		}
+	}
+	at := freed.First.Site
+	return analysis.Fix("Keep the graph with `retain_graph=True`", false, analysis.SetKeyword(at, analysis.CallAt(at, callee), "retain_graph", "True"))
+}

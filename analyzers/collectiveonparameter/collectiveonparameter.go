@@ -1,0 +1,54 @@
+// Package collectiveonparameter finds collectives that write into a tensor which requires grad.
+package collectiveonparameter
+
+import (
+	_ "embed"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "collective-on-parameter",
+	Summary: "A collective writes into a parameter that is not detached",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	for written := range event.Of[event.LeafWritten](pass.Log) {
+		write := written.Write
+		if write.Kind != event.ByCollective || write.Site == nil {
+			continue
+		}
+		pass.Report(analysis.Claim{Guard: written.Guard, Leads: []guard.Guard{write.Guard}}, finding.Finding{
+			At:       write.Site.Span(),
+			Message:  analysis.Name(write.Operation) + " writes into a parameter that requires grad",
+			Predicts: analysis.LeafInPlace,
+			Help: "Pass `p.detach()`, which shares the parameter's memory. Up to PyTorch 2.5 `no_grad` does not help, " +
+				"and a copy such as `p + 0` leaves each rank with its own weights.",
+			Trace: []finding.Step{
+				analysis.Step(written.Leaf.Made, "%s is made here", analysis.Parameter(written.Leaf)),
+				analysis.Step(write.Site.Caller, "called from here"),
+				analysis.Step(write.Site, "gloo copies the result into it, in place"),
+			},
+			Fixes:    detach(write),
+			Evidence: analysis.Evidence(write.Site),
+		})
+	}
+}
+
+// detach is safe: the collective then writes the same values to the same memory.
+func detach(write *event.Write) []finding.Fix {
+	call := analysis.CallAt(write.Site, "broadcast", "all_reduce", "reduce_scatter_tensor", "all_gather_into_tensor")
+	if call == nil || len(call.Args) == 0 || call.Args[0].Stars != 0 || call.Args[0].Keyword != "" && call.Args[0].Keyword != "tensor" {
+		return nil
+	}
+	return analysis.Fix("Pass it detached", true, analysis.CallMethod(write.Site.File, call.Args[0].Value, "detach"))
+}

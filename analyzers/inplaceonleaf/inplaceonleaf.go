@@ -1,0 +1,71 @@
+// Package inplaceonleaf finds in-place writes to a leaf that requires grad while gradients are on.
+package inplaceonleaf
+
+import (
+	_ "embed"
+	"strings"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+	"gradvet/internal/syntax"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "inplace-on-leaf",
+	Summary: "An in-place write changes a leaf that requires grad",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	for written := range event.Of[event.LeafWritten](pass.Log) {
+		write := written.Write
+		if write.Kind != event.ByOperation || write.Site == nil {
+			continue
+		}
+		target, predicts := analysis.Parameter(written.Leaf), analysis.LeafInPlace
+		if write.Through || write.Name == "item assignment" {
+			target, predicts = "a view of "+target, strings.Replace(predicts, "a leaf", "a view of a leaf", 1)
+		}
+		at := analysis.Place(write.Operation)
+		pass.Report(analysis.Claim{Guard: written.Guard, Leads: []guard.Guard{write.Guard}}, finding.Finding{
+			At:       at.Span(),
+			Message:  analysis.Name(write.Operation) + " changes " + target + " in place while gradients are on",
+			Predicts: predicts,
+			Help:     "To set or update its values, write under `torch.no_grad()` or use `nn.init`. To compute with it, use the out-of-place form.",
+			Trace: []finding.Step{
+				analysis.Step(written.Leaf.Made, "the leaf is made here"),
+				analysis.Step(write.Site.Caller, "called from here"),
+				analysis.Step(write.Site, "PyTorch refuses this write"),
+			},
+			Fixes:    withoutGrad(at),
+			Evidence: analysis.Evidence(write.Site),
+		})
+	}
+}
+
+func withoutGrad(at *site.Site) []finding.Fix {
+	indent, startsLine := analysis.Indent(at.File, at.Stmt)
+	if !startsLine || !analysis.IsSimple(at.Stmt) || !analysis.ImportsTorch(at.File) || computes(at) {
+		return nil
+	}
+	deeper := "    "
+	if strings.HasPrefix(indent, "\t") {
+		deeper = "\t"
+	}
+	edit := analysis.Insert(at.File, at.Stmt.Extent().Start, "with torch.no_grad():\n"+indent+deeper)
+	return analysis.Fix("Write under `torch.no_grad()`", false, []finding.Edit{edit})
+}
+
+// computes reports whether the write's result is used, which no_grad would cut from the graph.
+func computes(at *site.Site) bool {
+	_, assigns := at.Stmt.(*syntax.Assign)
+	return assigns && at.Node != at.Stmt
+}

@@ -1,0 +1,119 @@
+// Package stalegraph finds a tensor that carries one training step's graph into the next.
+package stalegraph
+
+import (
+	_ "embed"
+	"slices"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+	"gradvet/internal/syntax"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "stale-graph",
+	Summary: "A tensor carries a graph from one training step into the next",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	for freed := range event.Of[event.GraphFreed](pass.Log) {
+		if freed.AcrossPasses() {
+			report(pass, freed.Guard, &freed.Reuse, nil)
+		}
+	}
+	for changed := range event.Of[event.SavedChanged](pass.Log) {
+		if changed.IsLeftover() {
+			report(pass, changed.Guard, changed.Retained, changed.Write)
+		}
+	}
+}
+
+// carrier returns the hop at which the new graph meets the old, and where the project holds that tensor.
+func carrier(reuse *event.Reuse) (event.Hop, *site.Store) {
+	old := reuse.Path[max(0, slices.IndexFunc(reuse.Path, func(hop event.Hop) bool { return hop.Producer.Clock < reuse.First.Clock })):]
+	// The tensor may also have been put away after the first backward.
+	for _, hop := range slices.Backward(reuse.Path[:len(reuse.Path)-len(old)+1]) {
+		if kept := hop.Tensor.Kept; kept != nil {
+			return hop, kept
+		}
+	}
+	return old[0], old[0].Tensor.Bound
+}
+
+// report takes the optimizer's step if the old graph was retained, and so fails on the changed weights instead.
+func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.Write) {
+	hop, store := carrier(reuse)
+	if hop.User != nil && hop.User.Guessed {
+		return // the call may be what detaches it
+	}
+	first, second := reuse.First, reuse.Second
+	at, name := hop.Producer.Site, "this tensor"
+	if store != nil {
+		at, name = store.At, analysis.QuoteNode(store.At, store.Holder)
+	}
+	found := finding.Finding{At: at.Span(), Predicts: analysis.SecondBackward, Evidence: analysis.Evidence(second.Site)}
+	loop := site.Crossing(first.Pass, second.Pass)
+	const notRetain = " `retain_graph=True` and `clone()` do not help."
+	switch {
+	case hop.Producer.Clock < loop.Began:
+		found.Message = name + " is computed once, with a graph, and used in every training step"
+		found.Help = "Compute it inside the loop if it should be trained; otherwise compute it under `torch.no_grad()`, or `detach()` it." + notRetain
+	case store != nil && store.Appended:
+		found.Message = name + " still holds the previous step's graph"
+		found.Help = "Clear it after every backward, on every path to the next forward; or store detached tensors." + notRetain
+	default:
+		found.Message = name + " still holds the previous step's graph"
+		found.Help = "Reset it, or replace it by its `detach()`, on every path from one backward to the next forward." + notRetain
+	}
+	if step == nil {
+		found.Fixes = fixes(hop, store, reuse)
+	}
+
+	found.Trace = analysis.Via(at, first.Site, "%s gets a tensor with a graph", name)
+	if step == nil {
+		found.Trace = append(found.Trace, analysis.Fails(first, at, "frees that graph")...)
+	} else {
+		found.Predicts = analysis.ChangedInPlace
+		found.Trace = append(found.Trace, analysis.Step(first.Site, "this backward keeps that graph"),
+			analysis.Step(step.Site, "this step changes the weights that it saved"))
+	}
+	if hop.User != nil {
+		found.Trace = append(found.Trace, analysis.Step(hop.User.Site, "a later step uses the old tensor"))
+	}
+	found.Trace = append(found.Trace, analysis.Fails(second, second.Site, "then runs into the old graph")...)
+	pass.Report(analysis.Claim{
+		Guard: g, Leads: []guard.Guard{first.Guard, second.Guard, hop.Producer.Guard},
+		Assumes: analysis.Assumptions(reuse.Operations()...),
+	}, found)
+}
+
+func fixes(hop event.Hop, store *site.Store, reuse *event.Reuse) []finding.Fix {
+	if store == nil || store.Nested && store.Value == nil {
+		return nil
+	}
+	// Where the first backward needs the tensor's graph, it can be cut only afterwards.
+	backward := reuse.First.Site
+	if name, ok := store.Holder.(*syntax.Name); ok && hop.Visited && hop.Producer.Pass != nil && !store.Nested {
+		if _, accumulates := store.At.Stmt.(*syntax.AugAssign); accumulates || backward == nil || backward.Function != store.At.Function ||
+			backward.File != store.At.File || hop.Producer.Pass.Loop != reuse.First.Pass.Loop {
+			return nil
+		}
+		return analysis.Fix("Detach `"+name.ID+"` after the backward", false, analysis.LineAfter(backward, name.ID+" = "+name.ID+".detach()"))
+	}
+	// Without another source of gradients the loss would be left with no graph at all.
+	if store.Value == nil || !hasOwnGraph(reuse) {
+		return nil
+	}
+	return analysis.Fix("Store it detached", false, analysis.CallMethod(store.At.File, store.Value, "detach"))
+}
+
+func hasOwnGraph(reuse *event.Reuse) bool { return reuse.Second.LatestLeafUse > reuse.First.Clock }

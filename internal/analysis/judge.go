@@ -1,0 +1,122 @@
+package analysis
+
+import (
+	"slices"
+
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+)
+
+// Claim is what a finding rests on.
+type Claim struct {
+	// Guard is the condition for the failure.
+	Guard guard.Guard
+	// Leads are the guards of the places involved. A test that merely leads to one of them is no guess.
+	Leads []guard.Guard
+	// Assumes lists what else must be true, in words. Any makes the finding a warning.
+	Assumes []string
+	// Silent says that nothing is raised.
+	Silent bool
+}
+
+// maxGuesses is how many opaque tests a finding may need to go its way. Two could exclude each other.
+const maxGuesses = 1
+
+// Holds reports whether a claim is strong enough to be reported.
+func (p *Pass) Holds(claim Claim) bool {
+	_, ok := p.explain(claim)
+	return ok
+}
+
+func (p *Pass) explain(claim Claim) (guard.Witness, bool) {
+	witness, ok := p.Guards.Explain(claim.Guard, claim.Leads...)
+	allowed := maxGuesses
+	if p.Crashed {
+		allowed += 2
+	}
+	return witness, ok && witness.Guesses <= allowed
+}
+
+// Report adds a finding if its claim can hold. It fills in the rule, the severity and the conditions.
+func (p *Pass) Report(claim Claim, found finding.Finding) {
+	witness, ok := p.explain(claim)
+	if !ok || found.At.File == nil {
+		return
+	}
+	found.Rule = p.rule
+	judged := Judged{Finding: found, Doubt: 4 * witness.Guesses}
+	var switches []finding.Step
+	for _, literal := range witness.Literals {
+		words, weight := condition(literal, witness.Literals)
+		judged.Doubt += weight
+		if words != "" && !slices.Contains(judged.Conditions, words) {
+			judged.Conditions = append(judged.Conditions, words)
+		}
+		if literal.Kind == guard.Change && literal.At.File != nil {
+			switches = append(switches, finding.Step{At: literal.At, Message: "the setting that it takes"})
+		}
+	}
+	const maxConditions = 4
+	judged.Conditions = judged.Conditions[:min(len(judged.Conditions), maxConditions)]
+	if p.Assumes != "" {
+		claim.Assumes = append(claim.Assumes, p.Assumes)
+	}
+	judged.Conditions = append(judged.Conditions, claim.Assumes...)
+	if judged.Doubt += 2 * len(claim.Assumes); judged.Doubt == 0 && !claim.Silent {
+		judged.Severity = finding.Error
+	}
+	judged.Trace = tidy(append(switches, enablers(witness)...), judged.Trace)
+	p.findings = append(p.findings, judged)
+}
+
+// condition words one literal of a witness, and says how much doubt it adds.
+func condition(literal guard.Literal, all []guard.Literal) (words string, doubt int) {
+	if words = literal.WhenFalse; literal.Value {
+		words = literal.WhenTrue
+	}
+	switch literal.Kind {
+	case guard.Change:
+		if slices.ContainsFunc(all, func(other guard.Literal) bool { return other.Kind == guard.Selection && other.Value }) {
+			return "", 3 // the selection says it better
+		}
+		return words, 3
+	case guard.Environment:
+		return words, 2
+	case guard.Opaque, guard.Schedule:
+		if literal.Recurs {
+			return "", 0
+		}
+		if literal.At.File == nil {
+			return "", 1
+		}
+		// An atom may be the negation of the test as it is written, so only the test is named.
+		return "depends on " + Quote(literal.At), 1
+	}
+	return words, 0
+}
+
+// enablers names the lines of scripts and configuration files that turn a failure on.
+func enablers(witness guard.Witness) (steps []finding.Step) {
+	const maxEnablers = 2
+	for _, atom := range witness.Enablers {
+		if len(steps) < maxEnablers && !atom.IsOff {
+			steps = append(steps, finding.Step{At: atom.At, Message: "sets `" + atom.Shipped + "`"})
+		}
+	}
+	return steps
+}
+
+// tidy drops steps without a place and repeats, and keeps the most that a trace may have.
+func tidy(settings, trace []finding.Step) (kept []finding.Step) {
+	for _, step := range append(settings, trace...) {
+		if step.At.File != nil && !slices.ContainsFunc(kept, func(other finding.Step) bool { return other == step }) {
+			kept = append(kept, step)
+		}
+	}
+	for len(kept) > finding.MaxTrace {
+		// The calls on the way matter least.
+		at := slices.IndexFunc(kept, func(step finding.Step) bool { return step.Message == calledFromHere })
+		kept = slices.Delete(kept, max(at, 0), max(at, 0)+1)
+	}
+	return kept
+}

@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync/atomic"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/finding"
+	"gradvet/internal/project"
+	"gradvet/internal/source"
+	"gradvet/internal/syntax"
+)
+
+// Engine analyses successive states of one project, and reruns only the roots that read a changed file.
+// Calls must not overlap. The zero Engine is ready for use.
+type Engine struct {
+	index    *project.Index
+	options  Options
+	outcomes map[root]*outcome
+	// roots are those of the latest finished analysis, in order.
+	roots []root
+}
+
+// session is one call of Analyze.
+type session struct {
+	*Engine
+	ctx      context.Context
+	progress func(done, total int)
+	roots    []root
+	done     atomic.Int64
+	// entered holds the functions that ran; trained those that ran in a root with a known backward.
+	entered, trained map[*syntax.Function]bool
+	// reached tells, for each call on the way to a backward, whether its graph was known.
+	reached map[syntax.Node]bool
+}
+
+// Analyze runs the rules. Its only error is the context's.
+func (e *Engine) Analyze(ctx context.Context, tree source.Project, options Options) (Result, error) {
+	s := &session{
+		Engine: e, ctx: ctx, progress: options.Progress,
+		entered: map[*syntax.Function]bool{}, trained: map[*syntax.Function]bool{}, reached: map[syntax.Node]bool{},
+	}
+	e.update(tree, options)
+	// Each kind of root is needed only for what the kinds before it left unreached.
+	for _, plan := range []func() []root{s.scripts, s.functions, s.modules} {
+		if s.runAll(plan()); ctx.Err() != nil {
+			return Result{}, ctx.Err()
+		}
+	}
+	kept := make(map[root]*outcome, len(s.roots))
+	for _, r := range s.roots {
+		kept[r] = e.outcomes[r]
+	}
+	e.outcomes, e.roots = kept, s.roots
+	return s.result(), nil
+}
+
+// update moves to a new state of the project, and drops the outcomes that it makes stale.
+func (e *Engine) update(tree source.Project, options Options) {
+	options.Progress, options.Focus = nil, nil
+	previous := e.index
+	e.index = project.Open(tree, options.Src, previous)
+	if !e.index.SameLayout(previous) || !reflect.DeepEqual(options, e.options) {
+		e.outcomes = map[root]*outcome{}
+	}
+	e.options = options
+	maps.DeleteFunc(e.outcomes, func(_ root, o *outcome) bool { return !o.reads.StillHold(e.index) })
+}
+
+func (s *session) runAll(roots []root) {
+	s.roots = append(s.roots, roots...)
+	outcomes := make([]*outcome, len(roots))
+	project.Parallel(len(roots), func(i int) {
+		if outcomes[i] = s.outcomes[roots[i]]; outcomes[i] == nil && s.ctx.Err() == nil {
+			outcomes[i] = s.run(s.ctx, roots[i], nil)
+		}
+		if done := s.done.Add(1); s.progress != nil {
+			s.progress(int(done), len(s.roots))
+		}
+	})
+	for i, o := range outcomes {
+		if o == nil || o.cancelled {
+			continue
+		}
+		s.outcomes[roots[i]] = o
+		for function := range o.entered {
+			s.entered[function] = true
+			s.trained[function] = s.trained[function] || o.trains
+		}
+		for node, known := range o.reached {
+			s.reached[node] = s.reached[node] || known
+		}
+	}
+}
+
+func (s *session) result() Result {
+	type cause struct {
+		rule string
+		at   source.Span
+	}
+	best := map[cause]analysis.Judged{}
+	result := Result{Backwards: s.coverage(), Skipped: s.skipped()}
+	for _, r := range s.roots {
+		o := s.outcomes[r]
+		if o.failure != nil {
+			result.Failures = append(result.Failures, fmt.Errorf("%s: %w", r.file.Path, o.failure))
+		}
+		for _, judged := range o.findings {
+			key := cause{judged.Rule, judged.At}
+			if known, ok := best[key]; !ok || judged.Doubt < known.Doubt {
+				best[key] = judged
+			}
+		}
+	}
+	for _, judged := range best {
+		result.Findings = append(result.Findings, judged.Finding)
+	}
+	slices.SortFunc(result.Findings, func(a, b finding.Finding) int {
+		return cmp.Or(cmp.Compare(a.At.File.Path, b.At.File.Path), a.At.Start-b.At.Start, a.At.End-b.At.End, cmp.Compare(a.Rule, b.Rule))
+	})
+	return result
+}
+
+// skipped names the files that could not be read, and what does not parse in those that the analysis wanted.
+func (s *session) skipped() (skipped []Skipped) {
+	for path, err := range s.index.Unreadable {
+		skipped = append(skipped, Skipped{path, err.Error()})
+	}
+	read := map[string]bool{}
+	for _, r := range s.roots {
+		for path := range s.outcomes[r].reads.Paths {
+			read[path] = true
+		}
+	}
+	for _, file := range s.index.Files {
+		if !read[file.Path] && !traitsOf(file).any() {
+			continue
+		}
+		module, err := file.Parse()
+		if err != nil {
+			skipped = append(skipped, Skipped{file.Path, err.Error()})
+			continue
+		}
+		for _, damage := range module.Damage() {
+			skipped = append(skipped, Skipped{file.Path, fmt.Sprintf("the code at line %d does not parse", file.Position(int(damage.Start)).Line)})
+		}
+	}
+	slices.SortStableFunc(skipped, func(a, b Skipped) int { return cmp.Compare(a.Path, b.Path) })
+	return skipped
+}

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/project"
+	"gradvet/internal/settings"
+	"gradvet/internal/syntax"
+)
+
+type rootKind uint8
+
+const (
+	scriptRoot rootKind = iota
+	// functionRoot calls a function, or a method of a newly built object.
+	functionRoot
+	// hookRoot hands a class to the framework whose hook it defines.
+	hookRoot
+	// moduleRoot trains a module on its own.
+	moduleRoot
+)
+
+// root is one independent run. It stays equal to itself for as long as its file and launch are unchanged.
+type root struct {
+	kind     rootKind
+	file     *project.File
+	launch   *settings.Launch
+	function *syntax.Function
+	// trains says that the function leads to a backward, so its caller has gradients on.
+	trains bool
+}
+
+func (s *session) scripts() (roots []root) {
+	project.Parallel(len(s.index.Files), func(i int) { traitsOf(s.index.Files[i]) })
+	for _, file := range s.index.Files {
+		launches := s.index.Launches(file.Path)
+		for _, launch := range launches {
+			roots = append(roots, root{kind: scriptRoot, file: file, launch: launch})
+		}
+		if len(launches) == 0 && traitsOf(file).script {
+			roots = append(roots, root{kind: scriptRoot, file: file})
+		}
+	}
+	return roots
+}
+
+func functionsOf(file *project.File) []*syntax.Function {
+	if module, err := file.Parse(); err == nil {
+		return module.Functions
+	}
+	return nil
+}
+
+// functions are the roots for the backwards, collectives and hooks that no script reached.
+func (s *session) functions() (roots []root) {
+	var training []root
+	for _, file := range s.index.Files {
+		t := traitsOf(file)
+		if !t.backward && !t.collective && !t.hook {
+			continue
+		}
+		for _, function := range functionsOf(file) {
+			r := root{kind: functionRoot, file: file, function: function}
+			switch {
+			case function.Class != nil && slices.Contains(frameworkHooks, function.Name) && !s.trained[function]:
+				r.kind, r.trains = hookRoot, true
+				roots = append(roots, r)
+			case slices.ContainsFunc(backwardsIn(file)[function], func(call *syntax.Call) bool { return !s.reached[call] }):
+				r.trains = true
+				training = append(training, r)
+			case !s.entered[function] && containsAny(bodyText(file, function), collectiveCalls):
+				roots = append(roots, r)
+			}
+		}
+	}
+	// A helper that calls backward says little without its callers.
+	const callerLevels = 2
+	for level, latest := 0, training; level < callerLevels; level++ {
+		latest = s.callers(latest, training)
+		training = append(training, latest...)
+	}
+	return append(roots, training...)
+}
+
+// callers finds, by name, the functions that call one of the given ones and are not among the known.
+func (s *session) callers(of, known []root) (found []root) {
+	const mostPerName = 12
+	seen := map[*syntax.Function]bool{}
+	for _, r := range known {
+		seen[r.function] = true
+	}
+	searched := map[string]bool{}
+	for _, callee := range of {
+		name, count := callee.function.Name, 0
+		// A name that PyTorch uses too would match everywhere.
+		nearby := slices.Contains([]string{"forward", "backward", "step", "train", "update", "main", "run", "fit"}, name)
+		if strings.HasPrefix(name, "__") || strings.HasPrefix(name, "test") || searched[name] {
+			continue
+		}
+		searched[name] = !nearby
+		for _, file := range s.index.Files {
+			if nearby && file != callee.file || !calls(file.Text, name) {
+				continue
+			}
+			for _, function := range functionsOf(file) {
+				if !seen[function] && count < mostPerName && calls(bodyText(file, function), name) {
+					seen[function] = true
+					count++
+					found = append(found, root{kind: functionRoot, file: file, function: function, trains: true})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// modules are the roots for the forward methods that no run has trained.
+func (s *session) modules() []root {
+	byFile := make([][]*syntax.Function, len(s.index.Files))
+	project.Parallel(len(byFile), func(i int) {
+		if file := s.index.Files[i]; traitsOf(file).module {
+			byFile[i] = project.Memo(file, "forwards", suspectForwards)
+		}
+	})
+	var roots []root
+	for i, forwards := range byFile {
+		for _, forward := range forwards {
+			if !s.trained[forward] {
+				roots = append(roots, root{kind: moduleRoot, file: s.index.Files[i], function: forward, trains: true})
+			}
+		}
+	}
+	return roots
+}

@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"runtime/debug"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/host"
+	"gradvet/internal/interp"
+	"gradvet/internal/project"
+	"gradvet/internal/settings"
+	"gradvet/internal/syntax"
+	"gradvet/internal/torch"
+)
+
+// Budgets count steps, never time, so that results repeat.
+const (
+	scriptBudget = 1_500_000
+	otherBudget  = 300_000
+)
+
+// outcome is what is kept of a run.
+type outcome struct {
+	findings []analysis.Judged
+	reads    project.Reads
+	entered  map[*syntax.Function]bool
+	reached  map[syntax.Node]bool
+	// trains says that some backward had a known graph.
+	trains bool
+	// cutShort is why the run did not finish; failure is an internal error.
+	cutShort, failure error
+	cancelled         bool
+}
+
+// machine is the interpreter with the models that one run needs.
+type machine struct {
+	in    *interp.Interp
+	world *torch.World
+}
+
+func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *outcome) {
+	reader := e.index.NewReader()
+	reader.Parse(r.file.Path)
+	o = &outcome{reads: reader.Reads, reached: map[syntax.Node]bool{}}
+	defer func() {
+		if cause := recover(); cause != nil {
+			o.failure = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+		}
+	}()
+
+	budget := otherBudget
+	if r.kind == scriptRoot {
+		budget = scriptBudget
+	}
+	in := interp.New(ctx, reader, budget)
+	m := machine{in, torch.New(in, host.New(in, host.Setup{
+		Script: r.file.Path, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.options.Distributed, Files: reader,
+	}))}
+	if prepare != nil {
+		prepare(m)
+	}
+	context := analysis.Root{Crashed: e.options.Crashed}
+	o.cutShort = in.Run(func() { m.start(r, &context) })
+	if o.cancelled = errors.Is(o.cutShort, ctx.Err()) && ctx.Err() != nil; o.cancelled {
+		return o
+	}
+	o.entered = in.Entered
+	trace(r, in, o)
+
+	// Running out here costs the findings that are not yet judged.
+	_ = in.Run(func() {
+		in.Guards.Renew()
+		o.noteBackwards(&m.world.Log, in.Guards)
+		for _, analyzer := range e.options.Analyzers {
+			o.findings = append(o.findings, analysis.Run(analyzer, context, &m.world.Log, in.Guards)...)
+		}
+	})
+	return o
+}
+
+func (e *Engine) versions(reader *project.Reader, r root) settings.Versions {
+	versions := settings.Versions{}
+	maps.Copy(versions, e.options.Installed)
+	for name, pinned := range reader.Pins(path.Dir(r.file.Path)) {
+		// An installed version that the pin allows says more than the pin.
+		installed, known := versions[name]
+		if !known || installed.Min.Less(pinned.Min) || pinned.Max != (settings.Version{}) && pinned.Max.Less(installed.Max) {
+			versions[name] = pinned
+		}
+	}
+	if version, ok := settings.ParseVersion(e.options.TorchVersion); ok {
+		versions["torch"] = settings.Range{Min: version, Max: version}
+	}
+	return versions
+}
+
+func (o *outcome) noteBackwards(log *event.Log, guards *guard.Table) {
+	for backward := range event.Of[event.Backward](log) {
+		known := false
+		for _, gradient := range backward.Gradients {
+			if known = guards.Possible(guards.Proven(gradient.Guard)); known {
+				break
+			}
+		}
+		o.trains = o.trains || known && !backward.Assumed
+		for at := backward.Site; at != nil; at = at.Caller {
+			o.reached[at.Node] = o.reached[at.Node] || known
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"path"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/interp"
+	"gradvet/internal/site"
+	"gradvet/internal/syntax"
+)
+
+// start runs a root, and says in the context what it had to make up.
+func (m machine) start(r root, context *analysis.Root) {
+	in := m.in
+	if r.kind == scriptRoot {
+		if r.launch != nil {
+			in.AddSearchPath(r.launch.Dir)
+		}
+		in.AddSearchPath(path.Dir(r.file.Path))
+		in.RunScript(r.file.Path)
+		return
+	}
+
+	module, definition := in.ProjectModule(r.file.Path), r.function
+	if definition.Class == nil {
+		callee := in.Attr(module, definition.Name)
+		m.world.Midway(r.trains)
+		m.callTwice(callee, r, context)
+		return
+	}
+	class, ok := in.Plain(in.Attr(module, definition.Class.Target.ID)).(*interp.Class)
+	if !ok || r.kind == moduleRoot && !m.world.IsModule(class) {
+		return
+	}
+	m.world.Midway(true)
+	object := in.Call(class, m.arguments(class, nil, nil))
+	m.world.Midway(r.trains)
+	switch {
+	case r.kind == moduleRoot:
+		context.IsModule = true
+		context.Assumes = "`" + class.Name + "` is trained through its output; no script was seen to do so"
+		m.drive("train_module", object, m.argumentMaker(in.Attr(object, "forward"), definition, m.world.Activation))
+	case r.kind == hookRoot && m.derives(class, "lightning.LightningModule"):
+		m.drive("fit_lightning_module", object)
+	case r.kind == hookRoot && m.derives(class, "transformers.Trainer"):
+		m.drive("run_trainer", object)
+	default:
+		m.callTwice(in.Attr(object, definition.Name), r, context)
+	}
+}
+
+func (m machine) derives(class *interp.Class, dotted string) bool {
+	base, _ := m.in.Installed(dotted).(*interp.Class)
+	return class.Is(base)
+}
+
+func (m machine) drive(driver string, args ...interp.Value) {
+	m.in.Call(m.in.Installed("_roots."+driver), interp.Positional(args...))
+}
+
+// callTwice shows what a call leaves behind for the next. A function without arguments is a program of its own.
+func (m machine) callTwice(callee interp.Value, r root, context *analysis.Root) {
+	context.Assumes = "`" + r.function.Name + "` is called as its defaults suggest; no script was seen to reach it"
+	if r.function.Class == nil || !r.trains {
+		m.in.Call(callee, m.arguments(callee, r.function, nil))
+		return
+	}
+	m.drive("call_twice", callee, m.argumentMaker(callee, r.function, nil))
+}
+
+// argumentMaker gives a driver new unknowns for each call, and the same settings.
+func (m machine) argumentMaker(callee interp.Value, definition *syntax.Function, first func() interp.Value) interp.Value {
+	settings := m.arguments(callee, definition, nil).Keywords
+	return &interp.Native{Name: "arguments", Run: func(in *interp.Interp, _ interp.Args) interp.Value {
+		keywords := in.NewDict()
+		for _, keyword := range settings {
+			in.Put(keywords, keyword.Name, keyword.Value)
+		}
+		return in.Tuple(in.Tuple(m.arguments(callee, definition, first).Positional...), keywords)
+	}}
+}
+
+// arguments makes up a call: unknowns for what is required, and for each default a setting, since it is the code's own flag.
+func (m machine) arguments(callee interp.Value, definition *syntax.Function, first func() interp.Value) (args interp.Args) {
+	function, bound := interp.Underlying(m.in.Plain(callee))
+	if function == nil || function.Module.IsModel || definition != nil && function.Syntax != definition {
+		// Behind a decorator the defaults cannot be seen.
+		if function = nil; definition == nil {
+			return args
+		}
+	} else {
+		definition = function.Syntax
+	}
+	for i := bound; i < len(definition.Params); i++ {
+		switch param := &definition.Params[i]; {
+		case param.Kind >= syntax.StarArgs:
+		case param.Default == nil && param.Kind != syntax.KeywordOnly:
+			if i == bound && first != nil {
+				args.Positional = append(args.Positional, first())
+			} else {
+				args.Positional = append(args.Positional, m.in.Unknown())
+			}
+		case function != nil && param.Kind != syntax.PositionalOnly && interp.IsConstant(function.Default(i)):
+			at := &site.Site{File: function.Module.Syntax.File, Node: param}
+			offered := m.in.Offer(interp.Setting{Name: param.Name, Shipped: function.Default(i), At: at.Span()})
+			args.Keywords = append(args.Keywords, interp.Keyword{Name: param.Name, Value: offered})
+		}
+	}
+	return args
+}

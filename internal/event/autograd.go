@@ -1,0 +1,148 @@
+package event
+
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+)
+
+// Backward is a call of backward or of autograd.grad.
+type Backward struct {
+	Moment
+	// IsGrad says that the gradients are returned, not accumulated.
+	IsGrad  bool
+	Retains guard.Guard
+	// ByFramework says that a framework makes the call, on a loss that the project's hook returned.
+	ByFramework bool
+	// Assumed says that no code makes the call: a module is checked as if its output were trained.
+	Assumed bool
+	Loss    Tensor
+	// Requires is the condition under which the loss has a graph.
+	Requires guard.Guard
+	// Gradients lists the leaves that the call reaches.
+	Gradients []Gradient
+	// LatestLeafUse is the clock of the latest operation in the graph that reads a leaf.
+	LatestLeafUse int
+	// Complete says that the graph has no part that could not be followed.
+	Complete bool
+	// Within is the reentrant checkpoint whose recomputation makes the call, or nil.
+	Within *Checkpoint
+}
+
+// Gradient is a leaf that a backward reaches where the guard holds.
+type Gradient struct {
+	Leaf  *Leaf
+	Guard guard.Guard
+}
+
+// Checkpoint is an autograd function whose backward calls backward.
+type Checkpoint struct {
+	*Operation
+	// Outer is the backward that runs it.
+	Outer *Backward
+	// Enabled is where a library model's checkpointing was switched on, if the project does not call it directly.
+	Enabled *site.Site
+	// Custom says that the project wrote the function itself.
+	Custom bool
+}
+
+// Hop is one edge of a graph: an operation's use of a tensor.
+type Hop struct {
+	// User is nil for the loss itself.
+	User   *Operation
+	Tensor Tensor
+	// Producer made the tensor.
+	Producer *Operation
+	// Visited says that the earlier backward ran the producer.
+	Visited bool
+}
+
+// Reuse is a backward running into a part of the graph that an earlier one ran.
+type Reuse struct {
+	First, Second *Backward
+	// Path leads from the second loss down to the node in question.
+	Path []Hop
+}
+
+// Operations lists the producers on the path, the deepest first.
+func (r *Reuse) Operations() []*Operation {
+	operations := make([]*Operation, len(r.Path))
+	for i, hop := range r.Path {
+		operations[len(r.Path)-1-i] = hop.Producer
+	}
+	return operations
+}
+
+// AcrossPasses reports whether the two calls belong to different training steps.
+func (r *Reuse) AcrossPasses() bool {
+	if r.First.Within != nil && r.Second.Within != nil && r.First.Within.Outer == r.Second.Within.Outer {
+		return false
+	}
+	return site.Crossing(r.First.Pass, r.Second.Pass) != nil && r.Path[0].Producer.Clock > r.First.Clock
+}
+
+// GraphFreed is a backward that needs what an earlier one freed.
+type GraphFreed struct {
+	Guard guard.Guard
+	Reuse
+}
+
+// WriteKind says who changes a tensor.
+type WriteKind uint8
+
+// The writers.
+const (
+	ByOperation WriteKind = iota
+	ByOptimizer
+	ByBufferBroadcast
+	ByCollective
+)
+
+// Write is an in-place change of a tensor.
+type Write struct {
+	*Operation
+	Kind WriteKind
+	// Recording is the condition under which gradients were on.
+	Recording guard.Guard
+	// Through says that the write went through a view or a detached alias.
+	Through bool
+	// Assumes words what was inferred about the writer.
+	Assumes []string
+	// Wrapper is set for a buffer broadcast.
+	Wrapper *Wrapper
+}
+
+// SavedChanged is a backward that needs a tensor which was changed after it was saved.
+type SavedChanged struct {
+	Guard guard.Guard
+	Saver *Operation
+	// IsOutput says that the saver kept its own result.
+	IsOutput bool
+	// Leaf is set if the tensor is a parameter, and Buffer if it is a buffer.
+	Leaf     *Leaf
+	Buffer   string
+	Write    *Write
+	Backward *Backward
+	// Retained is set if an earlier backward ran the saver and kept its graph.
+	Retained *Reuse
+}
+
+// IsLeftover reports whether the graph is one that an earlier training step should have dropped.
+func (e *SavedChanged) IsLeftover() bool {
+	return e.Write.Kind == ByOptimizer && e.Retained != nil && e.Retained.AcrossPasses() &&
+		e.Saver.Clock > site.Crossing(e.Retained.First.Pass, e.Backward.Pass).Began
+}
+
+// LeafWritten is an in-place change of a leaf that requires grad, while PyTorch records.
+type LeafWritten struct {
+	Guard guard.Guard
+	Leaf  *Leaf
+	Write *Write
+}
+
+// Step is an optimizer's update of its parameters.
+type Step struct {
+	Moment
+	// Optimizer identifies the optimizer.
+	Optimizer  any
+	Parameters []Gradient
+}

@@ -1,0 +1,80 @@
+// Package event defines what the model of PyTorch tells the rules.
+package event
+
+import (
+	"iter"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+)
+
+// Moment says when something happened, where, and on which paths.
+type Moment struct {
+	Guard guard.Guard
+	Site  *site.Site
+	Pass  *site.Pass
+	// Clock orders the moments of a run.
+	Clock int
+}
+
+// Log holds the events of one run, in order. Each is a pointer to one of this package's types.
+type Log struct{ events []any }
+
+// Add appends an event.
+func (l *Log) Add(event any) { l.events = append(l.events, event) }
+
+// All returns every event.
+func (l *Log) All() []any { return l.events }
+
+// Of yields the events of one type.
+func Of[T any](l *Log) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		for _, event := range l.events {
+			if wanted, ok := event.(*T); ok && !yield(wanted) {
+				return
+			}
+		}
+	}
+}
+
+// Layer is a library's module, such as nn.ReLU, whose work has no place of its own in the project.
+type Layer struct {
+	Class string
+	Built *site.Site
+}
+
+// Operation is one computation on tensors.
+type Operation struct {
+	Moment
+	// Name is short, as the user would say it: relu, *, masked_fill.
+	Name string
+	// Node is the class of the autograd node, where it is known.
+	Node  string
+	Layer *Layer
+	// Assumed says that the operation is a call which could not be followed, taken for a trainable module.
+	Assumed bool
+	// Guessed says that nothing shows such a call to be a module at all.
+	Guessed bool
+}
+
+// Leaf is a tensor that receives gradients.
+type Leaf struct {
+	// Name is a parameter's dotted name in the largest module that has listed it.
+	Name        string
+	Made        *site.Site
+	IsParameter bool
+	// Summary says that the leaf stands for the parameters of a module that could not be followed.
+	Summary bool
+}
+
+// Tensor says where the project made and kept a tensor.
+type Tensor struct {
+	Made        *site.Site
+	Bound, Kept *site.Store
+}
+
+// Escape is an object reaching code that could not be followed, which may do anything with it.
+type Escape struct {
+	Moment
+	Object any
+}

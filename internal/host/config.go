@@ -1,0 +1,126 @@
+package host
+
+import (
+	"path"
+	"strings"
+
+	"gradvet/internal/interp"
+	"gradvet/internal/settings"
+)
+
+// find lists the project's files that a path of the program's may mean.
+func (h *Host) find(name value) []string {
+	switch name := h.in.Plain(name).(type) {
+	case string:
+		if path.IsAbs(name) {
+			return h.Files.Find(h.resolve(name), ".")
+		}
+		return h.Files.Find(name, h.workingDir())
+	case *interp.Symbol:
+		// An unknown folder may be anywhere outside the project, so only a telling end counts.
+		if strings.Count(strings.Trim(name.Suffix, "/"), "/") > 0 {
+			return h.Files.Find("*"+name.Suffix, h.workingDir())
+		}
+	}
+	return nil
+}
+
+// load(path, mapping_class, interpolate) reads a configuration file. Its values are the project's settings.
+func (h *Host) load(call args) value {
+	found := h.find(call.At(0))
+	if len(found) == 0 {
+		return nil
+	}
+	loaded := h.Files.Load(found[0])
+	if loaded == nil {
+		return nil
+	}
+	if call.At(2) == true {
+		loaded = settings.Resolve(loaded)
+	}
+	return h.convert(loaded, "", h.class(call.At(1)))
+}
+
+func (h *Host) class(v value) *interp.Class {
+	class, _ := v.(*interp.Class)
+	return class
+}
+
+// compose(folder, name, mapping_class) is Hydra's composition. The folder is relative to the caller's file.
+func (h *Host) compose(call args) value {
+	dir, name := h.text(call.At(0)), h.text(call.At(1))
+	if absolute, ok := strings.CutPrefix(dir, "/"); ok {
+		dir = path.Clean(absolute)
+	} else if at := h.in.Here(); at != nil {
+		dir = path.Join(path.Dir(at.File.Path), dir)
+	}
+	var overrides []settings.Word
+	for words := h.words(); len(words) > 0; words = words[1:] {
+		flag, inline, joined := strings.Cut(words[0].Text, "=")
+		switch {
+		case (flag == "--config-name" || flag == "-cn") && joined:
+			name = inline
+		case (flag == "--config-name" || flag == "-cn") && len(words) > 1:
+			name = words[1].Text
+		case joined && !strings.HasPrefix(flag, "-"):
+			overrides = append(overrides, words[0])
+		}
+	}
+	composed := h.Files.Compose(dir, name, overrides)
+	if composed == nil {
+		return nil
+	}
+	return h.convert(settings.Resolve(composed), "", h.class(call.At(2)))
+}
+
+// convert builds Python values from a configuration. Maps become instances of the class, if one is given.
+func (h *Host) convert(root *settings.Value, name string, class *interp.Class) value {
+	// A file with more than this is data.
+	budget := 4000
+	var build func(v *settings.Value, name string, offered bool) value
+	build = func(v *settings.Value, name string, offered bool) value {
+		if budget--; budget < 0 {
+			return h.in.Unknown()
+		}
+		h.in.Spend(1)
+		switch v.Kind {
+		case settings.List:
+			list := h.in.NewList(interp.ListKind)
+			for _, item := range v.Items {
+				h.in.Append(list, build(item, name, item.Kind == settings.Map))
+			}
+			return list
+		case settings.Map:
+			var mapping value = h.in.NewDict()
+			if class != nil {
+				mapping = h.in.NewInstance(class)
+			}
+			for _, entry := range v.Entries {
+				h.in.Put(interp.AsDict(mapping), entry.Key, build(entry.Value, strings.TrimPrefix(name+"."+entry.Key, "."), offered))
+			}
+			return mapping
+		}
+		scalar := h.scalar(v)
+		if !offered || v.At.File == nil {
+			return scalar
+		}
+		return h.in.Offer(interp.Setting{Name: name, Shipped: scalar, At: v.At, Chosen: true})
+	}
+	return build(root, name, true)
+}
+
+func (h *Host) scalar(v *settings.Value) value {
+	switch v.Kind {
+	case settings.Null:
+		return interp.None
+	case settings.Bool:
+		return v.Bool
+	case settings.Int:
+		return v.Int
+	case settings.Float:
+		return v.Float
+	case settings.String:
+		return v.String
+	}
+	return h.in.Unknown()
+}

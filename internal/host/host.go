@@ -1,0 +1,137 @@
+// Package host models what surrounds a run: its command line, its environment,
+// the installed versions, and the configuration files that it reads.
+package host
+
+import (
+	"fmt"
+	"slices"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/interp"
+	"gradvet/internal/settings"
+	"gradvet/internal/source"
+)
+
+// Files gives a run the project's data files.
+type Files interface {
+	// Find returns the files that a path may mean, best first, as seen from a folder. A * stands for an unknown part.
+	Find(pattern, dir string) []string
+	// Load returns nil for a file that cannot be used.
+	Load(path string) *settings.Value
+	// Compose builds a Hydra configuration, or returns nil.
+	Compose(dir, name string, overrides []settings.Word) *settings.Value
+}
+
+// Setup says how a run is started.
+type Setup struct {
+	// Script is the path of the root's file.
+	Script string
+	// Launch is nil for a script that the project never starts itself.
+	Launch   *settings.Launch
+	Versions settings.Versions
+	// Distributed overrides what the launch says.
+	Distributed *bool
+	Files       Files
+}
+
+// Host answers a run's questions about its surroundings.
+type Host struct {
+	Setup
+	in    *interp.Interp
+	atoms map[string]guard.Guard
+	// offered holds the environment variables that were read, by name and default.
+	offered map[[2]interp.Value]interp.Value
+}
+
+// New returns the surroundings for one run.
+func New(in *interp.Interp, setup Setup) *Host {
+	return &Host{Setup: setup, in: in, atoms: map[string]guard.Guard{}, offered: map[[2]interp.Value]interp.Value{}}
+}
+
+func (h *Host) atom(key string, atom guard.Atom) guard.Guard {
+	if h.atoms[key] == guard.False {
+		h.atoms[key] = h.in.Guards.New(atom)
+	}
+	return h.atoms[key]
+}
+
+// Condition returns the atom for a fact about the environment that the project leaves open.
+func (h *Host) Condition(whenTrue, whenFalse string) guard.Guard {
+	return h.atom(whenTrue, guard.Atom{Kind: guard.Environment, WhenTrue: whenTrue, WhenFalse: whenFalse})
+}
+
+// Launched is the condition that a distributed launcher starts the job.
+func (h *Host) Launched() guard.Guard {
+	switch {
+	case h.Distributed != nil:
+		return guard.Of(*h.Distributed)
+	case h.Launch != nil && h.Launch.Launcher != "" && h.Launch.Launcher != "srun" && (h.Launch.Processes != 1 || h.Launch.Launcher != "accelerate"):
+		return guard.True
+	}
+	return h.Condition("a distributed launch", "a launch without torch.distributed")
+}
+
+// Alone is the condition that a distributed job has one process. It counts as a changed setting.
+func (h *Host) Alone() guard.Guard {
+	return h.atom("alone", guard.Atom{Kind: guard.Change, WhenTrue: "a distributed launch with one process"})
+}
+
+// First is the condition that this process has rank 0.
+func (h *Host) First() guard.Guard {
+	return h.in.Guards.Or(h.Alone(), h.atom("rank", guard.Atom{Kind: guard.Rank, PerRank: true}))
+}
+
+// WorldSize stands for any number of processes above one by two.
+func (h *Host) WorldSize() interp.Value { return h.in.Either(h.Alone(), int64(1), int64(2)) }
+
+// Rank is 0 or 1.
+func (h *Host) Rank() interp.Value { return h.in.Either(h.First(), int64(0), int64(1)) }
+
+// HasGPU is the condition that CUDA is available.
+func (h *Host) HasGPU() guard.Guard { return h.Condition("a CUDA device", "no CUDA device") }
+
+// Below is the condition that a distribution is older than a release.
+func (h *Host) Below(name string, release settings.Version) guard.Guard {
+	allowed := h.Versions[name]
+	var open settings.Version
+	switch {
+	case allowed.Min != open && !allowed.Min.Less(release):
+		return guard.False
+	case allowed.Max != open && allowed.Max.Less(release):
+		return guard.True
+	}
+	number := fmt.Sprintf("%d.%d", release.Major, release.Minor)
+	const unpinned = " (no pin says which version is used)"
+	return h.Condition(name+" < "+number+unpinned, name+" >= "+number+unpinned)
+}
+
+// SurelyBelow is Below for a behaviour that is worth following only where a pin demands it.
+func (h *Host) SurelyBelow(name string, release settings.Version) bool {
+	allowed := h.Versions[name]
+	return allowed.Max != settings.Version{} && allowed.Max.Less(release)
+}
+
+func isLaunchVariable(name string) bool {
+	return slices.Contains([]string{"RANK", "LOCAL_RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT"}, name)
+}
+
+// variable returns an environment variable, absent where it is not set.
+func (h *Host) variable(name string) interp.Value {
+	in := h.in
+	if h.Launch != nil {
+		if word, ok := h.Launch.Env[name]; ok && !word.Partial {
+			return word.Text
+		}
+	}
+	switch name {
+	case "RANK", "LOCAL_RANK":
+		return in.Either(h.Launched(), in.Either(h.First(), "0", "1"), nil)
+	case "WORLD_SIZE", "LOCAL_WORLD_SIZE":
+		return in.Either(h.Launched(), in.Either(h.Alone(), "1", "2"), nil)
+	case "MASTER_ADDR", "MASTER_PORT":
+		return in.Either(h.Launched(), in.Derived(), nil)
+	}
+	return nil
+}
+
+func (h *Host) here() source.Span { return h.in.Here().Span() }

@@ -1,0 +1,225 @@
+package host
+
+import (
+	"path"
+	"strings"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/interp"
+	"gradvet/internal/settings"
+	"gradvet/internal/site"
+)
+
+type (
+	value = interp.Value
+	args  = interp.Args
+)
+
+// natives are the functions of the module _host, on which the models of the standard library stand.
+var natives = map[string]func(h *Host, call args) value{
+	"launched":   func(h *Host, _ args) value { return h.in.Bool(h.Launched()) },
+	"rank":       func(h *Host, _ args) value { return h.Rank() },
+	"world_size": func(h *Host, _ args) value { return h.WorldSize() },
+	"has_gpu":    func(h *Host, _ args) value { return h.in.Bool(h.HasGPU()) },
+	"below": func(h *Host, call args) value {
+		return h.in.Bool(h.Below(h.text(call.At(0)), h.version(call.At(1))))
+	},
+	"surely_below": func(h *Host, call args) value { return h.SurelyBelow(h.text(call.At(0)), h.version(call.At(1))) },
+	"variable":     (*Host).getVariable,
+
+	"unknown": func(h *Host, _ args) value { return h.in.Unknown() },
+	"is_known": func(h *Host, call args) value {
+		return h.in.Bool(h.in.Where(call.At(0), func(v value) guard.Guard {
+			_, unknown := v.(*interp.Symbol)
+			return guard.Of(!unknown)
+		}))
+	},
+	"is_lost": func(h *Host, call args) value {
+		// What a library's own class made is not the project's lost code.
+		symbol, unknown := h.in.Plain(call.At(0)).(*interp.Symbol)
+		return unknown && !symbol.Foreign
+	},
+	"counter":            func(h *Host, _ args) value { return h.in.Counter() },
+	"callers_parameters": func(h *Host, _ args) value { return h.in.CallersParameters() },
+	"shipped":            func(h *Host, call args) value { return h.in.Plain(call.At(0)) },
+	"copy":               func(h *Host, call args) value { return h.in.Copy(call.At(0)) },
+	"deepcopy":           func(h *Host, call args) value { return h.in.DeepCopy(call.At(0)) },
+	"literal":            (*Host).literal,
+	"stream":             (*Host).stream,
+	"fields":             (*Host).fields,
+	"as_context": func(h *Host, call args) value {
+		h.in.Each(call.At(0), interp.MarkContext)
+		return call.At(0)
+	},
+	"catches": func(h *Host, call args) value { return h.in.Catches(h.text(call.At(0))) },
+
+	"import_module":   (*Host).importModule,
+	"find_definition": func(h *Host, call args) value { return orNone(h.in.FindDefinition(h.text(call.At(0)))) },
+	"add_search_path": func(h *Host, call args) value {
+		if dir, known := h.in.Plain(call.At(0)).(string); known {
+			h.addSearchPath(dir)
+		}
+		return interp.None
+	},
+	"path": (*Host).pathOperation,
+
+	"load":            (*Host).load,
+	"compose":         (*Host).compose,
+	"argv":            (*Host).argv,
+	"parse_arguments": (*Host).parseArguments,
+	"parameters_of":   (*Host).parametersOf,
+}
+
+// External resolves a name of the module _host, or returns nil.
+func (h *Host) External(dotted string) interp.Value {
+	name, ours := strings.CutPrefix(dotted, "_host.")
+	function := natives[name]
+	if !ours || function == nil {
+		return nil
+	}
+	return &interp.Native{Name: dotted, Run: func(_ *interp.Interp, call args) value { return function(h, call) }}
+}
+
+func orNone(v value) value {
+	if v == nil {
+		return interp.None
+	}
+	return v
+}
+
+func (h *Host) text(v value) string {
+	text, _ := h.in.Plain(v).(string)
+	return text
+}
+
+func (h *Host) version(v value) settings.Version {
+	version, _ := settings.ParseVersion(h.text(v))
+	return version
+}
+
+// getVariable(name, default) reads the environment. A variable that the program reads with a default is one of its settings.
+func (h *Host) getVariable(call args) value {
+	name, fallback := h.text(call.At(0)), call.At(1)
+	if name == "" {
+		return nil
+	}
+	if set := h.variable(name); set != nil || isLaunchVariable(name) {
+		return h.in.OrElse(set, func() value { return fallback })
+	}
+	key := [2]value{name, h.in.Plain(fallback)}
+	if h.offered[key] == nil {
+		h.offered[key] = h.in.Offer(interp.Setting{Name: "$" + name, Shipped: key[1], At: h.here()})
+	}
+	return h.in.Narrow(h.offered[key])
+}
+
+// literal is ast.literal_eval, for a constant.
+func (h *Host) literal(call args) value {
+	return h.in.Map(call.At(0), func(v value) value {
+		text, known := h.in.Concrete(v).(string)
+		if !known {
+			return h.in.Unknown()
+		}
+		setting := interp.Setting{Name: "the argument"}
+		if option, ok := v.(*interp.Option); ok {
+			setting = option.Setting
+		}
+		return h.convert(settings.ParseScalar(text, setting.At), setting.Name, nil)
+	})
+}
+
+// stream(make, identity) is an iterable of unknown length whose elements come from calling make(index).
+func (h *Host) stream(call args) value {
+	length := call.At(1)
+	if length == nil {
+		length = h.in.Derived()
+	}
+	return &interp.Stream{Length: h.in.Plain(length), Element: func(index value) value {
+		return h.in.Call(call.At(0), interp.Positional(index))
+	}}
+}
+
+// fields lists a class's annotated names, bases first, as (name, annotation, place). The place is None in a model.
+func (h *Host) fields(call args) value {
+	class, ok := h.in.Plain(call.At(0)).(*interp.Class)
+	if !ok {
+		return h.in.Tuple()
+	}
+	fields := h.in.NewDict()
+	for i := len(class.MRO) - 1; i >= 0; i-- {
+		for _, field := range class.MRO[i].Fields {
+			if strings.Contains(field.Type, "ClassVar") {
+				continue
+			}
+			var at value = interp.None
+			if !class.MRO[i].Module.IsModel {
+				at = &site.Site{File: field.At.File, Node: field.Node}
+			}
+			h.in.Put(fields, field.Name, h.in.Tuple(field.Name, field.Type, at))
+		}
+	}
+	return h.in.CallMethod(fields, "values", args{})
+}
+
+func (h *Host) importModule(call args) value {
+	return h.in.Map(call.At(0), func(name value) value {
+		dotted, known := h.in.Concrete(name).(string)
+		if !known || dotted == "" {
+			return h.in.Unknown()
+		}
+		if relative := strings.TrimLeft(dotted, "."); relative != dotted {
+			parts := strings.Split(h.text(call.At(1)), ".")
+			dotted = strings.Join(append(parts[:max(0, len(parts)+1-len(dotted)+len(relative))], relative), ".")
+		}
+		return h.in.Import(dotted)
+	})
+}
+
+// workingDir is where relative paths start, as a project path.
+func (h *Host) workingDir() string {
+	if h.Launch != nil && h.Launch.Dir != "" {
+		return h.Launch.Dir
+	}
+	return path.Dir(h.Script)
+}
+
+// resolve turns a path that the program built into a project path. A program sees the project's root as /.
+func (h *Host) resolve(name string) string {
+	if absolute, ok := strings.CutPrefix(name, "/"); ok {
+		return path.Clean(absolute)
+	}
+	return path.Join(h.workingDir(), name)
+}
+
+func (h *Host) addSearchPath(dir string) {
+	h.in.AddSearchPath(h.resolve(dir))
+	if !path.IsAbs(dir) {
+		h.in.AddSearchPath(path.Clean(dir))
+	}
+}
+
+// pathOperation(name, path) is one of the functions of os.path that take a path apart.
+func (h *Host) pathOperation(call args) value {
+	name, known := h.in.Plain(call.At(1)).(string)
+	if !known {
+		if h.text(call.At(0)) == "absolute" {
+			return call.At(1)
+		}
+		return h.in.Derived()
+	}
+	switch h.text(call.At(0)) {
+	case "absolute":
+		return path.Clean("/" + h.resolve(name))
+	case "dirname":
+		return path.Dir(name)
+	case "basename":
+		return path.Base(name)
+	case "extension":
+		return path.Ext(name)
+	case "exists":
+		if len(h.find(name)) > 0 {
+			return true
+		}
+	}
+	return h.in.Derived()
+}

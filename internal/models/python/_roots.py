@@ -1,0 +1,30 @@
+"""How code that no script reaches is run."""
+
+import _host
+import _torch
+import lightning
+import torch
+import transformers
+
+
+def call_twice(function, make_arguments):
+    for _ in _host.stream(lambda index: index):
+        args, kwargs = make_arguments()
+        function(*args, **kwargs)
+
+
+def train_module(module, make_arguments):
+    for _ in range(2):
+        args, kwargs = make_arguments()
+        _torch.backward_for_hook(module(*args, **kwargs), assumed=True)
+
+
+def fit_lightning_module(module):
+    lightning.Trainer().fit(module)
+
+
+def run_trainer(trainer):
+    trainer.model = _torch.opaque_module()
+    trainer.args = transformers.TrainingArguments()
+    trainer.optimizer = None
+    transformers.Trainer.train(trainer)

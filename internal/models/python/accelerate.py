@@ -1,0 +1,132 @@
+import contextlib
+
+import _host
+import _torch
+import torch
+from torch.nn.parallel import DistributedDataParallel
+
+__exports_inner__ = True
+
+
+class DistributedDataParallelKwargs:
+    def __init__(self, **options):
+        self.options, self.made_at = options, _torch.here()
+
+
+class AcceleratedOptimizer:
+    """Steps and clears only on the last micro-batch of a window."""
+
+    def __init__(self, optimizer, accelerator):
+        self.optimizer, self.accelerator = optimizer, accelerator
+
+    def __getattr__(self, name):
+        return getattr(self.optimizer, name)
+
+    def step(self, closure=None):
+        if self.accelerator.sync_gradients:
+            self.optimizer.step(closure)
+
+    def zero_grad(self, set_to_none=None):
+        if self.accelerator.sync_gradients:
+            self.optimizer.zero_grad(set_to_none)
+
+
+class PartialState:
+    def __init__(self, *args, **kwargs):
+        self.use_distributed = _host.launched()
+        self.num_processes = _host.world_size() if self.use_distributed else 1
+        self.process_index = self.local_process_index = _host.rank() if self.use_distributed else 0
+        self.is_main_process = self.is_local_main_process = self.process_index == 0
+        if self.use_distributed:
+            _torch.join(_host.unknown())
+
+    def wait_for_everyone(self):
+        if self.use_distributed:
+            torch.distributed.barrier()
+
+    def main_process_first(self):
+        return contextlib.nullcontext()
+
+    def print(self, *args, **kwargs):
+        pass
+
+    local_main_process_first = main_process_first
+
+
+class Accelerator(PartialState):
+    def __init__(self, *args, gradient_accumulation_steps=1, kwargs_handlers=None, deepspeed_plugin=None, **kwargs):
+        super().__init__()
+        self.gradient_accumulation_steps = gradient_accumulation_steps
+        self.sync_gradients = True
+        self._step = _host.counter()
+        self._wraps = self.use_distributed and deepspeed_plugin is None and kwargs.get("fsdp_plugin") is None
+        self._ddp = DistributedDataParallelKwargs()
+        for handler in kwargs_handlers or ():
+            if not _host.is_known(handler):
+                self._ddp.options = _host.unknown() if _host.is_lost(handler) else self._ddp.options
+            elif isinstance(handler, DistributedDataParallelKwargs):
+                self._ddp = handler
+
+    def prepare(self, *objects, **kwargs):
+        prepared = tuple(self._prepare(item) for item in objects)
+        return prepared[0] if len(prepared) == 1 else prepared
+
+    def _prepare(self, item):
+        if _torch.is_module(item):
+            return self.prepare_model(item)
+        if _host.is_known(item) and isinstance(item, torch.optim.Optimizer):
+            return self.prepare_optimizer(item)
+        return item
+
+    def prepare_model(self, model, device_placement=None, evaluation_mode=False):
+        model.to(self.device)
+        if not self._wraps or evaluation_mode:
+            return model
+        ddp = self._ddp
+        return DistributedDataParallel(model, framework="Accelerate", configured_at=ddp.made_at, **ddp.options)
+
+    def prepare_optimizer(self, optimizer, device_placement=None):
+        return AcceleratedOptimizer(optimizer, self)
+
+    def unwrap_model(self, model, *args, **kwargs):
+        return extract_model_from_parallel(model)
+
+    def backward(self, loss, **kwargs):
+        (loss / 2).backward(**kwargs)
+
+    def autocast(self, *args, **kwargs):
+        return torch.autocast("cuda")
+
+    def no_sync(self, model):
+        return model.no_sync() if is_wrapper(model) else contextlib.nullcontext()
+
+    @contextlib.contextmanager
+    def accumulate(self, *models):
+        self._step += 1
+        self.sync_gradients = self._step % self.gradient_accumulation_steps == 0
+        wrappers = [model for model in models if is_wrapper(model)]
+        for model in wrappers:
+            model.require_backward_grad_sync = self.sync_gradients
+        yield
+        for model in wrappers:
+            model.require_backward_grad_sync = True
+
+    def clip_grad_norm_(self, parameters, *args, **kwargs):
+        return torch.FloatTensor()
+
+    def gather(self, tensor, *args, **kwargs):
+        return _torch.data(False)
+
+    gather_for_metrics = reduce = gather
+
+
+def is_wrapper(model):
+    return _host.is_known(model) and isinstance(model, DistributedDataParallel)
+
+
+def extract_model_from_parallel(model, *args, **kwargs):
+    return model.module if is_wrapper(model) else model
+
+
+def notebook_launcher(function, args=(), **options):
+    function(*args)

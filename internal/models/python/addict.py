@@ -1,0 +1,1 @@
+from easydict import EasyDict as Dict

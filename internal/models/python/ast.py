@@ -1,0 +1,3 @@
+import _host
+
+literal_eval = _host.literal

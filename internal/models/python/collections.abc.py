@@ -1,0 +1,21 @@
+class Mapping:
+    def __instancecheck__(value):
+        return isinstance(value, dict)
+
+
+class Sequence:
+    def __instancecheck__(value):
+        return isinstance(value, (list, tuple, str))
+
+
+class Iterable:
+    def __instancecheck__(value):
+        return isinstance(value, (list, tuple, str, set, dict))
+
+
+class Callable:
+    def __instancecheck__(value):
+        return callable(value)
+
+
+MutableMapping = Mapping

@@ -1,0 +1,4 @@
+import _host
+
+copy = _host.copy
+deepcopy = _host.deepcopy

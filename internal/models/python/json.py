@@ -1,0 +1,3 @@
+import builtins
+
+load = loads = builtins.load_contents

@@ -1,0 +1,148 @@
+import _host
+import _torch
+import torch
+from argparse import Namespace
+from lightning.fabric import Fabric
+from torch.nn.parallel import DistributedDataParallel
+
+__exports_inner__ = True
+
+
+class DDPStrategy:
+    def __init__(self, *args, **options):
+        self.options, self.made_at = options, _torch.here()
+
+
+DDPPlugin = DDPStrategy
+
+
+class LightningDataModule:
+    pass
+
+
+class LightningModule(torch.nn.Module):
+    automatic_optimization = True
+    _optimizers = ()
+
+    def save_hyperparameters(self, *args, **kwargs):
+        self.hparams = Namespace(**_host.callers_parameters())
+
+    def log(self, *args, **kwargs):
+        pass
+
+    log_dict = setup = on_fit_start = on_train_start = on_train_epoch_start = on_train_epoch_end = log
+    on_train_batch_start = on_train_batch_end = on_after_backward = on_before_zero_grad = clip_gradients = log
+
+    def optimizers(self, use_pl_optimizer=True):
+        return self._optimizers[0] if len(self._optimizers) == 1 else self._optimizers
+
+    def manual_backward(self, loss, *args, **kwargs):
+        loss.backward(**kwargs)
+
+    def backward(self, loss, *args, **kwargs):
+        _torch.backward_for_hook(loss)
+
+    def toggle_optimizer(self, optimizer, *args):
+        everything = [p for other in self._optimizers for group in other.param_groups for p in group["params"]]
+        self._toggled = {p: p.requires_grad for p in everything}
+        for parameter in everything:
+            parameter.requires_grad = False
+        for group in optimizer.param_groups:
+            for parameter in group["params"]:
+                parameter.requires_grad = self._toggled[parameter]
+
+    def untoggle_optimizer(self, *args):
+        for parameter, required in self._toggled.items():
+            parameter.requires_grad = required
+
+    def freeze(self):
+        self.requires_grad_(False).eval()
+
+    def all_gather(self, data, group=None, sync_grads=False):
+        return _torch.pass_on(data) if sync_grads else _torch.data(False)
+
+    @classmethod
+    def load_from_checkpoint(cls, *args, **kwargs):
+        return cls(**_host.unknown())
+
+
+def optimizers_in(configured):
+    if not _host.is_known(configured):
+        return [configured]
+    if isinstance(configured, dict):
+        return [configured["optimizer"]]
+    if not isinstance(configured, (list, tuple)):
+        return [configured]
+    if _host.is_known(configured[0]) and isinstance(configured[0], (list, tuple)):
+        return list(configured[0])
+    return [optimizers_in(item)[0] for item in configured]
+
+
+def ddp_options(strategy, devices):
+    """The wrapper's options and where they are given, or None if the strategy uses no wrapper."""
+    searches = _host.surely_below("pytorch-lightning", "2.0")
+    if not _host.is_known(strategy):
+        return None
+    if isinstance(strategy, DDPStrategy):
+        return {"find_unused_parameters": searches, "configured_at": strategy.made_at, **strategy.options}
+    strategy = _host.shipped(strategy)
+    several = _host.is_known(devices) and (isinstance(devices, int) and devices > 1)
+    if isinstance(strategy, str) and strategy.startswith("ddp"):
+        return {"find_unused_parameters": strategy.endswith("true") or searches and not strategy.endswith("false")}
+    return {"find_unused_parameters": searches} if several and strategy in ("auto", None) else None
+
+
+class Trainer:
+    def __init__(self, *args, strategy="auto", devices="auto", sync_batchnorm=False, **kwargs):
+        self._ddp = ddp_options(strategy, devices)
+        self._made_at, self._synchronises_norms = _torch.here(), sync_batchnorm
+
+    @classmethod
+    def from_argparse_args(cls, args, **kwargs):
+        return cls(**kwargs)
+
+    def fit(self, model, *args, **kwargs):
+        if not _host.is_known(model):
+            return
+        model.trainer = self
+        model.setup("fit")
+        if self._synchronises_norms:
+            torch.nn.SyncBatchNorm.convert_sync_batchnorm(model)
+        self._wrapper = None
+        if self._ddp is not None:
+            _torch.join(_host.unknown())
+            if model.automatic_optimization:
+                options = {"configured_at": self._made_at, **self._ddp}
+                self._wrapper = DistributedDataParallel(model, framework="Lightning", **options)
+        model._optimizers = optimizers_in(model.configure_optimizers())
+        model.on_fit_start()
+        model.train()
+        model.on_train_start()
+        model.on_train_epoch_start()
+        for index, batch in enumerate(torch.utils.data.DataLoader(None, sampler=_host.unknown())):
+            model.global_step = index
+            model.on_train_batch_start(batch, index)
+            model.on_train_batch_end(self._train_batch(model, batch, index), batch, index)
+        model.on_train_epoch_end()
+
+    def _train_batch(self, model, batch, index):
+        if not model.automatic_optimization:
+            return model.training_step(batch, index)
+        if len(model._optimizers) == 1:
+            return self._optimize(model, model._optimizers[0], batch, index)
+        for number, optimizer in enumerate(model._optimizers):
+            model.toggle_optimizer(optimizer)
+            self._optimize(model, optimizer, batch, index, number)
+            model.untoggle_optimizer()
+
+    def _optimize(self, model, optimizer, *args):
+        step = model.training_step
+        loss = step(*args) if self._wrapper is None else self._wrapper._around(step, *args)
+        if _host.is_known(loss) and isinstance(loss, dict):
+            loss = loss["loss"]
+        optimizer.zero_grad()
+        if loss is not None:
+            model.backward(loss)
+            model.on_after_backward()
+        optimizer.step()
+        return _host.unknown()

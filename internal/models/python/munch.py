@@ -1,0 +1,3 @@
+from easydict import EasyDict as Munch
+
+munchify = Munch

@@ -1,0 +1,14 @@
+import _torch
+
+
+class raises:
+    """A failure that a test expects is no finding."""
+
+    def __init__(self, *args, **kwargs):
+        pass
+
+    def __enter__(self):
+        _torch.expect_failure(1)
+
+    def __exit__(self, *exception):
+        _torch.expect_failure(-1)

@@ -1,0 +1,3 @@
+from lightning import *
+
+__exports_inner__ = True

@@ -1,0 +1,105 @@
+import _host
+from torch.nn._module import Module
+
+
+class ModuleList(Module):
+    def __init__(self, modules=None):
+        Module.__init__(self)
+        self._items = [] if modules is None else list(modules)
+
+    def __iter__(self):
+        return self._items
+
+    def __len__(self):
+        return len(self._items)
+
+    def __getitem__(self, index):
+        return ModuleList(self._items[index]) if isinstance(index, slice) else self._items[index]
+
+    def __setitem__(self, index, module):
+        self._items[index] = module
+
+    def __add__(self, other):
+        return ModuleList([*self._items, *other])
+
+    def append(self, module):
+        self._items.append(module)
+        return self
+
+    def insert(self, index, module):
+        self._items.insert(index, module)
+
+    def extend(self, modules):
+        self._items.extend(modules)
+        return self
+
+    def pop(self, index):
+        return self._items.pop(index)
+
+    __iadd__ = extend
+
+
+ParameterList = ModuleList
+
+
+class Sequential(ModuleList):
+    def __init__(self, *modules):
+        if len(modules) == 1 and _host.is_known(modules[0]) and isinstance(modules[0], dict):
+            ModuleList.__init__(self)
+            for name, module in modules[0].items():
+                self.add_module(name, module)
+        else:
+            ModuleList.__init__(self, modules)
+
+    def __getitem__(self, index):
+        return Sequential(*self._items[index]) if isinstance(index, slice) else self._items[index]
+
+    def add_module(self, name, module):
+        setattr(self, name, module)
+        self._items.append(module)
+
+    def forward(self, input):
+        for module in self._items:
+            input = module(input)
+        return input
+
+
+class ModuleDict(Module):
+    def __init__(self, modules=None):
+        Module.__init__(self)
+        self._items = {} if modules is None else dict(modules)
+
+    def __getattr__(self, name):
+        if name not in self._items:
+            raise AttributeError(name)
+        return self._items[name]
+
+    def __getitem__(self, key):
+        return self._items[key]
+
+    def __setitem__(self, key, module):
+        self._items[key] = module
+
+    def __contains__(self, key):
+        return key in self._items
+
+    def __len__(self):
+        return len(self._items)
+
+    def keys(self):
+        return self._items.keys()
+
+    def values(self):
+        return self._items.values()
+
+    def items(self):
+        return self._items.items()
+
+    def update(self, modules):
+        self._items.update(modules)
+
+    __iter__ = keys
+    add_module = __setitem__
+
+
+ParameterDict = ModuleDict

@@ -1,0 +1,138 @@
+import builtins
+
+import _host
+import _torch
+import torch
+
+
+class Parameter(torch.Tensor):
+    def __new__(cls, data=None, requires_grad=True):
+        return _torch.parameter(data, requires_grad)
+
+
+class Hook:
+    def __init__(self, hooks, function):
+        self.hooks, self.function = hooks, function
+        hooks.append(self)
+
+    def remove(self):
+        self.hooks.remove(self)
+
+
+class Members(builtins.Namespace):
+    """_modules, _parameters or _buffers."""
+
+    def __init__(self, owner, listed):
+        self.owner, self.listed = owner, dict(listed)
+
+    def __getitem__(self, name):
+        return self.listed[name] if name in self.listed else getattr(self.owner, name)
+
+    def __len__(self):
+        return len(self.listed)
+
+    def keys(self):
+        return self.listed.keys()
+
+    def values(self):
+        return self.listed.values()
+
+
+class Module:
+    training = True
+
+    def __init__(self, *args, **kwargs):
+        self._built_at = _torch.here()
+
+    __call__ = _torch.call_module
+    parameters = _torch.parameters
+    named_parameters = _torch.named_parameters
+    buffers = _torch.buffers
+    named_buffers = _torch.named_buffers
+    modules = _torch.modules
+    named_modules = _torch.named_modules
+    children = _torch.children
+    named_children = _torch.named_children
+    requires_grad_ = _torch.requires_grad
+    train = _torch.set_mode
+    to = cuda = _torch.place
+    half = bfloat16 = double = type = _torch.cast
+
+    def cpu(self):
+        return self
+
+    float = share_memory = compile = cpu
+
+    def eval(self):
+        self.train(False)
+        return self
+
+    def zero_grad(self, set_to_none=None):
+        _torch.zero_grad(self.parameters(), set_to_none)
+
+    def apply(self, function):
+        for module in reversed(self.modules()):
+            function(module)
+        return self
+
+    def add_module(self, name, module):
+        setattr(self, name, module)
+
+    register_module = register_parameter = add_module
+
+    def register_buffer(self, name, tensor, persistent=True):
+        vars(self).setdefault("_buffer_names", {})[name] = True
+        setattr(self, name, tensor)
+
+    def get_submodule(self, target):
+        for name in target.split(".") if target else ():
+            self = self[int(name)] if name.isdigit() else getattr(self, name)
+        return self
+
+    get_parameter = get_buffer = get_submodule
+
+    @property
+    def _modules(self):
+        return Members(self, self.named_children())
+
+    @property
+    def _parameters(self):
+        return Members(self, self.named_parameters("", False))
+
+    @property
+    def _buffers(self):
+        return Members(self, self.named_buffers("", False))
+
+    def state_dict(self, *args, **kwargs):
+        return _torch.state_dict(self)
+
+    def load_state_dict(self, state_dict, *args, **kwargs):
+        _torch.load_state(self, state_dict)
+        return _host.unknown()
+
+    def _hook_lists(self):
+        return vars(self).setdefault("_hooks", ([], []))
+
+    def register_forward_pre_hook(self, hook, **options):
+        return Hook(self._hook_lists()[0], hook)
+
+    def register_forward_hook(self, hook, **options):
+        return Hook(self._hook_lists()[1], hook)
+
+    def register_full_backward_hook(self, hook, **options):
+        return Hook([], hook)
+
+    register_backward_hook = register_full_backward_hook
+
+    def _forward_with_hooks(self, *args, **kwargs):
+        before, after = self._hooks
+        for hook in before:
+            replaced = hook.function(self, args)
+            if replaced is not None:
+                args = replaced if isinstance(replaced, tuple) else (replaced,)
+        output = self.forward(*args, **kwargs)
+        for hook in after:
+            replaced = hook.function(self, args, output)
+            if replaced is not None:
+                output = replaced
+        return output

@@ -1,0 +1,64 @@
+import contextlib
+
+import _torch
+from torch.nn._module import Module
+
+
+class DataParallel(Module):
+    def __init__(self, module, *args, **kwargs):
+        Module.__init__(self)
+        self.module = module
+
+    def forward(self, *args, **kwargs):
+        return self.module(*args, **kwargs)
+
+
+class DistributedDataParallel(Module):
+    require_backward_grad_sync = True
+
+    def __init__(
+        self,
+        module,
+        device_ids=None,
+        output_device=None,
+        dim=0,
+        broadcast_buffers=True,
+        *args,
+        find_unused_parameters=False,
+        static_graph=False,
+        forward_sync_buffers=True,
+        framework=None,
+        configured_at=None,
+        **kwargs,
+    ):
+        Module.__init__(self)
+        self.module = module
+        self._replica = _torch.replicate(
+            module,
+            broadcast_buffers and forward_sync_buffers,
+            find_unused_parameters,
+            static_graph,
+            framework,
+            configured_at,
+        )
+
+    def forward(self, *args, **kwargs):
+        return self._around(self.module, *args, **kwargs)
+
+    def _around(self, function, /, *args, **kwargs):
+        _torch.before_forward(self._replica)
+        output = function(*args, **kwargs)
+        _torch.after_forward(self._replica, output, self.require_backward_grad_sync)
+        return output
+
+    @contextlib.contextmanager
+    def no_sync(self):
+        previous, self.require_backward_grad_sync = self.require_backward_grad_sync, False
+        yield
+        self.require_backward_grad_sync = previous
+
+    def join(self, *args, **kwargs):
+        return contextlib.nullcontext()
+
+    def _set_static_graph(self):
+        _torch.set_static(self._replica)

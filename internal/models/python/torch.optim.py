@@ -1,0 +1,59 @@
+import _host
+import _torch
+import collections
+import torch
+
+
+class Optimizer:
+    def __init__(self, params, defaults):
+        self.defaults = defaults
+        self.state = collections.defaultdict(dict)
+        self.param_groups = []
+        params = list(params)
+        for group in params:
+            if _host.is_known(group) and isinstance(group, dict):
+                self.add_param_group(group)
+        if not self.param_groups:
+            self.add_param_group({"params": params})
+
+    def add_param_group(self, group):
+        params = group["params"]
+        params = [params] if _torch.is_parameter(params) else list(params)
+        self.param_groups.append({**self.defaults, **group, "params": params})
+
+    def _parameters(self):
+        return [group["params"] for group in self.param_groups]
+
+    def zero_grad(self, set_to_none=None):
+        _torch.zero_grad(self._parameters(), set_to_none)
+
+    def state_dict(self):
+        return _host.unknown()
+
+    def load_state_dict(self, state):
+        pass
+
+
+class Builtin(Optimizer):
+    def __init__(self, params, *args, fused=None, **options):
+        super().__init__(params, {"lr": _host.unknown(), **options})
+        self._fused = fused
+
+    def step(self, closure=None):
+        loss = None
+        if closure is not None:
+            with torch.enable_grad():
+                loss = closure()
+        _torch.step(self, self._parameters(), self._fused)
+        return loss
+
+
+SGD = ASGD = Adadelta = Adafactor = Adagrad = Adam = AdamW = Adamax = Builtin
+Muon = NAdam = RAdam = RMSprop = Rprop = SparseAdam = Builtin
+
+
+class LBFGS(Builtin):
+    def step(self, closure):
+        for _ in range(2):
+            loss = super().step(closure)
+        return loss

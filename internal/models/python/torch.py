@@ -1,0 +1,104 @@
+"""What the operator table cannot say of the top-level package."""
+
+import contextlib
+
+import _host
+import _torch
+from torch.amp import GradScaler, autocast
+
+
+class Tensor:
+    def __new__(cls, *args, **kwargs):
+        return _torch.tensor(cls)
+
+
+class TypedTensor:
+    def __new__(cls, *args, **kwargs):
+        return _torch.tensor(cls)
+
+
+class FloatTensor(TypedTensor):
+    pass
+
+
+class LongTensor(TypedTensor):
+    pass
+
+
+class BoolTensor(TypedTensor):
+    pass
+
+
+class ByteTensor(TypedTensor):
+    pass
+
+
+class IntTensor(TypedTensor):
+    pass
+
+
+class DoubleTensor(TypedTensor):
+    pass
+
+
+class GradMode(contextlib.ContextDecorator):
+    enabled = True
+
+    def __new__(cls, function=None):
+        mode = object.__new__(cls)
+        return mode(function) if callable(function) else mode
+
+    def __enter__(self):
+        self.previous = is_grad_enabled()
+        _torch.set_recording(self.enabled)
+
+    def __exit__(self, *exception):
+        _torch.set_recording(self.previous)
+
+
+class enable_grad(GradMode):
+    pass
+
+
+class no_grad(GradMode):
+    enabled = False
+
+
+class inference_mode(GradMode):
+    def __init__(self, mode=True):
+        self.enabled = not mode
+
+
+class set_grad_enabled(contextlib.ContextDecorator):
+    """Takes effect at once, also without `with`."""
+
+    def __init__(self, mode):
+        self.enabled, self.previous = mode, is_grad_enabled()
+        _torch.set_recording(mode)
+
+    def __call__(self, function):
+        self.__exit__()
+        mode = GradMode()
+        mode.enabled = self.enabled
+        return mode(function)
+
+    def __enter__(self):
+        pass
+
+    def __exit__(self, *exception):
+        _torch.set_recording(self.previous)
+
+
+is_grad_enabled = _torch.is_recording
+
+
+def device(kind, index=None):
+    return kind
+
+
+def compile(model=None, **options):
+    return (lambda model: model) if model is None else model
+
+
+def load(*args, **kwargs):
+    return _host.unknown()

@@ -1,0 +1,48 @@
+import _torch
+import torch
+
+
+def detach_variable(inputs):
+    return tuple(_torch.restart(value) for value in inputs)
+
+
+class CheckpointFunction(torch.autograd.Function):
+    """The reentrant form: no graph in the forward, and a forward and a backward of its own in the backward."""
+
+    @staticmethod
+    def forward(ctx, function, enabled_at, *inputs):
+        ctx.function, ctx.inputs, ctx.enabled_at = function, inputs, enabled_at
+        ctx.autocasting = torch.is_autocast_enabled()
+        ctx.save_for_backward(*_torch.tensors_among(inputs))
+        return function(*inputs)
+
+    @staticmethod
+    def backward(ctx, *gradients):
+        ctx.saved_tensors
+        with torch.enable_grad(), torch.autocast("cuda", enabled=ctx.autocasting):
+            outputs = ctx.function(*detach_variable(ctx.inputs))
+        torch.autograd.backward(outputs)
+
+
+def checkpoint(function, *args, use_reentrant=None, preserve_rng_state=True, enabled_at=None, **kwargs):
+    if use_reentrant is None or use_reentrant:
+        return CheckpointFunction.apply(function, enabled_at, *args)
+    for option in ("context_fn", "determinism_check", "debug"):
+        kwargs.pop(option, None)
+    # What the function saves is recomputed, so its versions are never checked.
+    previous = _torch.set_saving(False)
+    result = function(*args, **kwargs)
+    _torch.set_saving(previous)
+    return result
+
+
+def checkpoint_sequential(functions, segments, input, use_reentrant=None, **kwargs):
+    functions = list(functions)
+
+    def run(value):
+        for function in functions[:-1]:
+            value = function(value)
+        return value
+
+    # The last segment runs as usual; its last layer stands for it.
+    return functions[-1](run(input) if segments == 1 else checkpoint(run, input, use_reentrant=use_reentrant))

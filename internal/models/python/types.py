@@ -1,0 +1,5 @@
+from argparse import Namespace as SimpleNamespace
+
+
+def MethodType(function, instance):
+    return lambda *args, **kwargs: function(instance, *args, **kwargs)

@@ -1,0 +1,8 @@
+from pytest import raises
+
+
+class TestCase:
+    assertRaises = assertRaisesRegex = raises
+
+    def setUp(self):
+        pass

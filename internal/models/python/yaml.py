@@ -1,0 +1,3 @@
+import builtins
+
+load = safe_load = full_load = unsafe_load = builtins.load_contents

@@ -1,0 +1,110 @@
+// Package project answers questions about a source tree as a whole: where an
+// import leads, what a file holds, how a script is started. It parses on demand,
+// and keeps what it learnt of a file for as long as the file is unchanged.
+package project
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"gradvet/internal/settings"
+	"gradvet/internal/source"
+)
+
+// Index describes one state of a project. It is safe for concurrent use.
+type Index struct {
+	source.Project
+	*layout
+	// Files lists the Python files and notebooks that could be read, in order of path.
+	Files []*File
+	// Unreadable gives the reason for each of the others.
+	Unreadable map[string]error
+
+	byPath   map[string]*File
+	definers func() map[string][]string
+	scripts  []*source.File
+	launches map[string][]*settings.Launch
+	configs  sync.Map
+}
+
+// Open indexes a project. The previous index of the same project, which may be nil, lends what is still valid.
+func Open(project source.Project, src []string, previous *Index) *Index {
+	index := &Index{Project: project, byPath: map[string]*File{}, Unreadable: map[string]error{}}
+	if previous != nil && slices.Equal(previous.paths, project.Paths()) && slices.Equal(previous.src, src) {
+		index.layout = previous.layout
+	} else {
+		index.layout = newLayout(project.Paths(), src)
+	}
+	files, errors := make([]*File, len(index.code)), make([]error, len(index.code))
+	Parallel(len(index.code), func(i int) {
+		text, err := project.Read(index.code[i])
+		if errors[i] = err; err != nil {
+			return
+		}
+		if previous != nil {
+			if known := previous.byPath[text.Path]; known != nil && known.File == text {
+				files[i] = known
+				return
+			}
+		}
+		files[i] = newFile(text)
+	})
+	for i, file := range files {
+		if file == nil {
+			index.Unreadable[index.code[i]] = errors[i]
+			continue
+		}
+		index.Files, index.byPath[file.Path] = append(index.Files, file), file
+	}
+	index.definers = sync.OnceValue(index.findDefiners)
+	index.readLaunches(previous)
+	return index
+}
+
+// SameLayout reports whether two indexes list the same paths.
+func (x *Index) SameLayout(other *Index) bool { return other != nil && x.layout == other.layout }
+
+// File returns the Python file or notebook at a path, or nil.
+func (x *Index) File(path string) *File { return x.byPath[path] }
+
+// Parallel calls work for each number below count, on all processors.
+func Parallel(count int, work func(int)) {
+	next := make(chan int, count)
+	for i := range count {
+		next <- i
+	}
+	close(next)
+	var workers sync.WaitGroup
+	for range min(count, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := range next {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}
+
+func (x *Index) findDefiners() map[string][]string {
+	definers := map[string][]string{}
+	for _, file := range x.Files {
+		for _, name := range file.registeredNames() {
+			if known := definers[name]; len(known) == 0 || known[len(known)-1] != file.Path {
+				definers[name] = append(known, file.Path)
+			}
+		}
+	}
+	return definers
+}
+
+// Definers lists the files that may register something under a name.
+func (x *Index) Definers(name string) []string {
+	const most = 8
+	if len(name) < 2 || strings.ContainsAny(name, " /") {
+		return nil
+	}
+	found := x.definers()[foldName(name)]
+	return found[:min(len(found), most)]
+}

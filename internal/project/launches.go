@@ -1,0 +1,88 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"gradvet/internal/interp"
+	"gradvet/internal/settings"
+	"gradvet/internal/source"
+)
+
+func (x *Index) readLaunches(previous *Index) {
+	var scripts []string
+	for _, name := range x.paths {
+		if settings.MayLaunch(name) {
+			scripts = append(scripts, name)
+		}
+	}
+	texts, found := make([]*source.File, len(scripts)), make([][]settings.Launch, len(scripts))
+	Parallel(len(scripts), func(i int) { texts[i], _ = x.Read(scripts[i]) })
+	// One script can call another, so a change in any of them renews all.
+	if x.SameLayout(previous) && slices.Equal(previous.scripts, texts) {
+		x.scripts, x.launches = texts, previous.launches
+		return
+	}
+	Parallel(len(scripts), func(i int) { found[i] = settings.LaunchesIn(x.Project, scripts[i]) })
+	byScript := map[string][]*settings.Launch{}
+	for _, launches := range found {
+		for i := range launches {
+			byScript[launches[i].Script] = append(byScript[launches[i].Script], &launches[i])
+		}
+	}
+	for script, launches := range byScript {
+		byScript[script] = distinct(launches)
+	}
+	x.scripts, x.launches = texts, byScript
+}
+
+// Launches returns the few ways of starting a script that differ the most.
+func (x *Index) Launches(script string) []*settings.Launch { return x.launches[script] }
+
+// distinct picks, one after the other, the launch with the most features that those before it lack.
+func distinct(launches []*settings.Launch) (picked []*settings.Launch) {
+	const most = 6
+	seen := map[string]bool{}
+	for len(picked) < most {
+		var best *settings.Launch
+		var bestNew []string
+		for _, launch := range launches {
+			if unseen := slices.DeleteFunc(features(launch), func(f string) bool { return seen[f] }); len(unseen) > len(bestNew) {
+				best, bestNew = launch, unseen
+			}
+		}
+		if best == nil {
+			break
+		}
+		for _, feature := range bestNew {
+			seen[feature] = true
+		}
+		picked = append(picked, best)
+	}
+	return picked
+}
+
+// features are the parts of a launch that can change which code runs: not sizes, rates or folders.
+func features(launch *settings.Launch) []string {
+	found := []string{"launcher " + launch.Launcher}
+	flag := ""
+	for _, word := range launch.Args {
+		text := word.Text
+		if before, after, joined := strings.Cut(text, "="); joined {
+			flag, text = before, after
+			found = append(found, flag)
+		} else if strings.HasPrefix(text, "--") {
+			flag = text
+			found = append(found, flag)
+			continue
+		}
+		constant := interp.ParseConstant(text)
+		_, isSwitch := constant.(bool)
+		isConfig := slices.Contains([]string{".py", ".yaml", ".yml", ".json", ".toml"}, path.Ext(text))
+		if isSwitch || constant == int64(0) || constant == int64(1) || isConfig || constant == nil && !word.Partial && !strings.ContainsAny(text, "/.") {
+			found = append(found, flag+" "+text)
+		}
+	}
+	return found
+}

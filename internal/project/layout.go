@@ -1,0 +1,107 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"gradvet/internal/models"
+	"gradvet/internal/source"
+)
+
+// layout is what follows from the paths alone.
+type layout struct {
+	paths, src []string
+	code       []string
+	// modules maps a path without its extension to the file, the __init__.py or the folder that it imports.
+	modules map[string]string
+	// byName lists the keys of modules by their last component.
+	byName map[string][]string
+}
+
+func newLayout(paths, src []string) *layout {
+	l := &layout{paths: paths, src: src, modules: map[string]string{".": "."}, byName: map[string][]string{}}
+	add := func(key, module string) {
+		known, listed := l.modules[key]
+		if !listed {
+			l.byName[path.Base(key)] = append(l.byName[path.Base(key)], key)
+		}
+		// As in Python, a package comes before a file, and that before a bare folder.
+		if !listed || known == key || path.Base(module) == "__init__.py" {
+			l.modules[key] = module
+		}
+	}
+	for _, file := range paths {
+		if source.IsCode(file) {
+			l.code = append(l.code, file)
+		}
+		stem, isPython := strings.CutSuffix(file, ".py")
+		if !isPython {
+			continue
+		}
+		if path.Base(stem) == "__init__" {
+			stem = path.Dir(stem)
+		}
+		add(stem, file)
+		for dir := path.Dir(stem); dir != "." && dir != "/" && l.modules[dir] == ""; dir = path.Dir(dir) {
+			add(dir, dir)
+		}
+	}
+	return l
+}
+
+// Child finds a module or a package in a folder. An empty name asks for the folder's own.
+func (l *layout) Child(dir, name string) (string, bool) {
+	module, ok := l.modules[path.Join(dir, name)]
+	return module, ok
+}
+
+func (l *layout) isPackage(dir string) bool { return strings.HasSuffix(l.modules[dir], "__init__.py") }
+
+// Top finds the first component of an absolute import. Research code is run from all
+// sorts of folders, so after the places where Python would look come those where it might.
+func (l *layout) Top(dotted, importer string, searchPath []string) (string, bool) {
+	first, _, _ := strings.Cut(dotted, ".")
+	if first == "torch" || len(l.byName[first]) == 0 {
+		return "", false
+	}
+	dirs := slices.Concat(searchPath, l.src)
+	var packages []string
+	for dir := path.Dir(importer); ; dir = path.Dir(dir) {
+		if l.isPackage(dir) {
+			packages = append(packages, dir)
+		} else {
+			dirs = append(dirs, dir, path.Join(dir, "src"))
+		}
+		if dir == "." || dir == "/" {
+			break
+		}
+	}
+	// A modelled library is the installed one, unless the project has a copy where Python looks.
+	modelled := models.Find(first) != nil
+	if !modelled {
+		dirs = append(append(dirs, packages...), l.elsewhere(first, dotted)...)
+	}
+	whole := strings.ReplaceAll(dotted, ".", "/")
+	for _, wanted := range []string{whole, first} {
+		for _, dir := range dirs {
+			top := l.modules[path.Join(dir, first)]
+			isFolder := !strings.HasSuffix(top, ".py")
+			if l.modules[path.Join(dir, wanted)] != "" && (top != importer || l.isPackage(path.Join(dir, first))) && (!isFolder || !modelled && wanted == whole) {
+				return top, true
+			}
+		}
+	}
+	return "", false
+}
+
+// elsewhere lists the folders, not packages themselves, in which a whole dotted name can be found.
+func (l *layout) elsewhere(first, dotted string) (dirs []string) {
+	for _, key := range l.byName[first] {
+		dir := path.Dir(key)
+		if strings.HasSuffix(l.modules[path.Join(dir, strings.ReplaceAll(dotted, ".", "/"))], ".py") && !l.isPackage(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}

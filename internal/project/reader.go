@@ -1,0 +1,154 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"gradvet/internal/interp"
+	"gradvet/internal/models"
+	"gradvet/internal/settings"
+	"gradvet/internal/source"
+	"gradvet/internal/syntax"
+)
+
+// Reader is one run's access to the project. It notes what the run depends on.
+type Reader struct {
+	*Index
+	Reads Reads
+}
+
+// Reads is all that a run learnt from a project, beyond its paths.
+type Reads struct {
+	files    map[string]*source.File
+	definers map[string][]string
+}
+
+// NewReader returns a reader that has read nothing yet.
+func (x *Index) NewReader() *Reader {
+	return &Reader{x, Reads{map[string]*source.File{}, map[string][]string{}}}
+}
+
+// Paths yields the files that the run read.
+func (r Reads) Paths(yield func(string) bool) {
+	for path := range r.files {
+		if !yield(path) {
+			return
+		}
+	}
+}
+
+// StillHold reports whether a run would read the same in another index of the same layout.
+func (r Reads) StillHold(x *Index) bool {
+	for path, file := range r.files {
+		if x.current(path) != file {
+			return false
+		}
+	}
+	for name, files := range r.definers {
+		if !slices.Equal(x.Definers(name), files) {
+			return false
+		}
+	}
+	return true
+}
+
+func (x *Index) current(path string) *source.File {
+	if file := x.byPath[path]; file != nil {
+		return file.File
+	}
+	file, _ := x.Read(path)
+	return file
+}
+
+// Read implements source.Project.
+func (r *Reader) Read(path string) (*source.File, error) {
+	file, err := r.Index.Read(path)
+	r.Reads.files[path] = file
+	return file, err
+}
+
+func (r *Reader) code(path string) *File {
+	if !source.IsCode(path) {
+		return nil
+	}
+	r.Reads.files[path] = r.current(path)
+	return r.File(path)
+}
+
+// Parse implements interp.Loader.
+func (r *Reader) Parse(path string) *syntax.Module {
+	file := r.code(path)
+	if file == nil {
+		return nil
+	}
+	module, _ := file.Parse()
+	return module
+}
+
+// Mentions implements interp.Loader.
+func (r *Reader) Mentions(path, text string) bool {
+	file := r.code(path)
+	return file != nil && strings.Contains(file.Text, text)
+}
+
+// Model implements interp.Loader.
+func (r *Reader) Model(dotted string) *interp.Model { return models.Find(dotted) }
+
+// Definers implements interp.Loader.
+func (r *Reader) Definers(name string) []string {
+	r.Reads.definers[name] = r.Index.Definers(name)
+	return r.Reads.definers[name]
+}
+
+// Find implements host.Files. A leading * stands for any folder.
+func (r *Reader) Find(pattern, dir string) []string {
+	if found := settings.FindFiles(r.Index, dir, pattern); len(found) > 0 {
+		return found
+	}
+	// The working folder is often not what it seems, so try the path's end.
+	end := "/" + strings.TrimLeft(path.Clean(strings.TrimPrefix(pattern, "*")), "./")
+	var found []string
+	for _, name := range r.paths {
+		if strings.Count(end, "/") > 1 && strings.HasSuffix("/"+name, end) {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+// shared computes something of the project once for all runs, and notes for each what that read.
+func shared[T any](r *Reader, key string, compute func(source.Project) T) T {
+	entry, ok := r.configs.Load(key)
+	if !ok {
+		entry, _ = r.configs.LoadOrStore(key, sync.OnceValues(func() (T, Reads) {
+			reader := r.NewReader()
+			return compute(reader), reader.Reads
+		}))
+	}
+	result, reads := entry.(func() (T, Reads))()
+	for path, file := range reads.files {
+		r.Reads.files[path] = file
+	}
+	return result
+}
+
+// Load implements host.Files.
+func (r *Reader) Load(path string) *settings.Value {
+	return shared(r, "file "+path, func(project source.Project) *settings.Value {
+		loaded, _ := settings.Load(project, path)
+		return loaded
+	})
+}
+
+// Compose implements host.Files.
+func (r *Reader) Compose(dir, name string, overrides []settings.Word) *settings.Value {
+	composed, _ := settings.ComposeHydra(r, dir, name, overrides)
+	return composed
+}
+
+// Pins returns the versions that the project asks for, for code in a folder.
+func (r *Reader) Pins(dir string) settings.Versions {
+	return shared(r, "pins "+dir, func(project source.Project) settings.Versions { return settings.Pins(project, dir) })
+}

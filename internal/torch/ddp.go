@@ -1,0 +1,201 @@
+package torch
+
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/interp"
+	"gradvet/internal/settings"
+)
+
+// replica is the state of one DistributedDataParallel.
+type replica struct {
+	*event.Wrapper
+	module value
+	// managed holds the parameters that required grad when the module was wrapped.
+	managed []base
+	// broadcasts is the option; pending says that the next forward copies the buffers.
+	broadcasts, pending guard.Guard
+	// armed lists the forwards that the next backward will reduce for; at most one on each path.
+	armed []armedForward
+	// began is the clock's reading at the start of the latest forward.
+	began int
+}
+
+type armedForward struct {
+	guard guard.Guard
+	*event.Forward
+	output []edge
+	began  int
+}
+
+// use is one gradient that a parameter gets during a backward.
+type use struct {
+	guard guard.Guard
+	event.Use
+}
+
+// restoresVersions is the release from which the buffer broadcast keeps version counters.
+var restoresVersions = settings.Version{Major: 2, Minor: 12}
+
+func init() {
+	onReplica := func(run func(w *World, r *replica, call args)) native {
+		return func(w *World, call args) value {
+			w.in.Each(call.At(0), func(v value) {
+				if r, ok := v.(*replica); ok {
+					run(w, r, call.After(1))
+				}
+			})
+			return interp.None
+		}
+	}
+	register(map[string]native{
+		"_torch.replicate":      (*World).replicate,
+		"_torch.before_forward": onReplica((*World).beforeForward),
+		"_torch.after_forward":  onReplica((*World).afterForward),
+		"_torch.set_static":     onReplica(func(w *World, r *replica, _ args) { r.Static = w.set(r.Static, guard.True) }),
+	})
+}
+
+// replicate(module, broadcast_buffers, find_unused_parameters, static_graph, framework, configured_at).
+func (w *World) replicate(call args) value {
+	r := &replica{module: call.At(0), broadcasts: w.in.Truth(call.At(1)), pending: guard.True, Wrapper: &event.Wrapper{
+		Moment: w.moment(), Searches: w.in.Truth(call.At(2)), Static: w.in.Truth(call.At(3)),
+		Framework: w.text(call.At(4)), Configured: w.siteOf(call.At(5)),
+	}}
+	for _, m := range w.members(r.module, parameters, true).found {
+		v := tensorOf(m.value).own()
+		r.managed = append(r.managed, base{w.guards.And(m.guard, v.requires), v})
+	}
+	w.cluster.replicas = append(w.cluster.replicas, r)
+	w.Log.Add(r.Wrapper)
+	return r
+}
+
+func (w *World) beforeForward(r *replica, _ args) {
+	r.began = w.in.Tick()
+	copies := w.guards.And(r.broadcasts, r.pending)
+	if !w.in.Possible(copies) {
+		return
+	}
+	write := &event.Write{Operation: w.operation("forward", ""), Kind: event.ByBufferBroadcast, Wrapper: r.Wrapper, Recording: w.recording}
+	for _, m := range w.members(r.module, buffers, true).found {
+		targets := w.operands(m.value, true)
+		for i := range targets {
+			targets[i].guard = w.guards.All(targets[i].guard, m.guard, copies, w.host.Below("torch", restoresVersions))
+			for _, s := range targets[i].storages {
+				s.buffer = m.name
+			}
+		}
+		w.bump(targets, write)
+	}
+}
+
+// afterForward(output, synchronises) arms the reducer, as a training forward outside no_sync does.
+func (w *World) afterForward(r *replica, call args) {
+	arms := w.guards.And(w.recording, w.in.Truth(call.At(1)))
+	r.pending = w.set(r.pending, arms)
+	forward := &event.Forward{Moment: w.moment(), Wrapper: r.Wrapper}
+	w.Log.Add(forward)
+	if arms = w.guards.And(arms, w.in.Path()); arms == guard.False {
+		return
+	}
+	output := &node{}
+	w.connect(output, w.contents(call.At(0)), guard.True)
+	w.disarm(r, arms)
+	r.armed = append(r.armed, armedForward{arms, forward, output.edges, r.began})
+}
+
+func (w *World) disarm(r *replica, g guard.Guard) {
+	var kept []armedForward
+	for _, forward := range r.armed {
+		if forward.guard = w.guards.Unless(forward.guard, g); forward.guard != guard.False {
+			kept = append(kept, forward)
+		}
+	}
+	r.armed = kept
+}
+
+func (k *walk) noteUse(v *visit) {
+	if k.top.uses == nil {
+		k.top.uses = map[*variable][]use{}
+	}
+	// The earliest reader is the likeliest to lie outside the last forward.
+	reader := v.arrivals[len(v.arrivals)-1].from
+	u := use{v.runs, event.Use{Checkpoint: k.Within}}
+	if reader != nil {
+		u.Operation = reader.Operation
+	}
+	k.top.uses[v.leaf] = append(k.top.uses[v.leaf], u)
+}
+
+// reduce plays DDP's hooks for a finished backward.
+func (k *walk) reduce() {
+	for _, r := range k.cluster.replicas {
+		fired := guard.False
+		for _, p := range r.managed {
+			for _, u := range k.uses[p.variable] {
+				fired = k.guards.Or(fired, u.guard)
+			}
+		}
+		for _, forward := range r.armed {
+			if g := k.guards.Unless(k.guards.And(forward.guard, fired), r.Static); k.guards.Possible(g) {
+				k.checkReady(r, forward, k.guards.Unless(forward.guard, r.Static))
+			}
+		}
+		k.disarm(r, fired)
+	}
+}
+
+func (k *walk) checkReady(r *replica, forward armedForward, armed guard.Guard) {
+	const maxUses = 6
+	var found map[*variable]guard.Guard
+	if r.Searches != guard.False {
+		found = k.reachable(forward.output, forward.began)
+	}
+	// One event for each place and path is enough; a model has many parameters.
+	logged := map[any]guard.Guard{}
+	report := func(g guard.Guard, p base, first use, other *event.Use) {
+		e := &event.ReadyTwice{Guard: g, Leaf: p.leaf, Backward: k.Backward, Forward: forward.Forward, Use: first.Use, Other: other}
+		var place any
+		if checkpoint := e.Checkpoint(); checkpoint != nil && checkpoint.Site != nil {
+			place = checkpoint.Site.Node
+		}
+		if k.guards.Possible(k.guards.Unless(g, logged[place])) {
+			logged[place] = k.guards.Or(logged[place], g)
+			k.fail(g, e)
+		}
+	}
+	for _, p := range r.managed {
+		uses := k.uses[p.variable]
+		uses = uses[:min(len(uses), maxUses)]
+		for i, u := range uses {
+			g := k.guards.All(armed, p.guard, u.guard)
+			for _, other := range uses[:i] {
+				report(k.guards.And(g, other.guard), p, u, &other.Use)
+			}
+			// If lost code did read a checkpointed parameter, that would be a second use, and fail as well.
+			if u.Checkpoint == nil {
+				g = k.guards.Unless(g, found[nil])
+			}
+			report(k.guards.All(g, r.Searches, k.guards.Not(found[p.variable])), p, u, nil)
+		}
+	}
+}
+
+// reachable is DDP's search from a forward's output. The nil key holds the paths on which it may find anything.
+func (w *World) reachable(output []edge, began int) map[*variable]guard.Guard {
+	k := &walk{World: w, visits: map[*node]*visit{}, Backward: &event.Backward{Moment: event.Moment{Guard: guard.True}}}
+	k.explore(output)
+	found := map[*variable]guard.Guard{}
+	if len(output) == 0 {
+		found[nil] = w.unknownRequires
+	}
+	for _, v := range k.order {
+		if v.leaf != nil {
+			found[v.leaf] = w.guards.Or(found[v.leaf], v.runs)
+		} else if v.lost && v.Clock > began {
+			found[nil] = w.guards.Or(found[nil], w.guards.And(v.runs, w.unknownRequires))
+		}
+	}
+	return found
+}

@@ -1,0 +1,323 @@
+package torch
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/interp"
+	"gradvet/internal/torch/optable"
+)
+
+// shape marks the symbol for a tensor's size, whose items are plain integers.
+type shape struct{}
+
+func init() {
+	register(map[string]native{
+		"_torch.tensor": func(w *World, call args) value {
+			symbol, t := w.newTensor()
+			t.dtype = w.dtypeOf(call.At(0))
+			return symbol
+		},
+		"_torch.parameter": (*World).parameter,
+		"_torch.data":      func(w *World, call args) value { return w.Data(w.in.Truth(call.At(0)) != guard.False) },
+		"_torch.pass_on": func(w *World, call args) value {
+			symbol, _ := w.passOn(w.contents(call.At(0)), call.At(0))
+			return symbol
+		},
+		"_torch.rearrange": func(w *World, call args) value {
+			symbol, t := w.passOn(w.contents(call.At(0)), call.At(0))
+			t.permuted = true
+			return symbol
+		},
+		"torch.is_tensor": func(w *World, call args) value {
+			return w.in.Bool(w.in.IsInstance(call.At(0), w.class("torch.Tensor")))
+		},
+		"torch.detach": func(w *World, call args) value { return w.detached(call.At(0)) },
+	})
+}
+
+// Data returns an input from outside the model: a tensor, or a structure of them, without a graph.
+func (w *World) Data(perRank bool) *interp.Symbol {
+	symbol := w.in.Derived()
+	symbol.PerRank = perRank
+	w.attach(symbol)
+	return symbol
+}
+
+// Activation returns the output of some earlier part of a network: a tensor with a graph, or a structure of them.
+func (w *World) Activation() interp.Value {
+	symbol := w.in.Derived()
+	t := w.attach(symbol)
+	t.own().requires = guard.True
+	t.own().history = []link{{guard.True, &node{Operation: w.operation("input", ""), live: guard.True}}}
+	return symbol
+}
+
+// parameter is nn.Parameter(data, requires_grad).
+func (w *World) parameter(call args) value {
+	symbol, t := w.newTensor()
+	symbol.Class, t.dtype = w.class("torch.nn.Parameter"), optable.Floating
+	v := t.own()
+	v.leaf = &event.Leaf{Made: w.in.Here(), IsParameter: true, Summary: call.Named("summary") == true}
+	w.setRequires(v, guard.True, w.flag(call.Get(1, "requires_grad"), guard.True))
+	return symbol
+}
+
+// Attr implements interp.Library.
+func (w *World) Attr(object *interp.Symbol, name string) value {
+	if module, ok := object.Facts.(*opaqueModule); ok {
+		return w.opaqueAttr(object, module, name)
+	}
+	t := tensorOf(object)
+	if t == nil {
+		if name == "shape" {
+			return w.shapeOf(object)
+		}
+		return nil
+	}
+	switch of := w.operands(object, false); name {
+	case "shape":
+		return w.shapeOf(object)
+	case "requires_grad":
+		return w.in.Bool(w.requires(of))
+	case "grad":
+		return w.gradOf(object, of)
+	case "data":
+		symbol, data := w.newTensor(object)
+		data.inherit(of)
+		return w.unsureIf(w.tensorness(object), symbol)
+	case "T", "mT", "H", "mH", "real", "imag":
+		return w.applyNamed("Tensor."+name, interp.Positional(object))
+	case "is_cuda":
+		return w.in.Bool(w.host.HasGPU())
+	case "ndim":
+		return w.in.Length(w.shapeOf(object))
+	case "device", "dtype", "grad_fn", "layout", "is_leaf", "is_sparse":
+		member := w.in.Member(object, name)
+		member.PerRank = false
+		return member
+	}
+	if t.sure {
+		return nil
+	}
+	return w.partOf(object, w.in.Member(object, name))
+}
+
+func (w *World) shapeOf(object *interp.Symbol) value {
+	member := w.in.Member(object, "shape")
+	member.Facts, member.PerRank, member.NotNone = shape{}, false, true
+	return member
+}
+
+// partOf gives a field or an item of a structure of tensors the structure's graph.
+func (w *World) partOf(whole, part *interp.Symbol) *interp.Symbol {
+	if part.Facts == nil && part.Class == nil {
+		source := tensorOf(whole)
+		t := w.attach(part)
+		t.made, t.permuted = source.made, source.permuted
+		v := t.own()
+		v.born, v.history, v.requires = source.own().born, source.own().history, source.own().requires
+	}
+	return part
+}
+
+func (w *World) gradOf(object *interp.Symbol, of []operand) value {
+	if len(of) != 1 || of[0].leaf == nil {
+		return nil
+	}
+	v := of[0].variable
+	if v.grad == nil {
+		v.grad, _ = w.newTensor(object)
+	}
+	return w.in.Either(v.hasGrad, v.grad, interp.None)
+}
+
+// SetAttr implements interp.Library.
+func (w *World) SetAttr(object *interp.Symbol, name string, assigned value) bool {
+	switch name {
+	case "requires_grad":
+		if _, isModule := object.Facts.(*opaqueModule); !isModule {
+			w.requireGrad(object, w.in.Truth(assigned))
+		}
+	case "grad":
+		for _, o := range w.operands(object, false) {
+			w.setGrad(o, w.in.Compare("is not", assigned, interp.None))
+		}
+	case "data":
+		// The tensor now shows other memory, under its old version counter.
+	default:
+		return false
+	}
+	return tensorOf(object) != nil
+}
+
+func (w *World) setGrad(o operand, has guard.Guard) {
+	o.hasGrad = w.guards.If(w.scope(o.variable, o.guard), has, o.hasGrad)
+}
+
+func (w *World) requireGrad(object value, wanted guard.Guard) {
+	w.in.Each(object, func(object value) {
+		symbol, ok := object.(*interp.Symbol)
+		if !ok || w.adopt(symbol) == nil {
+			return
+		}
+		// A view of plain data becomes a leaf of its own.
+		if t, of := tensorOf(symbol), w.operands(symbol, true); t.isView && w.guards.Proven(w.requires(of)) == guard.False {
+			w.cut(symbol, t, of)
+		}
+		for _, o := range w.operands(symbol, true) {
+			w.setRequires(o.variable, o.guard, wanted)
+		}
+	})
+}
+
+// placements are the methods that tensors and modules share, and that leave an unknown as it is.
+var placements = []string{"to", "cuda", "cpu", "float", "half", "double", "bfloat16", "type", "share_memory", "pin_memory"}
+
+// CallMethod implements interp.Library.
+func (w *World) CallMethod(receiver value, name string, call args) value {
+	symbol, single := receiver.(*interp.Symbol)
+	likely := w.tensorness(receiver)
+	if name == "to" || name == "cuda" {
+		w.notePlacement(call)
+	}
+	if single && likely != surelyTensor {
+		if result := w.callOpaqueMethod(symbol, name, call); result != nil {
+			return result
+		}
+	}
+	switch {
+	case likely == notTensor:
+		return nil
+	case likely != surelyTensor && slices.Contains(placements, name):
+		return receiver
+	case likely != surelyTensor && !single && !w.allTensors(receiver):
+		return nil
+	}
+	if result := w.specialMethod(receiver, name, call); result != nil {
+		return result
+	}
+	forms := optable.Lookup("Tensor." + name)
+	if forms == nil || likely != surelyTensor && !looksLikeTensorCall(name, call) {
+		return w.unknownTensorMethod(receiver, name, call)
+	}
+	result := w.apply(forms, call.Prepend(receiver))
+	return w.unsureIf(w.tensorness(receiver), result)
+}
+
+func (w *World) allTensors(receiver value) bool {
+	return !slices.ContainsFunc(w.in.Alternatives(receiver), func(a interp.Guarded) bool { return tensorOf(a.Value) == nil })
+}
+
+// looksLikeTensorCall tells tensor methods from namesakes on strings, loggers and buffers.
+func looksLikeTensorCall(name string, call args) bool {
+	return !slices.ContainsFunc(call.Positional, func(v value) bool {
+		class := interp.ClassOf(v)
+		return class == interp.Builtin("str") || class == interp.Builtin("dict")
+	}) && (name != "log" && name != "sort" || len(call.Positional) == 0) && name != "values"
+}
+
+func (w *World) specialMethod(receiver value, name string, call args) value {
+	switch name {
+	case "backward":
+		return w.backwardMethod(receiver, call)
+	case "detach":
+		return w.detached(receiver)
+	case "detach_":
+		for _, o := range w.operands(receiver, true) {
+			w.setRequires(o.variable, o.guard, guard.False)
+		}
+		return receiver
+	case "requires_grad_":
+		w.requireGrad(receiver, w.flag(call.Get(0, "requires_grad"), guard.True))
+		return receiver
+	case "size":
+		size := w.in.Attr(receiver, "shape")
+		if dim := call.Get(0, "dim"); dim != nil {
+			return w.in.Item(size, dim)
+		}
+		return size
+	case "dim", "ndimension":
+		return w.in.Length(w.in.Attr(receiver, "shape"))
+	case "item":
+		number := w.in.Derived(receiver)
+		number.Class = interp.Builtin("float")
+		return number
+	case "to", "type":
+		return w.convert(receiver, call)
+	case "retain_grad", "register_hook", "share_memory_", "record_stream":
+		return receiver
+	}
+	return nil
+}
+
+// convert is to() or type(). Whether it copies is seldom known, so its result is taken for a copy.
+func (w *World) convert(receiver value, call args) value {
+	symbol, t := w.passOn(w.operands(receiver, false), receiver)
+	for _, argument := range call.Values() {
+		switch name := dtypeName(w.in.Plain(argument)); {
+		case strings.Contains(strings.ToLower(name), "int") || slices.Contains([]string{"long", "bool", "LongTensor", "BoolTensor", "ByteTensor"}, name):
+			t.own().requires, t.own().history = guard.False, nil
+			fallthrough
+		case name != "":
+			t.dtype, t.reduced = w.dtypeOf(argument), false
+		case w.tensorness(argument) != notTensor && !isDevice(w.in.Plain(argument)):
+			t.dtype = optable.Inherited
+		}
+	}
+	return symbol
+}
+
+func isDevice(v value) bool {
+	symbol, ok := v.(*interp.Symbol)
+	return ok && symbol.Name == "device"
+}
+
+// unknownTensorMethod covers what the table lacks, and the methods of what a model returned.
+func (w *World) unknownTensorMethod(receiver value, name string, call args) value {
+	if w.tensorness(receiver) < mayCarryGraph {
+		return nil
+	}
+	inputs := append(w.operands(receiver, false), w.contents(w.in.Tuple(call.Values()...))...)
+	switch name {
+	case "sample", "items", "keys", "values", "get", "pop":
+		if name == "sample" {
+			return w.Data(false)
+		}
+		if key := call.At(0); key != nil {
+			return w.in.Item(receiver, key)
+		}
+		return w.unsureIf(mayCarryGraph, w.lostResult(name, inputs, guard.True, receiver))
+	case "log_prob", "rsample", "entropy":
+		return w.lostResult(name, inputs, guard.True, receiver)
+	}
+	return w.lostResult(name, inputs, w.unknownRequires, receiver)
+}
+
+// DeepCopy implements interp.Library.
+func (w *World) DeepCopy(original value) value {
+	symbol := original.(*interp.Symbol)
+	if _, isModule := symbol.Facts.(*opaqueModule); isModule {
+		copied := w.in.Derived()
+		w.trainable(copied)
+		return copied
+	}
+	t := tensorOf(symbol)
+	if t == nil || !t.sure {
+		return w.in.Unknown()
+	}
+	copied, duplicate := w.newTensor(symbol)
+	copied.Class, duplicate.dtype = symbol.Class, t.dtype
+	if source, v := t.own(), duplicate.own(); source.leaf != nil && !t.isView {
+		leaf := *source.leaf
+		v.leaf, leaf.Made = &leaf, w.in.Here()
+		w.setRequires(v, guard.True, source.requires)
+	} else {
+		for _, s := range source.storages {
+			v.storages[0].buffer = s.buffer
+		}
+	}
+	return copied
+}

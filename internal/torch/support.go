@@ -1,0 +1,107 @@
+package torch
+
+import (
+	"slices"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/interp"
+)
+
+// These natives answer what the models cannot ask in plain Python without making an atom of the question.
+func init() {
+	register(map[string]native{
+		"_torch.is_parameter": func(w *World, call args) value { return w.tensorness(call.At(0)) == surelyTensor },
+		"_torch.is_module": func(w *World, call args) value {
+			return w.in.Bool(w.in.Where(call.At(0), func(v value) guard.Guard {
+				if symbol, ok := v.(*interp.Symbol); ok {
+					module, opaque := symbol.Facts.(*opaqueModule)
+					return guard.Of(opaque && module.isModule)
+				}
+				return guard.Of(w.IsModule(interp.ClassOf(v)))
+			}))
+		},
+		"_torch.tensors_among": func(w *World, call args) value {
+			list := w.in.Tuple()
+			for _, item := range w.in.Live(w.in.ToList(call.At(0))) {
+				if w.tensorness(item.Value) == surelyTensor {
+					list.Add(item.Guard, item.Value)
+				}
+			}
+			return list
+		},
+		"_torch.restart":     (*World).restart,
+		"_torch.holds_graph": (*World).holdsGraph,
+		"_torch.collate": func(w *World, call args) value {
+			return w.collate(call.At(0))
+		},
+		"_torch.state_dict": (*World).stateDict,
+		"_torch.load_state": func(*World, args) value { return interp.None },
+	})
+}
+
+// restart gives a checkpoint's recomputation a leaf in place of an input.
+func (w *World) restart(call args) value {
+	return w.in.Map(call.At(0), func(input value) value {
+		if w.tensorness(input) < mayCarryGraph {
+			return input
+		}
+		of := w.operands(input, false)
+		leaf := w.detached(input)
+		v := tensorOf(leaf).own()
+		// Not a user's leaf: PyTorch refuses a write to it too, but for a reason that this model does not word.
+		v.requires, v.history = w.requires(of), []link{{guard.True, &node{Operation: w.operation("checkpoint", ""), live: guard.True}}}
+		return leaf
+	})
+}
+
+// holdsGraph reports whether a data set keeps a tensor that certainly has a graph.
+func (w *World) holdsGraph(call args) value {
+	dataset := w.in.Plain(call.At(0))
+	if instance, ok := dataset.(*interp.Instance); ok {
+		dataset = instance.Attrs
+	}
+	if _, unknown := dataset.(*interp.Symbol); unknown && w.tensorness(dataset) != surelyTensor {
+		return false
+	}
+	return slices.ContainsFunc(w.contents(dataset), func(o operand) bool { return o.leaf == nil && w.guards.Proven(o.requires) != guard.False })
+}
+
+// collate makes a batch of the shape of one item.
+func (w *World) collate(item value) value {
+	if d := interp.AsDict(item); d != nil {
+		batch := w.in.NewDict()
+		for _, e := range w.in.Entries(d) {
+			w.in.Put(batch, e.Key, w.collateField(e.Value))
+		}
+		return batch
+	}
+	list := interp.AsList(item)
+	if list == nil {
+		return w.collateField(item)
+	}
+	batch := w.in.NewList(interp.ListKind)
+	for _, field := range w.in.Live(list) {
+		batch.Add(field.Guard, w.collateField(field.Value))
+	}
+	return batch
+}
+
+func (w *World) collateField(field value) value {
+	if w.tensorness(field) < mayCarryGraph {
+		return w.Data(false)
+	}
+	stacked, _ := w.passOn(w.operands(field, false), field)
+	return stacked
+}
+
+// stateDict maps names to detached aliases of a module's parameters and buffers.
+func (w *World) stateDict(call args) value {
+	state := w.in.NewDict()
+	for _, kind := range []memberKind{parameters, buffers} {
+		found := w.members(call.At(0), kind, true)
+		for _, m := range found.found {
+			w.in.Under(m.guard, func() { w.in.Put(state, m.name, w.detached(m.value)) })
+		}
+	}
+	return state
+}

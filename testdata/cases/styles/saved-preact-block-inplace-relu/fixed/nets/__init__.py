@@ -1,0 +1,3 @@
+from .disc import Critic
+
+__all__ = ["Critic"]

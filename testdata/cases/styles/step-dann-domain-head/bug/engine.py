@@ -1,0 +1,8 @@
+import contextlib
+
+
+@contextlib.contextmanager
+def updating(optimizer):
+    optimizer.zero_grad()
+    yield
+    optimizer.step()  # expect
