@@ -14,14 +14,14 @@ func fingerprint(rule, path, marked string) string {
 	before, rest, _ := strings.Cut(marked, "«")
 	code, after, _ := strings.Cut(rest, "»")
 	at := source.Span{File: source.NewFile(path, before+code+after), Start: len(before), End: len(before + code)}
-	return baseline.Fingerprints{}.Next(rule, path, at)
+	return new(baseline.Fingerprints).Next(rule, path, at)
 }
 
 const original = "class A:\n  def step(self):\n    «x['k'] += f(a, 1., 1E3)»\n"
 
 // A change to this value breaks every stored baseline, and needs a new Version.
 func TestFingerprintIsStable(t *testing.T) {
-	if got := fingerprint("rule", "a.py", original); got != "045190b084da" {
+	if got := fingerprint("rule", "a.py", original); got != "e618e5797dca" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -32,6 +32,18 @@ func TestFingerprintSurvivesFormatting(t *testing.T) {
 		"class A:\n    def step(self):\n        if ok:\n            «x[\"k\"] += (f(\n  a,  # why\n  1.0, \\\n 1e3,\n))»\n",
 	} {
 		if fingerprint("rule", "a.py", same) != fingerprint("rule", "a.py", original) {
+			t.Errorf("it changed in %q", same)
+		}
+	}
+}
+
+func TestFingerprintIgnoresDefinitionsThatHaveEnded(t *testing.T) {
+	for _, same := range []string{
+		"def a(): pass\ny = [\n    «f(x)»\n]",
+		"class B:\n  def b(self): pass\nfor x in y:\n    «f(x)»",
+		"if y:\n  '''\ndef quoted():\n  '''\n  «f(x)»",
+	} {
+		if fingerprint("rule", "a.py", same) != fingerprint("rule", "a.py", "«f(x)»") {
 			t.Errorf("it changed in %q", same)
 		}
 	}

@@ -3,22 +3,37 @@ package baseline
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"math"
+	"sort"
 	"strconv"
 	"strings"
 
 	"gradvet/internal/source"
+	"gradvet/internal/syntax"
 )
 
 // Fingerprints names findings by what stays when lines move or a formatter runs:
 // the rule, the path, the enclosing definitions and the tokens of the code.
 // Twins are told apart by their order, so they must be given in source order.
-type Fingerprints map[string]int
+// The zero value is ready for use.
+type Fingerprints struct {
+	seen map[string]int
+	// lines are the logical lines of file, the latest that was asked about.
+	file  *source.File
+	lines []syntax.Range
+}
 
 // Next gives the fingerprint of one more finding. path is that of at's file in its repository.
-func (seen Fingerprints) Next(rule, path string, at source.Span) string {
-	identity := strings.Join([]string{rule, path, enclosing(at), essence(at.Text())}, "\x00")
-	seen[identity]++
-	sum := sha256.Sum256([]byte(identity + "\x00" + strconv.Itoa(seen[identity])))
+func (f *Fingerprints) Next(rule, path string, at source.Span) string {
+	if f.seen == nil {
+		f.seen = map[string]int{}
+	}
+	if f.file != at.File {
+		f.file, f.lines = at.File, syntax.LogicalLines(at.File)
+	}
+	identity := strings.Join([]string{rule, path, enclosing(at, f.lines), essence(at.Text())}, "\x00")
+	f.seen[identity]++
+	sum := sha256.Sum256([]byte(identity + "\x00" + strconv.Itoa(f.seen[identity])))
 	return hex.EncodeToString(sum[:6])
 }
 
@@ -51,19 +66,17 @@ func isPadding(code string, at int) bool {
 }
 
 // enclosing names the classes and functions around a span, innermost first.
-// It looks at def and class lines alone, because a formatter may indent any other line as it likes.
-func enclosing(at source.Span) string {
+// It goes by logical lines, because a formatter may indent a continued line as it likes.
+func enclosing(at source.Span, lines []syntax.Range) string {
 	var names []string
-	limit := -1
-	for number := at.File.Position(at.Start).Line; number > 0 && limit != 0; number-- {
-		start, end := at.File.Line(number)
-		line := at.File.Text[start:end]
-		code := strings.TrimLeft(line, " \t\f")
-		indent := len(strings.TrimLeft(line, "\f")) - len(code)
-		name, isDefinition := definedName(code)
-		if limit < 0 || isDefinition && indent < limit {
+	text, limit := at.File.Text, math.MaxInt
+	for i := sort.Search(len(lines), func(i int) bool { return int(lines[i].Start) > at.Start }) - 1; i >= 0 && limit > 0; i-- {
+		start := int(lines[i].Start)
+		if indent := start - strings.LastIndexAny(text[:start], "\n\f") - 1; indent < limit {
 			limit = indent
-			names = append(names, name)
+			if name, ok := definedName(text[start:lines[i].End]); ok {
+				names = append(names, name)
+			}
 		}
 	}
 	return strings.Join(names, " ")

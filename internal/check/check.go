@@ -11,7 +11,6 @@ import (
 
 	"gradvet/analyzers"
 	"gradvet/internal/analysis"
-	"gradvet/internal/baseline"
 	"gradvet/internal/config"
 	"gradvet/internal/engine"
 	"gradvet/internal/finding"
@@ -109,7 +108,7 @@ func (c *Checker) Check(ctx context.Context, snapshot *source.Snapshot, request 
 	}
 	c.keepStatesOf(plan.units)
 	result := &Result{Skipped: plan.unreadable, Repositories: plan.repositories, Checked: map[string]string{}}
-	gatherer := gatherer{plan: plan, result: result, fingerprints: baseline.Fingerprints{}, seen: map[findingKey]bool{}}
+	gatherer := gatherer{plan: plan, result: result, seen: map[findingKey]bool{}}
 	for _, unit := range plan.units {
 		outcome, err := c.run(ctx, unit, request)
 		if err != nil {
