@@ -218,7 +218,7 @@ func (c *checkRun) conclude(result *check.Result, fixes fix.Outcome) error {
 	if len(result.Checked) == 0 {
 		c.warn("no Python files or notebooks to check")
 	} else if !c.quiet {
-		c.say("%s", c.summary(result, fixes.Fixed))
+		c.say("%s", c.summary(result, fixes))
 	}
 	return nil
 }

@@ -174,6 +174,11 @@ func TestPatchDoesWhatFixDoes(t *testing.T) {
 	expectFixed()
 }
 
+func TestFixThatDoesNotHelpIsMentioned(t *testing.T) {
+	enter(t, files{"a.py": "stubborn()"})
+	dictated(t, "", "check --fix").expect(t, 1, "a.py:1:1", "1 left as is, because the fix did not remove the finding")
+}
+
 func TestFileThatCannotBeFixedIsNamed(t *testing.T) {
 	enter(t, files{"a.py": "crash()", "b.py": "crash()"})
 	if err := os.Chmod("a.py", 0o444); err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 // summary is the line that ends a run.
-func (c *checkRun) summary(result *check.Result, fixed int) string {
+func (c *checkRun) summary(result *check.Result, fixes fix.Outcome) string {
 	var errors, safe, unsafe int
 	for _, found := range result.Findings {
 		if found.Severity == finding.Error {
@@ -32,10 +32,11 @@ func (c *checkRun) summary(result *check.Result, fixed int) string {
 	add(result.Baselined, "in the baseline")
 	switch {
 	case c.diff:
-		add(fixed, "would be fixed")
+		add(fixes.Fixed, "would be fixed")
 	case c.fix:
-		add(fixed, "fixed")
+		add(fixes.Fixed, "fixed")
 	}
+	add(fixes.Withheld, "left as is, because the fix did not remove the finding")
 	if c.writeBaseline != "" {
 		return strings.Join(append(parts, "wrote "+report.Printable(c.writeBaseline)), "; ") + "."
 	}

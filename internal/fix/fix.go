@@ -34,6 +34,8 @@ type Outcome struct {
 	// Changes are sorted by path.
 	Changes []Change
 	Fixed   int
+	// Withheld counts the fixes that were tried and did not help.
+	Withheld int
 	// Remaining is the result once the changes are made.
 	Remaining *check.Result
 	// Refused says, by absolute path, why a file was left alone.
@@ -79,7 +81,7 @@ func (f Fixer) Run(snapshot *source.Snapshot, result *check.Result) (Outcome, er
 			rounds++
 		}
 	}
-	outcome.Remaining = now.result
+	outcome.Remaining, outcome.Withheld = now.result, len(failed)
 	for _, abs := range slices.Sorted(maps.Keys(now.changes)) {
 		outcome.Changes = append(outcome.Changes, now.changes[abs])
 	}
