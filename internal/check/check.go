@@ -32,8 +32,6 @@ type Request struct {
 	ForceExclude bool
 	// NoBaseline keeps the findings that a baseline holds.
 	NoBaseline bool
-	// Crashed is passed to the engine.
-	Crashed bool
 	// Progress, if set, is called from any goroutine.
 	Progress func(done, total int)
 }

@@ -96,7 +96,7 @@ func readTargets(ctx context.Context, u *unit, known map[*source.File][]suppress
 func (c *Checker) options(u *unit, request Request) engine.Options {
 	options := engine.Options{
 		TorchVersion: u.config.TorchVersion, Distributed: u.config.Distributed,
-		Crashed: request.Crashed, Progress: request.Progress,
+		Progress: request.Progress,
 	}
 	for _, rule := range c.rules {
 		if rule != suppress.Unused && u.config.Enables(rule) {

@@ -207,18 +207,22 @@ func (c *checkRun) conclude(result *check.Result, fixes fix.Outcome) error {
 		c.status = statusFindings
 	}
 	c.reportRefusals(fixes.Refused)
-	for _, failure := range result.Failures {
-		headline, stack, _ := strings.Cut(failure.Error(), "\n")
-		c.complain(fmt.Errorf("internal error: %s", headline))
-		for line := range strings.Lines(stack) {
-			c.say("    %s", report.Printable(strings.TrimRight(line, "\n")))
-		}
-		c.status = statusTrouble
-	}
+	c.reportFailures(result.Failures)
 	if len(result.Checked) == 0 {
 		c.warn("no Python files or notebooks to check")
 	} else if !c.quiet {
 		c.say("%s", c.summary(result, fixes))
 	}
 	return nil
+}
+
+func (a *app) reportFailures(failures []error) {
+	for _, failure := range failures {
+		headline, stack, _ := strings.Cut(failure.Error(), "\n")
+		a.complain(fmt.Errorf("internal error: %s", headline))
+		for line := range strings.Lines(stack) {
+			a.say("    %s", report.Printable(strings.TrimRight(line, "\n")))
+		}
+		a.status = statusTrouble
+	}
 }

@@ -29,12 +29,17 @@ func (f *projectFlags) register(command *cobra.Command, rules []string) {
 	flags.StringArrayVar(&f.excluded, "exclude", nil, "report nothing in these `GLOBS`, in place of the configured ones")
 	flags.StringArrayVar(&f.extendExcluded, "extend-exclude", nil, "report nothing in these `GLOBS` either")
 	flags.BoolVar(&f.forceExclude, "force-exclude", false, "apply exclusions to named paths too")
-	flags.StringVar(&f.torchVersion, "torch-version", "", "assume PyTorch `X.Y` (default: configured, pinned or installed)")
-	flags.StringVar(&f.configFile, "config", "", "use the configuration in `FILE`")
-	flags.BoolVar(&f.isolated, "isolated", false, "ignore configuration files and the active Python environment")
+	f.registerSettings(command)
 	for _, name := range []string{"select", "extend-select", "ignore"} {
 		completeWith(command, name, rules)
 	}
+}
+
+func (f *projectFlags) registerSettings(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.torchVersion, "torch-version", "", "assume PyTorch `X.Y` (default: configured, pinned or installed)")
+	flags.StringVar(&f.configFile, "config", "", "use the configuration in `FILE`")
+	flags.BoolVar(&f.isolated, "isolated", false, "ignore configuration files and the active Python environment")
 }
 
 func completeWith(command *cobra.Command, flag string, choices []string) {

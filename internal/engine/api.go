@@ -21,8 +21,8 @@ type Options struct {
 	Distributed *bool
 	// Focus limits the work to roots that can reach these paths. Nil means the whole project.
 	Focus []string
-	// Crashed takes a crash as a fact: findings that rest on more assumptions than usual are kept.
-	Crashed bool
+	// Crash takes a crash as a fact: findings that rest on more assumptions than usual are kept, once for each stack.
+	Crash *Crash
 	// Progress, if set, is called after each root, from any goroutine.
 	Progress func(done, total int)
 }

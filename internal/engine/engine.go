@@ -120,7 +120,10 @@ func (s *session) result() Result {
 	for _, judged := range best {
 		result.Findings = append(result.Findings, judged.Finding)
 	}
-	slices.SortFunc(result.Findings, func(a, b finding.Finding) int {
+	if s.options.Crash != nil {
+		result.Findings = s.everyWay()
+	}
+	slices.SortStableFunc(result.Findings, func(a, b finding.Finding) int {
 		return cmp.Or(cmp.Compare(a.At.File.Path, b.At.File.Path), a.At.Start-b.At.Start, a.At.End-b.At.End, cmp.Compare(a.Rule, b.Rule))
 	})
 	return result

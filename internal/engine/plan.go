@@ -42,7 +42,7 @@ func (s *session) scripts() (roots []root) {
 			roots = append(roots, root{kind: scriptRoot, file: file})
 		}
 	}
-	return roots
+	return s.withPrinted(roots)
 }
 
 func functionsOf(file *project.File) []*syntax.Function {

@@ -61,11 +61,12 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	in := interp.New(ctx, reader, budget)
 	m := machine{in, torch.New(in, host.New(in, host.Setup{
 		Script: r.file.Path, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.options.Distributed, Files: reader,
+		Crash: e.options.Crash.forHost(),
 	}))}
 	if prepare != nil {
 		prepare(m)
 	}
-	context := analysis.Root{Crashed: e.options.Crashed}
+	context := analysis.Root{Crashed: e.options.Crash != nil}
 	o.cutShort = in.Run(func() { m.start(r, &context) })
 	if o.cancelled = errors.Is(o.cutShort, ctx.Err()) && ctx.Err() != nil; o.cancelled {
 		return o
@@ -93,6 +94,9 @@ func (e *Engine) versions(reader *project.Reader, r root) settings.Versions {
 		if !known || installed.Min.Less(pinned.Min) || pinned.Max != (settings.Version{}) && pinned.Max.Less(installed.Max) {
 			versions[name] = pinned
 		}
+	}
+	if e.options.Crash.overrules() {
+		clear(versions)
 	}
 	if version, ok := settings.ParseVersion(e.options.TorchVersion); ok {
 		versions["torch"] = settings.Range{Min: version, Max: version}

@@ -81,4 +81,6 @@ type Evidence struct {
 	Node string
 	// Parameter is the dotted name of the parameter at fault.
 	Parameter string
+	// Doubt weighs what the finding assumes; less is better. It is set only when a crash is explained.
+	Doubt int
 }

@@ -32,6 +32,7 @@ type Setup struct {
 	// Distributed overrides what the launch says.
 	Distributed *bool
 	Files       Files
+	Crash       Crash
 }
 
 // Host answers a run's questions about its surroundings.
@@ -101,7 +102,7 @@ func (h *Host) Below(name string, release settings.Version) guard.Guard {
 		return guard.True
 	}
 	number := fmt.Sprintf("%d.%d", release.Major, release.Minor)
-	const unpinned = " (no pin says which version is used)"
+	unpinned := h.Crash.whyOpen()
 	return h.Condition(name+" < "+number+unpinned, name+" >= "+number+unpinned)
 }
 

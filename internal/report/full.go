@@ -31,6 +31,12 @@ type excerpt struct {
 }
 
 func writeFull(out *bufio.Writer, r *Report) error {
+	for _, line := range wrap(r.Explanation, noteWidth) {
+		printf(out, "%s\n", Printable(line))
+	}
+	if r.Explanation != "" && len(r.Findings) > 0 {
+		printf(out, "\n")
+	}
 	for _, found := range r.Findings {
 		e := excerpt{r, out, gutterWidth(found)}
 		printf(out, "%s%s\n", r.label(found), r.Palette.Paint(Bold, ": "+found.Message))

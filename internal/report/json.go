@@ -10,10 +10,11 @@ import (
 const jsonVersion = 1
 
 type jsonReport struct {
-	Version  int           `json:"version"`
-	Findings []jsonFinding `json:"findings"`
-	Skipped  []jsonSkipped `json:"skipped"`
-	Coverage *jsonCoverage `json:"coverage,omitempty"`
+	Version     int           `json:"version"`
+	Findings    []jsonFinding `json:"findings"`
+	Skipped     []jsonSkipped `json:"skipped"`
+	Coverage    *jsonCoverage `json:"coverage,omitempty"`
+	Explanation string        `json:"explanation,omitempty"`
 }
 
 type jsonPlace struct {
@@ -71,7 +72,7 @@ type jsonMissed struct {
 }
 
 func writeJSON(out *bufio.Writer, r *Report) error {
-	document := jsonReport{Version: jsonVersion, Findings: []jsonFinding{}, Skipped: []jsonSkipped{}}
+	document := jsonReport{Version: jsonVersion, Findings: []jsonFinding{}, Skipped: []jsonSkipped{}, Explanation: r.Explanation}
 	for _, found := range r.Findings {
 		document.Findings = append(document.Findings, r.jsonFinding(found))
 	}

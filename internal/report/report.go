@@ -25,6 +25,8 @@ type Report struct {
 	Palette  Palette
 	// Coverage adds the backward calls to the json format.
 	Coverage bool
+	// Explanation says what a logged error means, in the full and json formats.
+	Explanation string
 }
 
 // Format is one way to write a report.

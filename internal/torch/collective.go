@@ -70,9 +70,9 @@ func (w *World) join(call args) value {
 // several, its users edit that choice, so it is not tied to the program's own test.
 func (w *World) gloo() guard.Guard {
 	switch backends := w.cluster.backends; {
-	case len(backends) == 1 && backends["gloo"]:
+	case len(backends) == 1 && backends["gloo"], w.host.Crash.Gloo:
 		return guard.True
-	case len(backends) > 0 && !backends["gloo"]:
+	case len(backends) > 0 && !backends["gloo"] && !w.host.Crash.Overrules:
 		return guard.False
 	}
 	return w.host.Condition("the gloo backend", "")

@@ -102,12 +102,22 @@ def choose(cases: list[Case]) -> tuple[list[Program], list[Case]]:
     return programs, elsewhere
 
 
+def keep_log(folder: Path, case: Case, output: str) -> None:
+    """Name the log as the case is named below testdata/cases."""
+    root = Path(__file__).resolve().parent.parent / "cases"
+    if case.path.resolve().is_relative_to(root):
+        log = folder / case.path.resolve().relative_to(root).with_suffix(".log")
+        log.parent.mkdir(parents=True, exist_ok=True)
+        log.write_text(output)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path, help="cases, rule pages, or folders above them")
     parser.add_argument("--older", metavar="PYTHON", help="runs the cases that need other versions than this Python's")
     parser.add_argument("--strict", action="store_true", help="fail if such cases remain")
     parser.add_argument("--jobs", type=int, default=2, help="programs at a time (default 2)")
+    parser.add_argument("--logs", metavar="FOLDER", type=Path, help="keep there what each failing case prints")
     args = parser.parse_args()
     sys.dont_write_bytecode = True
 
@@ -121,11 +131,14 @@ def main() -> int:
             failed += 1
             wanted = (case.error or FAILED) if kind == "bug" else OK
             print(f"FAIL {case.path}/{kind}: wanted {wanted}, got {outcome}\n{output[-1500:]}")
+        elif kind == "bug" and args.logs:
+            keep_log(args.logs, case, output)
     print(f"PyTorch {importlib.metadata.version('torch')}: {len(programs)} programs run, {failed} not as labelled")
     sys.stdout.flush()
 
     if elsewhere and args.older:
         command = [args.older, __file__, "--strict", f"--jobs={args.jobs}", *(str(case.path) for case in elsewhere)]
+        command += [f"--logs={args.logs}"] if args.logs else []
         failed += subprocess.run(command, check=False).returncode != 0
     else:
         for case in elsewhere:

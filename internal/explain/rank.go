@@ -1,0 +1,177 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/finding"
+	"gradvet/internal/source"
+)
+
+// The weights of the clues. Frames outweigh the message, and both outweigh a finding's own doubt.
+const (
+	raisingCallWeight = 12
+	outerCallWeight   = 4
+	traceStepWeight   = 2
+	strongClue        = 10
+	weakClue          = 4
+)
+
+// judge compares findings with one crash.
+type judge struct {
+	*crash
+	placed []placed
+}
+
+// shown grades the frame that best shows a place.
+func (j judge) shown(at source.Span) (best int) {
+	for _, p := range j.placed {
+		best = max(best, p.shows(at))
+	}
+	return best
+}
+
+func (j judge) enters(file *source.File) bool {
+	return slices.ContainsFunc(j.placed, func(p placed) bool { return p.file.Abs == file.Abs })
+}
+
+// confirms reports whether the log has the very call at which a finding says that the job fails.
+func (j judge) confirms(found finding.Finding) bool {
+	stack := found.Evidence.Stack
+	return len(stack) > 0 && j.shown(stack[len(stack)-1]) > notShown
+}
+
+// weigh says how well a finding explains the crash, and whether it can at all.
+func (j judge) weigh(found finding.Finding) (weight int, possible bool) {
+	if kindOf(found.Predicts) != j.kind && !slices.Contains(j.kind.rules, found.Rule) || j.framesContradict(found) {
+		return 0, false
+	}
+	weight, possible = j.weighMessage(found)
+	return weight + j.weighFrames(found) - min(found.Evidence.Doubt, strongClue-1), possible
+}
+
+func (j judge) weighFrames(found finding.Finding) (weight int) {
+	stack := found.Evidence.Stack
+	for i, at := range stack {
+		switch grade := j.shown(at); {
+		case i == len(stack)-1:
+			weight += raisingCallWeight * grade
+		case grade > notShown:
+			weight += outerCallWeight * grade
+		case len(j.placed) > 0:
+			weight -= outerCallWeight
+		}
+	}
+	// Anomaly mode prints the forward too, and a checkpoint runs it again.
+	for _, step := range found.Trace {
+		if !slices.Contains(stack, step.At) && j.shown(step.At) >= sameCode {
+			weight += traceStepWeight
+		}
+	}
+	return weight + weakClue*one(j.enters(found.At.File))
+}
+
+// framesContradict reports whether the job was plainly somewhere else than a finding needs it to be.
+func (j judge) framesContradict(found finding.Finding) bool {
+	stack := found.Evidence.Stack
+	if len(stack) == 0 {
+		return false
+	}
+	// The fault lies in a caller, and the log has no frame in that file.
+	absent := !j.enters(found.At.File) && slices.ContainsFunc(stack, func(at source.Span) bool { return at.File == found.At.File })
+	if len(j.placed) == 0 {
+		return absent && j.ranOtherCode(stack[len(stack)-1])
+	}
+	// Frames may be lost, so only one that is there, and off the finding's way, speaks against it.
+	strays := slices.ContainsFunc(j.placed, func(p placed) bool {
+		return !slices.ContainsFunc(stack, func(at source.Span) bool { return p.shows(at) > notShown })
+	})
+	switch {
+	case !strays:
+		return false
+	case j.kind.anywhere:
+		return !slices.ContainsFunc(stack, func(at source.Span) bool { return j.enters(at.File) })
+	}
+	return absent || !j.confirms(found) && !j.editedAround(stack[len(stack)-1])
+}
+
+// ranOtherCode reports whether the log has frames of its author's own, none of them with the code of a call.
+func (j judge) ranOtherCode(call source.Span) bool {
+	own := slices.DeleteFunc(slices.Clone(j.frames), func(f frame) bool {
+		_, installed := inLibrary(f.path)
+		return installed || f.code == ""
+	})
+	code, _, _ := strings.Cut(call.Text(), "\n")
+	return len(own) > 0 && !slices.ContainsFunc(own, func(f frame) bool { return strings.HasPrefix(f.code, fold(code)) })
+}
+
+// editedAround reports whether a frame in a call's function shows code that the file no longer has.
+func (j judge) editedAround(call source.Span) bool {
+	return slices.ContainsFunc(j.placed, func(p placed) bool {
+		return p.quoted == 0 && p.code != "" && p.file.Abs == call.File.Abs && p.file.inFunction(p.frame, call.File.Position(call.Start).Line)
+	})
+}
+
+func (j judge) weighMessage(found finding.Finding) (weight int, possible bool) {
+	switch j.kind {
+	case changedInPlace:
+		return j.tensor.weigh(found)
+	case leafInPlace:
+		byCollective := found.Rule == "collective-on-parameter"
+		return weakClue * one(j.ofView == strings.Contains(found.Predicts, viewOfLeaf)), byCollective || !j.inCollective()
+	case readyTwice:
+		if j.passes("torch/autograd/__init__.py") && j.inCheckpoint() == (found.Rule == "ddp-reentrant-checkpoint") {
+			weight = strongClue
+		}
+	case secondBackward:
+		weight = weakClue * one(j.inCheckpoint() && strings.Contains(found.Message, "checkpoint"))
+	case wrapperAttribute:
+		return 0, strings.Contains(fold(found.Predicts+found.Message+found.At.Text()), j.attribute)
+	}
+	return weight + strongClue*one(j.names(found.Evidence.Parameter)), true
+}
+
+// names compares the ends of parameters' names, since wrappers and parents add to their starts.
+func (c *crash) names(parameter string) bool {
+	own := fold(parameter)
+	return own != "" && slices.ContainsFunc(c.parameters, func(logged string) bool {
+		return logged != "" && (strings.HasSuffix(logged, own) || strings.HasSuffix(own, logged))
+	})
+}
+
+// views are the nodes through which a layer may save a weight.
+var views = []string{"T", "AsStrided", "Transpose", "Permute", "View", "Expand", "Slice", "Select", "Squeeze", "Unsqueeze", "ReshapeAlias", "Alias"}
+
+// weigh asks whether the tensor can be the one that a finding says is overwritten: a weight, a buffer or a result.
+func (t *tensor) weigh(found finding.Finding) (weight int, possible bool) {
+	if t == nil {
+		return 0, true
+	}
+	isView := slices.Contains(views, t.node)
+	isDiscrete := slices.Contains([]string{"Bool", "Byte", "Char", "Short", "Int", "Long"}, t.element)
+	weight = t.weighShape(found)
+	switch found.Rule {
+	case "step-before-backward", "stale-graph":
+		// Initialising a weight has already raised its version.
+		return weight + strongClue*one(isView) + weakClue*one(!t.neverWritten), !isDiscrete && (t.node == "" || isView)
+	case "ddp-buffer-rebroadcast":
+		return weight + strongClue*one(!t.neverWritten && (isDiscrete || len(t.shape) == 1)), t.node == ""
+	}
+	weight += weakClue * one(t.neverWritten)
+	switch node := nodeName(found.Evidence.Node); {
+	case node == "":
+		return weight, true
+	case node == t.node:
+		return weight + 2*strongClue, true
+	}
+	// A saved output is always named after the node that saved it, but a composite operation may hide another.
+	return weight - strongClue, !isDiscrete
+}
+
+var number = pattern(`\b\d+\b`)
+
+// weighShape breaks ties: sizes are not tracked, but they are often written in the file that uses them.
+func (t *tensor) weighShape(found finding.Finding) int {
+	written := number().FindAllString(found.At.File.Text, -1)
+	return 2 * one(len(t.shape) > 0 && !slices.ContainsFunc(t.shape, func(size string) bool { return size != "1" && !slices.Contains(written, size) }))
+}
