@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -38,7 +39,9 @@ func (s *session) scripts() (roots []root) {
 		for _, launch := range launches {
 			roots = append(roots, root{kind: scriptRoot, file: file, launch: launch})
 		}
-		if len(launches) == 0 && traitsOf(file).script {
+		// Within a package, what stands at the top level sets the module up.
+		t := traitsOf(file)
+		if len(launches) == 0 && (t.guarded || t.flat && (t.backward || s.index.File(path.Join(path.Dir(file.Path), "__init__.py")) == nil)) {
 			roots = append(roots, root{kind: scriptRoot, file: file})
 		}
 	}

@@ -100,11 +100,19 @@ func (m machine) arguments(callee interp.Value, definition *syntax.Function, fir
 			} else {
 				args.Positional = append(args.Positional, m.in.Unknown())
 			}
-		case function != nil && param.Kind != syntax.PositionalOnly && interp.IsConstant(function.Default(i)):
+		case function != nil && param.Kind != syntax.PositionalOnly && isFlag(function.Default(i)):
 			at := &site.Site{File: function.Module.Syntax.File, Node: param}
 			offered := m.in.Offer(interp.Setting{Name: param.Name, Shipped: function.Default(i), At: at.Span()})
 			args.Keywords = append(args.Keywords, interp.Keyword{Name: param.Name, Value: offered})
 		}
 	}
 	return args
+}
+
+func isFlag(value interp.Value) bool {
+	switch value.(type) {
+	case bool, string:
+		return true
+	}
+	return false
 }

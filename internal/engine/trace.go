@@ -23,5 +23,12 @@ func trace(r root, in *interp.Interp, o *outcome) {
 	case r.function != nil:
 		name = r.function.Name
 	}
-	fmt.Fprintf(os.Stderr, "root %d steps, %d guard operations, %s %s: %v\n", in.Steps(), in.Guards.Work(), r.file.Path, name, o.cutShort)
+	ending := "finished"
+	if o.cutShort != nil {
+		ending = o.cutShort.Error()
+		for at := in.Here(); at != nil; at = at.Caller {
+			ending += fmt.Sprintf(" < %s:%d", at.File.Path, at.File.Position(at.Span().Start).Line)
+		}
+	}
+	fmt.Fprintf(os.Stderr, "root %d steps, %d guard operations, %s %s: %s\n", in.Steps(), in.Guards.Work(), r.file.Path, name, ending)
 }

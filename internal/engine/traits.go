@@ -17,7 +17,9 @@ var (
 )
 
 type traits struct {
-	script, backward, collective, hook, module bool
+	// guarded says that the file tests for __main__; flat that it works at its top level.
+	guarded, flat                      bool
+	backward, collective, hook, module bool
 }
 
 func (t traits) any() bool { return t != traits{} }
@@ -30,7 +32,8 @@ func traitsOf(file *project.File) traits {
 	return project.Memo(file, "traits", func(file *project.File) traits {
 		text := file.Text
 		return traits{
-			script:     strings.HasSuffix(file.Path, ".ipynb") || strings.Contains(text, "__main__") || runsAtTopLevel(text),
+			guarded:    strings.HasSuffix(file.Path, ".ipynb") || strings.Contains(text, "__main__"),
+			flat:       runsAtTopLevel(text),
 			backward:   containsAny(text, backwardCalls),
 			collective: containsAny(text, collectiveCalls),
 			hook:       strings.Contains(text, "def training_step") || strings.Contains(text, "def compute_loss"),

@@ -36,6 +36,8 @@ type Atom struct {
 	IsOff bool
 	// Recurs marks a Schedule atom that is sure to take both values in a long run.
 	Recurs bool
+	// Vague marks an Opaque atom that stands for a condition too complex to keep. It counts as two guesses.
+	Vague bool
 	// PerRank marks a test whose outcome can differ between the processes of one job.
 	PerRank bool
 
@@ -44,10 +46,10 @@ type Atom struct {
 
 // New adds an atom and returns the guard "it is true".
 func (t *Table) New(atom Atom) Guard {
-	level := int32(len(t.atoms))
+	level := int32(changeLevel - 1 - len(t.atoms))
 	t.atoms = append(t.atoms, &atom)
 	if atom.Kind == Change {
-		level |= changeLevel
+		level = changeLevel | int32(len(t.atoms)-1)
 	}
 	return t.make(level, False, True)
 }
@@ -62,4 +64,11 @@ func (t *Table) Confirm(g Guard) {
 // Mentions reports whether g depends on an atom of one of the kinds.
 func (t *Table) Mentions(g Guard, kinds Kind) bool { return t.nodes[g].kinds&kinds != 0 }
 
-func (t *Table) top(g Guard) *Atom { return t.atoms[t.nodes[g].level&^changeLevel] }
+func (t *Table) top(g Guard) *Atom { return t.atomAt(t.nodes[g].level) }
+
+func (t *Table) atomAt(level int32) *Atom {
+	if level&changeLevel != 0 {
+		return t.atoms[level&^changeLevel]
+	}
+	return t.atoms[changeLevel-1-level]
+}

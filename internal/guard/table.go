@@ -30,11 +30,11 @@ var ErrTooComplex = errors.New("too many conditions")
 const (
 	changeLevel = 1 << 30
 	// workLimit bounds the time and memory that one table can take.
-	workLimit = 3 << 20
+	workLimit = 3 << 17
 )
 
 type branch struct {
-	// level orders the atoms: newer ones lie higher, so that extending a path is cheap.
+	// level orders the atoms. Older ones lie higher: they select among the newer, and the reverse order is exponential.
 	level     int32
 	low, high Guard
 }
@@ -44,27 +44,33 @@ type node struct {
 	shipped  Guard // this guard with every setting as shipped
 	negation Guard // False until it is computed
 	kinds    Kind
+	// guesses is the most opaque atoms on any way through the diagram.
+	guesses uint8
 }
 
 type conjunction struct{ left, right, result Guard }
 
 // Table holds the guards of one run. It is not safe for concurrent use.
 type Table struct {
-	atoms   []*Atom
-	nodes   []node
-	unique  []Guard // open addressing over nodes
-	cache   []conjunction
-	assumed Guard
-	work    int
+	atoms  []*Atom
+	nodes  []node
+	unique []Guard // open addressing over nodes
+	cache  []conjunction
+	// restricted caches Restrict.
+	restricted  []conjunction
+	assumed     Guard
+	shippedOnly bool
+	work        int
 }
 
 // NewTable returns a table that holds only the constants.
 func NewTable() *Table {
 	return &Table{
-		nodes:   []node{{branch: branch{level: -1}, shipped: False}, {branch: branch{level: -1}, shipped: True}},
-		unique:  make([]Guard, 64),
-		cache:   make([]conjunction, 64),
-		assumed: True,
+		nodes:      []node{{branch: branch{level: -1}, shipped: False}, {branch: branch{level: -1}, shipped: True}},
+		unique:     make([]Guard, 64),
+		cache:      make([]conjunction, 64),
+		restricted: make([]conjunction, 64),
+		assumed:    True,
 	}
 }
 
@@ -72,7 +78,7 @@ func NewTable() *Table {
 func (t *Table) Work() int { return t.work }
 
 // Renew grants a fresh budget, for judging the findings of a run that spent its own.
-func (t *Table) Renew() { t.work = 0 }
+func (t *Table) Renew() { t.work, t.shippedOnly = 0, false }
 
 func mix(a, b, c int32) int {
 	h := uint64(uint32(a))*0x9E3779B97F4A7C15 + uint64(uint32(b))*0xC2B2AE3D27D4EB4F + uint64(uint32(c))*0x165667B19E3779F9
@@ -99,7 +105,10 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 		return *slot
 	}
 	g := Guard(len(t.nodes))
-	n := node{branch: b, shipped: g, kinds: t.atoms[level&^changeLevel].Kind | t.nodes[low].kinds | t.nodes[high].kinds}
+	n := node{branch: b, shipped: g, kinds: t.atomAt(level).Kind | t.nodes[low].kinds | t.nodes[high].kinds}
+	if n.guesses = max(t.nodes[low].guesses, t.nodes[high].guesses); t.atomAt(level).Kind == Opaque && n.guesses < 255 {
+		n.guesses++
+	}
 	if isChange {
 		n.shipped = t.nodes[low].shipped
 	}
@@ -113,7 +122,8 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 
 func (t *Table) grow() {
 	t.unique = make([]Guard, 4*len(t.unique))
-	t.cache = make([]conjunction, min(len(t.unique), 1<<18))
+	t.cache = make([]conjunction, min(len(t.unique), 1<<16))
+	t.restricted = make([]conjunction, len(t.cache)/2)
 	for g := 2; g < len(t.nodes); g++ {
 		*t.slot(t.nodes[g].branch) = Guard(g)
 	}
@@ -144,9 +154,7 @@ func (t *Table) And(a, b Guard) Guard {
 	if known := &t.cache[hash&(len(t.cache)-1)]; known.left == a && known.right == b {
 		return known.result
 	}
-	if t.work++; t.work > workLimit {
-		panic(ErrTooComplex)
-	}
+	t.spend()
 	level := max(t.nodes[a].level, t.nodes[b].level)
 	aLow, aHigh := t.cofactors(a, level)
 	bLow, bHigh := t.cofactors(b, level)
@@ -154,6 +162,52 @@ func (t *Table) And(a, b Guard) Guard {
 	t.cache[hash&(len(t.cache)-1)] = conjunction{a, b, result}
 	return result
 }
+
+func (t *Table) spend() {
+	if t.work++; t.work > workLimit {
+		panic(ErrTooComplex)
+	}
+}
+
+// Restrict returns a guard that equals g wherever care holds, and is usually smaller.
+func (t *Table) Restrict(g, care Guard) Guard {
+	switch {
+	case g <= True || care <= True:
+		return g
+	case g == care:
+		return True
+	}
+	hash := mix(1, int32(g), int32(care))
+	if known := &t.restricted[hash&(len(t.restricted)-1)]; known.left == g && known.right == care {
+		return known.result
+	}
+	t.spend()
+	level := max(t.nodes[g].level, t.nodes[care].level)
+	low, high := t.cofactors(g, level)
+	careLow, careHigh := t.cofactors(care, level)
+	var result Guard
+	switch {
+	case careLow == False:
+		result = t.Restrict(high, careHigh)
+	case careHigh == False:
+		result = t.Restrict(low, careLow)
+	case t.nodes[g].level != level:
+		result = t.Restrict(g, t.Or(careLow, careHigh))
+	default:
+		result = t.make(level, t.Restrict(low, careLow), t.Restrict(high, careHigh))
+	}
+	t.restricted[hash&(len(t.restricted)-1)] = conjunction{g, care, result}
+	return result
+}
+
+// Guesses returns the most opaque tests that one way through g depends on.
+func (t *Table) Guesses(g Guard) int { return int(t.nodes[g].guesses) }
+
+// Strained reports whether half of the table's budget is spent.
+func (t *Table) Strained() bool { return t.work > workLimit/2 }
+
+// KeepShipped stops the exploring of changed settings: from now on only shipped paths are Possible.
+func (t *Table) KeepShipped() { t.shippedOnly = true }
 
 // Not returns the negation.
 func (t *Table) Not(g Guard) Guard {
@@ -206,7 +260,12 @@ func (t *Table) If(condition, yes, no Guard) Guard {
 func (t *Table) Shipped(g Guard) Guard { return t.nodes[g].shipped }
 
 // Possible reports whether g can hold in a run that has not been ruled out.
-func (t *Table) Possible(g Guard) bool { return t.And(g, t.assumed) != False }
+func (t *Table) Possible(g Guard) bool {
+	if t.shippedOnly {
+		return t.And(t.Shipped(g), t.Shipped(t.assumed)) != False
+	}
+	return t.And(g, t.assumed) != False
+}
 
 // Implies reports whether b holds wherever a does.
 func (t *Table) Implies(a, b Guard) bool {

@@ -89,6 +89,9 @@ func price(atom *Atom, value bool, free map[outcome]bool) int {
 		return 0
 	case Opaque:
 		if !free[outcome{atom.At, value}] {
+			if atom.Vague {
+				return 2 << 18
+			}
 			return 1 << 18
 		}
 		return 4
@@ -136,11 +139,14 @@ func (t *Table) cheapest(g Guard, free map[outcome]bool) Witness {
 			}
 			continue
 		}
-		witness.Literals = append([]Literal{{atom, value}}, witness.Literals...)
+		witness.Literals = append(witness.Literals, Literal{atom, value})
 		if test := (outcome{atom.At, value}); atom.Kind == Opaque && !free[test] {
 			guessed[test] = true
+			if atom.Vague {
+				witness.Guesses++
+			}
 		}
 	}
-	witness.Guesses = len(guessed)
+	witness.Guesses += len(guessed)
 	return witness
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"gradvet/internal/guard"
@@ -146,13 +147,13 @@ func (h *Host) fields(call args) value {
 		return h.in.Tuple()
 	}
 	fields := h.in.NewDict()
-	for i := len(class.MRO) - 1; i >= 0; i-- {
-		for _, field := range class.MRO[i].Fields {
+	for _, v := range slices.Backward(class.MRO) {
+		for _, field := range v.Fields {
 			if strings.Contains(field.Type, "ClassVar") {
 				continue
 			}
-			var at value = interp.None
-			if !class.MRO[i].Module.IsModel {
+			var at = interp.None
+			if !v.Module.IsModel {
 				at = &site.Site{File: field.At.File, Node: field.Node}
 			}
 			h.in.Put(fields, field.Name, h.in.Tuple(field.Name, field.Type, at))

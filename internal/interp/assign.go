@@ -41,7 +41,7 @@ func (in *Interp) bind(name *syntax.Name, value Value) {
 	case name.Scope == syntax.InClass && f.class != nil:
 		in.Put(f.class.Attrs, name.ID, value)
 	default:
-		if _, pending := f.module.Globals.stored(name.ID).(*lazyImport); pending && in.path != guard.True {
+		if _, pending := f.module.Globals.stored(name.ID).(*lazy); pending && in.path != guard.True {
 			in.global(f.module, name.ID)
 		}
 		in.Put(f.module.Globals, name.ID, value)

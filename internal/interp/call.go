@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"gradvet/internal/guard"
 	"gradvet/internal/site"
 	"gradvet/internal/syntax"
@@ -165,7 +167,7 @@ func allSymbols(choice *Choice) bool {
 	return true
 }
 
-func (in *Interp) tooDeep(function *Function) bool {
+func (in *Interp) tooDeep(function *Function, args Args) bool {
 	if in.frame.depth >= maxDepth {
 		return true
 	}
@@ -181,12 +183,18 @@ func (in *Interp) tooDeep(function *Function) bool {
 			path = f.guard
 		}
 	}
-	return running >= maxRecursion || undecided >= maxUndecidedRecursion
+	// A walk over an unknown structure finds nothing new below its first level.
+	return running >= maxRecursion || undecided >= maxUndecidedRecursion || undecided > 0 && !slices.ContainsFunc(args.Positional, isInformative)
+}
+
+func isInformative(value Value) bool {
+	symbol, unknown := value.(*Symbol)
+	return !unknown || symbol.Class != nil
 }
 
 func (in *Interp) callFunction(function *Function, args Args) Value {
 	code := function.Syntax.Code()
-	if code.Damaged || in.tooDeep(function) {
+	if code.Damaged || in.tooDeep(function, args) {
 		return in.callOpaque(in.remember("body", function, nil), args)
 	}
 	f := &frame{

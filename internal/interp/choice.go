@@ -54,7 +54,7 @@ func (c *chooser) partial(scope guard.Guard) Value {
 		return nil
 	case len(kept) == 1 && guards.Implies(scope, kept[0].Guard):
 		return kept[0].Value
-	case len(kept) > maxAlternatives:
+	case c.in.tooWide(kept):
 		return c.in.collapse(&Choice{kept}, scope)
 	}
 	return &Choice{kept}
@@ -68,10 +68,37 @@ func (c *chooser) total() Value {
 	case 1:
 		return c.alternatives[0].Value
 	}
-	if len(c.alternatives) > maxAlternatives {
+	if c.in.tooWide(c.alternatives) {
 		return c.in.collapse(&Choice{c.alternatives}, c.in.path)
 	}
 	return &Choice{c.alternatives}
+}
+
+// tooWide reports whether a Choice costs more than it tells. Plain data that hangs on several opaque tests tells nothing.
+func (in *Interp) tooWide(alternatives []Guarded) bool {
+	if len(alternatives) <= 2 || len(alternatives) > maxAlternatives {
+		return len(alternatives) > maxAlternatives
+	}
+	undecided := 0
+	for _, alternative := range alternatives {
+		if !isPlainData(alternative.Value) {
+			return false
+		}
+		if in.Guards.Mentions(alternative.Guard, guard.Opaque) {
+			undecided++
+		}
+	}
+	return undecided > 3
+}
+
+func isPlainData(value Value) bool {
+	switch value := value.(type) {
+	case *Symbol:
+		return value.Facts == nil && value.Path == ""
+	case *Number:
+		return true
+	}
+	return IsConstant(value)
 }
 
 // collapse narrows a wide Choice. It keeps the shipped program exact if it can.
@@ -91,8 +118,10 @@ func (in *Interp) collapse(choice *Choice, scope guard.Guard) Value {
 			rest = in.Guards.Or(rest, alternative.Guard)
 		}
 	}
-	if len(shipped) == 0 || len(shipped) > maxAlternatives/2 {
-		return in.Unknown()
+	if len(shipped) == 0 || len(shipped) > maxAlternatives/2 || in.tooWide(shipped) {
+		unknown := in.Derived(choice)
+		unknown.NotNone = false
+		return unknown
 	}
 	return &Choice{append(shipped, Guarded{rest, in.Unknown()})}
 }
@@ -125,8 +154,9 @@ func (in *Interp) overwrite(holder birth, old, value Value) Value {
 		return value
 	}
 	c := chooser{in: in, alternatives: make([]Guarded, 0, 2)}
-	c.add(in.Guards.Not(in.path), old)
-	c.add(in.path, value)
+	written := in.Guards.Restrict(in.path, holder.guard)
+	c.add(in.Guards.Not(written), old)
+	c.add(written, value)
 	return c.partial(holder.guard)
 }
 

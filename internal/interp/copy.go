@@ -57,7 +57,7 @@ func (in *Interp) copyObject(value Value, copies map[Value]Value, part func(Valu
 		d := &Dict{born: in.now(), Open: v.Open}
 		copies[v] = d
 		for _, e := range v.entries {
-			if _, pending := e.value.(*lazyImport); e.value != nil && !pending {
+			if _, pending := e.value.(*lazy); e.value != nil && !pending {
 				in.Put(d, e.key, part(e.value))
 			}
 		}

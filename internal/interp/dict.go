@@ -2,6 +2,7 @@ package interp
 
 import (
 	"gradvet/internal/guard"
+	"slices"
 )
 
 // Dict is a dict, and also the attributes of an object, a class or a module.
@@ -155,8 +156,8 @@ func (in *Interp) lookupUncertain(d *Dict, hash any) Value {
 	if d.Open || !d.symbolic || !isSymbolicKey(hash) {
 		return in.Either(in.atom(guard.Opaque, "in", hash, d.identity), in.Item(d.identity, hash), nil)
 	}
-	for i := len(d.entries) - 1; i >= 0; i-- {
-		if e := d.entries[i]; e.hash != hash && isSymbolicKey(e.hash) && in.present(e.value) != guard.False {
+	for _, v := range slices.Backward(d.entries) {
+		if e := v; e.hash != hash && isSymbolicKey(e.hash) && in.present(e.value) != guard.False {
 			return in.Either(in.atom(guard.Opaque, "is", hash, e.hash), e.value, nil)
 		}
 	}

@@ -141,7 +141,23 @@ func (in *Interp) test(e syntax.Expr) guard.Guard {
 	}
 	value := in.eval(e)
 	in.frame.node = e
-	return in.Truth(value)
+	return in.bounded(in.Truth(value))
+}
+
+// bounded replaces a condition that hangs on many opaque tests by a single one. No finding could rest on it.
+func (in *Interp) bounded(condition guard.Guard) guard.Guard {
+	const maxGuesses = 4
+	if in.Guards.Guesses(condition) > maxGuesses {
+		condition = in.Simplify(condition)
+	}
+	if in.Guards.Guesses(condition) <= maxGuesses {
+		return condition
+	}
+	key := testKey{"vague", condition, nil}
+	if in.tests[key] == guard.False {
+		in.tests[key] = in.Guards.New(guard.Atom{Kind: guard.Opaque, At: in.testedAt(), Vague: true})
+	}
+	return in.tests[key]
 }
 
 func (in *Interp) evalLogical(e *syntax.Logical) Value {

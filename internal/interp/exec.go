@@ -3,6 +3,7 @@ package interp
 import (
 	"gradvet/internal/guard"
 	"gradvet/internal/syntax"
+	"slices"
 )
 
 func (in *Interp) block(statements []syntax.Stmt) {
@@ -15,8 +16,13 @@ func (in *Interp) block(statements []syntax.Stmt) {
 }
 
 func (in *Interp) exec(statement syntax.Stmt) {
-	in.Spend(1)
+	if in.Spend(1); in.Guards.Strained() || in.steps > in.budget/2 {
+		in.Guards.KeepShipped()
+	}
 	f := in.frame
+	if f.function == nil && f.class == nil && f.module.defers && in.postpone(statement) {
+		return
+	}
 	f.stmt, f.node = statement, statement
 	switch s := statement.(type) {
 	case *syntax.ExprStmt:
@@ -96,12 +102,12 @@ func (in *Interp) execReturn(s *syntax.Return) {
 
 // decorate applies decorators. One that cannot be followed is taken to leave its argument working as before.
 func (in *Interp) decorate(decorators []syntax.Expr, value Value) Value {
-	for i := len(decorators) - 1; i >= 0; i-- {
-		decorator := in.Plain(in.eval(decorators[i]))
+	for _, v := range slices.Backward(decorators) {
+		decorator := in.Plain(in.eval(v))
 		if _, unknown := decorator.(*Symbol); unknown {
 			continue
 		}
-		in.frame.node = decorators[i]
+		in.frame.node = v
 		switch result := in.Plain(in.Call(decorator, Positional(value))); result.(type) {
 		case *Symbol, NoneType, nil:
 		default:

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -43,15 +44,11 @@ type Module struct {
 
 	model   *Model
 	started bool
-	stars   []Value
-	defined map[string]bool
-}
-
-// lazyImport is a global that a from-import binds.
-type lazyImport struct {
-	from      Value
-	member    string
-	resolving bool
+	// defers says that definitions wait until they are needed; deferred lists those.
+	defers   bool
+	deferred []*lazy
+	stars    []Value
+	defined  map[string]bool
 }
 
 func newModule(name string) *Module {
@@ -88,6 +85,7 @@ func (in *Interp) start(module *Module, imported bool) {
 		in.importing++
 		defer func() { in.importing-- }()
 	}
+	module.defers = imported
 	in.runTopLevel(module, module.Syntax.Body)
 }
 
@@ -117,7 +115,7 @@ func (in *Interp) execImport(s *syntax.Import) {
 		in.bind(s.Target, module)
 		in.runIfUnused(s)
 	case s.Target.Scope == syntax.Global && in.path == guard.True && !f.isLibrary:
-		in.bind(s.Target, &lazyImport{from: module, member: s.Member})
+		in.bind(s.Target, &lazy{name: s.Target.ID, from: module, member: s.Member})
 	default:
 		in.bind(s.Target, in.Attr(module, s.Member))
 	}
@@ -338,21 +336,9 @@ func (in *Interp) ownGlobal(module *Module, name string) Value {
 	if value == nil && module.IsModel && in.define(module, name) {
 		value = module.Globals.stored(name)
 	}
-	lazy, pending := value.(*lazyImport)
-	if !pending {
-		return in.Narrow(value)
+	if pending, ok := value.(*lazy); ok {
+		value = in.force(module, pending)
 	}
-	if lazy.resolving {
-		return nil
-	}
-	entry := in.path
-	lazy.resolving, in.path = true, guard.True
-	value = in.Attr(lazy.from, lazy.member)
-	lazy.resolving = false
-	if module.Globals.stored(name) == lazy {
-		in.Put(module.Globals, name, value)
-	}
-	in.path = entry
 	return in.Narrow(value)
 }
 
@@ -370,8 +356,8 @@ func (in *Interp) starred(module *Module, name string, seen map[*Module]bool) Va
 	if module.IsModel {
 		in.define(module, "*")
 	}
-	for i := len(module.stars) - 1; i >= 0; i-- {
-		other, ok := module.stars[i].(*Module)
+	for _, v := range slices.Backward(module.stars) {
+		other, ok := v.(*Module)
 		if !ok || seen[other] {
 			continue
 		}
@@ -424,41 +410,4 @@ func (in *Interp) globalOrBuiltin(module *Module, name string) Value {
 	}
 	in.Put(module.Globals, name, value)
 	return value
-}
-
-// importDefiners runs the modules that may register a name, and reports whether any was new.
-func (in *Interp) importDefiners(name string) bool {
-	if in.importing > 0 {
-		return false
-	}
-	ran := false
-	for _, file := range in.loader.Definers(name) {
-		module := in.ProjectModule(file)
-		ran = ran || !module.started
-		in.start(module, true)
-	}
-	return ran
-}
-
-// FindDefinition returns the project's class or function of a name, nearest to the running code; or nil.
-func (in *Interp) FindDefinition(name string) Value {
-	var best string
-	importer := in.importer()
-	for _, file := range in.loader.Definers(name) {
-		if best == "" || sharedPrefix(file, importer) > sharedPrefix(best, importer) {
-			best = file
-		}
-	}
-	if best == "" {
-		return nil
-	}
-	return in.moduleAttr(in.ProjectModule(best), name)
-}
-
-func sharedPrefix(a, b string) int {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	return n
 }

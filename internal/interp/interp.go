@@ -67,10 +67,11 @@ type Interp struct {
 	// passBegan is the clock's reading at the start of the current pass.
 	passBegan int
 
-	steps, budget int
-	rounds        int // see CountRound
-	roundsInLoops int
-	sampledFully  map[syntax.Node]bool
+	steps, budget       int
+	rounds              int // see CountRound
+	progressAt, updates int
+	roundsInLoops       int
+	sampledFully        map[syntax.Node]bool
 
 	modules    map[string]*Module
 	externals  map[string]Value
@@ -113,7 +114,7 @@ func (in *Interp) Run(body func()) (err error) {
 		case abort:
 			err = cause.error
 		default:
-			if cause != guard.ErrTooComplex {
+			if failure, _ := cause.(error); !errors.Is(failure, guard.ErrTooComplex) {
 				panic(cause)
 			}
 			err = guard.ErrTooComplex
@@ -174,7 +175,7 @@ func (in *Interp) Simplify(g guard.Guard) guard.Guard {
 	case !in.Possible(g):
 		return guard.False
 	}
-	return g
+	return in.Guards.Restrict(g, in.path)
 }
 
 // Branch runs yes where the condition holds and no where it does not. Either may be nil.
@@ -184,7 +185,7 @@ func (in *Interp) Branch(condition guard.Guard, yes, no func()) {
 			arm()
 		}
 	}
-	switch in.Simplify(condition) {
+	switch condition = in.Simplify(condition); condition {
 	case guard.True:
 		run(yes)
 		return

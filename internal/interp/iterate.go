@@ -3,7 +3,6 @@ package interp
 import (
 	"gradvet/internal/guard"
 	"gradvet/internal/site"
-	"gradvet/internal/syntax"
 )
 
 // Stream is an iterable whose elements are made on demand: a range, a data loader, a zip of such.
@@ -37,6 +36,16 @@ const (
 // which earns the loop around it a third pass and spares the outer ones theirs.
 func (in *Interp) CountRound() { in.rounds++ }
 
+// NoteProgress tells the interpreter that the code did something that bears on findings.
+// A loop that goes on for long without that is cut short.
+func (in *Interp) NoteProgress() { in.progressAt = in.effort() }
+
+// CountUpdate tells the interpreter of a write that every item of a list may get alike, so that a few can stand for all.
+func (in *Interp) CountUpdate() { in.updates++ }
+
+// effort weighs the work done so far. Undecided branches cost far more than their steps show.
+func (in *Interp) effort() int { return in.steps + 6*in.Guards.Work() }
+
 // loopRun tracks one execution of a loop.
 type loopRun struct {
 	in    *Interp
@@ -45,6 +54,9 @@ type loopRun struct {
 	// What the latest pass did.
 	trained, nested bool
 	cost            int
+	// updating counts the passes that were costly and wrote to tensors.
+	updating     int
+	effortBefore int
 
 	outer                 *site.Pass
 	outerBegan            int
@@ -56,27 +68,44 @@ func (in *Interp) beginLoop(sampled bool) *loopRun {
 	if !in.frame.isLibrary {
 		loop.At = in.Here()
 	}
-	return &loopRun{in: in, loop: loop, outer: in.pass, outerBegan: in.passBegan, rounds: in.rounds, roundsInLoops: in.roundsInLoops}
+	return &loopRun{in: in, loop: loop, outer: in.pass, outerBegan: in.passBegan, rounds: in.rounds, roundsInLoops: in.roundsInLoops, effortBefore: in.effort()}
 }
 
 func (r *loopRun) pass(body func()) {
 	in := r.in
 	in.Spend(1)
-	rounds, inLoops, steps := in.rounds, in.roundsInLoops, in.steps
+	rounds, inLoops, steps, updates := in.rounds, in.roundsInLoops, in.steps, in.updates
 	in.pass, in.passBegan = &site.Pass{Loop: r.loop, Index: r.index, Outer: r.outer}, in.Tick()
 	body()
 	in.pass, in.passBegan = r.outer, r.outerBegan
 	r.index++
 	r.trained = in.rounds-rounds > in.roundsInLoops-inLoops
 	r.nested = in.roundsInLoops > inLoops
-	r.cost = in.steps - steps
+	if r.cost = in.steps - steps; r.cost > 10 && in.updates > updates {
+		r.updating++
+	}
+}
+
+// isIdle reports whether the loop has long done nothing of interest.
+func (r *loopRun) isIdle() bool {
+	const patience = 30_000
+	return r.in.effort()-max(r.effortBefore, r.in.progressAt) > patience
+}
+
+// hasShownAll reports whether further passes over a known list would only repeat.
+func (r *loopRun) hasShownAll(item Value) bool {
+	if pair, ok := item.(*List); ok && len(pair.items) > 0 {
+		item = pair.items[len(pair.items)-1].Value
+	}
+	_, overTensors := item.(*Symbol)
+	return r.nested && r.index >= 2 && r.expensive() || r.trained && r.index >= roundsPerList || r.isIdle() || overTensors && r.updating >= 4
 }
 
 func (r *loopRun) end() { r.in.roundsInLoops = r.roundsInLoops + r.in.rounds - r.rounds }
 
 // deservesMiddle reports whether a third pass can show what two cannot. Once is enough for each loop in the source.
 func (r *loopRun) deservesMiddle() bool {
-	var node syntax.Node = r.in.frame.stmt
+	var node = r.in.frame.stmt
 	if !r.trained || r.in.sampledFully[node] || r.expensive() {
 		return false
 	}
@@ -103,11 +132,12 @@ func (in *Interp) iterate(iterable Value, exactUpTo int64, visit func(Value)) {
 func (in *Interp) iterateList(list *List, visit func(Value)) {
 	run := in.beginLoop(list.Sampled)
 	defer run.end()
-	for _, item := range in.Live(list) {
-		if in.path == guard.False || run.nested && run.index >= 2 && run.expensive() || run.trained && run.index >= roundsPerList {
-			return
+	items := in.Live(list)
+	for i := 0; i < len(items) && in.path != guard.False; i++ {
+		if i < len(items)-1 && run.hasShownAll(items[i].Value) {
+			run.loop.Sampled, i = true, len(items)-1
 		}
-		run.pass(func() { in.Under(item.Guard, func() { visit(in.defined(item.Value)) }) })
+		run.pass(func() { in.Under(items[i].Guard, func() { visit(in.defined(items[i].Value)) }) })
 	}
 }
 
@@ -126,7 +156,7 @@ func (in *Interp) iterateStream(stream *Stream, exactUpTo int64, visit func(Valu
 		}
 		take(index)
 		heavy := run.trained || run.nested
-		run.loop.Sampled = index == 0 && length > 2 && heavy && (length > shortLoop || run.expensive())
+		run.loop.Sampled = index == 0 && length > 2 && heavy && (length > shortLoop || run.expensive()) || index < length-1 && run.isIdle()
 	}
 
 	end := asNumber(stream.Length)

@@ -62,7 +62,7 @@ func (in *Interp) writeGuard(holder birth) guard.Guard {
 	if in.Guards.Implies(holder.guard, in.path) {
 		return guard.True
 	}
-	return in.path
+	return in.Guards.Restrict(in.path, holder.guard)
 }
 
 // Append adds an item on the current paths.
@@ -373,16 +373,17 @@ func (in *Interp) count(items []Guarded, sampled bool, identity func() *Symbol) 
 	const maxUncertain = 6
 	certain, exactly := int64(0), []guard.Guard{guard.True}
 	for _, item := range items {
-		if item.Guard == guard.True {
+		switch {
+		case item.Guard == guard.True:
 			certain++
-		} else if len(exactly) <= maxUncertain && !sampled {
+		case len(exactly) > maxUncertain || sampled:
+			sampled = true
+		default:
 			exactly = append(exactly, guard.False)
 			for n := len(exactly) - 1; n > 0; n-- {
 				exactly[n] = in.Guards.If(item.Guard, exactly[n-1], exactly[n])
 			}
 			exactly[0] = in.Guards.Unless(exactly[0], item.Guard)
-		} else {
-			sampled = true
 		}
 	}
 	if sampled {

@@ -108,7 +108,7 @@ func (in *Interp) percentFormat(format string, values []Value) Value {
 		if parts = append(parts, before); !found {
 			return in.concatenate(parts)
 		}
-		if len(values) == 0 || after == "" || !strings.Contains("sdi", after[:1]) {
+		if len(values) == 0 || after == "" || !strings.ContainsAny(after[:1], "sdi") {
 			return in.Derived()
 		}
 		parts, values, format = append(parts, values[0]), values[1:], after[1:]

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"gradvet/internal/interp"
 	"gradvet/internal/source"
 	"gradvet/internal/syntax"
 )
@@ -38,9 +39,6 @@ func Memo[T any](file *File, key string, compute func(*File) T) T {
 
 var quotedName = regexp.MustCompile(`["']([\w.\-]+)["']`)
 
-// foldName lets "cycle_gan" find CycleGAN.
-func foldName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-
 // registeredNames finds, without parsing, the names under which running a file may enter something
 // in a registry: its classes, its decorated functions, and the strings in its decorators and registrations.
 func registeredNames(text string) (names []string) {
@@ -52,10 +50,10 @@ func registeredNames(text string) (names []string) {
 		keyword, rest, _ := strings.Cut(line, " ")
 		switch {
 		case keyword == "class" || keyword == "def" && decorated:
-			names = append(names, foldName(rest[:max(0, strings.IndexAny(rest, "(:["))]))
+			names = append(names, interp.FoldName(rest[:max(0, strings.IndexAny(rest, "(:["))]))
 		case line[0] == '@' || strings.Contains(line, "egist"):
 			for _, match := range quotedName.FindAllStringSubmatch(line, -1) {
-				names = append(names, foldName(match[1]))
+				names = append(names, interp.FoldName(match[1]))
 			}
 		}
 		decorated = line[0] == '@' || decorated && line[0] == ')'

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"gradvet/internal/interp"
 	"gradvet/internal/settings"
 	"gradvet/internal/source"
 )
@@ -105,6 +106,6 @@ func (x *Index) Definers(name string) []string {
 	if len(name) < 2 || strings.ContainsAny(name, " /") {
 		return nil
 	}
-	found := x.definers()[foldName(name)]
+	found := x.definers()[interp.FoldName(name)]
 	return found[:min(len(found), most)]
 }

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -128,9 +129,7 @@ func shared[T any](r *Reader, key string, compute func(source.Project) T) T {
 		}))
 	}
 	result, reads := entry.(func() (T, Reads))()
-	for path, file := range reads.files {
-		r.Reads.files[path] = file
-	}
+	maps.Copy(r.Reads.files, reads.files)
 	return result
 }
 

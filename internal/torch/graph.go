@@ -56,6 +56,9 @@ func (w *World) connect(n *node, operands []operand, flows guard.Guard) {
 				l.guard = w.guards.And(l.guard, o.requires)
 			}
 			if l.guard = w.in.Simplify(l.guard); l.guard != guard.False {
+				if o.requires != w.unknownRequires {
+					w.in.NoteProgress()
+				}
 				n.edges = append(n.edges, edge{link: l, via: o.via, variable: o.variable})
 			}
 		}
@@ -125,6 +128,7 @@ func (w *World) checkLeaves(operands []operand, write *event.Write, recording gu
 func (w *World) mutate(targets []operand, op *event.Operation, n *node) {
 	write := &event.Write{Operation: op, Recording: w.recording}
 	w.bump(targets, write)
+	w.in.CountUpdate()
 	if n == nil {
 		return
 	}

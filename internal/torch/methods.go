@@ -154,6 +154,7 @@ func (w *World) SetAttr(object *interp.Symbol, name string, assigned value) bool
 }
 
 func (w *World) setGrad(o operand, has guard.Guard) {
+	w.in.NoteProgress()
 	o.hasGrad = w.guards.If(w.scope(o.variable, o.guard), has, o.hasGrad)
 }
 

@@ -92,7 +92,7 @@ func (w *World) attach(symbol *interp.Symbol) *tensor {
 		base   [1]base
 		shared [1]shared
 	}{}
-	all.storage.owner = &all.variable
+	all.owner = &all.variable
 	all.shared[0] = shared{guard.True, &all.storage}
 	all.variable = variable{storages: all.shared[:], symbol: symbol, born: w.in.Path()}
 	all.base[0] = base{guard.True, &all.variable}
@@ -248,6 +248,7 @@ func (w *World) rebase(v *variable, g guard.Guard, producer *node) {
 
 // setRequires is requires_grad_(wanted) on the paths where g holds.
 func (w *World) setRequires(v *variable, g, wanted guard.Guard) {
+	w.in.NoteProgress()
 	g = w.scope(v, g)
 	if fresh := w.guards.All(g, wanted, w.guards.Not(v.requires)); fresh != guard.False {
 		w.rebase(v, fresh, w.accumulator(v))

@@ -4,6 +4,7 @@
 package torch
 
 import (
+	"maps"
 	"strings"
 
 	"gradvet/internal/event"
@@ -114,9 +115,7 @@ type native func(w *World, call args) value
 var natives = map[string]native{}
 
 func register(functions map[string]native) {
-	for name, function := range functions {
-		natives[name] = function
-	}
+	maps.Copy(natives, functions)
 }
 
 func init() {

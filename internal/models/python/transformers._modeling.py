@@ -3,6 +3,7 @@ import functools
 import _host
 import _torch
 import torch
+from _network import Part
 from torch import nn
 from torch.utils.checkpoint import checkpoint
 
@@ -113,45 +114,6 @@ class PreTrainedModel(nn.Module):
         pass
 
     init_weights = tie_weights = save_pretrained = resize_token_embeddings
-
-
-class Part(nn.Module):
-    """A library's network, or a piece of one. Each piece that the project names gets a parameter of its own."""
-
-    def __init__(self, trains=True):
-        nn.Module.__init__(self)
-        self.weight = _torch.parameter(None, trains, summary=True)
-
-    def __getattr__(self, name):
-        if name.startswith("_") or name in NOT_PARTS:
-            raise AttributeError(name)
-        if name == "bias":
-            return self.weight
-        if name in PLAIN_ATTRIBUTES or name.startswith(PLAIN_PREFIXES) or name.endswith(PLAIN_SUFFIXES):
-            return vars(self).setdefault(name, _host.unknown())
-        return self[name]
-
-    def __getitem__(self, key):
-        parts = vars(self).setdefault("_items", {})
-        key = key if _host.is_known(key) and isinstance(key, str) else "0"
-        if key not in parts:
-            parts[key] = Part(self.weight.requires_grad)
-        return parts[key]
-
-    def __iter__(self):
-        return [self[0]]
-
-    def _parts(self):
-        return [part.parameters() for part in self.children()]
-
-    def forward(self, *args, **kwargs):
-        return _torch.summarize(self.weight, (args, kwargs), self._parts())
-
-
-NOT_PARTS = ("module", "gradient_checkpointing", "peft_config")
-PLAIN_ATTRIBUTES = ("device", "dtype", "config", "generation_config", "name_or_path", "hf_device_map")
-PLAIN_PREFIXES = ("num_", "is_", "enable_", "disable_", "set_", "save_", "load_", "print_", "register_")
-PLAIN_SUFFIXES = ("_features", "_channels", "_dim", "_size", "_cfg")
 
 
 class Pretrained(PreTrainedModel, Part):

@@ -1,0 +1,5 @@
+import _host
+
+
+def run(main, *args, **kwargs):
+    return main(_host.argv())

@@ -1,0 +1,1 @@
+from yacs.config import CfgNode

@@ -1,0 +1,2 @@
+from argparse import *
+from fire import Fire as CLI

@@ -1,0 +1,3 @@
+from easydict import EasyDict as ConfigDict
+
+__exports_inner__ = True

@@ -1,0 +1,153 @@
+"""mmcv and mmengine: configurations, registries, wrappers and runners."""
+
+import argparse
+
+import _host
+import _network
+import _torch
+import easydict
+import omegaconf
+import torch
+from torch import nn
+
+__exports_inner__ = True
+Sequential = nn.Sequential
+ModuleList = nn.ModuleList
+MMDataParallel = nn.DataParallel
+
+
+class DictAction(argparse.Action):
+    pass
+
+
+class ConfigDict(easydict.EasyDict):
+    pass
+
+
+class Config(ConfigDict):
+    @staticmethod
+    def fromfile(filename, *args, **kwargs):
+        return _host.load(str(filename), Config)
+
+    def merge_from_dict(self, options, **kwargs):
+        if _host.is_known(options):
+            for key, value in options.items():
+                omegaconf.set_dotted(self, key, value)
+
+
+class BaseModule(nn.Module):
+    def init_weights(self, *args, **kwargs):
+        pass
+
+
+class Assembly(_network.Part):
+    """A library's model whose configuration names parts of the project's, which it runs in order."""
+
+    def __init__(self, config):
+        _network.Part.__init__(self)
+        self._stages = nn.ModuleList()
+        for name, part in config.items():
+            if _host.is_known(part) and isinstance(part, dict) and definition_for(part) is not None:
+                self._stages.append(build_from_cfg(part))
+                setattr(self, name, self._stages[-1])
+
+    def forward(self, *args, **kwargs):
+        features = _torch.data(False)
+        for stage in self._stages:
+            features = stage(features)
+        return _network.Part.forward(self, features)
+
+    train_step = forward
+
+
+def definition_for(config):
+    kind = _host.shipped(config.get("type"))
+    return _host.find_definition(kind) if isinstance(kind, str) else kind
+
+
+def build_from_cfg(cfg, registry=None, default_args=None, **kwargs):
+    if not _host.is_known(cfg):
+        return _host.unknown()
+    definition = definition_for(cfg)
+    if definition is None:
+        return Assembly(cfg)
+    options = {**(default_args or {}), **cfg}
+    del options["type"]
+    return definition(**options)
+
+
+class Registry:
+    """What is registered is found by its name in the project, so a library's registries need no model of their own."""
+
+    def __init__(self, *args, **kwargs):
+        pass
+
+    def register_module(self, name=None, force=False, module=None):
+        return name if callable(name) else lambda definition: definition
+
+    register = register_module
+
+    def get(self, name):
+        return _host.find_definition(name) or _host.unknown()
+
+    def build(self, cfg, *args, default_args=None, **kwargs):
+        return build_from_cfg(cfg, self, default_args)
+
+
+MODELS = RUNNERS = Registry()
+
+
+def init_dist(launcher, backend="nccl", **kwargs):
+    _torch.join(backend)
+
+
+def get_dist_info():
+    return (_host.rank(), _host.world_size()) if torch.distributed.is_initialized() else (0, 1)
+
+
+class MMDistributedDataParallel(nn.parallel.DistributedDataParallel):
+    def train_step(self, *args, **kwargs):
+        return self._around(self.module.train_step, *args, **kwargs)
+
+
+def build_optimizer(model, cfg=None):
+    return torch.optim.SGD(model.parameters())
+
+
+class BaseRunner:
+    def __init__(self, model, batch_processor=None, optimizer=None, **kwargs):
+        self.model = model
+        self.optimizer = build_optimizer(model) if optimizer is None else optimizer
+
+    def run(self, *args, **kwargs):
+        self.model.train()
+        for batch in torch.utils.data.DataLoader(None, sampler=_host.unknown()):
+            step = getattr(self.model, "train_step", None)
+            outputs = self.model(batch) if step is None else step(batch, self.optimizer)
+            self.optimizer.zero_grad()
+            _torch.backward_for_hook(outputs)
+            self.optimizer.step()
+
+
+EpochBasedRunner = IterBasedRunner = BaseRunner
+
+
+def build_runner(cfg, default_args=None):
+    return BaseRunner(**default_args)
+
+
+def train_with_runner(model, dataset, cfg, distributed=False, **kwargs):
+    if distributed:
+        search = cfg.get("find_unused_parameters", False)
+        model = MMDistributedDataParallel(model, broadcast_buffers=False, find_unused_parameters=search, framework="mmcv")
+    BaseRunner(model).run()
+
+
+class Runner:
+    def __init__(self, cfg):
+        self.cfg, self.model = cfg, build_from_cfg(cfg["model"])
+
+    from_cfg = classmethod(lambda cls, cfg: cls(cfg))
+
+    def train(self):
+        train_with_runner(self.model, None, self.cfg, _host.launched())

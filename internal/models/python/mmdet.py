@@ -1,0 +1,3 @@
+from mmseg import *
+
+__exports_inner__ = True

@@ -1,0 +1,3 @@
+from mmcv import *
+
+__exports_inner__ = True
