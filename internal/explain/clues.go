@@ -77,7 +77,19 @@ func (c *crash) passes(endings ...string) bool {
 	})
 }
 
-func (c *crash) inCollective() bool { return c.passes("distributed_c10d.py", "c10d_logger.py") }
+func (c *crash) inCollective() bool {
+	return c.passes("distributed_c10d.py", "c10d_logger.py") || c.awaits()
+}
+
+// awaits reports whether a leaf's error surfaced at the `wait()` of an asynchronous collective.
+func (c *crash) awaits() bool {
+	if c.kind != leafInPlace || len(c.frames) == 0 {
+		return false
+	}
+	last := c.frames[len(c.frames)-1]
+	_, installed := inLibrary(last.path)
+	return !installed && strings.Contains(last.code, "wait")
+}
 
 // inCheckpoint reports whether the error came from a backward within the backward.
 func (c *crash) inCheckpoint() bool {
@@ -97,7 +109,7 @@ var (
 	glooClue     = pattern(`ProcessGroupGloo|\[Gloo\]|gloo[/\\]transport|(?i:backend[=: '"]+gloo)`)
 	versionClue  = pattern(`(?i)\b(?:py)?torch(?:\.__version__| version)?(?:==|[:=] ?|-| +)v?([12]\.\d+)\.\d`)
 
-	commandStart = pattern(`(?:^|[\s$#>%!:=/\\` + "`" + `])((?:python[\d.]*(?:\.exe)?|torchrun|accelerate launch|deepspeed|bash|sh) +\S.*)`)
+	commandStart = pattern(`(?:^|[\s$#>%!:=/\\` + "`" + `])((?:[A-Z][A-Z\d_]*=\S* +)*(?:python[\d.]*(?:\.exe)?|torchrun|accelerate launch|deepspeed|bash|sh) +\S.*)`)
 	// subprocess and DeepSpeed print a command as a Python list.
 	commandList = pattern(`\['[^']*python[\d.]*(?:\.exe)?'((?:, '[^']*')+)\]`)
 )

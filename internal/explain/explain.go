@@ -17,7 +17,7 @@ import (
 // Answer holds the causes of a crash as Findings, best first.
 type Answer struct {
 	*check.Result
-	// Explanation says what the error means and, with no cause, what to try next.
+	// Explanation says what the error means and, with no cause, what to try next. Each paragraph is one line.
 	Explanation string
 }
 
@@ -88,14 +88,14 @@ func (j judge) causes(suspects []check.Finding) (causes []check.Finding) {
 }
 
 func (j judge) explanation(causes []check.Finding) string {
-	parts := []string{fmt.Sprintf("The log says: %s.", j.kind.title), j.kind.meaning}
+	parts := []string{fmt.Sprintf("The log says: %s. %s", j.kind.title, j.kind.meaning)}
 	switch {
 	case len(causes) == 0:
-		parts = append(parts, "No cause of it was found in the source.", j.kind.nextStep)
+		parts = append(parts, "No cause was found in the source.", "Next step: "+j.kind.nextStep)
 	case len(j.placed) == 0:
 		parts = append(parts, "No frame of the log lies in this project, so only the error's message speaks for a cause.")
 	}
-	return strings.Join(parts, " ")
+	return strings.Join(parts, "\n")
 }
 
 func (l *Log) unrecognised() string {

@@ -80,7 +80,7 @@ var (
 	unfinishedReduction = &kind{
 		title: "Expected to have finished reduction in the prior iteration",
 		phrases: []string{
-			"Expected to have finished reduction", "reduction in the prior iteration", "were not used in producing loss",
+			"Expected to have finished reduction", "reduction in the prior iteration", "that were not used in producing",
 			"which did not receive grad for rank",
 		},
 		distributed: true, anywhere: true,

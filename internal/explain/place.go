@@ -64,7 +64,7 @@ func (l *listing) inFunction(f frame, line int) bool {
 
 // quote finds the line that a frame shows. A long match, the right function and a near line all speak for one.
 func (l *listing) quote(f frame) (best int) {
-	const shortest, rightFunction = 3, 20
+	const shortest, scrap, rightFunction = 3, 8, 20
 	bestWorth := 0
 	for line, code := range l.code {
 		if len(code) < shortest || !strings.Contains(f.code, code) {
@@ -72,7 +72,7 @@ func (l *listing) quote(f frame) (best int) {
 		}
 		off := l.distance(f, line)
 		// A scrap of the frame's code turns up anywhere.
-		if off > drift && 2*len(code) < len(f.code) && !(strings.HasPrefix(f.code, code) && len(code) > 8) {
+		if off > drift && 2*len(code) < len(f.code) && (len(code) <= scrap || !strings.HasPrefix(f.code, code)) {
 			continue
 		}
 		worth := 1000*min(len(code), 30) - 1000*min(off, drift) - min(off, 999)
@@ -95,10 +95,24 @@ type namesake struct {
 	quoted, near, exact, inFunction int
 }
 
-func fit(file *listing, shared int, frames []frame) namesake {
+// quoteAstray finds a frame's line among the code of all frames: ranks that print at once part a frame from its code.
+func (l *listing) quoteAstray(f frame, allCode []string) (best int) {
+	for line, code := range l.code {
+		if code != "" && l.inFunction(f, line) && l.distance(f, line) <= drift && slices.Contains(allCode, code) &&
+			(best == 0 || l.distance(f, line) < l.distance(f, best)) {
+			best = line
+		}
+	}
+	return best
+}
+
+func fit(file *listing, shared int, frames []frame, allCode []string) namesake {
 	n := namesake{shared: shared}
 	for _, f := range frames {
 		p := placed{f, file, file.quote(f)}
+		if f.path != "" && (p.quoted == 0 || !file.inFunction(f, p.quoted)) {
+			p.quoted = cmp.Or(file.quoteAstray(f, allCode), p.quoted)
+		}
 		if p.quoted == 0 {
 			// Without its code, or after an edit, a frame is known by its function.
 			if f.path != "" && slices.Contains(file.functions, cmp.Or(f.function, "module")) {
@@ -154,8 +168,9 @@ func inLibrary(logged string) (inner string, ok bool) {
 // place finds the frames in a project's files. A frame that fits several files equally well is placed in each.
 func place(frames []frame, files []string, read func(abs string) (*source.File, error)) (all []placed) {
 	byPath := map[string][]frame{}
+	var allCode []string
 	for _, f := range frames {
-		byPath[f.path] = append(byPath[f.path], f)
+		byPath[f.path], allCode = append(byPath[f.path], f), append(allCode, f.code)
 	}
 	listings := map[string]*listing{}
 	for _, logged := range slices.Sorted(maps.Keys(byPath)) {
@@ -172,7 +187,7 @@ func place(frames []frame, files []string, read func(abs string) (*source.File, 
 				}
 				listings[abs] = newListing(file)
 			}
-			if n := fit(listings[abs], shared, byPath[logged]); len(n.frames) > 0 {
+			if n := fit(listings[abs], shared, byPath[logged], allCode); len(n.frames) > 0 {
 				fits = append(fits, n)
 			}
 		}

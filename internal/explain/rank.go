@@ -89,7 +89,7 @@ func (j judge) framesContradict(found finding.Finding) bool {
 	switch {
 	case !strays:
 		return false
-	case j.kind.anywhere:
+	case j.kind.anywhere || j.awaits():
 		return !slices.ContainsFunc(stack, func(at source.Span) bool { return j.enters(at.File) })
 	}
 	return absent || !j.confirms(found) && !j.editedAround(stack[len(stack)-1])

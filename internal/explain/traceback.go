@@ -48,7 +48,7 @@ type frame struct {
 }
 
 const (
-	inFunction = `(?:,? +in +(?P<function>[\w<>*.\\]+))?`
+	inFunction = `(?:,? +in\b *(?P<function>[\w<>*.\\]*))?`
 	// Past these bounds a traceback tells nothing more.
 	maxFrames    = 400
 	maxCodeLines = 2
@@ -63,7 +63,7 @@ var (
 		`["“](?P<path>[^"“”]+\.py)["”], line (?P<line>\d+)` + inFunction,
 		// IPython's, Rich's and pytest's.
 		`(?P<path>[^\s"│]+\.py)(?:(?::|, line )(?P<line>\d+)[,:]?)? +in +(?P<function>[\w<>*.\\]+)`,
-		`File (?P<path>[^\s"]+\.py):(?P<line>\d+)`,
+		`File (?P<path>[^\s"]+\.py):(?P<line>\d+)` + inFunction,
 	}, "|"))
 	cellPath = pattern(`ipykernel_\d+/|ipython-input-`)
 	// IPython and Rich print the lines around the call, and point at it.
@@ -179,9 +179,9 @@ func (t *tracebacks) addCode(text string) {
 	}
 }
 
-// isContext tells the lines around a call, and progress bars, from the call.
+// isContext tells the lines around a call, progress bars and another rank's heading from the call.
 func isContext(text string) bool {
-	return numberedLine().MatchString(text) || strings.Contains(text, "%|")
+	return numberedLine().MatchString(text) || strings.Contains(text, "%|") || strings.HasPrefix(strings.TrimSpace(text), "Traceback (")
 }
 
 // framesOf pools the frames of the tracebacks that end in an error of one kind.
@@ -219,7 +219,10 @@ var consequences = pattern(`(?i)ChildFailed|CalledProcess|Process(?:Raised|Exite
 func unknownException(lines []string) string {
 	for i, line := range slices.Backward(lines) {
 		for _, match := range exceptionsIn(line) {
-			class, message := line[match[2]:match[3]], strings.Join(lines[i:min(i+2, len(lines))], "")
+			class, message := line[match[2]:match[3]], line
+			if i+1 < len(lines) && exceptionsIn(lines[i+1]) == nil {
+				message += lines[i+1]
+			}
 			if class != "Error" && class != "Exception" && kindOf(message) == nil && !consequences().MatchString(line) {
 				return class[:min(len(class), 80)]
 			}

@@ -31,8 +31,10 @@ type excerpt struct {
 }
 
 func writeFull(out *bufio.Writer, r *Report) error {
-	for _, line := range wrap(r.Explanation, noteWidth) {
-		printf(out, "%s\n", Printable(line))
+	for paragraph := range strings.Lines(r.Explanation) {
+		for _, line := range wrap(paragraph, noteWidth) {
+			printf(out, "%s\n", Printable(line))
+		}
 	}
 	if r.Explanation != "" && len(r.Findings) > 0 {
 		printf(out, "\n")
