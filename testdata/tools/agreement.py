@@ -9,7 +9,7 @@ import re
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from vocabulary import Flag
 FAMILY_OF = {rule: name for rules in FAMILIES for name in rules & ERRORS.keys() for rule in rules}
 FALSE_ERROR, FALSE_WARNING, BROKEN = "false error", "false warning", "internal error"
 MISSED, MISSED_WITH_FLAG = "missed", "missed behind a flag"
+OTHER_FAMILY, ASSUMED = "reported as another error", "warning on an assumption"
 UNDERSTATED, WRONG_CONDITIONS = "warning for a sure crash", "wrong conditions"
 
 
@@ -46,6 +47,10 @@ def allowed_values(flag: Flag, conditions: list[str]) -> set[bool]:
     return {bool(changed) for changed, value in enumerate(flag.values) if eval(test, {"value": value})}
 
 
+def without_flags(conditions: Iterable[str], flags: list[Flag]) -> set[str]:
+    return {text for text in conditions if not any(flag.name in text for flag in flags)}
+
+
 def judge_finding(finding: Finding, verdict: Verdict, flags: list[Flag]) -> str | None:
     """Any crash bears a finding out, since PyTorch stops at the first fault and there may be more."""
     if finding["severity"] == "error":
@@ -54,7 +59,7 @@ def judge_finding(finding: Finding, verdict: Verdict, flags: list[Flag]) -> str 
         return None  # silent faults, of which a run says nothing
     crashes = [changed for changed, outcome in verdict.items() if outcome != CLEAN]
     if not crashes:
-        return FALSE_WARNING
+        return ASSUMED if without_flags(finding["conditions"], flags) else FALSE_WARNING
     allowed = {flag.name: allowed_values(flag, finding["conditions"]) for flag in flags}
     if any(all((name in changed) in values for name, values in allowed.items()) for changed in crashes):
         return None
@@ -63,12 +68,13 @@ def judge_finding(finding: Finding, verdict: Verdict, flags: list[Flag]) -> str 
 
 def judge_crashes(findings: list[Finding], verdict: Verdict) -> Iterator[Disagreement]:
     families = {FAMILY_OF.get(finding["rule"]) for finding in findings}
+    sure = any(finding["severity"] == "error" for finding in findings)
     if verdict[()] == CLEAN:
         reachable = {outcome for changed, outcome in verdict.items() if len(changed) == 1} - {CLEAN}
         yield from (Disagreement(MISSED_WITH_FLAG, family) for family in reachable - families)
     elif verdict[()] not in families:
-        yield Disagreement(MISSED, verdict[()])
-    elif all(finding["severity"] != "error" for finding in findings):
+        yield Disagreement(OTHER_FAMILY if sure else MISSED, verdict[()])
+    elif not sure:
         yield Disagreement(UNDERSTATED, verdict[()])
 
 
@@ -104,8 +110,21 @@ class Comparison:
         kinds = ((judge_finding(finding, verdict, flags_of(source)), finding["rule"]) for finding in findings)
         return {*judge_crashes(findings, verdict), *(Disagreement(kind, rule) for kind, rule in kinds if kind)}
 
+    def assumptions(self, source: str) -> set[str]:
+        """Return the conditions that name no flag."""
+        try:
+            conditions = {condition for finding in self.lint(source) for condition in finding["conditions"]}
+        except CheckError:
+            return set()
+        return without_flags(conditions, flags_of(source))
+
     def show(self, seed: int, disagreement: Disagreement) -> None:
-        source = shrink(self.program(seed)[0], lambda smaller: disagreement in self.disagreements(smaller))
+        source = self.program(seed)[0]
+        assumed = self.assumptions(source)
+        # With new assumptions, such as that an unused module is trained, it would be another disagreement.
+        source = shrink(
+            source, lambda less: disagreement in self.disagreements(less) and self.assumptions(less) <= assumed
+        )
         print(f"\n# Seed {seed}, {disagreement}\n{source}")
         for changed, outcome in (self.oracle.verdict(source) or {}).items():
             print(f"# PyTorch, {'changing ' + ', '.join(changed) if changed else 'as shipped'}: {outcome}")
@@ -144,7 +163,7 @@ def main() -> int:
             classes[crash_class(verdict)] += 1
             if any(outcome != CLEAN and len(changed) <= 1 for changed, outcome in verdict.items()):
                 crashes += 1
-                found += not any(one.kind in (MISSED, MISSED_WITH_FLAG, BROKEN) for one in disagreements)
+                found += not any(one.kind in (MISSED, MISSED_WITH_FLAG, OTHER_FAMILY, BROKEN) for one in disagreements)
             for disagreement in disagreements:
                 seeds.setdefault(disagreement, []).append(seed)
         for disagreement in sorted(one for one in seeds if args.only in str(one)):

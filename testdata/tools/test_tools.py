@@ -67,6 +67,7 @@ class Agreement(unittest.TestCase):
             (finding("warning", "accum == 1"), behind_flag, agreement.WRONG_CONDITIONS),
             (finding("warning"), behind_flag, agreement.WRONG_CONDITIONS),
             (finding("warning", "accum > 1"), never, agreement.FALSE_WARNING),
+            (finding("warning", "it is trained"), never, agreement.ASSUMED),
         ):
             with self.subTest(found=found, verdict=verdict):
                 self.assertEqual(agreement.judge_finding(found, verdict, [ACCUMULATE]), want)
@@ -77,7 +78,8 @@ class Agreement(unittest.TestCase):
 
         self.assertEqual(kinds([finding("error")], {(): TWICE}), [])
         self.assertEqual(kinds([finding("warning")], {(): TWICE}), [agreement.UNDERSTATED])
-        self.assertEqual(kinds([finding("error")], {(): "inplace-on-leaf"}), [agreement.MISSED])
+        self.assertEqual(kinds([finding("error")], {(): "inplace-on-leaf"}), [agreement.OTHER_FAMILY])
+        self.assertEqual(kinds([], {(): TWICE}), [agreement.MISSED])
         self.assertEqual(kinds([], {(): CLEAN, ("a",): TWICE}), [agreement.MISSED_WITH_FLAG])
         self.assertEqual(kinds([], {(): CLEAN, ("a",): CLEAN, ("a", "b"): TWICE}), [])
 
