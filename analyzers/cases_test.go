@@ -98,9 +98,6 @@ func summarize(findings []finding.Finding) (lines []string) {
 
 func TestCases(t *testing.T) {
 	for _, c := range cases.All(t) {
-		if strings.HasPrefix(c.Name, "wider/") {
-			continue
-		}
 		for _, tree := range c.Trees {
 			t.Run(c.Name+"/"+string(tree.Kind), func(t *testing.T) {
 				t.Parallel()

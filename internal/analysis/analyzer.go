@@ -29,6 +29,10 @@ type Root struct {
 	IsModule bool
 	// Crashed says that the program is known to crash, so a less certain cause is still worth naming.
 	Crashed bool
+	// IsScript says that the run is a program from its start; CutShort that it was not followed to its end.
+	IsScript, CutShort bool
+	// IsTest says that the root lies in a test file, which may mistrain on purpose.
+	IsTest bool
 }
 
 // Pass is one rule's view of one run.
@@ -37,8 +41,9 @@ type Pass struct {
 	Log    *event.Log
 	Guards *guard.Table
 
-	rule     string
-	findings []Judged
+	rule       string
+	findings   []Judged
+	unfollowed []*event.Unfollowed
 }
 
 // Judged is a finding with the weight of what it assumes; less is better.

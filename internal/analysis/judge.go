@@ -40,7 +40,7 @@ func (p *Pass) explain(claim Claim) (guard.Witness, bool) {
 // Report adds a finding if its claim can hold. It fills in the rule, the severity and the conditions.
 func (p *Pass) Report(claim Claim, found finding.Finding) {
 	witness, ok := p.explain(claim)
-	if !ok || found.At.File == nil {
+	if !ok || found.At.File == nil || claim.Silent && p.IsTest {
 		return
 	}
 	found.Rule = p.rule

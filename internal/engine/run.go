@@ -66,12 +66,12 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	if prepare != nil {
 		prepare(m)
 	}
-	context := analysis.Root{Crashed: e.options.Crash != nil}
+	context := analysis.Root{Crashed: e.options.Crash != nil, IsScript: r.kind == scriptRoot, IsTest: isTest(r.file.Path)}
 	o.cutShort = in.Run(func() { m.start(r, &context) })
 	if o.cancelled = errors.Is(o.cutShort, ctx.Err()) && ctx.Err() != nil; o.cancelled {
 		return o
 	}
-	o.entered = in.Entered
+	o.entered, context.CutShort = in.Entered, o.cutShort != nil
 	trace(r, in, o)
 
 	// Running out here costs the findings that are not yet judged.

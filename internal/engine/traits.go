@@ -91,3 +91,9 @@ func calls(text, name string) bool {
 		text = text[at+len(name):]
 	}
 }
+
+// isTest reports whether pytest would collect a file, or it lies among such.
+func isTest(file string) bool {
+	file = "/" + file
+	return containsAny(file, []string{"/tests/", "/test/", "_test.py"}) || strings.HasPrefix(file[strings.LastIndexByte(file, '/'):], "/test_")
+}

@@ -26,12 +26,18 @@ type Backward struct {
 	Complete bool
 	// Within is the reentrant checkpoint whose recomputation makes the call, or nil.
 	Within *Checkpoint
+	// Scaled is the condition under which a GradScaler has multiplied the loss.
+	Scaled guard.Guard
+	// Cut is an operation on the way to the loss that dropped a graph, if all of that way was followed.
+	Cut *Cut
 }
 
 // Gradient is a leaf that a backward reaches where the guard holds.
 type Gradient struct {
 	Leaf  *Leaf
 	Guard guard.Guard
+	// Reader is an operation that uses the leaf. Only a backward sets it.
+	Reader *Operation
 }
 
 // Checkpoint is an autograd function whose backward calls backward.

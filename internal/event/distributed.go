@@ -14,12 +14,16 @@ type Wrapper struct {
 	Searches, Static guard.Guard
 	// Configured is where a framework's options for the wrapper are given, if it is known.
 	Configured *site.Site
+	// Parameters are those whose gradients it averages.
+	Parameters []Gradient
 }
 
 // Forward is a call of a wrapper.
 type Forward struct {
 	Moment
 	Wrapper *Wrapper
+	// Recording is the condition under which gradients were on.
+	Recording guard.Guard
 }
 
 // Use is one way for a parameter to get a gradient within one backward.

@@ -65,6 +65,12 @@ type Leaf struct {
 	IsParameter bool
 	// Summary says that the leaf stands for the parameters of a module that could not be followed.
 	Summary bool
+	// Sampled says that it was made in a loop whose passes stand for more.
+	Sampled bool
+	// Listed says that a module has given it out as a parameter; Optimized that an optimizer has taken it.
+	Listed, Optimized bool
+	// Cut is how the tensor lost its graph before it was made a leaf, if it had one.
+	Cut *Cut
 }
 
 // Tensor says where the project made and kept a tensor.

@@ -170,7 +170,11 @@ func birthOf(value Value) birth {
 // noteStore remembers where the project put a symbol, so that a finding can name it.
 // The holder is nil for a variable.
 func (in *Interp) noteStore(value Value, store site.Store, holder Value) {
-	if in.frame.isLibrary || holder != nil && in.pass != nil && birthOf(holder).clock >= in.passBegan {
+	if in.frame.isLibrary {
+		return
+	}
+	in.Library.Stores(value, holder, store)
+	if holder != nil && in.pass != nil && birthOf(holder).clock >= in.passBegan {
 		return
 	}
 	in.noteParts(value, &store, holder != nil, 0)

@@ -31,6 +31,9 @@ func (in *Interp) Attr(object Value, name string) Value {
 		return found
 	}
 	if instance, ok := object.(*Instance); ok {
+		if standIn := in.Library.Lacks(instance, name); standIn != nil {
+			return standIn
+		}
 		return in.invent(instance, name)
 	}
 	missing := in.remember(".", object, name)
@@ -297,6 +300,8 @@ func (in *Interp) deleteAttr(object Value, name string) {
 	in.Each(object, func(object Value) {
 		if instance, ok := object.(*Instance); ok {
 			in.Put(instance.Attrs, name, nil)
+		} else if symbol, ok := object.(*Symbol); ok {
+			in.Library.SetAttr(symbol, name, None)
 		}
 	})
 }

@@ -77,6 +77,7 @@ func (in *Interp) Throw(class string) bool {
 // with an unknown: a program that cannot get past this point is more likely misread.
 func (in *Interp) Halt() {
 	in.refuse(in.path)
+	in.Library.Leaves(in.path, true)
 	in.frame.returned = in.Guards.Or(in.frame.returned, in.path)
 	in.path = guard.False
 }

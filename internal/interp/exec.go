@@ -48,11 +48,11 @@ func (in *Interp) exec(statement syntax.Stmt) {
 	case *syntax.Assert:
 		in.require(in.test(s.Test))
 	case *syntax.Break:
-		if f.loop != nil {
+		if in.noteExit(in.path); f.loop != nil {
 			f.loop.broken, in.path = in.Guards.Or(f.loop.broken, in.path), guard.False
 		}
 	case *syntax.Continue:
-		if f.loop != nil {
+		if in.noteExit(in.path); f.loop != nil {
 			f.loop.continued, in.path = in.Guards.Or(f.loop.continued, in.path), guard.False
 		}
 	case *syntax.Delete:
@@ -78,6 +78,8 @@ func (in *Interp) require(condition guard.Guard) {
 
 func (in *Interp) execIf(s *syntax.If) {
 	condition := in.test(s.Test)
+	in.frame.node = s.Test
+	in.Library.Branches(condition)
 	switch {
 	case in.rejects(s.Then):
 		in.require(in.Guards.Not(condition))
@@ -96,6 +98,8 @@ func (in *Interp) execReturn(s *syntax.Return) {
 		value = in.eval(s.Value)
 	}
 	f := in.frame
+	f.node = s
+	in.noteExit(in.path)
 	f.results = append(f.results, Guarded{in.path, value})
 	f.returned, in.path = in.Guards.Or(f.returned, in.path), guard.False
 }

@@ -19,6 +19,7 @@ var ErrBudget = errors.New("the step budget is spent")
 // Library gives meaning to values from outside the project. A method that
 // returns nil leaves the operation to the interpreter, for which the result is unknown.
 type Library interface {
+	Observer
 	// External resolves a dotted name that no model defines.
 	External(path string) Value
 	Attr(object *Symbol, name string) Value

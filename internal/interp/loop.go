@@ -83,6 +83,8 @@ func (in *Interp) execWhile(s *syntax.While) {
 			if condition == guard.False || run.index >= limit && (!walksStructure || run.index >= maxDecidedPasses) {
 				return
 			}
+			in.frame.node = s.Test
+			in.noteExit(in.Guards.Unless(in.path, condition))
 			in.path = in.Guards.And(in.path, condition)
 			run.pass(func() { pass(func() { in.block(s.Body) }) })
 		}

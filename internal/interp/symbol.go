@@ -27,6 +27,8 @@ type Symbol struct {
 	Foreign bool
 	// PerRank says that the processes of a job have different values. It passes to whatever is computed from it.
 	PerRank bool
+	// Origin belongs to the Library, and passes on likewise.
+	Origin any
 	// Bound is the outermost assignment to a variable; Kept the first to an object or container.
 	Bound, Kept *site.Store
 
@@ -43,26 +45,8 @@ func (in *Interp) Unknown() *Symbol { return &Symbol{born: in.now()} }
 func (in *Interp) Derived(sources ...Value) *Symbol {
 	result := in.Unknown()
 	result.NotNone = true
-	result.PerRank = anyPerRank(sources)
+	result.inherit(sources, 0)
 	return result
-}
-
-func anyPerRank(values []Value) bool {
-	for _, value := range values {
-		switch value := value.(type) {
-		case *Symbol:
-			if value.PerRank {
-				return true
-			}
-		case *Choice:
-			for _, alternative := range value.Alternatives {
-				if symbol, ok := alternative.Value.(*Symbol); ok && symbol.PerRank {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }
 
 // testKey names a question about one or two values.
@@ -88,7 +72,7 @@ func (in *Interp) atom(kind guard.Kind, question string, subject, other Value) g
 	known, ok := in.tests[key]
 	if !ok {
 		known = in.Guards.New(guard.Atom{
-			Kind: kind, At: in.testedAt(), Recurs: question == divisible, PerRank: anyPerRank([]Value{subject, other}),
+			Kind: kind, At: in.testedAt(), Recurs: question == divisible, PerRank: differsByRank(question, subject, other),
 		})
 		in.tests[key] = known
 	}
@@ -227,6 +211,7 @@ func (in *Interp) callOpaque(callee *Symbol, args Args) Value {
 	if result == nil {
 		unknown := in.Derived(append(values, callee)...)
 		unknown.NotNone, unknown.Foreign = isCapitalized(callee.Name), isInstalled(callee)
+		unknown.PerRank, unknown.Origin = false, nil // the call may reduce, or compute anything
 		result = unknown
 	}
 	return result

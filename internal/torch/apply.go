@@ -90,7 +90,7 @@ func (w *World) applyForm(op *optable.Op, call args) value {
 		}
 	}
 	if op.Returns == optable.Plain {
-		return w.in.Derived(call.Positional...)
+		return a.plain()
 	}
 	if len(op.Results) > 0 && op.Mutates < 0 && op.Results[0].Alias != optable.Fresh {
 		if result := a.alias(); result != nil {
@@ -138,7 +138,9 @@ func (a *application) alias() value {
 			t.permuted = t.permuted && !slices.Contains(keepsLayout, shortName(a.op))
 		default:
 			symbol, t = a.newTensor(source)
+			a.markCut(symbol, shortName(a.op), first)
 		}
+		a.noteConversion(symbol, t, shortName(a.op), first)
 		if result.DType != optable.Inherited {
 			t.dtype, t.reduced = result.DType, false
 		}
@@ -195,10 +197,12 @@ func (a *application) compute() value {
 	}
 	n.live = a.in.Simplify(a.guards.And(some, a.recording))
 	a.saveInputs(n, requires)
+	a.checkLogits(n)
 
 	var results []value
 	if target := a.target(); target != nil {
 		targets := a.operands(target, false)
+		a.traceWrite(targets, slices.Concat(a.inputs[1:]...), n.Operation)
 		if a.op.Untracked {
 			a.mutate(targets, n.Operation, nil)
 		} else {
@@ -262,6 +266,7 @@ func (a *application) result(n *node, result optable.Result) value {
 		all = append(all, operands...)
 	}
 	t.inherit(all)
+	a.trace(symbol, n, result, all)
 	if result.DType != optable.Inherited {
 		t.dtype = result.DType
 	} else if a.op.Params != nil && a.op.Params[0].Frees && t.dtype == optable.Inherited && n.live != guard.False {

@@ -155,6 +155,7 @@ func (w *World) backward(r request) *walk {
 	if k.top == k && !r.isGrad {
 		k.reduce()
 	}
+	k.afterBackward(roots)
 	return k
 }
 
@@ -320,6 +321,7 @@ func (k *walk) accumulate(v *visit) {
 	k.Gradients = append(k.Gradients, event.Gradient{Leaf: variable.leaf, Guard: v.runs})
 	if reader := v.arrivals[0].from; reader != nil {
 		k.LatestLeafUse = max(k.LatestLeafUse, reader.Clock)
+		k.Gradients[len(k.Gradients)-1].Reader = reader.Operation
 	}
 	if k.IsGrad {
 		return

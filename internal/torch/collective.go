@@ -20,6 +20,10 @@ type cluster struct {
 	usesDevice bool
 	// mixesTypes says that a module was cast to another precision.
 	mixesTypes bool
+	// seedsDiffer says that each rank draws random numbers of its own.
+	seedsDiffer bool
+	// uneven holds the paths that are inside a join block.
+	uneven guard.Guard
 }
 
 // obeysNoGrad is the release from which gloo's worker threads take over the caller's grad mode.
@@ -78,14 +82,18 @@ func (w *World) gloo() guard.Guard {
 	return w.host.Condition("the gloo backend", "")
 }
 
-// collective(name, outputs, copies) is a collective that writes its outputs. Copies says
+// collective(name, outputs, copies, group) is a collective that writes its outputs. Copies says
 // how gloo does so: "never" in a way that autograd sees, "inline", on a "worker" thread,
 // or on a worker thread for a "device" tensor alone.
 func (w *World) collective(call args) value {
 	outputs := w.contents(call.At(1))
 	write := &event.Write{Operation: w.operation(w.text(call.At(0)), ""), Kind: event.ByCollective, Recording: w.recording}
-	for _, o := range outputs {
-		o.via.PerRank = false
+	w.agree(call.At(1), outputs)
+	// Which ranks a subgroup has is not known.
+	everyone := w.in.Where(call.At(3), func(group value) guard.Guard { return guard.Of(group == interp.None) })
+	w.meet(write.Name, everyone)
+	if w.touchesWeights(outputs) {
+		w.Log.Add(&event.WeightsExchanged{Moment: write.Moment})
 	}
 	if w.guards.Given(w.requires(outputs), w.unknownRequires, false) == guard.False {
 		return nil

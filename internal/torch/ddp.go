@@ -19,6 +19,8 @@ type replica struct {
 	armed []armedForward
 	// began is the clock's reading at the start of the latest forward.
 	began int
+	// awaited lists the parameters that the latest reduction lacks.
+	awaited []awaited
 }
 
 type armedForward struct {
@@ -65,20 +67,25 @@ func (w *World) replicate(call args) value {
 	for _, m := range w.members(r.module, parameters, true).found {
 		v := tensorOf(m.value).own()
 		r.managed = append(r.managed, base{w.guards.And(m.guard, v.requires), v})
+		r.Parameters = append(r.Parameters, event.Gradient{Leaf: v.leaf, Guard: w.guards.And(m.guard, v.requires)})
 	}
+	w.meet(event.WrapCollective, guard.True)
 	w.cluster.replicas = append(w.cluster.replicas, r)
 	w.Log.Add(r.Wrapper)
 	return r
 }
 
 func (w *World) beforeForward(r *replica, _ args) {
+	w.checkReduced(r)
 	r.began = w.in.Tick()
 	copies := w.guards.And(r.broadcasts, r.pending)
 	if !w.in.Possible(copies) {
 		return
 	}
 	write := &event.Write{Operation: w.operation("forward", ""), Kind: event.ByBufferBroadcast, Wrapper: r.Wrapper, Recording: w.recording}
-	for _, m := range w.members(r.module, buffers, true).found {
+	found := w.members(r.module, buffers, true).found
+	w.noteBroadcast(found, copies)
+	for _, m := range found {
 		targets := w.operands(m.value, true)
 		for i := range targets {
 			targets[i].guard = w.guards.All(targets[i].guard, m.guard, copies, w.host.Below("torch", restoresVersions))
@@ -94,13 +101,15 @@ func (w *World) beforeForward(r *replica, _ args) {
 func (w *World) afterForward(r *replica, call args) {
 	arms := w.guards.And(w.recording, w.in.Truth(call.At(1)))
 	r.pending = w.set(r.pending, arms)
-	forward := &event.Forward{Moment: w.moment(), Wrapper: r.Wrapper}
+	forward := &event.Forward{Moment: w.moment(), Wrapper: r.Wrapper, Recording: w.recording}
 	w.Log.Add(forward)
 	if arms = w.guards.And(arms, w.in.Path()); arms == guard.False {
 		return
 	}
 	output := &node{}
-	w.connect(output, w.contents(call.At(0)), guard.True)
+	outputs := w.contents(call.At(0))
+	w.connect(output, outputs, guard.True)
+	w.noteOutputs(outputs)
 	w.disarm(r, arms)
 	r.armed = append(r.armed, armedForward{arms, forward, output.edges, r.began})
 }
@@ -142,6 +151,7 @@ func (k *walk) reduce() {
 				k.checkReady(r, forward, k.guards.Unless(forward.guard, r.Static))
 			}
 		}
+		k.noteReduction(r, fired)
 		k.disarm(r, fired)
 	}
 }

@@ -40,12 +40,16 @@ func (w *World) recordFunction(call args) value {
 	n := &node{Operation: w.operation(class.Name, class.Name+"Backward")}
 	w.connect(n, inputs, guard.True)
 	requires := w.requires(inputs)
+	w.noteStarved(class, context, n, requires)
 
 	outputs := 0
 	wrapped := w.mapTensors(result, func(raw *interp.Symbol) value {
 		outputs++
 		symbol, t := w.newTensor(raw)
 		t.permuted = true
+		if _, gathered := symbol.Origin.(*gathering); gathered {
+			symbol.Origin = nil // the function gives the gather a backward
+		}
 		w.produce(t.own(), n, requires)
 		return w.unsureIf(w.tensorness(raw), symbol)
 	})

@@ -129,6 +129,7 @@ func (w *World) mutate(targets []operand, op *event.Operation, n *node) {
 	write := &event.Write{Operation: op, Recording: w.recording}
 	w.bump(targets, write)
 	w.in.CountUpdate()
+	w.writeGradients(targets, op)
 	if n == nil {
 		return
 	}

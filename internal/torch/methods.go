@@ -60,7 +60,8 @@ func (w *World) parameter(call args) value {
 	symbol, t := w.newTensor()
 	symbol.Class, t.dtype = w.class("torch.nn.Parameter"), optable.Floating
 	v := t.own()
-	v.leaf = &event.Leaf{Made: w.in.Here(), IsParameter: true, Summary: call.Named("summary") == true}
+	v.leaf = &event.Leaf{Made: w.in.Here(), IsParameter: true, Summary: call.Named("summary") == true, Sampled: inSample(w.in.Pass(), 0)}
+	w.in.Tick() // so that modules built before and after it can be told apart
 	w.setRequires(v, guard.True, w.flag(call.Get(1, "requires_grad"), guard.True))
 	return symbol
 }
@@ -87,6 +88,7 @@ func (w *World) Attr(object *interp.Symbol, name string) value {
 	case "data":
 		symbol, data := w.newTensor(object)
 		data.inherit(of)
+		w.noteData(symbol, object, of)
 		return w.unsureIf(w.tensorness(object), symbol)
 	case "T", "mT", "H", "mH", "real", "imag":
 		return w.applyNamed("Tensor."+name, interp.Positional(object))
@@ -131,6 +133,7 @@ func (w *World) gradOf(object *interp.Symbol, of []operand) value {
 	if v.grad == nil {
 		v.grad, _ = w.newTensor(object)
 	}
+	w.readGradient(of[0])
 	return w.in.Either(v.hasGrad, v.grad, interp.None)
 }
 
@@ -145,6 +148,7 @@ func (w *World) SetAttr(object *interp.Symbol, name string, assigned value) bool
 		for _, o := range w.operands(object, false) {
 			w.setGrad(o, w.in.Compare("is not", assigned, interp.None))
 		}
+		w.assignGradient(object, assigned)
 	case "data":
 		// The tensor now shows other memory, under its old version counter.
 	default:
@@ -184,6 +188,7 @@ func (w *World) CallMethod(receiver value, name string, call args) value {
 	if name == "to" || name == "cuda" {
 		w.notePlacement(call)
 	}
+	w.noteUnknownMethod(name)
 	if single && likely != surelyTensor {
 		if result := w.callOpaqueMethod(symbol, name, call); result != nil {
 			return result
@@ -245,6 +250,7 @@ func (w *World) specialMethod(receiver value, name string, call args) value {
 	case "item":
 		number := w.in.Derived(receiver)
 		number.Class = interp.Builtin("float")
+		w.markCut(number, name, w.knownContents(receiver))
 		return number
 	case "to", "type":
 		return w.convert(receiver, call)
@@ -257,6 +263,7 @@ func (w *World) specialMethod(receiver value, name string, call args) value {
 // convert is to() or type(). Whether it copies is seldom known, so its result is taken for a copy.
 func (w *World) convert(receiver value, call args) value {
 	symbol, t := w.passOn(w.operands(receiver, false), receiver)
+	t.isSelf = w.convertsNothing(call)
 	for _, argument := range call.Values() {
 		switch name := dtypeName(w.in.Plain(argument)); {
 		case strings.Contains(strings.ToLower(name), "int") || slices.Contains([]string{"long", "bool", "LongTensor", "BoolTensor", "ByteTensor"}, name):

@@ -75,10 +75,13 @@ func (w *World) callModule(call args) value {
 		if w.in.Get(module.Attrs, "_hooks") != nil {
 			method = "_forward_with_hooks"
 		}
+		caller := w.modes.running
+		w.modes.running = module
 		w.in.Building++
 		result := w.in.CallMethod(module, method, call.After(1))
 		w.in.Building--
-		w.layer = outer
+		w.layer, w.modes.running = outer, caller
+		w.noteCall(module, result)
 		return result
 	})
 }
@@ -210,6 +213,9 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v value, isBuffer boo
 func (w *World) listMembers(module value, kind memberKind, named bool, recurse guard.Guard) *interp.List {
 	list := w.in.NewList(interp.ListKind)
 	for _, m := range w.members(module, kind, recurse != guard.False).found {
+		if kind == parameters {
+			tensorOf(m.value).own().leaf.Listed = true
+		}
 		if named {
 			var name value = m.name
 			if t := tensorOf(m.value); t != nil && t.own().leaf != nil && t.own().leaf.Summary {
@@ -239,6 +245,8 @@ func (w *World) setMode(call args) value {
 		mode = given
 	}
 	w.in.SetAttr(call.At(0), "training", mode)
+	w.beginSwitch(call.At(0), w.in.Truth(mode))
+	defer func() { w.modes.depth-- }()
 	for _, child := range w.members(call.At(0), children, false).found {
 		w.in.Under(child.guard, func() { w.in.CallMethod(child.value, "train", interp.Positional(mode)) })
 	}

@@ -137,6 +137,7 @@ func (w *World) callOpaqueMethod(receiver *interp.Symbol, name string, call args
 func (w *World) CallUnknown(callee *interp.Symbol, call args) value {
 	values := call.Values()
 	given := w.in.Tuple(values...)
+	w.noteUnknownCall(callee, values)
 	if origin := installedPath(callee); origin != "" {
 		return w.callInstalled(origin, callee, given)
 	}
@@ -189,6 +190,9 @@ func (w *World) summarize(weights, inputs, parts []operand, source value) value 
 	w.connect(n, parts, w.unknownRequires)
 	requires := w.guards.Or(w.requires(weights), w.requires(inputs))
 	w.produce(t.own(), n, w.guards.Or(requires, w.guards.And(w.unknownRequires, w.requires(parts))))
+	if n.live == guard.False {
+		w.markUnrecorded(symbol, n.Operation, weights)
+	}
 	if n.live != guard.False {
 		w.save(n, weights, w.guards.Not(w.in.Simplify(w.autocasting)), false)
 	}
@@ -210,12 +214,13 @@ func (w *World) callInstalled(path string, callee *interp.Symbol, given *interp.
 	switch library {
 	case "math", "time", "random":
 		number := w.in.Derived(given)
+		number.PerRank = number.PerRank || library == "time"
 		if callee.Name != "choice" && callee.Name != "sample" && callee.Name != "choices" {
 			number.Class = interp.Builtin("float")
 		}
 		return number
 	case "numpy":
-		return w.Data(w.in.Derived(given.Values()...).PerRank)
+		return w.callNumpy(path, given)
 	}
 	if !slices.ContainsFunc(given.Values(), func(v value) bool { return w.tensorness(v) >= mayCarryGraph || interp.AsList(v) != nil }) {
 		return nil
@@ -227,6 +232,9 @@ func (w *World) callInstalled(path string, callee *interp.Symbol, given *interp.
 func (w *World) lostResult(name string, inputs []operand, flows guard.Guard, sources ...value) value {
 	symbol := w.in.Derived(sources...)
 	symbol.NotNone = false
+	if flows != guard.True {
+		symbol.PerRank, symbol.Origin = false, nil
+	}
 	t := w.attach(symbol)
 	t.permuted = true
 	n := &node{Operation: w.operation(name, ""), lost: flows != guard.True}

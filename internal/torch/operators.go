@@ -233,6 +233,7 @@ func (w *World) SetItem(object, index, assigned value) bool {
 	w.connect(n, sources, guard.True)
 	n.live = w.in.Simplify(w.guards.And(w.recording, w.guards.Or(w.requires(targets), w.requires(sources))))
 	w.saveIndices(n, kind)
+	w.traceWrite(targets, sources, n.Operation)
 	w.mutate(targets, n.Operation, n)
 	return true
 }

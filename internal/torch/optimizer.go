@@ -8,7 +8,17 @@ import (
 )
 
 func init() {
-	register(map[string]native{"_torch.step": (*World).step, "_torch.zero_grad": (*World).zeroGrad})
+	register(map[string]native{
+		"_torch.step":      (*World).step,
+		"_torch.zero_grad": (*World).zeroGrad,
+		// optimize(parameters) is told of what an optimizer is given.
+		"_torch.optimize": func(w *World, call args) value {
+			for _, o := range w.leaves(call.At(0)) {
+				o.leaf.Optimized = true
+			}
+			return interp.None
+		},
+	})
 }
 
 // leaves lists the tensors in a list of parameters, or of groups of them.
@@ -34,14 +44,17 @@ func (w *World) step(call args) value {
 		w.bump([]operand{o}, write)
 	}
 	w.Log.Add(step)
+	clear(w.gradients.latest[event.Cleared:event.Read])
 	return interp.None
 }
 
 // zeroGrad(parameters, set_to_none) clears gradients. Zeros, unlike None, still make a step change the parameter.
 func (w *World) zeroGrad(call args) value {
 	toNone := w.flag(call.At(1), guard.Of(!w.host.SurelyBelow("torch", settings.Version{Major: 2})))
-	for _, o := range w.leaves(call.At(0)) {
+	leaves := w.leaves(call.At(0))
+	for _, o := range leaves {
 		w.setGrad(o, w.guards.Unless(o.hasGrad, toNone))
 	}
+	w.useGradients(event.Cleared, leaves)
 	return interp.None
 }

@@ -35,7 +35,6 @@ func init() {
 			return w.collate(call.At(0))
 		},
 		"_torch.state_dict": (*World).stateDict,
-		"_torch.load_state": func(*World, args) value { return interp.None },
 	})
 }
 
@@ -96,11 +95,11 @@ func (w *World) collateField(field value) value {
 
 // stateDict maps names to detached aliases of a module's parameters and buffers.
 func (w *World) stateDict(call args) value {
-	state := w.in.NewDict()
+	state, taken := w.in.NewDict(), w.moment()
 	for _, kind := range []memberKind{parameters, buffers} {
 		found := w.members(call.At(0), kind, true)
 		for _, m := range found.found {
-			w.in.Under(m.guard, func() { w.in.Put(state, m.name, w.detached(m.value)) })
+			w.in.Under(m.guard, func() { w.in.Put(state, m.name, w.snapshotOf(m.value, &taken)) })
 		}
 	}
 	return state

@@ -21,7 +21,9 @@ type tensor struct {
 	permuted, reduced bool
 	// isMatrix says that it is a transposed matrix, which products use as it is.
 	isMatrix bool
-	made     *site.Site
+	// isSelf says that it comes from a conversion which most likely returns its input.
+	isSelf bool
+	made   *site.Site
 }
 
 type base struct {
@@ -265,6 +267,7 @@ func (w *World) accumulator(v *variable) *node {
 	}
 	if v.leaf == nil {
 		v.leaf = &event.Leaf{Made: w.in.Here()}
+		v.leaf.Cut, _ = v.symbol.Origin.(*event.Cut)
 	}
 	return &node{Operation: &event.Operation{Moment: event.Moment{Site: v.leaf.Made}}, live: guard.True, leaf: v}
 }
@@ -314,6 +317,8 @@ func (w *World) detached(source value) *interp.Symbol {
 	symbol, t := w.newTensor(source)
 	t.inherit(of)
 	w.cut(symbol, t, of)
+	w.markCut(symbol, "detach", of)
+	w.shareSnapshot(symbol, of)
 	return symbol
 }
 

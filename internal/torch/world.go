@@ -39,6 +39,7 @@ type World struct {
 	// running is the backward that is under way, if any.
 	running *walk
 	cluster cluster
+	observed
 	classes map[string]*interp.Class
 }
 
@@ -122,6 +123,7 @@ func init() {
 	register(map[string]native{
 		"_torch.is_recording": func(w *World, _ args) value { return w.in.Bool(w.recording) },
 		"_torch.set_recording": func(w *World, call args) value {
+			w.noteRecording(w.in.Truth(call.At(0)))
 			w.recording = w.set(w.recording, w.in.Truth(call.At(0)))
 			return interp.None
 		},
@@ -161,7 +163,7 @@ func (w *World) External(path string) value {
 		return &interp.Native{Name: path, Run: func(_ *interp.Interp, call args) value { return w.einsum(call) }}
 	}
 	if forms := optable.Lookup(path); forms != nil {
-		return &interp.Native{Name: path, Run: func(_ *interp.Interp, call args) value { return w.apply(forms, call) }}
+		return &interp.Native{Name: path, Run: func(_ *interp.Interp, call args) value { return w.applyFunction(forms, call) }}
 	}
 	return nil
 }

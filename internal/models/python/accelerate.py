@@ -3,6 +3,7 @@ import contextlib
 import _host
 import _torch
 import torch
+from torch.distributed import _gather_for_framework, _Join, _reduce_for_framework
 from torch.nn.parallel import DistributedDataParallel
 
 __exports_inner__ = True
@@ -11,6 +12,11 @@ __exports_inner__ = True
 class DistributedDataParallelKwargs:
     def __init__(self, **options):
         self.options, self.made_at = options, _torch.here()
+
+
+class ProjectConfiguration:
+    def __init__(self, project_dir=None, logging_dir=None, automatic_checkpoint_naming=False, *args, **kwargs):
+        self.automatic_checkpoint_naming = automatic_checkpoint_naming
 
 
 class AcceleratedOptimizer:
@@ -45,12 +51,17 @@ class PartialState:
             torch.distributed.barrier()
 
     def main_process_first(self):
+        self.wait_for_everyone()
         return contextlib.nullcontext()
+
+    def on_main_process(self, function):
+        return lambda *args, **kwargs: function(*args, **kwargs) if self.is_main_process else None
 
     def print(self, *args, **kwargs):
         pass
 
     local_main_process_first = main_process_first
+    on_local_main_process = on_main_process
 
 
 class Accelerator(PartialState):
@@ -58,6 +69,7 @@ class Accelerator(PartialState):
         super().__init__()
         self.gradient_accumulation_steps = gradient_accumulation_steps
         self.sync_gradients = True
+        self._project = kwargs.get("project_config")
         self._step = _host.counter()
         self._wraps = self.use_distributed and deepspeed_plugin is None and kwargs.get("fsdp_plugin") is None
         self._ddp = DistributedDataParallelKwargs()
@@ -76,7 +88,10 @@ class Accelerator(PartialState):
             return self.prepare_model(item)
         if _host.is_known(item) and isinstance(item, torch.optim.Optimizer):
             return self.prepare_optimizer(item)
-        return item
+        return self.prepare_data_loader(item)
+
+    def prepare_data_loader(self, data_loader, *args, **kwargs):
+        return torch.utils.data._prepare(data_loader)
 
     def prepare_model(self, model, device_placement=None, evaluation_mode=False):
         model.to(self.device)
@@ -115,9 +130,56 @@ class Accelerator(PartialState):
         return torch.FloatTensor()
 
     def gather(self, tensor, *args, **kwargs):
-        return _torch.data(False)
+        return gather(tensor)
 
-    gather_for_metrics = reduce = gather
+    gather_for_metrics = gather
+
+    def reduce(self, tensor, *args, **kwargs):
+        return reduce(tensor)
+
+    def pad_across_processes(self, tensor, *args, **kwargs):
+        reduce(tensor)
+        return tensor
+
+    def set_trigger(self):
+        pass
+
+    def check_trigger(self):
+        return reduce(None)
+
+    def join_uneven_inputs(self, *args, **kwargs):
+        return _Join()
+
+    def save_state(self, *args, **kwargs):
+        project = self._project
+        if _host.is_known(project) and project is not None and project.automatic_checkpoint_naming:
+            self.wait_for_everyone()
+
+
+def gather(tensor):
+    return _gather_for_framework("gather", tensor) if _host.launched() else _torch.data(False)
+
+
+def reduce(tensor, *args, **kwargs):
+    return _reduce_for_framework("all_reduce") if _host.launched() else _torch.data(False)
+
+
+def broadcast(tensor, from_process=0):
+    if _host.launched():
+        torch.distributed.broadcast(tensor)
+    return tensor
+
+
+def broadcast_object_list(object_list, from_process=0):
+    if _host.launched():
+        torch.distributed.broadcast_object_list(object_list)
+    return object_list
+
+
+def gather_object(object):
+    if _host.launched():
+        _torch.meet("all_gather_object")
+    return _host.unknown()
 
 
 def is_wrapper(model):

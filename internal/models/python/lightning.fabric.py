@@ -5,6 +5,7 @@ import _torch
 import accelerate
 import lightning
 import torch
+from torch.distributed import _gather_for_framework, _reduce_for_framework
 from torch.nn.parallel import DistributedDataParallel
 
 __exports_inner__ = True
@@ -20,17 +21,52 @@ class FabricModule(torch.nn.Module):
     def __getattr__(self, name):
         return getattr(self.module, name)
 
+    def mark_forward_method(self, method):
+        """Calls of the method then go through the wrapper."""
+        _torch.unfollowed("forward")
+
     def forward(self, *args, **kwargs):
         return self._wrapped(*args, **kwargs)
 
 
-class Fabric:
+class Processes:
+    """What Fabric and a Trainer's strategy know of the job, and their collectives."""
+
+    def __init__(self, distributed):
+        self._distributed = distributed
+        self.world_size = _host.world_size() if distributed else 1
+        self.global_rank = self.local_rank = _host.rank() if distributed else 0
+        self.is_global_zero = self.global_rank == 0
+
+    def barrier(self, *args, **kwargs):
+        if self._distributed:
+            _torch.meet("barrier")
+
+    def broadcast(self, obj, src=0):
+        if self._distributed:
+            _torch.meet("broadcast_object_list")
+            return _host.unknown()
+        return obj
+
+    def all_reduce(self, data, *args, **kwargs):
+        return _reduce_for_framework("all_reduce") if self._distributed else _torch.data(False)
+
+    reduce = reduce_boolean_decision = all_reduce
+
+    def all_gather(self, data, group=None, sync_grads=False):
+        if not self._distributed:
+            return _torch.pass_on(data) if sync_grads else _torch.data(False)
+        gathered = _gather_for_framework("all_gather", data)
+        return _torch.gathered("", None, _torch.pass_on(data)) if sync_grads else gathered
+
+
+class Fabric(Processes):
     def __init__(self, *args, strategy="auto", devices="auto", **kwargs):
         self._ddp = lightning.ddp_options(strategy, devices)
         self._made_at = _torch.here()
-        self.world_size = _host.world_size() if _host.launched() else 1
-        self.global_rank = self.local_rank = _host.rank() if _host.launched() else 0
-        self.is_global_zero = self.global_rank == 0
+        Processes.__init__(self, self._ddp is not None or _host.launched())
+        if self._distributed:
+            _torch.join(_host.unknown())
 
     def launch(self, function=None, *args, **kwargs):
         if function is not None:
@@ -49,7 +85,14 @@ class Fabric:
     def setup_optimizers(self, *objects, **kwargs):
         return objects[0] if len(objects) == 1 else objects
 
-    setup_dataloaders = to_device = setup_optimizers
+    to_device = setup_optimizers
+
+    def setup_dataloaders(self, *loaders, **kwargs):
+        return self.setup_optimizers(*[torch.utils.data._prepare(loader) for loader in loaders])
+
+    def save(self, path, state, *args, **kwargs):
+        torch.save(state)
+        self.barrier()
 
     def backward(self, tensor, *args, model=None, **kwargs):
         tensor.backward(**kwargs)

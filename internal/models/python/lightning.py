@@ -2,7 +2,7 @@ import _host
 import _torch
 import torch
 from argparse import Namespace
-from lightning.fabric import Fabric
+from lightning.fabric import Fabric, Processes
 from torch.nn.parallel import DistributedDataParallel
 
 __exports_inner__ = True
@@ -27,11 +27,18 @@ class LightningModule(torch.nn.Module):
     def save_hyperparameters(self, *args, **kwargs):
         self.hparams = Namespace(**_host.callers_parameters())
 
-    def log(self, *args, **kwargs):
+    def log(self, *args, sync_dist=False, rank_zero_only=False, **kwargs):
+        if sync_dist and not rank_zero_only:
+            self.trainer.strategy.all_reduce(None)
+
+    log_dict = log
+
+    def setup(self, *args, **kwargs):
         pass
 
-    log_dict = setup = on_fit_start = on_train_start = on_train_epoch_start = on_train_epoch_end = log
-    on_train_batch_start = on_train_batch_end = on_after_backward = on_before_zero_grad = clip_gradients = log
+    on_fit_start = on_train_start = on_train_epoch_start = on_train_epoch_end = on_train_end = setup
+    on_train_batch_start = on_train_batch_end = on_after_backward = on_before_zero_grad = clip_gradients = setup
+    validation_step = on_validation_epoch_end = setup
 
     def optimizers(self, use_pl_optimizer=True):
         return self._optimizers[0] if len(self._optimizers) == 1 else self._optimizers
@@ -59,11 +66,15 @@ class LightningModule(torch.nn.Module):
         self.requires_grad_(False).eval()
 
     def all_gather(self, data, group=None, sync_grads=False):
-        return _torch.pass_on(data) if sync_grads else _torch.data(False)
+        return self.trainer.strategy.all_gather(data, group, sync_grads)
 
     @classmethod
     def load_from_checkpoint(cls, *args, **kwargs):
         return cls(**_host.unknown())
+
+
+def rank_zero_only(function):
+    return lambda *args, **kwargs: function(*args, **kwargs) if not _host.launched() or _host.rank() == 0 else None
 
 
 def optimizers_in(configured):
@@ -96,6 +107,12 @@ class Trainer:
     def __init__(self, *args, strategy="auto", devices="auto", sync_batchnorm=False, **kwargs):
         self._ddp = ddp_options(strategy, devices)
         self._made_at, self._synchronises_norms = _torch.here(), sync_batchnorm
+        self.strategy = Processes(self._ddp is not None or _host.launched())
+        self.world_size, self.is_global_zero = self.strategy.world_size, self.strategy.is_global_zero
+        self.global_rank = self.local_rank = self.strategy.global_rank
+
+    def save_checkpoint(self, *args, **kwargs):
+        self.strategy.barrier()
 
     @classmethod
     def from_argparse_args(cls, args, **kwargs):
@@ -104,7 +121,7 @@ class Trainer:
     def fit(self, model, *args, **kwargs):
         if not _host.is_known(model):
             return
-        model.trainer = self
+        model.trainer, model.global_rank, model.local_rank = self, self.global_rank, self.local_rank
         model.setup("fit")
         if self._synchronises_norms:
             torch.nn.SyncBatchNorm.convert_sync_batchnorm(model)
@@ -123,7 +140,11 @@ class Trainer:
             model.global_step = index
             model.on_train_batch_start(batch, index)
             model.on_train_batch_end(self._train_batch(model, batch, index), batch, index)
+        with torch.no_grad():
+            model.validation_step(_torch.data(True), 0)
+            model.on_validation_epoch_end()
         model.on_train_epoch_end()
+        model.on_train_end()
 
     def _train_batch(self, model, batch, index):
         if not model.automatic_optimization:

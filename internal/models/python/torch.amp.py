@@ -1,5 +1,6 @@
 import contextlib
 
+import _host
 import _torch
 import torch
 
@@ -23,14 +24,25 @@ class GradScaler:
     def is_enabled(self):
         return self._enabled
 
+    def _note(self, method, *optimizer):
+        if self._enabled:
+            _torch.scaler_call(self, method, *optimizer)
+
     def scale(self, outputs):
-        return outputs * 2.0 if self._enabled else outputs
+        return _torch.scaled(outputs * 2.0) if self._enabled else outputs
+
+    def get_scale(self):
+        self._note("get_scale")
+        return _host.unknown()
 
     def unscale_(self, optimizer):
-        pass
+        self._note("unscale_", optimizer)
+        if self._enabled:
+            _torch.unscale(optimizer.param_groups)
 
     def step(self, optimizer, *args, **kwargs):
+        self._note("step", optimizer)
         return optimizer.step(*args, **kwargs)
 
     def update(self, new_scale=None):
-        pass
+        self._note("update")

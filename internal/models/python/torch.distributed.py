@@ -22,6 +22,13 @@ class Backend:
     NCCL = "nccl"
 
 
+class group:
+    WORLD = None
+
+
+GroupMember = group
+
+
 def is_available():
     return True
 
@@ -39,36 +46,95 @@ def get_world_size(group=None):
 
 
 def barrier(group=None, *args, **kwargs):
-    return _torch.collective("barrier", (), "never")
+    return _torch.collective("barrier", (), "never", group)
+
+
+monitored_barrier = barrier
 
 
 def broadcast(tensor, src=None, group=None, *args, **kwargs):
-    return _torch.collective("broadcast", tensor, "device")
+    return _torch.collective("broadcast", tensor, "device", group)
 
 
 def all_reduce(tensor, op=ReduceOp.SUM, group=None, async_op=False):
-    return _torch.collective("all_reduce", tensor, "inline" if _host.shipped(op) is ReduceOp.AVG else "never")
+    return _torch.collective("all_reduce", tensor, "inline" if _host.shipped(op) is ReduceOp.AVG else "never", group)
 
 
 def all_reduce_coalesced(tensors, op=ReduceOp.SUM, group=None, async_op=False):
-    return _torch.collective("all_reduce_coalesced", tensors, "worker")
+    return _torch.collective("all_reduce_coalesced", tensors, "worker", group)
 
 
 def reduce(tensor, dst=None, op=ReduceOp.SUM, group=None, *args, **kwargs):
-    return _torch.collective("reduce", (), "never")
+    return _torch.collective("reduce", (), "never", group)
 
 
 def all_gather(tensor_list, tensor, group=None, async_op=False):
-    return _torch.collective("all_gather", tensor_list, "worker")
+    _torch.gathered("all_gather", tensor, tensor_list)
+    return _torch.collective("all_gather", tensor_list, "worker", group)
 
 
 def gather(tensor, gather_list=None, dst=None, group=None, *args, **kwargs):
-    return _torch.collective("gather", gather_list, "worker")
+    _torch.gathered("gather", tensor, gather_list)
+    return _torch.collective("gather", gather_list, "worker", group)
 
 
 def all_gather_into_tensor(output_tensor, input_tensor, group=None, async_op=False):
-    return _torch.collective("all_gather_into_tensor", output_tensor, "inline")
+    _torch.gathered("all_gather_into_tensor", input_tensor, output_tensor)
+    return _torch.collective("all_gather_into_tensor", output_tensor, "inline", group)
 
 
 def reduce_scatter_tensor(output, input, op=ReduceOp.SUM, group=None, async_op=False):
-    return _torch.collective("reduce_scatter_tensor", output, "inline")
+    return _torch.collective("reduce_scatter_tensor", output, "inline", group)
+
+
+def reduce_scatter(output, input_list, op=ReduceOp.SUM, group=None, async_op=False):
+    return _torch.collective("reduce_scatter", (), "never", group)
+
+
+def scatter(tensor, scatter_list=None, src=None, group=None, *args, **kwargs):
+    return _torch.collective("scatter", (), "never", group)
+
+
+def all_to_all(output_tensor_list, input_tensor_list, group=None, async_op=False):
+    return _torch.collective("all_to_all", (), "never", group)
+
+
+def _exchange_objects(name, objects, group):
+    """What each rank had put in the list is replaced by what they now share."""
+    if objects is not None:
+        objects[:] = [_host.unknown() for _ in objects]
+    _torch.collective(name, (), "never", group)
+
+
+def broadcast_object_list(object_list, src=None, group=None, *args, **kwargs):
+    _exchange_objects("broadcast_object_list", object_list, group)
+
+
+def all_gather_object(object_list, obj, group=None):
+    _exchange_objects("all_gather_object", object_list, group)
+
+
+def gather_object(obj, object_gather_list=None, dst=None, group=None, **kwargs):
+    _exchange_objects("gather_object", object_gather_list, group)
+
+
+def _gather_for_framework(name, tensor):
+    """A framework's gather, which has no backward."""
+    _torch.meet("all_gather")
+    return _torch.gathered(name, tensor, _torch.data(False))
+
+
+def _reduce_for_framework(name):
+    _torch.meet(name)
+    return _torch.data(False)
+
+
+class _Join:
+    def __init__(self, *args, **kwargs):
+        pass
+
+    def __enter__(self):
+        _torch.set_uneven(True)
+
+    def __exit__(self, *exception):
+        _torch.set_uneven(False)

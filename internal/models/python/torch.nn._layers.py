@@ -102,6 +102,7 @@ class EmbeddingBag(Embedding):
 
 class _BatchNorm(Weighted):
     _synchronised = False
+    _depends_on_mode = True
 
     def __init__(self, num_features, eps=1e-5, momentum=0.1, affine=True, track_running_stats=True, *args, **kwargs):
         Weighted.__init__(self, True, affine)
@@ -256,6 +257,8 @@ ReplicationPad1d = ReplicationPad2d = ReplicationPad3d = ZeroPad2d
 
 
 class Dropout(Module):
+    _depends_on_mode = True
+
     def __init__(self, p=0.5, inplace=False):
         Module.__init__(self)
         self.p, self.inplace = p, inplace
@@ -355,15 +358,23 @@ class MultiheadAttention(Composite):
 
 
 class TransformerEncoderLayer(Composite):
-    pass
+    _depends_on_mode = True
+
+    def __init__(self, d_model=None, nhead=None, dim_feedforward=None, dropout=0.1, *args, **kwargs):
+        Composite.__init__(self)
+        self.p = dropout
 
 
-class TransformerDecoderLayer(Composite):
+class TransformerDecoderLayer(TransformerEncoderLayer):
     pass
 
 
 class TransformerEncoder(Composite):
-    pass
+    _depends_on_mode = True
+
+    def __init__(self, encoder_layer=None, *args, **kwargs):
+        Composite.__init__(self)
+        self.p = encoder_layer.p if _host.is_known(encoder_layer) and isinstance(encoder_layer, TransformerEncoderLayer) else 0.0
 
 
 class TransformerDecoder(Composite):

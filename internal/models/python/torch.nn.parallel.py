@@ -1,6 +1,7 @@
 import contextlib
 
 import _torch
+from torch.distributed import _Join
 from torch.nn._module import Module
 
 
@@ -8,6 +9,7 @@ class DataParallel(Module):
     def __init__(self, module, *args, **kwargs):
         Module.__init__(self)
         self.module = module
+        _torch.note_wrapper(self, "DataParallel", None)
 
     def forward(self, *args, **kwargs):
         return self.module(*args, **kwargs)
@@ -33,6 +35,7 @@ class DistributedDataParallel(Module):
     ):
         Module.__init__(self)
         self.module = module
+        _torch.note_wrapper(self, "DistributedDataParallel", framework)
         self._replica = _torch.replicate(
             module,
             broadcast_buffers and forward_sync_buffers,
@@ -58,7 +61,7 @@ class DistributedDataParallel(Module):
         self.require_backward_grad_sync = previous
 
     def join(self, *args, **kwargs):
-        return contextlib.nullcontext()
+        return _Join()
 
     def _set_static_graph(self):
         _torch.set_static(self._replica)

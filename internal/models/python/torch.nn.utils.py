@@ -4,11 +4,16 @@ import torch
 __exports_inner__ = True
 
 
-def clip_grad_norm_(parameters, *args, **kwargs):
+def clip_grad_norm_(parameters, max_norm=None, *args, **kwargs):
+    _torch.clip(parameters, max_norm)
     return torch.FloatTensor()
 
 
-clip_grad_norm = clip_grad_value_ = clip_grad_norm_
+def clip_grad_value_(parameters, clip_value=None, *args, **kwargs):
+    _torch.clip(parameters, clip_value)
+
+
+clip_grad_norm = clip_grad_norm_
 
 
 def spectral_norm(module, *args, **kwargs):

@@ -19,6 +19,7 @@ class Optimizer:
     def add_param_group(self, group):
         params = group["params"]
         params = [params] if _torch.is_parameter(params) else list(params)
+        _torch.optimize(params)
         self.param_groups.append({**self.defaults, **group, "params": params})
 
     def _parameters(self):
@@ -26,6 +27,11 @@ class Optimizer:
 
     def zero_grad(self, set_to_none=None):
         _torch.zero_grad(self._parameters(), set_to_none)
+
+    def register_step_post_hook(self, hook):
+        _torch.unfollowed("zero_grad")
+
+    register_step_pre_hook = register_step_post_hook
 
     def state_dict(self):
         return _host.unknown()

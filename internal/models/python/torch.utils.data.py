@@ -23,15 +23,41 @@ class Sampler:
         pass
 
 
+class BatchSampler(Sampler):
+    def __init__(self, sampler, batch_size=None, drop_last=False):
+        self.sampler, self.batch_size = sampler, batch_size
+
+
 class DistributedSampler(Sampler):
+    _made_at = _epoch_set_at = None
+
     def __init__(self, dataset, num_replicas=None, rank=None, shuffle=True, seed=0, drop_last=False):
-        self.dataset, self.shuffle, self.seed = dataset, shuffle, seed
+        self.dataset, self.shuffle, self.seed, self.epoch = dataset, shuffle, seed, 0
+        self._made_at = _torch.here()
 
     def set_epoch(self, epoch):
-        self.epoch = epoch
+        self.epoch, self._epoch_set_at = _torch.constant_or_unknown(epoch), _torch.here()
+
+    def __iter__(self):
+        return _host.unknown()
+
+
+def begin_pass(sampler):
+    """Tells the rules of a pass in the order that DistributedSampler itself draws."""
+    if not _host.is_known(sampler):
+        return None
+    if type(sampler) is BatchSampler:
+        return begin_pass(sampler.sampler)
+    if isinstance(sampler, DistributedSampler) and type(sampler).__iter__ is DistributedSampler.__iter__:
+        if _host.is_known(sampler.shuffle) and sampler.shuffle:
+            return _torch.shuffle(sampler._made_at, sampler._epoch_set_at, sampler.dataset, sampler.seed, sampler.epoch)
+    return None
 
 
 class DataLoader:
+    # A framework that has prepared the loader gives each rank its own batches, and sets the epoch.
+    _prepared = False
+
     def __init__(self, dataset, batch_size=1, shuffle=None, sampler=None, batch_sampler=None, *args, **kwargs):
         self.dataset, self.batch_size, self.sampler, self.batch_sampler = dataset, batch_size, sampler, batch_sampler
         self._length = len(_host.unknown())
@@ -40,10 +66,18 @@ class DataLoader:
         return self._length
 
     def __iter__(self):
-        return _host.stream(self._batch, self._length)
+        order = None if self._prepared else begin_pass(self.sampler) or begin_pass(self.batch_sampler)
+        return _host.stream(lambda index: self._batch(index, order), self._length)
 
-    def _batch(self, index):
+    def _batch(self, index, order):
+        _torch.note_batch(order)
         # A data set is worth reading only if it holds tensors with a graph, which the batches then share.
         if _torch.holds_graph(self.dataset):
             return _torch.collate(self.dataset[index])
-        return _torch.data(self.sampler is not None)
+        return _torch.data(self._prepared or self.sampler is not None or self.batch_sampler is not None)
+
+
+def _prepare(loader):
+    if _host.is_known(loader) and isinstance(loader, DataLoader):
+        loader._prepared = True
+    return loader

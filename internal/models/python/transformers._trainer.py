@@ -28,6 +28,12 @@ class Trainer:
 
     is_local_process_zero = is_world_process_zero
 
+    def evaluate(self, *args, **kwargs):
+        self.accelerator.gather(None)
+        return _host.unknown()
+
+    predict = evaluate
+
     def create_optimizer(self, *args, **kwargs):
         if self.optimizer is None:
             self.optimizer = AdamW(self.model.parameters())

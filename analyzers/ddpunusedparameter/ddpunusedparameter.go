@@ -1,0 +1,50 @@
+// Package ddpunusedparameter finds a parameter whose gradient DDP waits for in vain.
+package ddpunusedparameter
+
+import (
+	_ "embed"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "ddp-unused-parameter",
+	Summary: "A parameter of a DDP model never gets a gradient",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	for unreduced := range event.Of[event.Unreduced](pass.Log) {
+		forward, backward, leaf := unreduced.Forward, unreduced.Backward, unreduced.Leaf
+		parameter, why := analysis.Parameter(leaf), "the output of this forward does not depend on it"
+		if unreduced.Dropped {
+			why = "the loss leaves out the part of this output that depends on it"
+		}
+		option, edits := analysis.WrapperOption(forward.Wrapper, "find_unused_parameters", "True")
+		trace := []finding.Step{
+			analysis.Step(leaf.Made, "%s is made here", parameter),
+			analysis.Wrapping(forward.Wrapper, "which expects a gradient for it in every step"),
+			analysis.Step(forward.Site, "%s", why),
+		}
+		trace = append(trace, analysis.Fails(backward, backward.Site, "gives it no gradient")...)
+		found := finding.Finding{
+			At:       leaf.Made.Span(),
+			Message:  parameter + " does not reach the loss, so DDP's next forward fails",
+			Predicts: "RuntimeError: Expected to have finished reduction in the prior iteration before starting a new one",
+			Help:     "Delete it, or freeze it before the model is wrapped. If only some steps use it, set " + option + ".",
+			Trace:    append(trace, analysis.Step(unreduced.Next.Site, "the next forward raises")),
+			Fixes:    analysis.Fix("Let DDP search for unused parameters", false, edits),
+			Evidence: analysis.Evidence(unreduced.Next.Site),
+		}
+		found.Evidence.Parameter = leaf.Name
+		pass.Report(analysis.Claim{Guard: unreduced.Guard, Leads: []guard.Guard{backward.Guard, unreduced.Next.Guard}}, found)
+	}
+}

@@ -1,0 +1,106 @@
+// Package gradscalermisuse finds calls of a GradScaler in the wrong order.
+package gradscalermisuse
+
+import (
+	_ "embed"
+	"slices"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "grad-scaler-misuse",
+	Summary: "Scaled gradients are clipped, or a GradScaler is not updated between steps",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	calls := slices.Collect(event.Of[event.ScalerCall](pass.Log))
+	if len(calls) == 0 {
+		return
+	}
+	for i := range calls {
+		checkRepeat(pass, calls[i], calls[i+1:])
+	}
+	for _, history := range pass.Histories() {
+		checkClipping(pass, history, calls)
+	}
+}
+
+// checkRepeat looks for a call that the scaler refuses after the first, for want of an update.
+func checkRepeat(pass *analysis.Pass, first *event.ScalerCall, later []*event.ScalerCall) {
+	if first.Optimizer == nil {
+		return
+	}
+	pending := first.Guard
+	for _, call := range later {
+		switch {
+		case pending == guard.False || pass.MayCall("update", first.Moment, call.Moment):
+			return
+		case call.Scaler != first.Scaler:
+		case call.Method == "update":
+			pending = pass.Guards.Unless(pending, call.Guard)
+		case call.Optimizer == first.Optimizer && (call.Method == "unscale_" || first.Method == "step"):
+			reportRepeat(pass, pass.Guards.And(pending, call.Guard), first, call)
+			pending = pass.Guards.Unless(pending, call.Guard)
+		}
+	}
+}
+
+func reportRepeat(pass *analysis.Pass, g guard.Guard, first, second *event.ScalerCall) {
+	predicts := "RuntimeError: unscale_() has already been called on this optimizer since the last update()"
+	switch {
+	case second.Method == "step":
+		predicts = "RuntimeError: step() has already been called since the last update()"
+	case first.Method == "step":
+		predicts = "RuntimeError: unscale_() is being called after step()"
+	}
+	trace := analysis.Via(first.Site, second.Site, "`%s` is called for the optimizer", first.Method)
+	pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{first.Guard, second.Guard}}, finding.Finding{
+		At:       second.Site.Span(),
+		Message:  "`" + second.Method + "` follows `" + first.Method + "` for the same optimizer with no `update` between",
+		Predicts: predicts,
+		Help:     "Once for each step, call `unscale_`, clip, `step` and `update`. Call `update` when the step is skipped, too.",
+		Trace:    append(trace, analysis.Via(second.Site, first.Site, "the scaler has not been updated since, and raises")...),
+		Evidence: analysis.Evidence(second.Site),
+	})
+}
+
+func checkClipping(pass *analysis.Pass, history analysis.History, calls []*event.ScalerCall) {
+	guards, scaled := pass.Guards, guard.False
+	var backward analysis.Touch
+	for _, touch := range history.Touches {
+		switch {
+		case touch.Backward != nil && touch.Backward.Scaled != guard.False:
+			backward, scaled = touch, guards.Or(scaled, guards.And(touch.Guard, touch.Backward.Scaled))
+		case touch.Is(event.Unscaled), touch.Is(event.Cleared), touch.Is(event.Replaced):
+			scaled = guards.Unless(scaled, touch.Guard)
+		case touch.Is(event.Clipped) && scaled != guard.False:
+			// With the scale in hand, a program can scale the limit instead.
+			readsScale := slices.ContainsFunc(calls, func(call *event.ScalerCall) bool {
+				return call.Method == "get_scale" && backward.Clock < call.Clock && call.Clock < touch.Clock
+			})
+			if !readsScale && !pass.MayCall("unscale_", backward.Moment, touch.Moment) {
+				reportClipping(pass, pass.Regardless(scaled, guards.And(backward.Guard, touch.Guard)), backward, touch)
+			}
+		}
+	}
+}
+
+func reportClipping(pass *analysis.Pass, g guard.Guard, backward, clip analysis.Touch) {
+	trace := analysis.Fails(backward.Backward, clip.Site, "leaves gradients that are multiplied by the scale")
+	pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{backward.Guard, clip.Guard}, Silent: true}, finding.Finding{
+		At:      clip.Site.Span(),
+		Message: "the gradients are clipped while they are still scaled, so the step divides them to almost nothing",
+		Help:    "Call the scaler's `unscale_(optimizer)` before clipping, once for each step.",
+		Trace:   append(trace, analysis.Via(clip.Site, backward.Site, "they are clipped before `unscale_`")...),
+	})
+}

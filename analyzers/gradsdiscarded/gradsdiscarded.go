@@ -1,0 +1,151 @@
+// Package gradsdiscarded finds gradients that are cleared before any step has used them.
+package gradsdiscarded
+
+import (
+	_ "embed"
+	"slices"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "grads-discarded",
+	Summary: "Gradients are cleared before their optimizer steps",
+	Page:    page,
+	Run:     run,
+}
+
+// fate is what becomes of the gradients that one call of backward gives to the leaves of one history.
+type fate struct {
+	// used and carried hold if, in some pass, a step or a read gets the gradient, and if that of a later pass does.
+	used, carried guard.Guard
+	losses        []loss
+}
+
+type loss struct {
+	guard                 guard.Guard
+	backward, clear, step analysis.Touch
+}
+
+// call is a backward in the source, with a fate for each history.
+type call struct {
+	at    *site.Site
+	fates []fate
+}
+
+const withinRun = analysis.Passing | guard.Rank | guard.Unproven
+
+func run(pass *analysis.Pass) {
+	histories := pass.Histories()
+	var calls []call
+	for h, history := range histories {
+		for i, touch := range history.Touches {
+			if touch.Backward == nil {
+				continue
+			}
+			at := slices.IndexFunc(calls, func(c call) bool { return site.Same(c.at, touch.Site) })
+			if at < 0 {
+				at, calls = len(calls), append(calls, call{touch.Site, make([]fate, len(histories))})
+			}
+			calls[at].fates[h].follow(pass, history.Touches, i)
+		}
+	}
+	for _, c := range calls {
+		for h := range c.fates {
+			for _, lost := range c.fates[h].losses {
+				if g := pass.Guards.Unless(lost.guard, c.fates[h].carried); pass.Guards.Possible(g) {
+					report(pass, pass.Guards.Unless(g, excuse(pass.Guards, calls, c, h)), lost)
+				}
+			}
+		}
+	}
+}
+
+// excuse is the condition that the gradients are a by-product, as a discriminator's are of the generator's
+// backward: the call trains other leaves, and another call trains these.
+func excuse(guards *guard.Table, calls []call, c call, h int) guard.Guard {
+	trainsOthers, trainedOtherwise := guard.False, guard.False
+	for other, f := range c.fates {
+		if other != h && (len(f.losses) == 0 || c.fates[h].used == guard.False) {
+			trainsOthers = guards.Or(trainsOthers, f.used)
+		}
+	}
+	for _, other := range calls {
+		if other.at != c.at {
+			trainedOtherwise = guards.Or(trainedOtherwise, other.fates[h].used)
+		}
+	}
+	return guards.And(trainsOthers, trainedOtherwise)
+}
+
+// follow traces the gradient of the backward at an index.
+func (f *fate) follow(pass *analysis.Pass, touches []analysis.Touch, index int) {
+	guards, backward := pass.Guards, touches[index]
+	held := backward.Guard
+	for _, touch := range touches[index+1:] {
+		switch g := guards.And(held, touch.Guard); {
+		case held == guard.False:
+			return
+		case touch.Step != nil || touch.Is(event.Read):
+			f.used = guards.Or(f.used, guards.Sometimes(g, withinRun))
+			if site.Crossing(backward.Pass, touch.Pass) != nil {
+				f.carried = guards.Or(f.carried, guards.Sometimes(g, withinRun))
+			}
+			held = guards.Unless(held, touch.Guard)
+		case touch.Is(event.Cleared):
+			step, trains := stepBeside(touches, backward)
+			if trains && inLoopOf(touch, backward) && !pass.MayCall("step", backward.Moment, touch.Moment) {
+				// A batch that a test of its data drops is no fault.
+				g = guards.And(pass.Regardless(g, backward.Guard), guards.Sometimes(step.Guard, withinRun))
+				if g != guard.False {
+					f.losses = append(f.losses, loss{g, backward, touch, step})
+				}
+			}
+			held = guards.Unless(held, touch.Guard)
+		}
+	}
+}
+
+// inLoopOf reports whether a touch lies in some pass of the loop that is nearest around a backward.
+func inLoopOf(touch, backward analysis.Touch) bool {
+	for pass := touch.Pass; pass != nil && backward.Pass != nil; pass = pass.Outer {
+		if pass.Loop == backward.Pass.Loop {
+			return true
+		}
+	}
+	return touch.Pass == backward.Pass
+}
+
+// stepBeside returns a step that the backward is there to feed: in its loop, or after it in the loop around that.
+func stepBeside(touches []analysis.Touch, backward analysis.Touch) (analysis.Touch, bool) {
+	for _, touch := range touches {
+		if touch.Step != nil && touch.Clock > backward.Clock &&
+			(inLoopOf(touch, backward) || backward.Pass != nil && touch.Pass == backward.Pass.Outer) {
+			return touch, true
+		}
+	}
+	return analysis.Touch{}, false
+}
+
+func report(pass *analysis.Pass, g guard.Guard, lost loss) {
+	message := "this clears the gradients between the backward and the step, so the step has nothing to apply"
+	if site.Crossing(lost.backward.Pass, lost.clear.Pass) != nil {
+		message = "this clears the gradients of earlier micro-batches before the step, so only the last one counts"
+	}
+	trace := analysis.Fails(lost.backward.Backward, lost.clear.Site, "computes gradients")
+	trace = append(trace, analysis.Via(lost.clear.Site, lost.backward.Site, "they are cleared here")...)
+	pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{lost.backward.Guard}, Silent: true}, finding.Finding{
+		At:      lost.clear.Site.Span(),
+		Message: message,
+		Help:    "Clear the gradients straight after the step, and nowhere else.",
+		Trace:   append(trace, analysis.Step(lost.step.Site, "this step never sees them")),
+	})
+}

@@ -1,0 +1,65 @@
+// Package graphretained finds sums and lists that keep the graph of every batch.
+package graphretained
+
+import (
+	_ "embed"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+	"gradvet/internal/syntax"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "graph-retained",
+	Summary: "A loop keeps every pass's graph alive",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	for kept := range event.Of[event.GraphKept](pass.Log) {
+		first, second, store := kept.First, kept.Second, kept.Store
+		// Outside training and eval mode, only the whole program shows that no backward follows.
+		if kept.Differentiated || pass.IsModule || !kept.Trains && !kept.Evaluates && !pass.IsWhole() {
+			continue
+		}
+		loop := site.Crossing(first.Pass, second.Pass)
+		if pass.Assumes != "" && loop.At == nil {
+			continue // the caller may empty it
+		}
+		name := analysis.QuoteNode(store.At, store.Holder)
+		help := "Keep `item()` or `detach()` of the tensor."
+		if !kept.Trains {
+			help = "Run the loop under `torch.no_grad()`, or keep `detach()` of the tensor. `eval()` does not turn gradients off."
+		}
+		scope := pass.Guards.And(first.Guard, second.Guard)
+		pass.Report(analysis.Claim{Guard: pass.Regardless(kept.Guard, scope), Leads: []guard.Guard{scope}, Silent: true}, finding.Finding{
+			At:      store.At.Span(),
+			Message: name + " keeps the graph of every pass, so memory grows with each batch",
+			Help:    help,
+			Trace: []finding.Step{
+				analysis.Step(loop.At, "in each pass of this loop"),
+				analysis.Step(store.At, "%s takes a tensor with a graph, and no backward reaches it through there", name),
+			},
+			Fixes: analysis.Fix("Keep it detached", false, detach(kept)),
+		})
+	}
+}
+
+func detach(kept *event.GraphKept) []finding.Edit {
+	store := kept.Store
+	if sum, ok := store.At.Stmt.(*syntax.AugAssign); ok && kept.Summed {
+		return analysis.CallMethod(store.At.File, sum.Value, "detach")
+	}
+	if _, isName := store.Value.(*syntax.Name); isName && kept.IsTensor {
+		return analysis.CallMethod(store.At.File, store.Value, "detach")
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+// Package losswithoutgrad finds a backward on a loss that has lost its graph.
+package losswithoutgrad
+
+import (
+	_ "embed"
+	"slices"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "loss-without-grad",
+	Summary: "Every path from the parameters to the loss is cut",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	for backward := range event.Of[event.Backward](pass.Log) {
+		switch {
+		case backward.Assumed || backward.Within != nil:
+		case backward.Cut != nil && backward.Requires != guard.True:
+			reportCrash(pass, backward)
+		case backward.Complete && !backward.IsGrad && isDisguised(pass, backward):
+			reportDisguise(pass, backward)
+		}
+	}
+}
+
+// cutting returns where a graph is cut, and by what.
+func cutting(cut *event.Cut) (*site.Site, string) {
+	if cut.Unrecorded != nil {
+		return cut.Site, "running with gradients off"
+	}
+	return cut.Site, analysis.Name(cut.Operation)
+}
+
+func cutSteps(cut *event.Cut, backward *event.Backward) []finding.Step {
+	at, by := cutting(cut)
+	return append([]finding.Step{analysis.Step(cut.Unrecorded, "gradients are turned off")}, analysis.Via(at, backward.Site, "%s drops the graph", by)...)
+}
+
+const help = "Compute the loss from the model's output with differentiable operations, and with gradients on. Setting `requires_grad` on the loss only hides the fault."
+
+func reportCrash(pass *analysis.Pass, backward *event.Backward) {
+	at, by := cutting(backward.Cut)
+	if backward.Cut.Unrecorded != nil {
+		at = backward.Cut.Unrecorded
+	}
+	cut := pass.Regardless(pass.Guards.Not(backward.Requires), backward.Guard)
+	pass.Report(analysis.Claim{Guard: pass.Guards.And(cut, backward.Cut.Guard), Leads: []guard.Guard{backward.Guard}}, finding.Finding{
+		At:       at.Span(),
+		Message:  by + " cuts the loss off from the parameters, so it has no graph",
+		Predicts: "RuntimeError: element 0 of tensors does not require grad and does not have a grad_fn",
+		Help:     help,
+		Trace:    append(cutSteps(backward.Cut, backward), analysis.Fails(backward, at, "has nothing to differentiate")...),
+		Evidence: analysis.Evidence(backward.Site),
+	})
+}
+
+// isDisguised reports whether a backward before a step reaches only tensors that were made leaves
+// after their graph was cut, and nothing uses their gradients.
+func isDisguised(pass *analysis.Pass, backward *event.Backward) bool {
+	isUseful := func(g event.Gradient) bool { return g.Leaf.Cut == nil || g.Leaf.Optimized }
+	if len(backward.Gradients) == 0 || slices.ContainsFunc(backward.Gradients, isUseful) || pass.NextStep(backward.Clock) == nil {
+		return false
+	}
+	for use := range event.Of[event.GradientUse](pass.Log) {
+		if use.Action == event.Read && slices.ContainsFunc(use.Leaves, func(g event.Gradient) bool {
+			return slices.ContainsFunc(backward.Gradients, func(other event.Gradient) bool { return other.Leaf == g.Leaf })
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+func reportDisguise(pass *analysis.Pass, backward *event.Backward) {
+	gradient := backward.Gradients[0]
+	at, by := cutting(gradient.Leaf.Cut)
+	trace := append(cutSteps(gradient.Leaf.Cut, backward), analysis.Step(gradient.Leaf.Made, "`requires_grad` starts a new graph, without the parameters"))
+	pass.Report(analysis.Claim{Guard: gradient.Guard, Leads: []guard.Guard{backward.Guard}, Silent: true}, finding.Finding{
+		At:      at.Span(),
+		Message: by + " cuts the loss off from the parameters, so nothing is trained",
+		Help:    help,
+		Trace:   append(trace, analysis.Fails(backward, at, "reaches no parameter")...),
+	})
+}

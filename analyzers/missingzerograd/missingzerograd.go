@@ -1,0 +1,90 @@
+// Package missingzerograd finds an optimizer step that applies the previous step's gradients again.
+package missingzerograd
+
+import (
+	_ "embed"
+	"strings"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "missing-zero-grad",
+	Summary: "Gradients are not cleared between two steps",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	for _, history := range pass.Histories() {
+		held := guard.False
+		for i, touch := range history.Touches {
+			switch {
+			case touch.Backward != nil:
+				held = pass.Guards.Or(held, touch.Guard)
+			case clears(touch):
+				held = pass.Guards.Unless(held, touch.Guard)
+			case touch.Step != nil:
+				follow(pass, pass.Guards.And(held, touch.Guard), touch, history.Touches[i+1:])
+			}
+		}
+	}
+}
+
+func clears(touch analysis.Touch) bool { return touch.Is(event.Cleared) || touch.Is(event.Replaced) }
+
+// follow traces the gradients that the first step has applied, on the paths where they are held, to the optimizer's next steps.
+func follow(pass *analysis.Pass, held guard.Guard, first analysis.Touch, later []analysis.Touch) {
+	guards := pass.Guards
+	var backward analysis.Touch
+	added, cleared := guard.False, guard.False
+	for _, touch := range later {
+		switch {
+		case guards.Implies(held, cleared):
+			return
+		case clears(touch):
+			cleared = guards.Or(cleared, touch.Guard)
+		case touch.Backward != nil:
+			backward, added = touch, guards.Or(added, touch.Guard)
+		case touch.Step != nil && touch.Step.Optimizer == first.Step.Optimizer && added != guard.False:
+			if pass.MayCall("zero_grad", first.Moment, touch.Moment) {
+				return
+			}
+			// The sampled passes need not be neighbours, so a clear on a schedule may well match a step on one.
+			unknown := guard.Opaque
+			if guards.Mentions(first.Guard, guard.Schedule) {
+				unknown = analysis.Passing
+			}
+			report(pass, guards.Throughout(guards.Not(cleared), guards.All(held, added, touch.Guard), unknown), first, backward, touch)
+			held = guards.Unless(held, touch.Guard)
+		}
+	}
+}
+
+func report(pass *analysis.Pass, g guard.Guard, first, backward, second analysis.Touch) {
+	trace := []finding.Step{analysis.Step(first.Site, "this step applies the gradients, and leaves them in place")}
+	trace = append(trace, analysis.Fails(backward.Backward, first.Site, "adds to them")...)
+	pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{first.Guard, backward.Guard, second.Guard}, Silent: true}, finding.Finding{
+		At:      first.Site.Span(),
+		Message: "nothing clears the gradients after this step, so the next step applies them again",
+		Help:    "Call the optimizer's `zero_grad()` once for each step, on every branch.",
+		Trace:   append(trace, analysis.Step(second.Site, "the next step applies the sum")),
+		Fixes:   analysis.Fix("Clear the gradients after the step", false, clearAfter(first.Site)),
+	})
+}
+
+func clearAfter(at *site.Site) []finding.Edit {
+	call := analysis.CallAt(at, ".step")
+	if call == nil || len(call.Args) > 0 {
+		return nil
+	}
+	return analysis.LineAfter(at, strings.TrimSuffix(call.Callee.Extent().In(at.File).Text(), "step")+"zero_grad()")
+}

@@ -1,0 +1,75 @@
+// Package statedictalias finds a state_dict that is kept as a snapshot, although it shares memory with its module.
+package statedictalias
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "state-dict-alias",
+	Summary: "A state_dict that was not copied is loaded or saved after further training",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	for use := range event.Of[event.SnapshotUsed](pass.Log) {
+		// Taken once, and saved or copied from in pass after pass, it is a live view on purpose.
+		if !use.Restores && use.Taken.Pass == nil && use.Pass != nil {
+			continue
+		}
+		for step := range event.Of[event.Step](pass.Log) {
+			if use.Taken.Clock < step.Clock && step.Clock < use.Clock {
+				report(pass, use, step)
+			}
+		}
+	}
+}
+
+// changed returns the condition under which the step changes a tensor that the snapshot has.
+func changed(guards *guard.Table, use *event.SnapshotUsed, step *event.Step) guard.Guard {
+	for _, shown := range use.Leaves {
+		if at := slices.IndexFunc(step.Parameters, func(p event.Gradient) bool { return p.Leaf == shown.Leaf }); at >= 0 {
+			return guards.All(shown.Guard, step.Parameters[at].Guard, step.Guard, use.Taken.Guard, use.Guard)
+		}
+	}
+	return guard.False
+}
+
+func report(pass *analysis.Pass, use *event.SnapshotUsed, step *event.Step) {
+	taken, verb := use.Taken.Site, "loaded"
+	if use.Saves {
+		verb = "saved"
+	}
+	trace := analysis.Via(taken, use.Site, "the tensors share the parameters' memory")
+	trace = append(trace, analysis.Step(step.Site, "this step changes them"))
+	pass.Report(analysis.Claim{
+		Guard: changed(pass.Guards, use, step), Leads: []guard.Guard{use.Taken.Guard, use.Guard}, Silent: true,
+	}, finding.Finding{
+		At:      taken.Span(),
+		Message: "this `state_dict` is not a copy: when it is " + verb + ", it holds the latest weights",
+		Help:    "Take `copy.deepcopy(...)` of it, or `clone()` each tensor. `.copy()`, `dict()` and `detach()` do not copy the tensors.",
+		Trace:   append(trace, analysis.Via(use.Site, taken, "the changed weights are %s", verb)...),
+		Fixes:   analysis.Fix("Copy the state", false, deepCopy(taken)),
+	})
+}
+
+func deepCopy(at *site.Site) []finding.Edit {
+	call := analysis.CallAt(at, ".state_dict")
+	if call == nil || !strings.Contains("\n"+at.File.Text, "\nimport copy\n") {
+		return nil
+	}
+	return []finding.Edit{analysis.Insert(at.File, call.Start, "copy.deepcopy("), analysis.Insert(at.File, call.End, ")")}
+}

@@ -1,0 +1,139 @@
+package analysis
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+	"gradvet/internal/source"
+)
+
+// Hangs is what a collective that some ranks miss leads to.
+const Hangs = "The job hangs until its timeout, or a peer closes the connection"
+
+// Split is a collective that a process reaches on one side of an atom, and that no process on the other side matches.
+type Split struct {
+	// Guard does not mention the atom.
+	Guard      guard.Guard
+	Collective *event.Collective
+	// Side is 1 if the atom is true for those who reach it, and 0 otherwise.
+	Side int
+	// Never holds where the other side cannot reach the call at all, whatever the data.
+	Never guard.Guard
+	// Instead is the different collective that the other side goes on to, or nil.
+	Instead *event.Collective
+}
+
+// RankAtoms lists the atoms in the guards of collectives that can differ between processes, one for each test in the source.
+func (p *Pass) RankAtoms() (atoms []*guard.Atom) {
+	const maxAtoms = 8
+	places, guards := map[source.Span]bool{}, map[guard.Guard]bool{}
+	for collective := range event.Of[event.Collective](p.Log) {
+		if guards[collective.Guard] {
+			continue
+		}
+		guards[collective.Guard] = true
+		for _, literal := range p.Guards.Literals(collective.Guard) {
+			if literal.PerRank && !places[literal.At] && (len(atoms) < maxAtoms || literal.Kind == guard.Rank) {
+				places[literal.At] = true
+				atoms = append(atoms, literal.Atom)
+			}
+		}
+	}
+	return atoms
+}
+
+// matching pairs the collectives of the two sides of one atom.
+type matching struct {
+	*Pass
+	atom *guard.Atom
+	// stopped holds the paths on which a side has ended the program, which ends the job.
+	stopped [2]guard.Guard
+	// all has every unmatched collective so far; open those that the other side may still match.
+	all, open, splits []Split
+}
+
+// Splits plays the collectives of the two sides of an atom against each other.
+func (p *Pass) Splits(atom *guard.Atom) []Split {
+	m := &matching{Pass: p, atom: atom}
+	for _, logged := range p.Log.All() {
+		switch e := logged.(type) {
+		case *event.Exit:
+			if e.Stops {
+				m.stop(p.Guards.Sides(e.Guard, atom))
+			}
+		case *event.Collective:
+			m.meet(e)
+		}
+	}
+	for _, split := range m.open {
+		// The other ranks may match a barrier in a function that the run does not hold.
+		if p.IsWhole() || !p.CutShort && split.Collective.Name != "barrier" {
+			m.splits = append(m.splits, split)
+		}
+	}
+	return m.splits
+}
+
+func (m *matching) stop(sides [2]guard.Guard) {
+	for side, g := range sides {
+		m.stopped[side] = m.Guards.Or(m.stopped[side], m.Guards.Unless(g, sides[1-side]))
+	}
+}
+
+func (m *matching) meet(collective *event.Collective) {
+	guards := m.Guards
+	sides := guards.Sides(collective.Guard, m.atom)
+	for i := range m.open {
+		split := &m.open[i]
+		if split.Instead != nil || split.Collective.Name == collective.Name {
+			continue
+		}
+		if g := guards.All(split.Guard, sides[0], sides[1]); guards.Possible(g) {
+			split.Instead = collective
+			m.splits = append(m.splits, *split)
+			m.splits[len(m.splits)-1].Guard = g
+		}
+	}
+	for side, reaches := range sides {
+		if only := guards.Unless(guards.Unless(reaches, sides[1-side]), m.stopped[1-side]); only != guard.False {
+			m.add(Split{Guard: only, Collective: collective, Side: side, Never: guards.Not(guards.Sometimes(sides[1-side], Passing))})
+		}
+	}
+}
+
+func (m *matching) add(split Split) {
+	const maxSplits = 48
+	guards, collective := m.Guards, split.Collective
+	// Loops are sampled, not counted, so each call counts once. DDP's broadcasts differ from pass to pass.
+	for _, earlier := range m.all {
+		if earlier.Side == split.Side && collective.Name != event.ForwardCollective &&
+			earlier.Collective.Name == collective.Name && site.Same(earlier.Collective.Site, collective.Site) {
+			split.Guard = guards.Unless(split.Guard, guards.Sometimes(earlier.Guard, Passing))
+		}
+	}
+	if !guards.Possible(split.Guard) {
+		return
+	}
+	m.all = append(m.all, split)
+	for i := range m.open {
+		if other := &m.open[i]; other.Side != split.Side && other.Collective.Name == collective.Name {
+			mine, theirs := guards.Sometimes(split.Guard, Passing), guards.Sometimes(other.Guard, Passing)
+			split.Guard, other.Guard = guards.Unless(split.Guard, theirs), guards.Unless(other.Guard, mine)
+		}
+	}
+	if len(m.open) < maxSplits {
+		m.open = append(m.open, split)
+	}
+	m.open = slices.DeleteFunc(m.open, func(open Split) bool { return !guards.Possible(open.Guard) })
+}
+
+// Collective words a collective.
+func Collective(collective *event.Collective) string {
+	if strings.Contains(collective.Name, " ") {
+		return collective.Name
+	}
+	return "a collective `" + collective.Name + "`"
+}

@@ -1,0 +1,41 @@
+package analysis
+
+import (
+	"slices"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+)
+
+// Passing are the kinds of atom whose value changes within one run of one process.
+const Passing = guard.Opaque | guard.Schedule
+
+// IsWhole reports whether the run is a program from its start to its end.
+func (p *Pass) IsWhole() bool { return p.IsScript && !p.CutShort }
+
+// MayCall reports whether code that the run did not follow may call a method between two moments:
+// something unknown, or the unseen caller of a function that is run twice.
+func (p *Pass) MayCall(method string, from, to event.Moment) bool {
+	if loop := site.Crossing(from.Pass, to.Pass); p.Assumes != "" && loop != nil && loop.At == nil {
+		return true
+	}
+	if p.unfollowed == nil {
+		p.unfollowed = slices.AppendSeq([]*event.Unfollowed{}, event.Of[event.Unfollowed](p.Log))
+	}
+	return slices.ContainsFunc(p.unfollowed, func(call *event.Unfollowed) bool {
+		return (call.Method == "" || call.Method == method) && (call.Lasting || call.Clock > from.Clock) && call.Clock < to.Clock
+	})
+}
+
+// Regardless returns the part of scope on which g holds whatever the unknown tests within that scope give.
+func (p *Pass) Regardless(g, scope guard.Guard) guard.Guard {
+	return p.Guards.Throughout(g, scope, guard.Opaque)
+}
+
+// Within reports whether a pass is the outer one, or lies inside it. Nil stands for the whole run.
+func Within(pass, outer *site.Pass) bool {
+	for ; pass != nil && pass != outer; pass = pass.Outer {
+	}
+	return pass == outer
+}

@@ -1,0 +1,66 @@
+package event
+
+import "gradvet/internal/guard"
+
+// The collectives that DDP runs by itself.
+const (
+	WrapCollective     = "the construction of a DDP model"
+	ForwardCollective  = "the forward of a DDP model with buffers"
+	BackwardCollective = "the backward of a DDP model"
+)
+
+// Collective is a call that every process of the job must make.
+type Collective struct {
+	Moment
+	// Name is that of a function of torch.distributed, or one of the constants.
+	Name string
+}
+
+// WeightsExchanged is a collective of the project's own on what may be parameters or their gradients.
+type WeightsExchanged struct{ Moment }
+
+// RankTest is an if statement whose condition depends on the rank.
+type RankTest struct{ Moment }
+
+// Exit is a break, a continue, a return or a loop's failed test, on some paths of a distributed job.
+type Exit struct {
+	Moment
+	// Stops says that the program ends instead.
+	Stops bool
+}
+
+// Unreduced is a forward of a DDP model whose previous backward gave a parameter no gradient.
+type Unreduced struct {
+	Guard guard.Guard
+	Leaf  *Leaf
+	// Forward and Backward are those of the previous step.
+	Forward  *Forward
+	Backward *Backward
+	Next     Moment
+	// Dropped says that the forward's output does depend on the parameter.
+	Dropped bool
+}
+
+// WrapperAttribute is a read of an attribute that a parallel wrapper does not have.
+type WrapperAttribute struct {
+	Moment
+	Class, Name string
+	Wrapped     Moment
+	// Framework names the library that made the wrapper, if one did.
+	Framework string
+}
+
+// Gather is a tensor that requires grad, under the guard, going through a gather without a backward.
+type Gather struct {
+	Moment
+	Name string
+}
+
+// GatheredLoss is a backward whose loss uses a gather's result where the graph of its input was needed.
+type GatheredLoss struct {
+	Guard    guard.Guard
+	Gather   *Gather
+	Backward *Backward
+	// Use is the first operation on the result, if there is one.
+	Use *Operation
+}

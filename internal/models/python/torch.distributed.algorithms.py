@@ -1,0 +1,3 @@
+from torch.distributed import _Join as Join
+
+__exports_inner__ = True

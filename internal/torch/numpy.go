@@ -1,0 +1,56 @@
+package torch
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/interp"
+)
+
+// NumPy's functions that make an array of each leading argument, by the number of such arguments.
+var convertsArguments = map[int][]string{
+	1: strings.Fields(`array asarray asanyarray ascontiguousarray float32 float64 copy stack vstack hstack dstack column_stack
+		median average argmax argmin argsort sort clip round abs absolute exp log log2 log10 sqrt square tanh sign floor ceil
+		isnan isfinite isinf unique histogram cumsum transpose ravel nanmean corrcoef cov where diff linalg.norm`),
+	2: strings.Fields(`append dot matmul maximum minimum add subtract multiply divide allclose isclose save savetxt`),
+}
+
+// convertsLists are those that call a tensor's own method, but convert a list of tensors.
+var convertsLists = strings.Fields(`concatenate mean sum std var min max squeeze`)
+
+// callNumpy checks the arguments that one of NumPy's functions converts, and returns its array.
+func (w *World) callNumpy(path string, given *interp.List) value {
+	name, arguments := strings.TrimPrefix(path, "numpy."), given.Values()
+	count := 0
+	switch {
+	case len(arguments) == 0:
+	case strings.HasPrefix(name, "savez"):
+		count = len(arguments)
+	case slices.Contains(convertsArguments[2], name):
+		count = min(2, len(arguments))
+	case slices.Contains(convertsArguments[1], name), interp.AsList(arguments[0]) != nil && slices.Contains(convertsLists, name):
+		count = 1
+	}
+	for _, argument := range arguments[:count] {
+		// A dict becomes an array of one object.
+		if w.tensorness(argument) >= mayCarryGraph || interp.AsList(argument) != nil {
+			w.checkConversion(name, argument)
+		}
+	}
+	array := w.in.Derived(arguments...)
+	w.attach(array)
+	return array
+}
+
+func (w *World) checkConversion(function string, converted value) {
+	if !w.in.Possible(w.recording) || w.in.Catches("RuntimeError") {
+		return
+	}
+	operands := slices.DeleteFunc(w.contents(converted), func(o operand) bool { return !w.isAttached(o) })
+	if requires := w.guards.And(w.requires(operands), w.recording); requires != guard.False {
+		conversion := &event.NumpyConversion{Moment: w.moment(), Requires: requires, Function: function, Tensor: describe(operands[0].via, operands[0].variable)}
+		w.fail(w.guards.And(conversion.Guard, requires), conversion)
+	}
+}

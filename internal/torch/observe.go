@@ -1,0 +1,155 @@
+package torch
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/interp"
+	"gradvet/internal/site"
+	"gradvet/internal/syntax"
+)
+
+// observed holds the facts about training as a whole, beside those of autograd. Each part has a file of its name.
+type observed struct {
+	gradients gradients
+	origins   origins
+	modes     modes
+	samplers  samplers
+	snapshots snapshots
+	holders   holders
+	retention retention
+
+	// The clock's readings at the latest backward, and when unknown code was last handed a model.
+	backwardAt, handedAt int
+}
+
+func init() {
+	register(map[string]native{
+		// unfollowed(method) stands for a library's code that may call the method at any later time.
+		"_torch.unfollowed": func(w *World, call args) value {
+			w.Log.Add(&event.Unfollowed{Moment: w.moment(), Method: w.text(call.At(0)), Lasting: true})
+			return interp.None
+		},
+	})
+}
+
+// afterBackward lets each part see which nodes a finished backward has run.
+func (k *walk) afterBackward(roots []operand) {
+	k.noteScaling()
+	k.noteLossOrigins(roots)
+	k.noteDifferentiated()
+	if k.top == k && !k.IsGrad {
+		k.noteTrainedModes()
+		k.noteUnregistered()
+		k.samplers.backward, k.backwardAt = k.Backward, k.Clock
+	}
+}
+
+// Stores implements interp.Observer.
+func (w *World) Stores(stored, holder value, store site.Store) {
+	if module, ok := holder.(*interp.Instance); ok {
+		w.noteAttribute(module, stored, store)
+	}
+	if w.in.Pass() != nil && w.in.Building == 0 {
+		w.noteKept(stored, holder, store)
+	}
+}
+
+// placed gives a store the running statement as its place.
+func (w *World) placed(store site.Store) *site.Store {
+	at := *w.in.Here()
+	if _, inLoopHeader := at.Stmt.(*syntax.For); !inLoopHeader {
+		at.Node = at.Stmt
+	}
+	store.At = &at
+	return &store
+}
+
+// watchedMethods are those whose absence a rule reports.
+var watchedMethods = []string{"zero_grad", "step", "train", "set_epoch", "unscale_", "update"}
+
+// noteUnknownMethod logs a call of a method of something unknown, if it may be one that a rule misses.
+func (w *World) noteUnknownMethod(name string) {
+	switch {
+	case slices.Contains(watchedMethods, name):
+		w.Log.Add(&event.Unfollowed{Moment: w.moment(), Method: name})
+	case strings.Contains(name, "zero_") && strings.HasPrefix(name, "_foreach"):
+		w.Log.Add(&event.Unfollowed{Moment: w.moment(), Method: "zero_grad"})
+	case strings.HasPrefix(name, "register_") && (strings.Contains(name, "_step_") || strings.Contains(name, "_accumulate_")):
+		w.Log.Add(&event.Unfollowed{Moment: w.moment(), Lasting: true})
+	}
+}
+
+// noteUnknownCall logs a call that cannot be followed, if it can reach a model, an optimizer or a loader.
+func (w *World) noteUnknownCall(callee *interp.Symbol, arguments []value) {
+	if callee.Parent == nil {
+		w.noteUnknownMethod(callee.Name)
+	}
+	if slices.ContainsFunc(arguments, func(argument value) bool { return w.steersTraining(argument, 2) }) {
+		w.handedAt = w.in.Tick()
+		w.Log.Add(&event.Unfollowed{Moment: w.moment()})
+	}
+}
+
+func (w *World) steersTraining(v value, depth int) bool {
+	inner := func(part interp.Guarded) bool { return w.steersTraining(part.Value, depth-1) }
+	switch v := v.(type) {
+	case *interp.Function:
+		return true
+	case *interp.Method:
+		return w.steersTraining(v.Self, depth)
+	case *interp.Choice:
+		return slices.ContainsFunc(v.Alternatives, func(a interp.Guarded) bool { return w.steersTraining(a.Value, depth) })
+	case *interp.List:
+		items := w.in.Live(v)
+		return depth > 0 && slices.ContainsFunc(items[:min(len(items), 4)], inner)
+	case *interp.Instance:
+		return v.Class.Has("zero_grad") || v.Class.Has("unscale_") || v.Class.Has("set_epoch") || v.Class.Has("_batch") ||
+			depth > 0 && v.Class.Module != nil && !v.Class.Module.IsModel && slices.ContainsFunc(w.in.Entries(v.Attrs), func(e interp.Entry) bool {
+				return w.steersTraining(e.Value, 0)
+			})
+	}
+	return false
+}
+
+// producers lists the nodes, other than those of leaves, that have made the operands.
+func (w *World) producers(operands []operand) (found []link) {
+	for _, o := range operands {
+		for _, l := range o.history {
+			if l.guard = w.guards.All(o.guard, l.guard, l.live); l.leaf == nil && !l.lost && l.guard != guard.False {
+				found = append(found, l)
+			}
+		}
+	}
+	return found
+}
+
+// ran returns the condition under which the backward ran one of the nodes.
+func (k *walk) ran(nodes []link) guard.Guard {
+	ran := guard.False
+	for _, l := range nodes {
+		if v := k.visits[l.node]; v != nil {
+			ran = k.guards.Or(ran, v.runs)
+		}
+	}
+	return ran
+}
+
+// isBlind reports whether the backward's graph has a part, younger than the clock's reading, that may hide any leaf.
+func (k *walk) isBlind(since int) bool {
+	return slices.ContainsFunc(k.order, func(v *visit) bool {
+		return v.Clock > since && v.runs != guard.False && (v.Assumed || v.lost && len(v.edges) == 0)
+	})
+}
+
+// inSample reports whether a pass lies in a loop that began after the clock's reading and stands for more passes.
+func inSample(pass *site.Pass, since int) bool {
+	for ; pass != nil && pass.Began > since; pass = pass.Outer {
+		if pass.Sampled {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,128 @@
+package torch
+
+import (
+	"slices"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/interp"
+	"gradvet/internal/site"
+	"gradvet/internal/syntax"
+)
+
+// retention tracks the sums and containers that loops feed with tensors that have graphs.
+type retention struct {
+	// latest holds the last few stores to each holder in the source.
+	latest map[syntax.Expr][]kept
+	open   []keptTwice
+	// The clock's readings at the latest call of a whole model, and of one in eval mode.
+	calledAt, evaluatedAt int
+}
+
+type kept struct {
+	event.Moment
+	value value
+	nodes []link
+}
+
+type keptTwice struct {
+	*event.GraphKept
+	nodes []link
+}
+
+func (w *World) noteModelCall(model *interp.Instance) {
+	if w.retention.calledAt = w.in.Tick(); w.in.Get(model.Attrs, "training") == false {
+		w.retention.evaluatedAt = w.retention.calledAt
+	}
+}
+
+func isSum(l link) bool { return l.Name == "+" || l.Name == "+=" || l.Name == "add" || l.Name == "cat" }
+
+func (w *World) noteKept(stored, holder value, store site.Store) {
+	const maxRemembered, maxOpen = 8, 32
+	collects := interp.AsList(holder) != nil || interp.AsDict(holder) != nil
+	if !collects && w.tensorness(stored) < mayCarryGraph || len(w.retention.open) >= maxOpen || w.retention.calledAt == 0 {
+		return
+	}
+	nodes := w.producers(w.knownContents(stored))
+	if len(nodes) == 0 || !collects && !slices.ContainsFunc(nodes, isSum) {
+		return
+	}
+	now, earlier := kept{w.moment(), stored, nodes}, w.retention.latest[store.Holder]
+	for _, before := range slices.Backward(earlier) {
+		loop := site.Crossing(before.Pass, now.Pass)
+		if loop == nil || !loop.Sampled {
+			continue
+		}
+		found := &event.GraphKept{First: before.Moment, Second: now.Moment, IsTensor: w.tensorness(stored) == surelyTensor, Guard: w.builtOn(nodes, before.nodes)}
+		if found.Summed = found.Guard != guard.False; !found.Summed && collects {
+			found.Guard = w.stillHolds(holder, before.value)
+		}
+		if found.Guard == guard.False {
+			continue
+		}
+		found.Guard = w.guards.All(found.Guard, before.Guard, now.Guard, before.nodes[0].guard)
+		found.Store, found.Trains, found.Evaluates = w.placed(store), w.backwardAt > before.Clock, w.retention.evaluatedAt > before.Clock
+		found.Loads = w.samplers.batchAt > before.Clock && w.retention.calledAt > before.Clock
+		if found.Trains || found.Evaluates || found.Loads {
+			w.retention.open = append(w.retention.open, keptTwice{found, before.nodes})
+			w.Log.Add(found)
+		}
+		break
+	}
+	if w.retention.latest == nil {
+		w.retention.latest = map[syntax.Expr][]kept{}
+	}
+	w.retention.latest[store.Holder] = append(earlier[max(0, len(earlier)+1-maxRemembered):], now)
+}
+
+// knownContents is contents for one level, and takes no unknown for a tensor.
+func (w *World) knownContents(v value) (found []operand) {
+	const maxItems = 8
+	items := w.itemsOf(v)
+	if _, isChoice := v.(*interp.Choice); !isChoice && items == nil {
+		items = []interp.Guarded{{Guard: guard.True, Value: v}}
+	}
+	for _, item := range items[:min(len(items), maxItems)] {
+		if tensorOf(item.Value) != nil {
+			found = w.appendOperands(found, item.Guard, item.Value.(*interp.Symbol), false)
+		}
+	}
+	return found
+}
+
+// builtOn returns the condition under which a sum has an earlier one among its terms, perhaps with a weight.
+func (w *World) builtOn(sums, earlier []link) guard.Guard {
+	isEarlier := func(e edge) bool {
+		return slices.ContainsFunc(earlier, func(l link) bool { return l.node == e.node && isSum(l) })
+	}
+	built := guard.False
+	for _, sum := range sums {
+		for i := 0; i < len(sum.edges) && isSum(sum); i++ {
+			if term := sum.edges[i]; isEarlier(term) || term.Name == "*" && slices.ContainsFunc(term.edges, isEarlier) {
+				built = w.guards.Or(built, w.guards.And(sum.guard, term.guard))
+			}
+		}
+	}
+	return built
+}
+
+// stillHolds returns the condition under which a container that can grow has an item.
+func (w *World) stillHolds(container, item value) guard.Guard {
+	holds := guard.False
+	if list := interp.AsList(container); list != nil && list.IsBounded() {
+		return holds
+	}
+	for _, other := range w.itemsOf(container) {
+		if other.Value == item {
+			holds = w.guards.Or(holds, other.Guard)
+		}
+	}
+	return holds
+}
+
+func (k *walk) noteDifferentiated() {
+	for _, open := range k.retention.open {
+		open.Differentiated = open.Differentiated || k.ran(open.nodes) != guard.False || !open.Trains && k.isBlind(open.Second.Clock)
+	}
+}

@@ -1,0 +1,71 @@
+package torch
+
+import (
+	"slices"
+
+	"gradvet/internal/event"
+	"gradvet/internal/interp"
+)
+
+// snapshots maps the tensors of a state_dict, and their aliases, to the parameters that they show.
+type snapshots map[*variable]snapshot
+
+type snapshot struct {
+	taken *event.Moment
+	leaf  *event.Leaf
+}
+
+func init() {
+	register(map[string]native{
+		// load_state(module, state)
+		"_torch.load_state": func(w *World, call args) value { return w.useSnapshot(call.At(1), call.At(0)) },
+		"torch.save":        func(w *World, call args) value { return w.useSnapshot(call.Get(0, "obj"), nil) },
+	})
+}
+
+// snapshotOf returns the entry of a state_dict for a parameter or a buffer.
+func (w *World) snapshotOf(member value, taken *event.Moment) value {
+	entry := w.detached(member)
+	if t := tensorOf(member); t != nil && t.own().leaf != nil {
+		if w.snapshots == nil {
+			w.snapshots = snapshots{}
+		}
+		w.snapshots[tensorOf(entry).own()] = snapshot{taken, t.own().leaf}
+	}
+	return entry
+}
+
+// shareSnapshot records that a new tensor has the memory of its operand.
+func (w *World) shareSnapshot(alias *interp.Symbol, of []operand) {
+	if len(of) == 1 {
+		if shown, ok := w.snapshots[of[0].variable]; ok {
+			w.snapshots[tensorOf(alias).own()] = shown
+		}
+	}
+}
+
+// useSnapshot logs the snapshots in a state that is loaded into a module, or saved if that is nil.
+func (w *World) useSnapshot(state, module value) value {
+	if len(w.snapshots) == 0 {
+		return interp.None
+	}
+	uses := map[*event.Moment]*event.SnapshotUsed{}
+	for _, o := range w.contents(state) {
+		shown, ok := w.snapshots[o.variable]
+		// A step needs a gradient, so nothing has changed without a backward.
+		if !ok || shown.taken.Clock > w.backwardAt {
+			continue
+		}
+		use := uses[shown.taken]
+		if use == nil {
+			use = &event.SnapshotUsed{Moment: w.moment(), Taken: *shown.taken, Saves: module == nil}
+			use.Restores = module != nil && slices.ContainsFunc(w.members(module, parameters, true).found, func(m member) bool {
+				return tensorOf(m.value).own().leaf == shown.leaf
+			})
+			uses[shown.taken] = use
+			w.Log.Add(use)
+		}
+		use.Leaves = append(use.Leaves, event.Gradient{Leaf: shown.leaf, Guard: o.guard})
+	}
+	return interp.None
+}

@@ -1,0 +1,102 @@
+package torch
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+)
+
+// awaited is a parameter whose gradient DDP still waits for.
+type awaited struct {
+	*event.Unreduced
+	parameter *variable
+}
+
+// noteBroadcast logs the collective of a forward that copies the buffers where g holds.
+func (w *World) noteBroadcast(buffers []member, g guard.Guard) {
+	some := guard.False
+	for _, buffer := range buffers {
+		some = w.guards.Or(some, buffer.guard)
+	}
+	w.meet(event.ForwardCollective, w.guards.And(g, some))
+}
+
+// noteOutputs marks what a training forward returns as this rank's own: the point of DDP is that the batches differ.
+func (w *World) noteOutputs(outputs []operand) {
+	for _, o := range outputs {
+		o.via.PerRank = o.via.PerRank || w.in.Certain(w.recording) && w.modes.running != nil && w.in.Get(w.modes.running.Attrs, "training") != false
+	}
+}
+
+// used returns the condition under which the backward may have given a parameter a gradient.
+func (k *walk) used(parameter *variable) guard.Guard {
+	used := guard.False
+	for _, u := range k.uses[parameter] {
+		used = k.guards.Or(used, u.guard)
+	}
+	return used
+}
+
+// noteReduction is told of a backward that gives one of a replica's parameters a gradient where fired holds.
+func (k *walk) noteReduction(r *replica, fired guard.Guard) {
+	for _, waiting := range r.awaited {
+		waiting.Guard = k.guards.Unless(waiting.Guard, k.guards.Sometimes(k.used(waiting.parameter), guard.Opaque|guard.Rank))
+	}
+	reduces := guard.False
+	for _, forward := range r.armed {
+		g := k.guards.And(forward.guard, fired)
+		reduces = k.guards.Or(reduces, g)
+		if g = k.guards.Unless(g, r.Searches); k.guards.Possible(g) && k.handedAt < forward.began && !k.isBlind(forward.began) {
+			k.findUnused(r, forward, g)
+		}
+	}
+	k.meet(event.BackwardCollective, reduces)
+}
+
+func (k *walk) findUnused(r *replica, forward armedForward, reduces guard.Guard) {
+	const maxAwaited = 16
+	var inOutput map[*variable]guard.Guard
+	sampled := slices.ContainsFunc(k.order, func(v *visit) bool { return inSample(v.Pass, forward.began) })
+	for _, p := range r.managed {
+		used := k.used(p.variable)
+		if used == reduces || len(r.awaited) >= maxAwaited || !isExact(p.leaf, sampled) {
+			continue
+		}
+		// What data decides is reached dynamically, and what the shipped settings use is no mistake.
+		used = k.guards.Sometimes(k.guards.Or(used, k.guards.Shipped(used)), guard.Opaque|guard.Rank)
+		g := k.guards.Proven(k.guards.Unless(k.guards.And(reduces, p.guard), used))
+		if !k.guards.Possible(g) {
+			continue
+		}
+		if inOutput == nil {
+			inOutput = k.reachable(forward.output, forward.began)
+		}
+		// A static graph may leave a layer out, but not an output.
+		g = k.guards.Unless(g, k.guards.Unless(r.Static, inOutput[p.variable]))
+		r.awaited = append(r.awaited, awaited{parameter: p.variable, Unreduced: &event.Unreduced{
+			Guard: g, Leaf: p.leaf, Forward: forward.Forward, Backward: k.Backward, Dropped: inOutput[p.variable] != guard.False,
+		}})
+	}
+}
+
+// isExact reports whether the lack of a use in the graph shows that a leaf has none. An item of a container
+// may lie in the part of a loop that the sample left out, and a library's network has parts that no model names.
+func isExact(leaf *event.Leaf, sampledForward bool) bool {
+	inContainer := strings.ContainsAny(leaf.Name, "0123456789")
+	return !leaf.Sampled && (!sampledForward || !inContainer) && (!leaf.Summary || strings.HasSuffix(leaf.Name, "._weights"))
+}
+
+// checkReduced is DDP's check, at the start of a forward, that the previous reduction has finished.
+func (w *World) checkReduced(r *replica) {
+	if !w.in.Possible(w.recording) {
+		return
+	}
+	for _, waiting := range r.awaited {
+		waiting.Next = w.moment()
+		waiting.Guard = w.guards.All(waiting.Guard, waiting.Next.Guard, w.recording)
+		w.fail(waiting.Guard, waiting.Unreduced)
+	}
+	r.awaited = nil
+}
