@@ -9,6 +9,8 @@ import (
 type crash struct {
 	kind   *kind
 	frames []frame
+	// text is the log around the error, folded.
+	text string
 	// tensor is nil if the message describes none.
 	tensor *tensor
 	// parameters are those that the message names, folded.
@@ -38,8 +40,8 @@ var (
 )
 
 func readCrash(k *kind, lines []string) *crash {
-	c := &crash{kind: k, frames: framesOf(k, lines)}
 	text := strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
+	c := &crash{kind: k, frames: framesOf(k, lines), text: fold(text)}
 	switch k {
 	case changedInPlace:
 		for _, match := range tensorClue().FindAllStringSubmatch(text, -1) {

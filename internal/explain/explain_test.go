@@ -131,6 +131,27 @@ Traceback (most recent call last):
 `+freedError, "backward-twice train.py:10")
 }
 
+func TestBackwardOfAnotherBranch(t *testing.T) {
+	p := written(t, files{"train.py": `import torch
+loss = torch.nn.Linear(2, 1)(torch.ones(2)).exp()
+loss.backward()
+if False:
+    scaler.scale(loss).backward()
+else:
+    loss.sum().backward()
+if False:
+    other.backward()
+`})
+	p.expect(t, traceback("train.py", "5", "<module>", "scaler.scale(loss).backward()")+freedError, "backward-twice train.py:3")
+	p.expect(t, traceback("train.py", "9", "<module>", "other.backward()")+freedError)
+}
+
+func TestFramesOutsideTheProject(t *testing.T) {
+	p := written(t, files{"train.py": twoLosses})
+	p.expect(t, strings.ReplaceAll(twoLossesLog, "train.py", "my_copy.py"), "backward-twice train.py:10")
+	p.expect(t, "    scores.max().backward()\n"+freedError, "backward-twice train.py:10", "backward-twice train.py:5")
+}
+
 func TestFoldersChooseAmongNamesakes(t *testing.T) {
 	p := written(t, files{"a/train.py": twoLosses, "w/train.py": twoLosses})
 	p.expect(t, twoLossesLog, "backward-twice w/train.py:10")
@@ -152,6 +173,7 @@ func TestNoCauseIsInvented(t *testing.T) {
 		inPlaceError,
 		traceback("other.py", "2", "<module>", "loss.backward()") + freedError,
 		traceback("/elsewhere/gan.py", "80", "step", "d_loss.backward()") + freedError,
+		traceback("/elsewhere/train.py", "13", "<module>", "total.backward()") + freedError,
 	} {
 		if answer := p.expect(t, log); !strings.Contains(answer.Explanation, "No cause") || !strings.Contains(answer.Explanation, "set_detect_anomaly") {
 			t.Errorf("no next step in %q", answer.Explanation)

@@ -22,93 +22,22 @@ type placed struct {
 	quoted int
 }
 
-// listing is a file as frames are compared with it. Both lists are folded, and indexed by line number.
-type listing struct {
-	*source.File
-	code, functions []string
-}
-
-func newListing(file *source.File) *listing {
-	type scope struct {
-		indent int
-		name   string
-	}
-	l := &listing{File: file, code: []string{""}, functions: []string{""}}
-	scopes := []scope{{-1, "module"}}
-	for line := range strings.SplitSeq(file.Text, "\n") {
-		text := strings.TrimLeft(line, " \t")
-		indent := len(line) - len(text)
-		for text != "" && !strings.ContainsAny(text[:1], "#)") && indent <= scopes[len(scopes)-1].indent {
-			scopes = scopes[:len(scopes)-1]
-		}
-		if rest, defines := strings.CutPrefix(strings.TrimPrefix(text, "async "), "def "); defines {
-			name, _, _ := strings.Cut(rest, "(")
-			scopes = append(scopes, scope{indent, fold(name)})
-		}
-		text, _, _ = strings.Cut(text, "#")
-		l.code, l.functions = append(l.code, fold(text)), append(l.functions, scopes[len(scopes)-1].name)
-	}
-	return l
-}
-
-// distance counts lines as the frame does: in a notebook, from the start of the cell.
-func (l *listing) distance(f frame, line int) int {
-	start, _ := l.Line(line)
-	off := l.Place(start).Line - f.line
-	return max(off, -off)
-}
-
-func (l *listing) inFunction(f frame, line int) bool {
-	return f.function == "" || f.function == "cell" || f.function == l.functions[line]
-}
-
-// quote finds the line that a frame shows. A long match, the right function and a near line all speak for one.
-func (l *listing) quote(f frame) (best int) {
-	const shortest, scrap, rightFunction = 3, 8, 20
-	bestWorth := 0
-	for line, code := range l.code {
-		if len(code) < shortest || !strings.Contains(f.code, code) {
-			continue
-		}
-		off := l.distance(f, line)
-		// A scrap of the frame's code turns up anywhere.
-		if off > drift && 2*len(code) < len(f.code) && (len(code) <= scrap || !strings.HasPrefix(f.code, code)) {
-			continue
-		}
-		worth := 1000*min(len(code), 30) - 1000*min(off, drift) - min(off, 999)
-		if l.inFunction(f, line) {
-			worth += 1000 * rightFunction
-		}
-		if best == 0 || worth > bestWorth {
-			best, bestWorth = line, worth
-		}
-	}
-	return best
-}
-
 // namesake is a file of the project that a logged path may mean, with how well it fits that path's frames.
 type namesake struct {
 	frames []placed
 	// shared counts the last parts of the two paths that agree.
-	shared int
+	// surest is the most for any path of the log, which helps where other output has cut this one short.
+	shared, surest int
 	// The others count frames: whose code the file has, has near their line, has at it; and whose function it has there.
 	quoted, near, exact, inFunction int
-}
-
-// quoteAstray finds a frame's line among the code of all frames: ranks that print at once part a frame from its code.
-func (l *listing) quoteAstray(f frame, allCode []string) (best int) {
-	for line, code := range l.code {
-		if code != "" && l.inFunction(f, line) && l.distance(f, line) <= drift && slices.Contains(allCode, code) &&
-			(best == 0 || l.distance(f, line) < l.distance(f, best)) {
-			best = line
-		}
-	}
-	return best
 }
 
 func fit(file *listing, shared int, frames []frame, allCode []string) namesake {
 	n := namesake{shared: shared}
 	for _, f := range frames {
+		if shared > 1 && !slices.Contains(file.functions, f.function) {
+			f.function = "" // The path is beyond doubt, so the name is garbled.
+		}
 		p := placed{f, file, file.quote(f)}
 		if f.path != "" && (p.quoted == 0 || !file.inFunction(f, p.quoted)) {
 			p.quoted = cmp.Or(file.quoteAstray(f, allCode), p.quoted)
@@ -125,6 +54,10 @@ func fit(file *listing, shared int, frames []frame, allCode []string) namesake {
 		n.near += one(file.distance(f, p.quoted) <= drift)
 		n.exact += one(file.distance(f, p.quoted) == 0)
 	}
+	// Many projects have a train.py.
+	if shared == 1 && n.quoted == 0 && !slices.ContainsFunc(frames, func(f frame) bool { return f.code == "" }) {
+		return namesake{}
+	}
 	return n
 }
 
@@ -138,7 +71,7 @@ func one(holds bool) int {
 // compareFits puts the better first. One line that agrees may be chance; several are not.
 func compareFits(a, b namesake) int {
 	untouched := func(n namesake) int { return one(n.exact > 1 && n.exact == len(n.frames)) }
-	return cmp.Or(b.shared-a.shared, b.quoted-a.quoted, b.inFunction-a.inFunction, b.near-a.near, untouched(b)-untouched(a))
+	return cmp.Or(b.shared-a.shared, b.surest-a.surest, b.quoted-a.quoted, b.inFunction-a.inFunction, b.near-a.near, untouched(b)-untouched(a))
 }
 
 // sharedParts counts the names at the end of two paths that agree.
@@ -172,7 +105,8 @@ func place(frames []frame, files []string, read func(abs string) (*source.File, 
 	for _, f := range frames {
 		byPath[f.path], allCode = append(byPath[f.path], f), append(allCode, f.code)
 	}
-	listings := map[string]*listing{}
+	listings, surest := map[string]*listing{}, map[string]int{}
+	var candidates [][]namesake
 	for _, logged := range slices.Sorted(maps.Keys(byPath)) {
 		var fits []namesake
 		for _, abs := range files {
@@ -188,8 +122,14 @@ func place(frames []frame, files []string, read func(abs string) (*source.File, 
 				listings[abs] = newListing(file)
 			}
 			if n := fit(listings[abs], shared, byPath[logged], allCode); len(n.frames) > 0 {
-				fits = append(fits, n)
+				fits, surest[abs] = append(fits, n), max(surest[abs], shared)
 			}
+		}
+		candidates = append(candidates, fits)
+	}
+	for _, fits := range candidates {
+		for i := range fits {
+			fits[i].surest = surest[fits[i].frames[0].file.Abs]
 		}
 		slices.SortStableFunc(fits, compareFits)
 		for _, n := range fits {

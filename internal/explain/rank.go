@@ -62,6 +62,9 @@ func (j judge) weighFrames(found finding.Finding) (weight int) {
 			weight -= outerCallWeight
 		}
 	}
+	if len(stack) > 0 && !j.confirms(found) {
+		weight += j.weighScraps(stack[len(stack)-1])
+	}
 	// Anomaly mode prints the forward too, and a checkpoint runs it again.
 	for _, step := range found.Trace {
 		if !slices.Contains(stack, step.At) && j.shown(step.At) >= sameCode {
@@ -71,16 +74,20 @@ func (j judge) weighFrames(found finding.Finding) (weight int) {
 	return weight + weakClue*one(j.enters(found.At.File))
 }
 
+// weighScraps looks for what is left of a call's frame: its code, and its path.
+func (j judge) weighScraps(call source.Span) int {
+	code, _, _ := strings.Cut(call.Text(), "\n")
+	return weakClue * (one(strings.Contains(j.text, fold(code))) + one(strings.Contains(j.text, fold(call.File.Path))))
+}
+
 // framesContradict reports whether the job was plainly somewhere else than a finding needs it to be.
 func (j judge) framesContradict(found finding.Finding) bool {
 	stack := found.Evidence.Stack
 	if len(stack) == 0 {
 		return false
 	}
-	// The fault lies in a caller, and the log has no frame in that file.
-	absent := !j.enters(found.At.File) && slices.ContainsFunc(stack, func(at source.Span) bool { return at.File == found.At.File })
 	if len(j.placed) == 0 {
-		return absent && j.ranOtherCode(stack[len(stack)-1])
+		return !j.kind.anywhere && j.ranOtherCode(stack[len(stack)-1])
 	}
 	// Frames may be lost, so only one that is there, and off the finding's way, speaks against it.
 	strays := slices.ContainsFunc(j.placed, func(p placed) bool {
@@ -92,23 +99,36 @@ func (j judge) framesContradict(found finding.Finding) bool {
 	case j.kind.anywhere || j.awaits():
 		return !slices.ContainsFunc(stack, func(at source.Span) bool { return j.enters(at.File) })
 	}
-	return absent || !j.confirms(found) && !j.editedAround(stack[len(stack)-1])
+	// The fault lies in a caller, and the log has no frame in that file.
+	absent := !j.enters(found.At.File) && slices.ContainsFunc(stack, func(at source.Span) bool { return at.File == found.At.File })
+	return absent || !j.confirms(found) && !j.tookThePlaceOf(stack[len(stack)-1])
 }
 
-// ranOtherCode reports whether the log has frames of its author's own, none of them with the code of a call.
+// ranOtherCode reports whether the log has frames of its author's own, and none is a call from a renamed copy of a file.
 func (j judge) ranOtherCode(call source.Span) bool {
 	own := slices.DeleteFunc(slices.Clone(j.frames), func(f frame) bool {
 		_, installed := inLibrary(f.path)
 		return installed || f.code == ""
 	})
-	code, _, _ := strings.Cut(call.Text(), "\n")
-	return len(own) > 0 && !slices.ContainsFunc(own, func(f frame) bool { return strings.HasPrefix(f.code, fold(code)) })
+	if len(own) == 0 {
+		return false
+	}
+	file, line := newListing(call.File), call.File.Position(call.Start).Line
+	return !slices.ContainsFunc(own, func(f frame) bool { return file.inFunction(f, line) && strings.HasPrefix(f.code, file.code[line]) })
 }
 
-// editedAround reports whether a frame in a call's function shows code that the file no longer has.
-func (j judge) editedAround(call source.Span) bool {
+// tookThePlaceOf reports whether a frame in a call's function may stand for the call: its code
+// has since been edited, or it is the backward of another branch, such as that for mixed precision.
+func (j judge) tookThePlaceOf(call source.Span) bool {
+	line := call.File.Position(call.Start).Line
 	return slices.ContainsFunc(j.placed, func(p placed) bool {
-		return p.quoted == 0 && p.code != "" && p.file.Abs == call.File.Abs && p.file.inFunction(p.frame, call.File.Position(call.Start).Line)
+		switch {
+		case p.file.Abs != call.File.Abs || !p.file.inFunction(p.frame, line):
+			return false
+		case p.quoted == 0:
+			return p.code != ""
+		}
+		return strings.Contains(p.file.code[p.quoted], "backward") && p.file.areAlternatives(p.quoted, line)
 	})
 }
 

@@ -15,8 +15,9 @@ func pattern(expression string) func() *regexp.Regexp {
 
 var (
 	// Colour codes, also where a paste lost or spelt out their first byte.
-	colours = pattern(`\x1b\[[0-9;?]*[A-Za-z]|\x1b\]8;[^\x1b\a]*(?:\x1b\\|\a)|(?:\\u001b|\\x1b|\\033|\^\[|\x{fffd}|\x{241b})?\[[0-9;]+m`)
-	rankTag = pattern(`\[(?:rank|default)\d+\]:`)
+	colours     = pattern(`\x1b\[[0-9;?]*[A-Za-z]|\x1b\]8;[^\x1b\a]*(?:\x1b\\|\a)|(?:\\u001b|\\x1b|\\033|\^\[|\x{fffd}|\x{241b})?\[[0-9;]+m`)
+	rankTag     = pattern(`\[(?:rank|default)\d+\]:`)
+	progressBar = pattern(`(?:^[\w /]{1,30}:)? *\d+%\|[^|]*\|[^\]]*\]`)
 	// Colab makes a link of each path.
 	link = pattern(`\[([^\]\n]+)\]\(https?://[^)\n]*\)`)
 
@@ -28,6 +29,9 @@ func linesOf(text string) (lines []string) {
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if strings.Contains(line, "[") {
 			line = link().ReplaceAllString(rankTag().ReplaceAllString(colours().ReplaceAllString(line, ""), " "), "$1")
+		}
+		if strings.Contains(line, "%|") {
+			line = progressBar().ReplaceAllString(line, "")
 		}
 		if strings.Contains(line, `File \"`) {
 			lines = append(lines, strings.Split(unescapeJSON().Replace(line), "\n")...)
@@ -179,9 +183,9 @@ func (t *tracebacks) addCode(text string) {
 	}
 }
 
-// isContext tells the lines around a call, progress bars and another rank's heading from the call.
+// isContext tells the lines around a call, and another rank's heading, from the call.
 func isContext(text string) bool {
-	return numberedLine().MatchString(text) || strings.Contains(text, "%|") || strings.HasPrefix(strings.TrimSpace(text), "Traceback (")
+	return numberedLine().MatchString(text) || strings.HasPrefix(strings.TrimSpace(text), "Traceback (")
 }
 
 // framesOf pools the frames of the tracebacks that end in an error of one kind.
