@@ -63,7 +63,7 @@ func (j judge) weighFrames(found finding.Finding) (weight int) {
 		}
 	}
 	if len(stack) > 0 && !j.confirms(found) {
-		weight += j.weighScraps(stack[len(stack)-1])
+		weight += weakClue * j.scraps(stack[len(stack)-1])
 	}
 	// Anomaly mode prints the forward too, and a checkpoint runs it again.
 	for _, step := range found.Trace {
@@ -74,10 +74,10 @@ func (j judge) weighFrames(found finding.Finding) (weight int) {
 	return weight + weakClue*one(j.enters(found.At.File))
 }
 
-// weighScraps looks for what is left of a call's frame: its code, and its path.
-func (j judge) weighScraps(call source.Span) int {
+// scraps counts what is left of a call's frame: its code, and its path.
+func (j judge) scraps(call source.Span) int {
 	code, _, _ := strings.Cut(call.Text(), "\n")
-	return weakClue * (one(strings.Contains(j.text, fold(code))) + one(strings.Contains(j.text, fold(call.File.Path))))
+	return one(strings.Contains(j.text, fold(code))) + one(strings.Contains(j.text, fold(call.File.Path)))
 }
 
 // framesContradict reports whether the job was plainly somewhere else than a finding needs it to be.
@@ -110,7 +110,7 @@ func (j judge) ranOtherCode(call source.Span) bool {
 		_, installed := inLibrary(f.path)
 		return installed || f.code == ""
 	})
-	if len(own) == 0 {
+	if len(own) == 0 || j.scraps(call) == 2 {
 		return false
 	}
 	file, line := newListing(call.File), call.File.Position(call.Start).Line
