@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"gradvet/internal/finding"
@@ -31,6 +32,10 @@ func (p *Pass) Holds(claim Claim) bool {
 func (p *Pass) explain(claim Claim) (guard.Witness, bool) {
 	witness, ok := p.Guards.Explain(claim.Guard, claim.Leads...)
 	allowed := maxGuesses
+	// A guess on top of a changed setting is one assumption too many.
+	if slices.ContainsFunc(witness.Literals, func(literal guard.Literal) bool { return literal.Kind == guard.Change }) {
+		allowed = 0
+	}
 	if p.Crashed {
 		allowed += 2
 	}
@@ -46,9 +51,14 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	found.Rule = p.rule
 	judged := Judged{Finding: found, Doubt: 4 * witness.Guesses}
 	var switches []finding.Step
+	var lead string
 	for _, literal := range witness.Literals {
 		words, weight := condition(literal, witness.Literals)
 		judged.Doubt += weight
+		// Of the tests that lead to the code, the innermost says the most.
+		if literal.Kind == guard.Opaque && !literal.IsGuess {
+			words, lead = "", cmp.Or(words, lead)
+		}
 		if words != "" && !slices.Contains(judged.Conditions, words) {
 			judged.Conditions = append(judged.Conditions, words)
 		}
@@ -56,7 +66,10 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 			switches = append(switches, finding.Step{At: literal.At, Message: "the setting that it takes"})
 		}
 	}
-	const maxConditions = 4
+	if lead != "" && !slices.Contains(judged.Conditions, lead) {
+		judged.Conditions = append(judged.Conditions, lead)
+	}
+	const maxConditions = 5
 	judged.Conditions = judged.Conditions[:min(len(judged.Conditions), maxConditions)]
 	if p.Assumes != "" {
 		claim.Assumes = append(claim.Assumes, p.Assumes)
@@ -90,7 +103,7 @@ func condition(literal guard.Literal, all []guard.Literal) (words string, doubt 
 			return "", 1
 		}
 		// An atom may be the negation of the test as it is written, so only the test is named.
-		return "depends on " + Quote(literal.At), 1
+		return Quote(literal.At) + " allows it", 1
 	}
 	return words, 0
 }

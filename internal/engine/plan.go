@@ -30,14 +30,16 @@ type root struct {
 	function *syntax.Function
 	// trains says that the function leads to a backward, so its caller has gradients on.
 	trains bool
+	// shippedOnly spares a root the changed settings, which the first launches of its script explore.
+	shippedOnly bool
 }
 
 func (s *session) scripts() (roots []root) {
 	project.Parallel(len(s.index.Files), func(i int) { traitsOf(s.index.Files[i]) })
 	for _, file := range s.index.Files {
 		launches := s.index.Launches(file.Path)
-		for _, launch := range launches {
-			roots = append(roots, root{kind: scriptRoot, file: file, launch: launch})
+		for i, launch := range launches {
+			roots = append(roots, root{kind: scriptRoot, file: file, launch: launch, shippedOnly: i >= 2})
 		}
 		// Within a package, what stands at the top level sets the module up.
 		t := traitsOf(file)

@@ -21,8 +21,8 @@ import (
 
 // Budgets count steps, never time, so that results repeat.
 const (
-	scriptBudget = 1_500_000
-	otherBudget  = 300_000
+	scriptBudget = 600_000
+	otherBudget  = 150_000
 )
 
 // outcome is what is kept of a run.
@@ -63,6 +63,10 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 		Script: r.file.Path, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.options.Distributed, Files: reader,
 		Crash: e.options.Crash.forHost(),
 	}))}
+	if r.shippedOnly {
+		in.Guards.KeepShipped()
+	}
+	traceStatements(r, in)
 	if prepare != nil {
 		prepare(m)
 	}

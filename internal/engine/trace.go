@@ -3,32 +3,51 @@ package engine
 import (
 	"fmt"
 	"os"
+	"strings"
 
+	"gradvet/internal/analysis"
 	"gradvet/internal/interp"
+	"gradvet/internal/source"
 )
 
-// tracing lists each root on standard error, for finding out where a run's budget goes.
-var tracing = os.Getenv("GRADVET_TRACE") != ""
+// GRADVET_TRACE lists each root on standard error, with what it cost. The roots whose
+// line contains the variable's value also list each statement that they run, with its value.
+var traced = os.Getenv("GRADVET_TRACE")
 
-func trace(r root, in *interp.Interp, o *outcome) {
-	if !tracing {
-		return
-	}
-	name := ""
+func (r root) String() string {
 	switch {
 	case r.launch != nil:
-		name = fmt.Sprintf("from %s:%d", r.launch.At.File.Path, r.launch.At.File.Position(r.launch.At.Start).Line)
+		return fmt.Sprintf("%s from %s", r.file.Path, line(r.launch.At))
 	case r.function != nil && r.function.Class != nil:
-		name = r.function.Class.Target.ID + "." + r.function.Name
+		return r.file.Path + " " + r.function.Class.Target.ID + "." + r.function.Name
 	case r.function != nil:
-		name = r.function.Name
+		return r.file.Path + " " + r.function.Name
+	}
+	return r.file.Path + " as a script"
+}
+
+func line(at source.Span) string {
+	return fmt.Sprintf("%s:%d", at.File.Path, at.File.Position(at.Start).Line)
+}
+
+func traceStatements(r root, in *interp.Interp) {
+	if len(traced) > 1 && strings.Contains(r.String(), traced) {
+		in.Trace = func(at source.Span, value interp.Value) {
+			fmt.Fprintf(os.Stderr, "%d %d %s %s: %s\n", in.Steps(), in.Guards.Work(), line(at), analysis.Quote(at), in.Show(value))
+		}
+	}
+}
+
+func trace(r root, in *interp.Interp, o *outcome) {
+	if traced == "" {
+		return
 	}
 	ending := "finished"
 	if o.cutShort != nil {
 		ending = o.cutShort.Error()
 		for at := in.Here(); at != nil; at = at.Caller {
-			ending += fmt.Sprintf(" < %s:%d", at.File.Path, at.File.Position(at.Span().Start).Line)
+			ending += " < " + line(at.Span())
 		}
 	}
-	fmt.Fprintf(os.Stderr, "root %d steps, %d guard operations, %s %s: %s\n", in.Steps(), in.Guards.Work(), r.file.Path, name, ending)
+	fmt.Fprintf(os.Stderr, "root %d steps, %d guard operations, %s: %s\n", in.Steps(), in.Guards.Work(), r, ending)
 }

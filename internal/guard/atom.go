@@ -48,6 +48,9 @@ type Atom struct {
 func (t *Table) New(atom Atom) Guard {
 	level := int32(changeLevel - 1 - len(t.atoms))
 	t.atoms = append(t.atoms, &atom)
+	if atom.Kind == Opaque {
+		t.opaques++
+	}
 	if atom.Kind == Change {
 		level = changeLevel | int32(len(t.atoms)-1)
 	}
@@ -72,3 +75,6 @@ func (t *Table) atomAt(level int32) *Atom {
 	}
 	return t.atoms[changeLevel-1-level]
 }
+
+// Opaques counts the Opaque atoms so far.
+func (t *Table) Opaques() int { return t.opaques }

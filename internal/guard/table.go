@@ -43,9 +43,13 @@ type node struct {
 	branch
 	shipped  Guard // this guard with every setting as shipped
 	negation Guard // False until it is computed
-	kinds    Kind
+	// lowest is the level of the newest atom.
+	lowest int32
+	kinds  Kind
 	// guesses is the most opaque atoms on any way through the diagram.
 	guesses uint8
+	// ways counts, up to a bound, the decisions in the diagram as a tree, for its worst setting.
+	ways uint16
 }
 
 type conjunction struct{ left, right, result Guard }
@@ -56,21 +60,28 @@ type Table struct {
 	nodes  []node
 	unique []Guard // open addressing over nodes
 	cache  []conjunction
-	// restricted caches Restrict.
-	restricted  []conjunction
-	assumed     Guard
-	shippedOnly bool
-	work        int
+	// restricted caches Restrict, and met caches meet.
+	restricted, met []conjunction
+	assumed         Guard
+	blurred         map[Guard]Guard
+	// patience is what the running operation may still spend.
+	patience, operationLimit int
+	shippedOnly              bool
+	opaques                  int
+	work                     int
 }
 
 // NewTable returns a table that holds only the constants.
 func NewTable() *Table {
 	return &Table{
-		nodes:      []node{{branch: branch{level: -1}, shipped: False}, {branch: branch{level: -1}, shipped: True}},
-		unique:     make([]Guard, 64),
-		cache:      make([]conjunction, 64),
-		restricted: make([]conjunction, 64),
-		assumed:    True,
+		nodes:          []node{{branch: branch{level: -1}, shipped: False, lowest: changeLevel}, {branch: branch{level: -1}, shipped: True, lowest: changeLevel}},
+		unique:         make([]Guard, 64),
+		cache:          make([]conjunction, 64),
+		restricted:     make([]conjunction, 64),
+		met:            make([]conjunction, 64),
+		blurred:        map[Guard]Guard{},
+		operationLimit: 96,
+		assumed:        True,
 	}
 }
 
@@ -78,7 +89,7 @@ func NewTable() *Table {
 func (t *Table) Work() int { return t.work }
 
 // Renew grants a fresh budget, for judging the findings of a run that spent its own.
-func (t *Table) Renew() { t.work, t.shippedOnly = 0, false }
+func (t *Table) Renew() { t.work, t.shippedOnly, t.operationLimit = 0, false, 1<<12 }
 
 func mix(a, b, c int32) int {
 	h := uint64(uint32(a))*0x9E3779B97F4A7C15 + uint64(uint32(b))*0xC2B2AE3D27D4EB4F + uint64(uint32(c))*0x165667B19E3779F9
@@ -109,8 +120,10 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 	if n.guesses = max(t.nodes[low].guesses, t.nodes[high].guesses); t.atomAt(level).Kind == Opaque && n.guesses < 255 {
 		n.guesses++
 	}
+	n.lowest = min(level, t.nodes[low].lowest, t.nodes[high].lowest)
+	n.ways = uint16(min(1+int(t.nodes[low].ways)+int(t.nodes[high].ways), 1<<15))
 	if isChange {
-		n.shipped = t.nodes[low].shipped
+		n.shipped, n.ways = t.nodes[low].shipped, max(t.nodes[low].ways, t.nodes[high].ways)
 	}
 	t.nodes = append(t.nodes, n)
 	*slot = g
@@ -122,8 +135,8 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 
 func (t *Table) grow() {
 	t.unique = make([]Guard, 4*len(t.unique))
-	t.cache = make([]conjunction, min(len(t.unique), 1<<16))
-	t.restricted = make([]conjunction, len(t.cache)/2)
+	t.cache = make([]conjunction, min(len(t.unique)/2, 1<<15))
+	t.restricted, t.met = make([]conjunction, len(t.cache)/4), make([]conjunction, len(t.cache)/2)
 	for g := 2; g < len(t.nodes); g++ {
 		*t.slot(t.nodes[g].branch) = Guard(g)
 	}
@@ -139,8 +152,37 @@ func (t *Table) cofactors(g Guard, level int32) (low, high Guard) {
 	return g, g
 }
 
-// And returns the conjunction.
+// And returns the conjunction. If that would take too long, the more complex operand is first replaced by a Vague atom.
 func (t *Table) And(a, b Guard) Guard {
+	for {
+		t.patience = t.operationLimit
+		if result := t.and(a, b); result != tooHard {
+			return result
+		}
+		if t.nodes[a].ways < t.nodes[b].ways {
+			a, b = b, a
+		}
+		if t.nodes[a].ways <= 1 {
+			t.patience = workLimit
+			return t.and(a, b)
+		}
+		a = t.blur(a)
+	}
+}
+
+// tooHard is what an operation returns when it runs out of patience.
+const tooHard Guard = -1
+
+// blur returns the atom that stands for a guard.
+func (t *Table) blur(g Guard) Guard {
+	if t.blurred[g] == False {
+		atom := t.New(Atom{Kind: Opaque, Vague: true})
+		t.blurred[g], t.blurred[t.Not(g)] = atom, t.Not(atom)
+	}
+	return t.blurred[g]
+}
+
+func (t *Table) and(a, b Guard) Guard {
 	if a > b {
 		a, b = b, a
 	}
@@ -154,11 +196,27 @@ func (t *Table) And(a, b Guard) Guard {
 	if known := &t.cache[hash&(len(t.cache)-1)]; known.left == a && known.right == b {
 		return known.result
 	}
-	t.spend()
 	level := max(t.nodes[a].level, t.nodes[b].level)
+	if t.spend(); level&changeLevel == 0 {
+		t.patience--
+	}
+	if t.patience < 0 {
+		return tooHard
+	}
 	aLow, aHigh := t.cofactors(a, level)
 	bLow, bHigh := t.cofactors(b, level)
-	result := t.make(level, t.And(aLow, bLow), t.And(aHigh, bHigh))
+	low := t.and(aLow, bLow)
+	if low == tooHard {
+		return tooHard
+	}
+	if level&changeLevel != 0 {
+		t.patience = t.operationLimit // each changed setting is a problem of its own
+	}
+	high := t.and(aHigh, bHigh)
+	if high == tooHard {
+		return tooHard
+	}
+	result := t.make(level, low, high)
 	t.cache[hash&(len(t.cache)-1)] = conjunction{a, b, result}
 	return result
 }
@@ -171,8 +229,9 @@ func (t *Table) spend() {
 
 // Restrict returns a guard that equals g wherever care holds, and is usually smaller.
 func (t *Table) Restrict(g, care Guard) Guard {
+	const largest = 256
 	switch {
-	case g <= True || care <= True:
+	case g <= True || care <= True || t.nodes[g].ways > largest || t.nodes[care].ways > largest:
 		return g
 	case g == care:
 		return True
@@ -191,8 +250,12 @@ func (t *Table) Restrict(g, care Guard) Guard {
 		result = t.Restrict(high, careHigh)
 	case careHigh == False:
 		result = t.Restrict(low, careLow)
-	case t.nodes[g].level != level:
-		result = t.Restrict(g, t.Or(careLow, careHigh))
+	case t.nodes[g].level != level && level&changeLevel == 0:
+		if result = t.Restrict(g, careLow); result != t.Restrict(g, careHigh) {
+			result = g
+		}
+	case t.nodes[g].level != level && t.Restrict(high, careHigh) != t.Shipped(t.Restrict(g, careLow)):
+		result = g
 	default:
 		result = t.make(level, t.Restrict(low, careLow), t.Restrict(high, careHigh))
 	}
@@ -260,16 +323,60 @@ func (t *Table) If(condition, yes, no Guard) Guard {
 func (t *Table) Shipped(g Guard) Guard { return t.nodes[g].shipped }
 
 // Possible reports whether g can hold in a run that has not been ruled out.
-func (t *Table) Possible(g Guard) bool {
+func (t *Table) Possible(g Guard) bool { return t.Compatible(g, True) }
+
+// Compatible reports whether a and b can hold together. It builds no guard for b, which makes it the cheaper question.
+func (t *Table) Compatible(a, b Guard) bool {
+	assumed := t.assumed
 	if t.shippedOnly {
-		return t.And(t.Shipped(g), t.Shipped(t.assumed)) != False
+		a, b, assumed = t.Shipped(a), t.Shipped(b), t.Shipped(assumed)
 	}
-	return t.And(g, t.assumed) != False
+	if b == True {
+		a, b = b, a
+	}
+	if assumed != True {
+		a = t.And(a, assumed)
+	}
+	t.patience = 4 * t.operationLimit
+	return t.meet(a, b)
+}
+
+// meet searches for one way to satisfy both guards. Out of patience, it says that there may be one.
+func (t *Table) meet(a, b Guard) bool {
+	if a > b {
+		a, b = b, a
+	}
+	switch {
+	case a == False || t.nodes[a].negation == b && a != True:
+		return false
+	case a == True || a == b:
+		return true
+	}
+	hash := mix(2, int32(a), int32(b))
+	if known := &t.met[hash&(len(t.met)-1)]; known.left == a && known.right == b {
+		return known.result == True
+	}
+	level := max(t.nodes[a].level, t.nodes[b].level)
+	if t.spend(); level&changeLevel == 0 {
+		t.patience--
+	}
+	aLow, aHigh := t.cofactors(a, level)
+	bLow, bHigh := t.cofactors(b, level)
+	// The shipped settings are the likeliest to do.
+	result := t.patience < 0 || level&changeLevel != 0 && t.meet(t.Shipped(a), t.Shipped(b)) || t.meet(aHigh, bHigh) || t.meet(aLow, bLow)
+	t.met[hash&(len(t.met)-1)] = conjunction{a, b, Of(result)}
+	return result
 }
 
 // Implies reports whether b holds wherever a does.
 func (t *Table) Implies(a, b Guard) bool {
-	return a == b || b == True || !t.Possible(t.Unless(a, b))
+	return a == b || b == True || !t.Compatible(a, t.Not(b))
+}
+
+// Independent reports whether g has only atoms that are newer than all of those in other, and none that can be ruled out.
+func (t *Table) Independent(g, other Guard) bool {
+	n := &t.nodes[g]
+	return n.kinds&(Change|Selection|Environment) == 0 && n.level < t.nodes[other].lowest
 }
 
 // RuleOut drops the settings and environments under which g can hold, because the program refuses them.

@@ -10,6 +10,8 @@ import (
 type Literal struct {
 	*Atom
 	Value bool
+	// IsGuess says that the literal of a witness counts among its Guesses.
+	IsGuess bool
 }
 
 // Witness is the least demanding way for a guard to hold.
@@ -25,7 +27,15 @@ type Witness struct {
 // outcome identifies a test by its place, so that it is the same in every pass of a loop.
 type outcome struct {
 	at    source.Span
+	vague *Atom
 	value bool
+}
+
+func outcomeOf(atom *Atom, value bool) outcome {
+	if atom.Vague {
+		return outcome{vague: atom, value: value}
+	}
+	return outcome{at: atom.At, value: value}
 }
 
 // Explain finds the best witness for g. The opaque tests on the way to one of
@@ -60,10 +70,10 @@ func (t *Table) Literals(g Guard) []Literal {
 		seen[g] = true
 		n := t.nodes[g]
 		if n.low != False {
-			literals = append(literals, Literal{t.top(g), false})
+			literals = append(literals, Literal{Atom: t.top(g)})
 		}
 		if n.high != False {
-			literals = append(literals, Literal{t.top(g), true})
+			literals = append(literals, Literal{Atom: t.top(g), Value: true})
 		}
 		visit(n.low)
 		visit(n.high)
@@ -75,7 +85,7 @@ func (t *Table) Literals(g Guard) []Literal {
 func (t *Table) outcomes(g Guard) map[outcome]bool {
 	outcomes := map[outcome]bool{}
 	for _, literal := range t.Literals(g) {
-		outcomes[outcome{literal.At, literal.Value}] = true
+		outcomes[outcomeOf(literal.Atom, literal.Value)] = true
 	}
 	return outcomes
 }
@@ -88,7 +98,7 @@ func price(atom *Atom, value bool, free map[outcome]bool) int {
 		}
 		return 0
 	case Opaque:
-		if !free[outcome{atom.At, value}] {
+		if !free[outcomeOf(atom, value)] {
 			if atom.Vague {
 				return 2 << 18
 			}
@@ -139,8 +149,8 @@ func (t *Table) cheapest(g Guard, free map[outcome]bool) Witness {
 			}
 			continue
 		}
-		witness.Literals = append(witness.Literals, Literal{atom, value})
-		if test := (outcome{atom.At, value}); atom.Kind == Opaque && !free[test] {
+		witness.Literals = append(witness.Literals, Literal{atom, value, atom.Kind == Opaque && !free[outcomeOf(atom, value)]})
+		if test := outcomeOf(atom, value); atom.Kind == Opaque && !free[test] {
 			guessed[test] = true
 			if atom.Vague {
 				witness.Guesses++

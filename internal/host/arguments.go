@@ -1,7 +1,6 @@
 package host
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -43,7 +42,7 @@ func (h *Host) words() []settings.Word {
 const localRankFlag = "--local_rank=0"
 
 func (h *Host) word(word settings.Word) value {
-	if word.Partial && !slices.Contains([]string{".py", ".yaml", ".yml", ".json", ".toml"}, path.Ext(word.Text)) {
+	if word.Partial && !settings.IsConfig(word.Text) {
 		unknown := h.in.Derived()
 		unknown.NotEmpty = true
 		return unknown
@@ -200,6 +199,7 @@ func (h *Host) valueOf(o *option, defaults *interp.Dict) value {
 	case o.mention != nil:
 		setting.At, setting.Chosen = o.mention.At, true
 		setting.Shipped = h.givenValue(o)
+		setting.Optional = h.defaultValue(o, defaults, nil) == interp.None
 	default:
 		setting.Shipped = h.defaultValue(o, defaults, setting.Choices)
 	}

@@ -16,6 +16,7 @@ func (in *Interp) execAssign(s *syntax.Assign) {
 		return
 	}
 	value := in.eval(s.Value)
+	in.trace(s, value)
 	for _, target := range s.Targets {
 		in.assign(target, value, s.Value)
 	}

@@ -184,17 +184,21 @@ func (in *Interp) tooDeep(function *Function, args Args) bool {
 		}
 	}
 	// A walk over an unknown structure finds nothing new below its first level.
-	return running >= maxRecursion || undecided >= maxUndecidedRecursion || undecided > 0 && !slices.ContainsFunc(args.Positional, isInformative)
+	return running >= maxRecursion || undecided >= maxUndecidedRecursion ||
+		running > 0 && len(args.Positional) > 0 && !slices.ContainsFunc(args.Positional, isInformative)
 }
 
 func isInformative(value Value) bool {
+	if choice, ok := value.(*Choice); ok {
+		return slices.ContainsFunc(choice.Alternatives, func(a Guarded) bool { return a.Value != None && isInformative(a.Value) })
+	}
 	symbol, unknown := value.(*Symbol)
 	return !unknown || symbol.Class != nil
 }
 
 func (in *Interp) callFunction(function *Function, args Args) Value {
 	code := function.Syntax.Code()
-	if code.Damaged || in.tooDeep(function, args) {
+	if code.Damaged || in.wasteful[function.Syntax] || in.tooDeep(function, args) {
 		return in.callOpaque(in.remember("body", function, nil), args)
 	}
 	f := &frame{
@@ -208,7 +212,14 @@ func (in *Interp) callFunction(function *Function, args Args) Value {
 	if code.IsGenerator {
 		return &Generator{frame: f}
 	}
-	return in.runFrame(f)
+	work, opaques, effort := in.Guards.Work(), in.Guards.Opaques(), in.effort()
+	result := in.runFrame(f)
+	// Logging, data handling and the like: many undecided branches, and nothing that bears on a finding.
+	const wasted = 1500
+	if !f.isLibrary && in.progressAt < effort && in.Guards.Work()-work > wasted && in.Guards.Opaques() > opaques+4 {
+		in.wasteful[function.Syntax] = true
+	}
+	return result
 }
 
 func (in *Interp) runFrame(f *frame) Value {

@@ -45,7 +45,7 @@ func (c *chooser) partial(scope guard.Guard) Value {
 	guards := c.in.Guards
 	kept := c.alternatives[:0]
 	for _, alternative := range c.alternatives {
-		if guards.Possible(guards.And(scope, alternative.Guard)) {
+		if guards.Compatible(scope, alternative.Guard) {
 			kept = append(kept, alternative)
 		}
 	}
@@ -88,7 +88,7 @@ func (in *Interp) tooWide(alternatives []Guarded) bool {
 			undecided++
 		}
 	}
-	return undecided > 3
+	return undecided > 2
 }
 
 func isPlainData(value Value) bool {
@@ -150,6 +150,9 @@ func (in *Interp) Bool(g guard.Guard) Value {
 
 // overwrite returns what a place holds after a write on the current paths.
 func (in *Interp) overwrite(holder birth, old, value Value) Value {
+	if old != nil && in.Library.Matters(old) {
+		in.NoteProgress()
+	}
 	if old == value || in.Guards.Implies(holder.guard, in.path) {
 		return value
 	}
@@ -235,7 +238,8 @@ func (in *Interp) Map(value Value, f func(Value) Value) Value {
 	entry, raised := in.path, in.raised
 	c := chooser{in: in}
 	for _, alternative := range choice.Alternatives {
-		if in.path = in.Guards.And(entry, alternative.Guard); in.Guards.Possible(in.path) {
+		if in.Guards.Compatible(entry, alternative.Guard) {
+			in.path = in.Guards.And(entry, alternative.Guard)
 			c.add(alternative.Guard, f(alternative.Value))
 		}
 	}
@@ -271,7 +275,7 @@ func (in *Interp) Where(value Value, test func(Value) guard.Guard) guard.Guard {
 func (in *Interp) Plain(value Value) Value {
 	alternatives := in.Alternatives(value)
 	for _, alternative := range alternatives {
-		if in.Guards.Shipped(in.Guards.And(in.path, alternative.Guard)) != guard.False {
+		if in.Guards.Compatible(in.Guards.Shipped(in.path), in.Guards.Shipped(alternative.Guard)) {
 			return in.Concrete(alternative.Value)
 		}
 	}

@@ -209,7 +209,9 @@ func (in *Interp) hasClass(value, class Value) guard.Guard {
 	if known && wanted.Attrs.stored("__instancecheck__") != nil {
 		return in.Truth(in.Call(wanted.Attrs.stored("__instancecheck__"), Positional(value)))
 	}
-	switch {
+	switch symbol, _ := value.(*Symbol); {
+	case actual == nil && symbol.Foreign && known && wanted.Module != nil && !wanted.Module.IsModel:
+		return guard.False
 	case actual == nil:
 		return in.exclusive("isinstance", value, class, func() guard.Guard { return in.atom(guard.Opaque, "isinstance", value, class) })
 	case known:

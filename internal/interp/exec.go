@@ -26,7 +26,7 @@ func (in *Interp) exec(statement syntax.Stmt) {
 	f.stmt, f.node = statement, statement
 	switch s := statement.(type) {
 	case *syntax.ExprStmt:
-		in.eval(s.Value)
+		in.trace(s, in.eval(s.Value))
 	case *syntax.Assign:
 		in.execAssign(s)
 	case *syntax.AugAssign:
@@ -80,6 +80,9 @@ func (in *Interp) execIf(s *syntax.If) {
 	condition := in.test(s.Test)
 	in.frame.node = s.Test
 	in.Library.Branches(condition)
+	if in.Trace != nil {
+		in.trace(s, in.Bool(condition))
+	}
 	switch {
 	case in.rejects(s.Then):
 		in.require(in.Guards.Not(condition))
@@ -87,6 +90,9 @@ func (in *Interp) execIf(s *syntax.If) {
 	case in.rejects(s.Else) && in.Possible(condition):
 		in.require(condition)
 		in.block(s.Then)
+	case in.rejects(s.Else) && !returns(s.Then):
+		// If the shipped program could not pass this check, it is more likely misread.
+		in.require(condition)
 	default:
 		in.Branch(condition, func() { in.block(s.Then) }, func() { in.block(s.Else) })
 	}
@@ -97,6 +103,7 @@ func (in *Interp) execReturn(s *syntax.Return) {
 	if s.Value != nil {
 		value = in.eval(s.Value)
 	}
+	in.trace(s, value)
 	f := in.frame
 	f.node = s
 	in.noteExit(in.path)
@@ -119,4 +126,11 @@ func (in *Interp) decorate(decorators []syntax.Expr, value Value) Value {
 		}
 	}
 	return value
+}
+
+func returns(arm []syntax.Stmt) bool {
+	return slices.ContainsFunc(arm, func(statement syntax.Stmt) bool {
+		_, isReturn := statement.(*syntax.Return)
+		return isReturn
+	})
 }

@@ -37,6 +37,10 @@ type Library interface {
 	DeepCopy(original Value) Value
 	// StandIn chooses a known base for a class whose real one is unknown.
 	StandIn(class *Class) *Class
+	// Matters reports whether dropping a value can bear on a finding.
+	Matters(value Value) bool
+	// Show words what is known of a symbol, for a trace.
+	Show(symbol *Symbol) string
 	// Escape is told of values that reach code which the interpreter cannot follow.
 	Escape(value Value)
 }
@@ -53,6 +57,8 @@ type Interp struct {
 	Guards  *guard.Table
 	Library Library
 	Watch   *Watch
+	// Trace, if set, is told of the value of each simple statement and each test in the project.
+	Trace func(at source.Span, value Value)
 	// Entered holds the project's functions that ran.
 	Entered map[*syntax.Function]bool
 	// Building is positive in constructors and the like, where a loop's index shapes a
@@ -72,7 +78,9 @@ type Interp struct {
 	rounds              int // see CountRound
 	progressAt, updates int
 	roundsInLoops       int
-	sampledFully        map[syntax.Node]bool
+	// wasteful holds the functions that are not worth running again.
+	wasteful     map[*syntax.Function]bool
+	sampledFully map[syntax.Node]bool
 
 	modules    map[string]*Module
 	externals  map[string]Value
@@ -101,6 +109,7 @@ func New(ctx context.Context, loader Loader, budget int) *Interp {
 		subclasses:   map[*Class][]*Class{},
 		tests:        map[testKey]guard.Guard{},
 		memos:        map[testKey]Value{},
+		wasteful:     map[*syntax.Function]bool{},
 		sampledFully: map[syntax.Node]bool{},
 	}
 }
@@ -163,13 +172,13 @@ func (in *Interp) Certain(g guard.Guard) bool { return in.Guards.Implies(in.path
 
 // Possible reports whether g holds on some current path.
 func (in *Interp) Possible(g guard.Guard) bool {
-	return g == guard.True || in.Guards.Possible(in.Guards.And(in.path, g))
+	return g == guard.True || in.Guards.Compatible(in.path, g)
 }
 
 // Simplify replaces g by a constant if the current path decides it.
 func (in *Interp) Simplify(g guard.Guard) guard.Guard {
 	switch {
-	case g <= guard.True:
+	case g <= guard.True || in.Guards.Independent(g, in.path):
 		return g
 	case in.Certain(g):
 		return guard.True

@@ -133,6 +133,9 @@ func (in *Interp) removeWhere(list *List, gone func(index int) guard.Guard) {
 	path := in.writeGuard(list.born)
 	kept := make([]Guarded, 0, len(list.items))
 	for i, item := range list.items {
+		if in.Library.Matters(item.Value) {
+			in.NoteProgress()
+		}
 		if item.Guard = in.Guards.Unless(item.Guard, in.Guards.And(path, gone(i))); item.Guard != guard.False {
 			kept = append(kept, item)
 		}
@@ -376,7 +379,7 @@ func (in *Interp) count(items []Guarded, sampled bool, identity func() *Symbol) 
 		switch {
 		case item.Guard == guard.True:
 			certain++
-		case len(exactly) > maxUncertain || sampled:
+		case len(exactly) > maxUncertain || sampled || len(exactly) > 1 && in.Guards.Mentions(item.Guard, guard.Opaque):
 			sampled = true
 		default:
 			exactly = append(exactly, guard.False)

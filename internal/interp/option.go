@@ -16,6 +16,8 @@ type Setting struct {
 	At      source.Span
 	// Chosen says that a script or a configuration file sets the value, rather than a default.
 	Chosen bool
+	// Optional says that a string is None unless it is given, so that leaving it out is a change too.
+	Optional bool
 	// Choices lists the allowed strings, if they are known.
 	Choices []string
 }
@@ -36,7 +38,12 @@ func (in *Interp) Offer(setting Setting) Value {
 	var other Value
 	switch shipped := setting.Shipped.(type) {
 	case string:
-		return &Option{Setting: setting}
+		option := &Option{Setting: setting}
+		if !setting.Optional {
+			return option
+		}
+		unset := in.change(setting, setting.Name+" is not set")
+		return &Choice{[]Guarded{{in.Guards.Not(unset), option}, {unset, None}}}
 	case bool:
 		other = !shipped
 	case int64:

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -79,7 +78,7 @@ func features(launch *settings.Launch) []string {
 		}
 		constant := interp.ParseConstant(text)
 		_, isSwitch := constant.(bool)
-		isConfig := slices.Contains([]string{".py", ".yaml", ".yml", ".json", ".toml"}, path.Ext(text))
+		isConfig := settings.IsConfig(text)
 		if isSwitch || constant == int64(0) || constant == int64(1) || isConfig || constant == nil && !word.Partial && !strings.ContainsAny(text, "/.") {
 			found = append(found, flag+" "+text)
 		}

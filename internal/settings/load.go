@@ -146,3 +146,12 @@ func firstLine(file *source.File, start, end int) source.Span {
 	}
 	return source.Span{File: file, Start: start, End: end}
 }
+
+// IsConfig reports whether Load can read a file of this name.
+func IsConfig(name string) bool {
+	switch path.Ext(name) {
+	case ".py", ".yaml", ".yml", ".json", ".toml":
+		return true
+	}
+	return false
+}

@@ -3,6 +3,7 @@ package torch
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
+	"gradvet/internal/interp"
 )
 
 // Facts is what is known of a tensor at one moment. Each guard is relative to Path.
@@ -47,4 +48,21 @@ func (f Facts) SavedBy() (*event.Operation, guard.Guard) {
 		}
 	}
 	return nil, guard.False
+}
+
+// Show implements interp.Library.
+func (w *World) Show(symbol *interp.Symbol) string {
+	if _, isModule := symbol.Facts.(*opaqueModule); isModule {
+		return " module"
+	}
+	t := tensorOf(symbol)
+	switch {
+	case t == nil || len(t.bases) == 0:
+		return ""
+	case t.own().requires == guard.False:
+		return " tensor"
+	case w.guards.Proven(t.own().requires) == guard.False:
+		return " tensor, perhaps with a graph"
+	}
+	return " tensor with a graph"
 }

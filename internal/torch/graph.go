@@ -56,7 +56,7 @@ func (w *World) connect(n *node, operands []operand, flows guard.Guard) {
 				l.guard = w.guards.And(l.guard, o.requires)
 			}
 			if l.guard = w.in.Simplify(l.guard); l.guard != guard.False {
-				if o.requires != w.unknownRequires {
+				if w.mayTrain(o.requires) {
 					w.in.NoteProgress()
 				}
 				n.edges = append(n.edges, edge{link: l, via: o.via, variable: o.variable})

@@ -222,7 +222,7 @@ func looksLikeTensorCall(name string, call args) bool {
 	return !slices.ContainsFunc(call.Positional, func(v value) bool {
 		class := interp.ClassOf(v)
 		return class == interp.Builtin("str") || class == interp.Builtin("dict")
-	}) && (name != "log" && name != "sort" || len(call.Positional) == 0) && name != "values"
+	}) && (name != "log" && name != "sort" || len(call.Positional) == 0) && name != "values" && (name != "split" || len(call.Positional) > 0)
 }
 
 func (w *World) specialMethod(receiver value, name string, call args) value {
@@ -287,6 +287,9 @@ func isDevice(v value) bool {
 func (w *World) unknownTensorMethod(receiver value, name string, call args) value {
 	if w.tensorness(receiver) < mayCarryGraph {
 		return nil
+	}
+	if w.tensorness(receiver) != surelyTensor && (interp.Builtin("str").Has(name) || interp.Builtin("list").Has(name) && name != "pop") {
+		return w.in.Derived(receiver)
 	}
 	inputs := append(w.operands(receiver, false), w.contents(w.in.Tuple(call.Values()...))...)
 	switch name {

@@ -110,6 +110,10 @@ func (w *World) callOpaqueMethod(receiver *interp.Symbol, name string, call args
 			module.isModule = true
 			return receiver
 		}
+	case "children", "named_children":
+		if len(call.Positional) == 0 {
+			return w.in.NewList(interp.ListKind)
+		}
 	case "requires_grad_":
 		if isModule {
 			w.moduleRequiresGrad(call.Prepend(receiver))
@@ -262,4 +266,18 @@ func (w *World) Escape(escaped value) {
 	if instance, ok := escaped.(*interp.Instance); ok && instance.Class.Module != nil {
 		w.Log.Add(&event.Escape{Moment: w.moment(), Object: instance})
 	}
+}
+
+// Matters implements interp.Library: it is so for a tensor that may have a graph.
+func (w *World) Matters(v value) bool {
+	if choice, ok := v.(*interp.Choice); ok {
+		return slices.ContainsFunc(choice.Alternatives, func(a interp.Guarded) bool { return w.Matters(a.Value) })
+	}
+	t := tensorOf(v)
+	return t != nil && len(t.bases) > 0 && w.mayTrain(t.own().requires)
+}
+
+// mayTrain is a cheap test that a tensor's graph is more than the doubt that surrounds every unknown.
+func (w *World) mayTrain(requires guard.Guard) bool {
+	return requires == guard.True || w.guards.Compatible(requires, w.guards.Not(w.unknownRequires))
 }

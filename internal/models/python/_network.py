@@ -39,7 +39,7 @@ class Part(nn.Module):
         return _host.stream(lambda index: self[0] if index == 0 else _host.unknown())
 
     def children(self):
-        return list(self)
+        return []
 
     @classmethod
     def from_pretrained(cls, *args, **kwargs):
@@ -52,12 +52,22 @@ class Part(nn.Module):
         return _torch.summarize(self.weight, (args, kwargs), parts)
 
 
-class Normalised(Part):
+class Network(Part):
+    """A whole network, which projects take apart into its stages."""
+
+    def children(self):
+        return [self[name] for name in ("0", "1", "2", "3")]
+
+
+class Normalised(Network):
     """A network with BatchNorm layers, for which one stands."""
 
     def __init__(self, *args, **kwargs):
         Part.__init__(self)
         self.bn1 = nn.BatchNorm2d(_host.unknown(), affine=False)
+
+    def children(self):
+        return [self.bn1, *Network.children(self)]
 
     def forward(self, *args, **kwargs):
         return _torch.summarize((), self.bn1(_torch.pass_on(Part.forward(self, *args, **kwargs))), ())
@@ -68,8 +78,8 @@ NORMALISED = ("resnet", "resnext", "wide_resnet", "densenet", "efficientnet", "m
 
 def by_name(name):
     name = _host.shipped(name)
-    return Normalised if _host.is_known(name) and name.removeprefix("tf_").startswith(NORMALISED) else Part
+    return Normalised if _host.is_known(name) and name.removeprefix("tf_").startswith(NORMALISED) else Network
 
 
 def create(name, *args, norm_layer=None, **kwargs):
-    return by_name(name)() if norm_layer is None else Part()
+    return by_name(name)() if norm_layer is None else Network()

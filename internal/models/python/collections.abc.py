@@ -10,7 +10,12 @@ class Sequence:
 
 class Iterable:
     def __instancecheck__(value):
-        return isinstance(value, (list, tuple, str, set, dict))
+        return isinstance(value, (list, tuple, str, set, dict)) or hasattr(value, "__iter__")
+
+
+class Sized:
+    def __instancecheck__(value):
+        return hasattr(value, "__len__")
 
 
 class Callable:

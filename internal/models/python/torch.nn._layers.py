@@ -164,6 +164,7 @@ class InstanceNorm3d(_InstanceNorm):
 class LayerNorm(Weighted):
     def __init__(self, normalized_shape, eps=1e-5, elementwise_affine=True, bias=True, *args, **kwargs):
         Weighted.__init__(self, bias, elementwise_affine)
+        self.normalized_shape = (normalized_shape,)
 
     def forward(self, input):
         return F.layer_norm(input, (), self.weight, self.bias)

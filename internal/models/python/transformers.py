@@ -21,7 +21,7 @@ def __getattr__(name):
         return type(name, (PretrainedConfig,), {"model_type": family}) if family in FAMILIES else None
     for head in HEADS:
         if head in name and not name.startswith(("Data", "TF", "Flax")):
-            return type(name, (Pretrained,), {"_family": name.split(head)[0].lower()})
+            return type(name, (Pretrained,), {"_family": name.split(head)[0].removesuffix("Model").lower()})
     return None
 
 
