@@ -3,6 +3,7 @@ package inplaceonsaved
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 
 	"gradvet/internal/analysis"
@@ -35,6 +36,9 @@ func run(pass *analysis.Pass) {
 func report(pass *analysis.Pass, changed *event.SavedChanged) {
 	write, saver := changed.Write, changed.Saver
 	at := analysis.Place(write.Operation)
+	if at == nil {
+		return
+	}
 	role := "an input"
 	if changed.IsOutput {
 		role = "its output"
@@ -47,6 +51,9 @@ func report(pass *analysis.Pass, changed *event.SavedChanged) {
 			"`no_grad` and `detach()` do not help, and `.data` gives a wrong gradient.",
 		Fixes:    fixes(write, at),
 		Evidence: analysis.Evidence(changed.Backward.Site),
+	}
+	if _, assigns := at.Stmt.(*syntax.Assign); assigns && at.Node == at.Stmt && passesThrough(saver.Site, at.Stmt) {
+		found.Fixes = nil // the statement would save the copy too
 	}
 	if changed.IsOutput {
 		found.Evidence.Node = saver.Node
@@ -69,9 +76,6 @@ func report(pass *analysis.Pass, changed *event.SavedChanged) {
 // fixes make the write out of place. None is safe: whoever else holds the tensor no longer sees the change.
 func fixes(write *event.Write, at *site.Site) []finding.Fix {
 	const title = "Make the operation out of place"
-	if at == nil {
-		return nil
-	}
 	text := func(node syntax.Node) string { return node.Extent().In(at.File).Text() }
 	switch node := at.Node.(type) {
 	case *syntax.AugAssign:
@@ -110,4 +114,8 @@ func cloneFirst(at *site.Site, target syntax.Expr) []finding.Fix {
 		return nil
 	}
 	return analysis.Fix("Write to a copy of `"+name.ID+"`", false, analysis.LineBefore(at, name.ID+" = "+name.ID+".clone()"))
+}
+
+func passesThrough(at *site.Site, statement syntax.Stmt) bool {
+	return slices.ContainsFunc(at.Stack(), func(call *site.Site) bool { return call.Stmt == statement })
 }

@@ -74,7 +74,7 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 		found.Message = name + " still holds the previous step's graph"
 		found.Help = "Reset it, or replace it by its `detach()`, on every path from one backward to the next forward." + notRetain
 	}
-	if step == nil {
+	if step == nil && !takesDerivatives(pass) {
 		found.Fixes = fixes(hop, store, reuse)
 	}
 
@@ -102,7 +102,7 @@ func fixes(hop event.Hop, store *site.Store, reuse *event.Reuse) []finding.Fix {
 	}
 	// Where the first backward needs the tensor's graph, it can be cut only afterwards.
 	backward := reuse.First.Site
-	if name, ok := store.Holder.(*syntax.Name); ok && hop.Visited && hop.Producer.Pass != nil && !store.Nested {
+	if name, ok := store.Holder.(*syntax.Name); ok && store != hop.Tensor.Kept && hop.Visited && hop.Producer.Pass != nil && !store.Nested {
 		if _, accumulates := store.At.Stmt.(*syntax.AugAssign); accumulates || backward == nil || backward.Function != store.At.Function ||
 			backward.File != store.At.File || hop.Producer.Pass.Loop != reuse.First.Pass.Loop {
 			return nil
@@ -117,3 +117,13 @@ func fixes(hop event.Hop, store *site.Store, reuse *event.Reuse) []finding.Fix {
 }
 
 func hasOwnGraph(reuse *event.Reuse) bool { return reuse.Second.LatestLeafUse > reuse.First.Clock }
+
+// takesDerivatives reports whether the run calls autograd.grad, which a detached input would break.
+func takesDerivatives(pass *analysis.Pass) bool {
+	for backward := range event.Of[event.Backward](pass.Log) {
+		if backward.IsGrad {
+			return true
+		}
+	}
+	return false
+}

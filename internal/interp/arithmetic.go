@@ -189,6 +189,11 @@ func (in *Interp) extreme(op syntax.Operator, args Args) Value {
 	best := live[0].Value
 	for _, item := range live[1:] {
 		if _, numeric := toFloat(in.Plain(item.Value)); !numeric || !IsConstant(in.Plain(best)) {
+			for _, item := range live {
+				if floor, ok := item.Value.(int64); ok && op == ">" {
+					return atLeast(in.Derived(args.Positional...), floor)
+				}
+			}
 			return in.Derived(args.Positional...)
 		}
 		best = in.Either(in.Guards.And(item.Guard, in.Compare(op, item.Value, best)), item.Value, best)

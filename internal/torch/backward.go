@@ -148,8 +148,6 @@ func (w *World) backward(r request) *walk {
 	k.restrict(r.inputs)
 	for _, v := range k.order {
 		k.checkFreed(v)
-	}
-	for _, v := range k.order {
 		k.run(v)
 	}
 	if k.top == k && !r.isGrad {
@@ -318,6 +316,9 @@ func (k *walk) reuse(v *visit, first *event.Backward, g guard.Guard) event.Reuse
 
 func (k *walk) accumulate(v *visit) {
 	variable := v.leaf
+	if variable.restarted {
+		return
+	}
 	k.Gradients = append(k.Gradients, event.Gradient{Leaf: variable.leaf, Guard: v.runs})
 	if reader := v.arrivals[0].from; reader != nil {
 		k.LatestLeafUse = max(k.LatestLeafUse, reader.Clock)

@@ -181,7 +181,7 @@ func (k *walk) checkReady(r *replica, forward armedForward, armed guard.Guard) {
 		for i, u := range uses {
 			g := k.guards.All(armed, p.guard, u.guard)
 			for _, other := range uses[:i] {
-				report(k.guards.And(g, other.guard), p, u, &other.Use)
+				report(k.guards.All(g, other.guard, k.stillReducing(r, u, other)), p, u, &other.Use)
 			}
 			// If lost code did read a checkpointed parameter, that would be a second use, and fail as well.
 			if u.Checkpoint == nil {
@@ -190,6 +190,42 @@ func (k *walk) checkReady(r *replica, forward armedForward, armed guard.Guard) {
 			report(k.guards.All(g, r.Searches, k.guards.Not(found[p.variable])), p, u, nil)
 		}
 	}
+}
+
+// clock says when a use happened in the forward. The backward meets the latest first.
+func (u use) clock() int {
+	switch {
+	case u.Checkpoint != nil:
+		return u.Checkpoint.Clock
+	case u.Operation != nil:
+		return u.Operation.Clock
+	}
+	return 0
+}
+
+// stillReducing is the condition that DDP still listens at the second of two uses.
+// It finishes as soon as an inner backward ends with every parameter ready.
+func (k *walk) stillReducing(r *replica, a, b use) guard.Guard {
+	if a.clock() < b.clock() {
+		a = b
+	}
+	if a.Checkpoint == nil {
+		return guard.True
+	}
+	waiting := guard.False
+	for _, p := range r.managed {
+		ready := guard.False
+		for _, u := range k.uses[p.variable] {
+			if u.clock() >= a.clock() {
+				ready = k.guards.Or(ready, u.guard)
+			}
+		}
+		if waiting = k.guards.Or(waiting, k.guards.Unless(p.guard, ready)); waiting == guard.True {
+			break
+		}
+	}
+	// A summary stands for many layers, and each has a checkpoint of its own.
+	return k.guards.Or(waiting, guard.Of(a.Checkpoint.Enabled != nil))
 }
 
 // reachable is DDP's search from a forward's output. The nil key holds the paths on which it may find anything.

@@ -234,6 +234,7 @@ func (w *World) specialMethod(receiver value, name string, call args) value {
 	case "detach_":
 		for _, o := range w.operands(receiver, true) {
 			w.setRequires(o.variable, o.guard, guard.False)
+			w.rebase(o.variable, w.scope(o.variable, o.guard), nil)
 		}
 		return receiver
 	case "requires_grad_":

@@ -29,6 +29,12 @@ func init() {
 			}
 			return list
 		},
+		"_torch.hold": func(w *World, call args) value {
+			held := &node{Operation: w.operation("checkpoint", "")}
+			w.save(held, w.operands(call.At(0), false), guard.True, false)
+			return held
+		},
+		"_torch.depend_on":   (*World).dependOn,
 		"_torch.restart":     (*World).restart,
 		"_torch.holds_graph": (*World).holdsGraph,
 		"_torch.collate": func(w *World, call args) value {
@@ -36,6 +42,22 @@ func init() {
 		},
 		"_torch.state_dict": (*World).stateDict,
 	})
+}
+
+// dependOn(result, held) makes a result's backward check the inputs that a non-reentrant checkpoint holds.
+func (w *World) dependOn(call args) value {
+	held, ok := call.At(1).(*node)
+	if !ok {
+		return nil
+	}
+	for _, o := range w.operands(call.At(0), false) {
+		for _, l := range o.history {
+			if l.Clock > held.Clock && l.frees != guard.False {
+				l.saved = append(l.saved, held.saved...)
+			}
+		}
+	}
+	return nil
 }
 
 // restart gives a checkpoint's recomputation a leaf in place of an input.
@@ -47,8 +69,8 @@ func (w *World) restart(call args) value {
 		of := w.operands(input, false)
 		leaf := w.detached(input)
 		v := tensorOf(leaf).own()
-		// Not a user's leaf: PyTorch refuses a write to it too, but for a reason that this model does not word.
-		v.requires, v.history = w.requires(of), []link{{guard.True, &node{Operation: w.operation("checkpoint", ""), live: guard.True}}}
+		v.restarted = true
+		w.setRequires(v, guard.True, w.requires(of))
 		return leaf
 	})
 }

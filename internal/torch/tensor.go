@@ -44,6 +44,8 @@ type variable struct {
 	grad    value
 	// aliased says that the storage belongs to another variable.
 	aliased bool
+	// restarted says that a checkpoint made the leaf, in place of an input.
+	restarted bool
 }
 
 type shared struct {

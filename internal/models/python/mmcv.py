@@ -55,7 +55,7 @@ class Assembly(_network.Part):
         features = _torch.data(False)
         for stage in self._stages:
             features = stage(features)
-        return _network.Part.forward(self, features)
+        return _torch.summarize(self.weight, features, ())
 
     train_step = forward
 

@@ -335,10 +335,7 @@ class LSTM(RNNBase):
 
 class GRUCell(Composite):
     def forward(self, input, hx=None):
-        return Composite.forward(self, self._saves(input), self._saves(hx))
-
-    def _saves(self, value):
-        return None if value is None else F.linear(value, self._weights)
+        return torch.gru_cell(input, torch.zeros(()) if hx is None else hx, self._weights, self._weights)
 
 
 class RNNCell(GRUCell):
@@ -347,8 +344,8 @@ class RNNCell(GRUCell):
 
 class LSTMCell(GRUCell):
     def forward(self, input, hx=None):
-        hidden, cell = (None, None) if hx is None else hx
-        output = Composite.forward(self, self._saves(input), self._saves(hidden), cell)
+        hidden, cell = (None, 0.0) if hx is None else hx
+        output = GRUCell.forward(self, input, hidden) + cell
         return output, output.clone()
 
 

@@ -36,6 +36,7 @@ class DistributedDataParallel(Module):
         Module.__init__(self)
         self.module = module
         _torch.note_wrapper(self, "DistributedDataParallel", framework)
+        self._copies_output = find_unused_parameters or static_graph
         self._replica = _torch.replicate(
             module,
             broadcast_buffers and forward_sync_buffers,
@@ -52,7 +53,7 @@ class DistributedDataParallel(Module):
         _torch.before_forward(self._replica)
         output = function(*args, **kwargs)
         _torch.after_forward(self._replica, output, self.require_backward_grad_sync)
-        return output
+        return output.clone() if self._copies_output and _torch.is_parameter(output) else output
 
     @contextlib.contextmanager
     def no_sync(self):

@@ -29,10 +29,13 @@ def checkpoint(function, *args, use_reentrant=None, preserve_rng_state=True, ena
         return CheckpointFunction.apply(function, enabled_at, *args)
     for option in ("context_fn", "determinism_check", "debug"):
         kwargs.pop(option, None)
-    # What the function saves is recomputed, so its versions are never checked.
+    # What the function saves is recomputed, so only the versions of its inputs are checked.
+    held = [_torch.hold(input) for input in _torch.tensors_among(args)]
     previous = _torch.set_saving(False)
     result = function(*args, **kwargs)
     _torch.set_saving(previous)
+    for input in held:
+        _torch.depend_on(result, input)
     return result
 
 
