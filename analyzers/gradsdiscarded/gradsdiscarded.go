@@ -74,8 +74,8 @@ func run(pass *analysis.Pass) {
 func excuse(guards *guard.Table, calls []call, c call, h int) guard.Guard {
 	trainsOthers, trainedOtherwise := guard.False, guard.False
 	for other, f := range c.fates {
-		if other != h && (len(f.losses) == 0 || c.fates[h].used == guard.False) {
-			trainsOthers = guards.Or(trainsOthers, f.used)
+		if other != h {
+			trainsOthers = guards.Or(trainsOthers, guards.Unless(f.used, f.lost(guards)))
 		}
 	}
 	for _, other := range calls {
@@ -84,6 +84,15 @@ func excuse(guards *guard.Table, calls []call, c call, h int) guard.Guard {
 		}
 	}
 	return guards.And(trainsOthers, trainedOtherwise)
+}
+
+// lost returns the condition under which gradients are cleared unused, and never kept for a later pass.
+func (f *fate) lost(guards *guard.Table) guard.Guard {
+	some := guard.False
+	for _, lost := range f.losses {
+		some = guards.Or(some, lost.guard)
+	}
+	return guards.Unless(some, f.carried)
 }
 
 // follow traces the gradient of the backward at an index.
@@ -99,12 +108,15 @@ func (f *fate) follow(pass *analysis.Pass, touches []analysis.Touch, index int) 
 			if site.Crossing(backward.Pass, touch.Pass) != nil {
 				f.carried = guards.Or(f.carried, guards.Sometimes(g, withinRun))
 			}
-			held = guards.Unless(held, touch.Guard)
+			// Where a step runs without the leaf, the leaf is not that optimizer's to train.
+			if held = guards.Unless(held, touch.Guard); touch.Step != nil {
+				held = guards.Unless(held, touch.Step.Guard)
+			}
 		case touch.Is(event.Cleared):
 			step, trains := stepBeside(touches, backward)
 			if trains && inLoopOf(touch, backward) && !pass.MayCall("step", backward.Moment, touch.Moment) {
 				// A batch that a test of its data drops is no fault.
-				g = guards.And(pass.Regardless(g, backward.Guard), guards.Sometimes(step.Guard, withinRun))
+				g = guards.And(guards.Throughout(g, backward.Guard, guard.Opaque|guard.Rank), guards.Sometimes(step.Guard, withinRun))
 				if g != guard.False {
 					f.losses = append(f.losses, loss{g, backward, touch, step})
 				}

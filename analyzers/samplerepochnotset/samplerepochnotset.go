@@ -27,7 +27,7 @@ func run(pass *analysis.Pass) {
 	for same := range event.Of[event.SameOrder](pass.Log) {
 		first, second := same.First, same.Second
 		loop := site.Crossing(first.Pass, second.Pass)
-		if loop == nil || !trainOneModel(first.Trains, second.Trains) || pass.MayCall("set_epoch", first.Moment, second.Moment) {
+		if loop == nil || !trainOneModel(first, second) || pass.MayCall("set_epoch", first.Moment, second.Moment) {
 			continue
 		}
 		trace := []finding.Step{analysis.Step(second.Made, "the sampler shuffles by its seed and its epoch")}
@@ -45,9 +45,11 @@ func run(pass *analysis.Pass) {
 }
 
 // trainOneModel tells epochs from trials, each of which trains a new model.
-func trainOneModel(first, second *event.Backward) bool {
+func trainOneModel(earlier, later *event.Shuffle) bool {
+	first, second := earlier.Trains, later.Trains
 	if first == nil || second == nil {
-		return false
+		// A generator that is read with next runs ahead of the steps that use its batches.
+		return first != nil && first.Clock > later.Clock
 	}
 	if len(first.Gradients) == 0 || len(second.Gradients) == 0 {
 		return true

@@ -98,7 +98,7 @@ func (m *matching) meet(collective *event.Collective) {
 		}
 	}
 	for side, reaches := range sides {
-		if only := guards.Unless(guards.Unless(reaches, sides[1-side]), m.stopped[1-side]); only != guard.False {
+		if only := guards.Unless(guards.Unless(reaches, sides[1-side]), guards.Or(m.stopped[0], m.stopped[1])); only != guard.False {
 			m.add(Split{Guard: only, Collective: collective, Side: side, Never: guards.Not(guards.Sometimes(sides[1-side], Passing))})
 		}
 	}

@@ -47,7 +47,7 @@ type Shuffle struct {
 	Moment
 	// Made is where the sampler is built, and EpochSet where set_epoch was last called, if it was.
 	Made, EpochSet *site.Site
-	// Trains is a backward between two of the pass's batches, or nil.
+	// Trains is a backward that runs between two of the pass's batches, or on a loss made from one; or nil.
 	Trains *Backward
 }
 

@@ -33,6 +33,9 @@ func (s *Symbol) inherit(sources []Value, depth int) {
 			if s.PerRank = s.PerRank || source.PerRank; s.Origin == nil {
 				s.Origin = source.Origin
 			}
+			if s.Batch == nil {
+				s.Batch = source.Batch
+			}
 		case *Choice:
 			parts = source.Alternatives
 		case *List:

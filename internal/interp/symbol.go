@@ -27,8 +27,8 @@ type Symbol struct {
 	Foreign bool
 	// PerRank says that the processes of a job have different values. It passes to whatever is computed from it.
 	PerRank bool
-	// Origin belongs to the Library, and passes on likewise.
-	Origin any
+	// Origin and Batch belong to the Library, and pass on likewise.
+	Origin, Batch any
 	// Bound is the outermost assignment to a variable; Kept the first to an object or container.
 	Bound, Kept *site.Store
 

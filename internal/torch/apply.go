@@ -116,7 +116,8 @@ func wantsTensor(op *optable.Op) bool {
 // alias handles operations that compute nothing. It returns nil if this one does.
 func (a *application) alias() value {
 	result, first, source := a.op.Results[0], a.inputs[0], argument(a.op, a.call, 0)
-	if result.Alias == optable.Same {
+	// Without recording, only the tensor itself still has its graph.
+	if result.Alias == optable.Same || shortName(a.op) == "contiguous" && !a.in.Possible(a.recording) && a.staysInPlace() {
 		return source
 	}
 	if a.op.Params[0].Frees || a.op.Variadic && len(a.op.Params) == 1 {

@@ -53,7 +53,7 @@ func (w *World) connect(n *node, operands []operand, flows guard.Guard) {
 		for _, l := range o.history {
 			l.guard = w.guards.All(flows, o.guard, l.guard)
 			if l.leaf != nil {
-				l.guard = w.guards.And(l.guard, o.requires)
+				l.guard, w.retention.latestLeaf = w.guards.And(l.guard, o.requires), l.leaf
 			}
 			if l.guard = w.in.Simplify(l.guard); l.guard != guard.False {
 				if w.mayTrain(o.requires) {

@@ -70,13 +70,14 @@ func (w *World) parametersOf(module value) (leaves []*event.Leaf) {
 	return leaves
 }
 
-// sources lists the parameters that a tensor is computed from, and that were made by the function which stores it.
+// sources lists the parameters that a tensor is computed from, and that were made during the call which stores it.
 func (w *World) sources(h holder) (leaves []*event.Leaf) {
 	const maxDepth = 3
 	var visit func(n *node, depth int)
 	visit = func(n *node, depth int) {
 		if n.leaf != nil {
-			if leaf := n.leaf.leaf; leaf.IsParameter && leaf.Name == "" && leaf.Made != nil && leaf.Made.Caller == h.store.At.Caller && n.leaf.symbol.Kept == nil {
+			if leaf := n.leaf.leaf; leaf.IsParameter && leaf.Name == "" && n.leaf.symbol.Kept == nil &&
+				slices.ContainsFunc(leaf.Made.Stack(), func(at *site.Site) bool { return at.Caller == h.store.At.Caller }) {
 				leaves = append(leaves, leaf)
 			}
 		}

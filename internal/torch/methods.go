@@ -311,9 +311,11 @@ func (w *World) unknownTensorMethod(receiver value, name string, call args) valu
 // DeepCopy implements interp.Library.
 func (w *World) DeepCopy(original value) value {
 	symbol := original.(*interp.Symbol)
-	if _, isModule := symbol.Facts.(*opaqueModule); isModule {
+	if module, isModule := symbol.Facts.(*opaqueModule); isModule {
 		copied := w.in.Derived()
-		w.trainable(copied)
+		weights := tensorOf(w.trainable(copied).weights).own()
+		// The copy of a frozen module is frozen.
+		weights.requires = w.guards.And(weights.requires, w.guards.Sometimes(tensorOf(module.weights).own().requires, guard.Unproven))
 		return copied
 	}
 	t := tensorOf(symbol)

@@ -13,8 +13,9 @@ import (
 var convertsArguments = map[int][]string{
 	1: strings.Fields(`array asarray asanyarray ascontiguousarray float32 float64 copy stack vstack hstack dstack column_stack
 		median average argmax argmin argsort sort clip round abs absolute exp log log2 log10 sqrt square tanh sign floor ceil
+		sin cos tan arcsin arccos arctan sinh cosh log1p expm1 exp2 fabs rint trunc deg2rad rad2deg reciprocal negative
 		isnan isfinite isinf unique histogram cumsum transpose ravel nanmean corrcoef cov where diff linalg.norm`),
-	2: strings.Fields(`append dot matmul maximum minimum add subtract multiply divide allclose isclose save savetxt`),
+	2: strings.Fields(`append power arctan2 hypot dot matmul maximum minimum add subtract multiply divide allclose isclose save savetxt`),
 }
 
 // convertsLists are those that call a tensor's own method, but convert a list of tensors.

@@ -63,6 +63,9 @@ func isCollection(v value) bool {
 func (w *World) Operate(op syntax.Operator, left, right value, inPlace bool) value {
 	leftKind, rightKind := w.tensorness(left), w.tensorness(right)
 	kind := max(leftKind, rightKind)
+	if mask := w.compareBatch(op, left, right); mask != nil {
+		return mask
+	}
 	if kind < mayCarryGraph || isCollection(left) || isCollection(right) {
 		return nil
 	}

@@ -73,6 +73,9 @@ func (a *application) trace(result *interp.Symbol, n *node, kind optable.Result,
 	alone := false
 	for _, o := range operands {
 		result.PerRank = result.PerRank || o.via.PerRank
+		if result.Batch == nil {
+			result.Batch = o.via.Batch
+		}
 		if from, ok := o.via.Origin.(*gathering); ok {
 			gathered, alone = from, alone || !a.isAttached(o)
 		}
@@ -198,6 +201,9 @@ func (w *World) markGathered(name string, input value, results []operand) {
 
 func (k *walk) noteLossOrigins(roots []operand) {
 	for _, root := range roots {
+		if pass, ok := root.via.Batch.(*shuffle); ok && pass.Trains == nil && !k.IsGrad {
+			pass.Trains = k.Backward
+		}
 		switch origin := root.via.Origin.(type) {
 		case *event.Cut:
 			if k.handedAt <= k.backwardAt && k.expecting == 0 {
@@ -223,5 +229,8 @@ func (w *World) noteStarved(class *interp.Class, context value, n *node, require
 	}
 	g := w.guards.Unless(w.guards.All(n.Guard, w.recording, leaf.guard), requires)
 	checkpoint := &event.Checkpoint{Operation: n.Operation, Enabled: w.siteOf(w.in.Attr(context, "enabled_at")), Custom: !class.Module.IsModel}
+	if checkpoint.Enabled != nil && g != guard.False {
+		w.handedAt = w.in.Tick() // what a library's model does after the checkpoint may still be trainable
+	}
 	w.fail(g, &event.StarvedCheckpoint{Guard: g, Checkpoint: checkpoint, Leaf: leaf.leaf})
 }

@@ -7,6 +7,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/interp"
+	"gradvet/internal/syntax"
 )
 
 func init() {
@@ -122,3 +123,18 @@ func (w *World) Lacks(instance *interp.Instance, name string) value {
 	w.fail(read.Guard, &read)
 	return w.in.Attr(w.in.Attr(instance, "module"), name)
 }
+
+// compareBatch is a comparison of a rank's own data with a number. It may be a mask, and stays that rank's own.
+func (w *World) compareBatch(op syntax.Operator, left, right value) value {
+	batch, ok := left.(*interp.Symbol)
+	if !ok || !batch.PerRank || tensorOf(batch) == nil || w.tensorness(batch) != anything || !slices.Contains(comparisons, op) {
+		return nil
+	}
+	switch right.(type) {
+	case int64, float64:
+		return w.partOf(batch, w.in.Part(batch, w.in.Tuple(string(op), right)))
+	}
+	return nil
+}
+
+var comparisons = []syntax.Operator{"==", "!=", "<", "<=", ">", ">="}

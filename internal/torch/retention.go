@@ -15,6 +15,8 @@ type retention struct {
 	// latest holds the last few stores to each holder in the source.
 	latest map[syntax.Expr][]kept
 	open   []keptTwice
+	// latestLeaf is the leaf that an operation used last. It tells a loop over batches from one over models.
+	latestLeaf *variable
 	// The clock's readings at the latest call of a whole model, and of one in eval mode.
 	calledAt, evaluatedAt int
 }
@@ -22,6 +24,7 @@ type retention struct {
 type kept struct {
 	event.Moment
 	value value
+	leaf  *variable
 	nodes []link
 }
 
@@ -41,17 +44,17 @@ func isSum(l link) bool { return l.Name == "+" || l.Name == "+=" || l.Name == "a
 func (w *World) noteKept(stored, holder value, store site.Store) {
 	const maxRemembered, maxOpen = 8, 32
 	collects := interp.AsList(holder) != nil || interp.AsDict(holder) != nil
-	if !collects && w.tensorness(stored) < mayCarryGraph || len(w.retention.open) >= maxOpen || w.retention.calledAt == 0 {
+	if !collects && w.tensorness(stored) < mayCarryGraph || len(w.retention.open) >= maxOpen || w.retention.latestLeaf == nil {
 		return
 	}
 	nodes := w.producers(w.knownContents(stored))
 	if len(nodes) == 0 || !collects && !slices.ContainsFunc(nodes, isSum) {
 		return
 	}
-	now, earlier := kept{w.moment(), stored, nodes}, w.retention.latest[store.Holder]
+	now, earlier := kept{w.moment(), stored, w.retention.latestLeaf, nodes}, w.retention.latest[store.Holder]
 	for _, before := range slices.Backward(earlier) {
 		loop := site.Crossing(before.Pass, now.Pass)
-		if loop == nil || !loop.Sampled {
+		if loop == nil || !loop.Sampled || before.leaf != now.leaf {
 			continue
 		}
 		found := &event.GraphKept{First: before.Moment, Second: now.Moment, IsTensor: w.tensorness(stored) == surelyTensor, Guard: w.builtOn(nodes, before.nodes)}

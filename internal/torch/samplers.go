@@ -61,7 +61,7 @@ func (w *World) shuffle(call args) value {
 	return pass
 }
 
-// noteBatch(pass) is told of each batch that a loader gives, with the result of shuffle or None.
+// noteBatch(pass, batch) is told of each batch that a loader gives, with the result of shuffle or None. It returns the batch.
 func (w *World) noteBatch(call args) value {
 	w.samplers.batchAt = w.in.Tick()
 	for _, alternative := range w.in.Alternatives(call.At(0)) {
@@ -70,7 +70,10 @@ func (w *World) noteBatch(call args) value {
 				pass.Trains = w.samplers.backward
 			}
 			pass.batchAt = w.samplers.batchAt
+			if batch, ok := call.At(1).(*interp.Symbol); ok {
+				batch.Batch = pass
+			}
 		}
 	}
-	return interp.None
+	return call.At(1)
 }

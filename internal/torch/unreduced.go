@@ -44,11 +44,12 @@ func (k *walk) noteReduction(r *replica, fired guard.Guard) {
 	for _, waiting := range r.awaited {
 		waiting.Guard = k.guards.Unless(waiting.Guard, k.guards.Sometimes(k.used(waiting.parameter), guard.Opaque|guard.Rank))
 	}
-	reduces := guard.False
+	// Where the project ships with the search on, turning it off is the user's own doing.
+	reduces, searches := guard.False, k.guards.Or(r.Searches, k.guards.Shipped(r.Searches))
 	for _, forward := range r.armed {
 		g := k.guards.And(forward.guard, fired)
 		reduces = k.guards.Or(reduces, g)
-		if g = k.guards.Unless(g, r.Searches); k.guards.Possible(g) && k.handedAt < forward.began && !k.isBlind(forward.began) {
+		if g = k.guards.Unless(g, searches); k.guards.Possible(g) && k.handedAt < forward.began && !k.isBlind(forward.began) {
 			k.findUnused(r, forward, g)
 		}
 	}

@@ -67,10 +67,9 @@ class DataLoader:
 
     def __iter__(self):
         order = None if self._prepared else begin_pass(self.sampler) or begin_pass(self.batch_sampler)
-        return _host.stream(lambda index: self._batch(index, order), self._length)
+        return _host.stream(lambda index: _torch.note_batch(order, self._batch(index)), self._length)
 
-    def _batch(self, index, order):
-        _torch.note_batch(order)
+    def _batch(self, index):
         # A data set is worth reading only if it holds tensors with a graph, which the batches then share.
         if _torch.holds_graph(self.dataset):
             return _torch.collate(self.dataset[index])

@@ -1,0 +1,10 @@
+import torch
+import torch.distributed as dist
+
+
+def concat_all_gather(t):
+    slots = [torch.ones_like(t) for _ in range(dist.get_world_size())]
+    with torch.no_grad():
+        dist.all_gather(slots, t.contiguous())
+    slots[dist.get_rank()] = t
+    return torch.cat(slots)

@@ -1,0 +1,13 @@
+import torch.nn.functional as F
+from torch import nn
+
+
+class DiceLoss(nn.Module):
+    def __init__(self, classes):
+        super().__init__()
+        self.classes = classes
+
+    def forward(self, logits, target):
+        pred = logits.softmax(-1)
+        truth = F.one_hot(target, self.classes).float()
+        return 1 - (2 * (pred * truth).sum() + 1) / (pred.sum() + truth.sum() + 1)

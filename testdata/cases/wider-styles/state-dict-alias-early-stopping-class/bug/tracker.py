@@ -1,0 +1,11 @@
+class BestTracker:
+    def __init__(self):
+        self.score, self.weights = float("inf"), None
+
+    def offer(self, score, module):
+        if score < self.score:
+            self.score = score
+            self.weights = {k: v.detach() for k, v in module.state_dict().items()}  # expect
+
+    def restore(self, module):
+        module.load_state_dict(self.weights)  # expect
