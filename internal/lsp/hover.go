@@ -60,17 +60,18 @@ func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*prot
 
 func (p places) explain(found shown) string {
 	paragraphs := []string{fmt.Sprintf("**%s**: %s", found.Rule, sentence(found.Message))}
+	for _, note := range [][2]string{{"Raises", found.Predicts}, {"When", strings.Join(found.Conditions, "; ")}, {"Help", found.Help}} {
+		if note[1] != "" {
+			paragraphs = append(paragraphs, fmt.Sprintf("**%s:** %s", note[0], sentence(note[1])))
+		}
+	}
+	// The trace comes last, because VS Code already shows it above.
 	var steps []string
 	for i, step := range found.Trace {
 		steps = append(steps, fmt.Sprintf("%d. %s: %s", i+1, p.link(step.At), sentence(step.Message)))
 	}
 	if len(steps) > 0 {
 		paragraphs = append(paragraphs, strings.Join(steps, "\n"))
-	}
-	for _, note := range [][2]string{{"Raises", found.Predicts}, {"When", strings.Join(found.Conditions, "; ")}, {"Help", found.Help}} {
-		if note[1] != "" {
-			paragraphs = append(paragraphs, fmt.Sprintf("**%s:** %s", note[0], sentence(note[1])))
-		}
 	}
 	return strings.Join(paragraphs, "\n\n")
 }

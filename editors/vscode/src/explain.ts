@@ -43,7 +43,7 @@ export async function explain(extensionPath: string, log: vscode.LogOutputChanne
       () => firstCause(binary, folders, crashLog),
     );
     log.info(answer.explanation);
-    await present(answer);
+    await present(answer, log);
   } catch (error) {
     log.error(describe(error));
     void vscode.window.showErrorMessage(plain(describe(error)));
@@ -92,17 +92,22 @@ function run(binary: string, folder: string, crashLog: string): Promise<string> 
   });
 }
 
-async function present({ explanation, findings }: Answer): Promise<void> {
+async function present({ explanation, findings }: Answer, log: vscode.LogOutputChannel): Promise<void> {
   const [best] = findings;
   if (best === undefined) {
     void vscode.window.showInformationMessage("gradvet found no cause.", { modal: true, detail: explanation });
     return;
   }
   await reveal(best);
-  const others = findings.length > 1 ? ["Other Causes"] : [];
-  void vscode.window
-    .showWarningMessage(plain(`Likely cause: ${best.message}. ${best.help}`), ...others)
-    .then((choice) => (choice === undefined ? undefined : choose(findings)));
+  const [meaning, others] = ["What the Error Means", "Other Causes"];
+  const buttons = findings.length > 1 ? [meaning, others] : [meaning];
+  void vscode.window.showWarningMessage(plain(`Likely cause: ${best.message}. ${best.help}`), ...buttons).then(async (choice) => {
+    if (choice === meaning) {
+      log.show();
+    } else if (choice === others) {
+      await choose(findings);
+    }
+  });
 }
 
 async function choose(findings: Finding[]): Promise<void> {

@@ -22,6 +22,8 @@ const userSettings = {
   "workbench.colorTheme": "Dark Modern",
   "workbench.reduceMotion": "on",
   "security.workspace.trust.startupPrompt": "never",
+  "remote.autoForwardPorts": false,
+  "editor.occurrencesHighlight": "off",
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
 };

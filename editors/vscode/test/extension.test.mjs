@@ -15,10 +15,11 @@ test("a finding in a closed file is shown, explained on hover, and goes with its
     await editor.problem("memory.py");
     const problem = await editor.problem("stale-graph");
     const hover = editor.page.locator(".monaco-hover", { hasText: "backward through the graph a second time" });
-    await editor.repeatUntilShown(editor.cursorOnLine(causeLine), () => problem.dblclick());
+    await editor.repeatUntilShown(editor.cursorOnLine(causeLine), (limit) => problem.click(limit));
     await editor.squiggles.first().waitFor({ state: "attached" });
-    await editor.command("Show or Focus Hover", hover);
     await editor.screenshot("finding");
+    await editor.command("Show or Focus Hover", hover);
+    await editor.screenshot("hover");
     await editor.page.keyboard.press("Escape");
 
     await editor.quickFix(problem, /detach/i, editor.code(".detach()"));
