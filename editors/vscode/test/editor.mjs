@@ -24,6 +24,7 @@ const userSettings = {
   "security.workspace.trust.startupPrompt": "never",
   "remote.autoForwardPorts": false,
   "editor.occurrencesHighlight": "off",
+  "workbench.hover.delay": 1_000_000, // Tooltips would cover the screenshots.
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
 };
