@@ -25,6 +25,8 @@ type Analyzer struct {
 type Root struct {
 	// Assumes words what was made up to run code that no script reaches. It is empty for a script.
 	Assumes string
+	// Guessed words the links between parts of the project that were guessed by name.
+	Guessed []string
 	// IsModule says that the run trains a module on its own, on made-up inputs.
 	IsModule bool
 	// Crashed says that the program is known to crash, so a less certain cause is still worth naming.

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
@@ -32,8 +33,8 @@ func (p *Pass) Holds(claim Claim) bool {
 func (p *Pass) explain(claim Claim) (guard.Witness, bool) {
 	witness, ok := p.Guards.Explain(claim.Guard, claim.Leads...)
 	allowed := maxGuesses
-	// A guess on top of a changed setting is one assumption too many.
-	if slices.ContainsFunc(witness.Literals, func(literal guard.Literal) bool { return literal.Kind == guard.Change }) {
+	// A blind guess on top of a changed setting is one assumption too many.
+	if witness.Blind && slices.ContainsFunc(witness.Literals, func(literal guard.Literal) bool { return literal.Kind == guard.Change }) {
 		allowed = 0
 	}
 	if p.Crashed {
@@ -71,6 +72,7 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	}
 	const maxConditions = 5
 	judged.Conditions = judged.Conditions[:min(len(judged.Conditions), maxConditions)]
+	claim.Assumes = append(claim.Assumes, p.Guessed[:min(len(p.Guessed), 2)]...)
 	if p.Assumes != "" {
 		claim.Assumes = append(claim.Assumes, p.Assumes)
 	}
@@ -94,6 +96,11 @@ func condition(literal guard.Literal, all []guard.Literal) (words string, doubt 
 		}
 		return words, 3
 	case guard.Environment:
+		if slices.ContainsFunc(all, func(other guard.Literal) bool {
+			return other.Atom != literal.Atom && strings.HasPrefix(other.WhenTrue, words)
+		}) {
+			return "", 2
+		}
 		return words, 2
 	case guard.Opaque, guard.Schedule:
 		if literal.Recurs {

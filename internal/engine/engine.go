@@ -33,7 +33,7 @@ type session struct {
 	progress func(done, total int)
 	roots    []root
 	done     atomic.Int64
-	// entered holds the functions that ran; trained those that ran in a root with a known backward.
+	// entered holds the functions that ran; trained those whose operations a backward ran.
 	entered, trained map[*syntax.Function]bool
 	// reached tells, for each call on the way to a backward, whether its graph was known.
 	reached map[syntax.Node]bool
@@ -90,8 +90,8 @@ func (s *session) runAll(roots []root) {
 		s.outcomes[roots[i]] = o
 		for function := range o.entered {
 			s.entered[function] = true
-			s.trained[function] = s.trained[function] || o.trains
 		}
+		maps.Copy(s.trained, o.trained)
 		for node, known := range o.reached {
 			s.reached[node] = s.reached[node] || known
 		}

@@ -31,8 +31,8 @@ type outcome struct {
 	reads    project.Reads
 	entered  map[*syntax.Function]bool
 	reached  map[syntax.Node]bool
-	// trains says that some backward had a known graph.
-	trains bool
+	// trained holds the functions whose operations a backward ran.
+	trained map[*syntax.Function]bool
 	// cutShort is why the run did not finish; failure is an internal error.
 	cutShort, failure error
 	cancelled         bool
@@ -76,6 +76,7 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 		return o
 	}
 	o.entered, context.CutShort = in.Entered, o.cutShort != nil
+	o.trained, context.Guessed = m.world.Trained, in.Assumptions
 	trace(r, in, o)
 
 	// Running out here costs the findings that are not yet judged.
@@ -116,7 +117,6 @@ func (o *outcome) noteBackwards(log *event.Log, guards *guard.Table) {
 				break
 			}
 		}
-		o.trains = o.trains || known && !backward.Assumed
 		for at := backward.Site; at != nil; at = at.Caller {
 			o.reached[at.Node] = o.reached[at.Node] || known
 		}

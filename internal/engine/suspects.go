@@ -18,7 +18,7 @@ var (
 
 // suspectForwards lists the forward methods of the classes in a file that are worth training on their own.
 func suspectForwards(file *project.File) (forwards []*syntax.Function) {
-	suspect := map[*syntax.ClassDef]bool{}
+	suspect, keeps := map[*syntax.ClassDef]bool{}, map[*syntax.ClassDef]bool{}
 	functions := functionsOf(file)
 	var helpers []string
 	for _, function := range functions {
@@ -28,6 +28,9 @@ func suspectForwards(file *project.File) (forwards []*syntax.Function) {
 	}
 	for _, function := range functions {
 		text := bodyText(file, function)
+		if function.Class != nil && function.Name == "forward" {
+			keeps[function.Class] = strings.Contains(text, "] = ") || strings.Contains(text, " = ") && keepsState.MatchString(text)
+		}
 		switch {
 		case function.Class == nil || suspect[function.Class]:
 		case function.Name == "__init__":
@@ -37,7 +40,9 @@ func suspectForwards(file *project.File) (forwards []*syntax.Function) {
 		}
 	}
 	for _, function := range functions {
-		if function.Name == "forward" && suspect[function.Class] && len(function.Params) > 0 && function.Params[0].Name != "ctx" {
+		// Users call a module's own wrappers of forward as well.
+		isEntry := function.Name == "forward" || keeps[function.Class] && function.Name[0] != '_' && containsAny(bodyText(file, function), []string{"self.forward(", "self("})
+		if isEntry && suspect[function.Class] && len(function.Params) > 0 && function.Params[0].Name != "ctx" {
 			forwards = append(forwards, function)
 		}
 	}

@@ -1,7 +1,9 @@
 package guard
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"gradvet/internal/source"
 )
@@ -20,6 +22,8 @@ type Witness struct {
 	Literals []Literal
 	// Guesses counts the opaque tests among them that do not simply lead to the code.
 	Guesses int
+	// Blind says that some guess lies on the way to none of the leads.
+	Blind bool
 	// Enablers are the shipped settings without which the guard would not hold.
 	Enablers []*Atom
 }
@@ -47,14 +51,18 @@ func (t *Table) Explain(g Guard, leads ...Guard) (best Witness, ok bool) {
 		return Witness{}, false
 	}
 	best = t.cheapest(g, nil)
+	led := map[outcome]bool{}
 	for _, lead := range leads {
 		if best.Guesses == 0 {
-			break
+			return best, true
 		}
-		if other := t.cheapest(g, t.outcomes(lead)); other.Guesses < best.Guesses {
+		free := t.outcomes(lead)
+		if other := t.cheapest(g, free); other.Guesses < best.Guesses {
 			best = other
 		}
+		maps.Copy(led, free)
 	}
+	best.Blind = slices.ContainsFunc(best.Literals, func(l Literal) bool { return l.IsGuess && !led[outcomeOf(l.Atom, l.Value)] })
 	return best, true
 }
 

@@ -196,6 +196,9 @@ func (h *Host) valueOf(o *option, defaults *interp.Dict) value {
 		// It is the launcher's to set.
 		fallback := h.in.Get(o.keywords, "default")
 		return h.in.Either(h.Launched(), h.Rank(), orNone(fallback))
+	case o.mention != nil && len(o.given) == 1 && o.given[0].Partial && !settings.IsConfig(o.given[0].Text) && h.text(h.in.Get(o.keywords, "default")) != "":
+		// The script leaves the value to its caller, and the default is one that is meant to work.
+		setting.Shipped = h.defaultValue(o, defaults, setting.Choices)
 	case o.mention != nil:
 		setting.At, setting.Chosen = o.mention.At, true
 		setting.Shipped = h.givenValue(o)

@@ -74,6 +74,9 @@ func (h *Host) Launched() guard.Guard {
 
 // Alone is the condition that a distributed job has one process. It counts as a changed setting.
 func (h *Host) Alone() guard.Guard {
+	if h.Launch != nil && h.Launch.Launcher != "" && h.Launch.Processes == 1 {
+		return guard.True
+	}
 	return h.atom("alone", guard.Atom{Kind: guard.Change, WhenTrue: "a distributed launch with one process"})
 }
 
@@ -120,7 +123,7 @@ func isLaunchVariable(name string) bool {
 func (h *Host) variable(name string) interp.Value {
 	in := h.in
 	if h.Launch != nil {
-		if word, ok := h.Launch.Env[name]; ok && !word.Partial {
+		if word, ok := h.Launch.Env[name]; ok && !word.Partial && (h.Launch.Launcher == "" || !isLaunchVariable(name)) {
 			return word.Text
 		}
 	}

@@ -188,6 +188,12 @@ func (in *Interp) tooDeep(function *Function, args Args) bool {
 		running > 0 && len(args.Positional) > 0 && !slices.ContainsFunc(args.Positional, isInformative)
 }
 
+// isName reports whether a value is a known string, by which a function may look something up.
+func isName(value Value) bool {
+	_, unknown := value.(*Symbol)
+	return !unknown && ClassOf(value) == strClass
+}
+
 func isInformative(value Value) bool {
 	if choice, ok := value.(*Choice); ok {
 		return slices.ContainsFunc(choice.Alternatives, func(a Guarded) bool { return a.Value != None && isInformative(a.Value) })
@@ -198,7 +204,7 @@ func isInformative(value Value) bool {
 
 func (in *Interp) callFunction(function *Function, args Args) Value {
 	code := function.Syntax.Code()
-	if code.Damaged || in.wasteful[function.Syntax] || in.tooDeep(function, args) {
+	if code.Damaged || in.wasteful[function.Syntax] && !slices.ContainsFunc(args.Positional, isName) || in.tooDeep(function, args) {
 		return in.callOpaque(in.remember("body", function, nil), args)
 	}
 	f := &frame{

@@ -147,6 +147,9 @@ func (in *Interp) lookup(d *Dict, key Value) Value {
 	return in.OrElse(found, func() Value { return in.lookupUncertain(d, hash) })
 }
 
+// repeated asks whether a cache is asked for the same key again, as it is bound to be.
+const repeated = "repeated"
+
 // lookupUncertain covers a key that may equal another by value. It follows the latest entry of a
 // cache, which is what a repeated call would hit.
 func (in *Interp) lookupUncertain(d *Dict, hash any) Value {
@@ -158,7 +161,7 @@ func (in *Interp) lookupUncertain(d *Dict, hash any) Value {
 	}
 	for _, v := range slices.Backward(d.entries) {
 		if e := v; e.hash != hash && isSymbolicKey(e.hash) && in.present(e.value) != guard.False {
-			return in.Either(in.atom(guard.Opaque, "is", hash, e.hash), e.value, nil)
+			return in.Either(in.atom(guard.Schedule, repeated, hash, e.hash), e.value, nil)
 		}
 	}
 	return nil

@@ -22,6 +22,8 @@ type Loader interface {
 	Model(dotted string) *Model
 	// Mentions reports whether a file holds a text, without parsing it.
 	Mentions(path, text string) bool
+	// TrainingMethod finds the one method of a name that calls backward; the file is empty if there is none.
+	TrainingMethod(name, caller string) (file, class string)
 	// Definers lists the files that may register something under a name.
 	Definers(name string) []string
 }

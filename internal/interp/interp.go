@@ -61,6 +61,8 @@ type Interp struct {
 	Trace func(at source.Span, value Value)
 	// Entered holds the project's functions that ran.
 	Entered map[*syntax.Function]bool
+	// Assumptions words the links that were guessed.
+	Assumptions []string
 	// Building is positive in constructors and the like, where a loop's index shapes a
 	// structure and is not a schedule.
 	Building int

@@ -251,7 +251,13 @@ func (in *Interp) listItem(list *List, index Value) Value {
 	if list.More != nil {
 		return list.More()
 	}
-	return in.remember("[]", list.lengthSymbol(in), index)
+	unknown := in.remember("[]", list.lengthSymbol(in), index)
+	if _, anywhere := index.(*Symbol); anywhere && len(list.items) > 0 {
+		if first, ok := list.items[0].Value.(*Instance); ok {
+			return in.Either(in.Guards.And(list.items[0].Guard, in.equal(index, int64(0))), first, unknown)
+		}
+	}
+	return unknown
 }
 
 func (l *List) lengthSymbol(in *Interp) *Symbol {

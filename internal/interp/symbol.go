@@ -72,7 +72,7 @@ func (in *Interp) atom(kind guard.Kind, question string, subject, other Value) g
 	known, ok := in.tests[key]
 	if !ok {
 		known = in.Guards.New(guard.Atom{
-			Kind: kind, At: in.testedAt(), Recurs: question == divisible, PerRank: differsByRank(question, subject, other),
+			Kind: kind, At: in.testedAt(), Recurs: question == divisible || question == repeated, PerRank: differsByRank(question, subject, other),
 		})
 		in.tests[key] = known
 	}
@@ -195,6 +195,9 @@ func (in *Interp) callSymbolMethod(receiver *Symbol, name string, args Args) Val
 	}
 	if key, ok := args.At(0).(string); ok && name == "get" {
 		return in.Part(receiver, key)
+	}
+	if result := in.resolveByName(receiver, name, args); result != nil {
+		return result
 	}
 	return in.callOpaque(in.Member(receiver, name), args)
 }

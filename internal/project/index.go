@@ -23,11 +23,12 @@ type Index struct {
 	// Unreadable gives the reason for each of the others.
 	Unreadable map[string]error
 
-	byPath   map[string]*File
-	definers func() map[string][]string
-	scripts  []*source.File
-	launches map[string][]*settings.Launch
-	configs  sync.Map
+	byPath          map[string]*File
+	definers        func() map[string][]string
+	trainingMethods func() map[string][]method
+	scripts         []*source.File
+	launches        map[string][]*settings.Launch
+	configs         sync.Map
 }
 
 // Open indexes a project. The previous index of the same project, which may be nil, lends what is still valid.
@@ -60,6 +61,7 @@ func Open(project source.Project, src []string, previous *Index) *Index {
 		index.Files, index.byPath[file.Path] = append(index.Files, file), file
 	}
 	index.definers = sync.OnceValue(index.findDefiners)
+	index.trainingMethods = sync.OnceValue(index.findTrainingMethods)
 	index.readLaunches(previous)
 	return index
 }

@@ -24,11 +24,13 @@ type Reader struct {
 type Reads struct {
 	files    map[string]*source.File
 	definers map[string][]string
+	// methods is keyed by name and caller.
+	methods map[[2]string]method
 }
 
 // NewReader returns a reader that has read nothing yet.
 func (x *Index) NewReader() *Reader {
-	return &Reader{x, Reads{map[string]*source.File{}, map[string][]string{}}}
+	return &Reader{x, Reads{map[string]*source.File{}, map[string][]string{}, map[[2]string]method{}}}
 }
 
 // Paths yields the files that the run read.
@@ -44,6 +46,11 @@ func (r Reads) Paths(yield func(string) bool) {
 func (r Reads) StillHold(x *Index) bool {
 	for path, file := range r.files {
 		if x.current(path) != file {
+			return false
+		}
+	}
+	for key, found := range r.methods {
+		if x.trainingMethod(key[0], key[1]) != found {
 			return false
 		}
 	}

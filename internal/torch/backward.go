@@ -248,6 +248,11 @@ func (k *walk) run(v *visit) {
 		k.accumulate(v)
 		return
 	}
+	if len(v.node.runs) == 0 && k.guards.Shipped(v.runs) != guard.False && !k.everAutocast {
+		for at := v.Site; at != nil && !k.Trained[at.Function]; at = at.Caller {
+			k.Trained[at.Function] = true
+		}
+	}
 	for _, s := range v.saved {
 		k.checkVersion(v, s)
 	}

@@ -22,6 +22,11 @@ func init() {
 		},
 		"_torch.parameter": (*World).parameter,
 		"_torch.data":      func(w *World, call args) value { return w.Data(w.in.Truth(call.At(0)) != guard.False) },
+		"_torch.batch": func(w *World, call args) value {
+			batch := w.Data(w.in.Truth(call.At(0)) != guard.False)
+			batch.NotEmpty = true
+			return batch
+		},
 		"_torch.pass_on": func(w *World, call args) value {
 			symbol, _ := w.passOn(w.contents(call.At(0)), call.At(0))
 			return symbol

@@ -191,6 +191,10 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v value, isBuffer boo
 			m.enter(g, name, v, false)
 		}
 	case *interp.Symbol:
+		// What an unknown library built for a module to hold may be a layer.
+		if v.Foreign && v.Facts == nil && m.kind == parameters {
+			m.opaque(v)
+		}
 		if _, opaque := v.Facts.(*opaqueModule); opaque {
 			m.enter(g, name, v, false)
 			return
@@ -212,7 +216,12 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v value, isBuffer boo
 
 func (w *World) listMembers(module value, kind memberKind, named bool, recurse guard.Guard) *interp.List {
 	list := w.in.NewList(interp.ListKind)
-	for _, m := range w.members(module, kind, recurse != guard.False).found {
+	found := w.members(module, kind, recurse != guard.False).found
+	if kind == parameters && len(found) == 1 {
+		// Whoever asks for parameters expects some.
+		w.guards.Confirm(tensorOf(found[0].value).own().requires)
+	}
+	for _, m := range found {
 		if kind == parameters {
 			tensorOf(m.value).own().leaf.Listed = true
 		}

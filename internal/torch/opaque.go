@@ -226,7 +226,7 @@ func (w *World) callInstalled(path string, callee *interp.Symbol, given *interp.
 	case "numpy":
 		return w.callNumpy(path, given)
 	}
-	if !slices.ContainsFunc(given.Values(), func(v value) bool { return w.tensorness(v) >= mayCarryGraph || interp.AsList(v) != nil }) {
+	if !slices.ContainsFunc(given.Values(), w.holdsTensor) {
 		return nil
 	}
 	return w.lostResult(callee.Name, w.contents(given), w.unknownRequires, given.Values()...)
@@ -280,4 +280,10 @@ func (w *World) Matters(v value) bool {
 // mayTrain is a cheap test that a tensor's graph is more than the doubt that surrounds every unknown.
 func (w *World) mayTrain(requires guard.Guard) bool {
 	return requires == guard.True || w.guards.Compatible(requires, w.guards.Not(w.unknownRequires))
+}
+
+func (w *World) holdsTensor(v value) bool {
+	isTensor := func(v value) bool { return w.tensorness(v) >= mayCarryGraph }
+	list := interp.AsList(v)
+	return isTensor(v) || list != nil && slices.ContainsFunc(list.Values(), isTensor)
 }

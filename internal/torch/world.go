@@ -12,6 +12,7 @@ import (
 	"gradvet/internal/host"
 	"gradvet/internal/interp"
 	"gradvet/internal/site"
+	"gradvet/internal/syntax"
 	"gradvet/internal/torch/optable"
 )
 
@@ -23,12 +24,16 @@ type (
 // World is PyTorch's state in one run. It implements interp.Library.
 type World struct {
 	Log event.Log
+	// Trained holds the functions whose operations a backward ran.
+	Trained map[*syntax.Function]bool
 
 	in     *interp.Interp
 	guards *guard.Table
 	host   *host.Host
 
 	recording, autocasting guard.Guard
+	// everAutocast says that the shipped run uses autocast, whose copies hide faults that other users would meet.
+	everAutocast bool
 	// unknownRequires stands for "what the analysis has lost track of requires grad".
 	unknownRequires guard.Guard
 	// recomputing says that a checkpoint takes what operations save, and PyTorch checks no version.
@@ -46,7 +51,7 @@ type World struct {
 // New attaches a model of PyTorch to an interpreter.
 func New(in *interp.Interp, surroundings *host.Host) *World {
 	w := &World{
-		in: in, guards: in.Guards, host: surroundings,
+		Trained: map[*syntax.Function]bool{}, in: in, guards: in.Guards, host: surroundings,
 		recording: guard.True, classes: map[string]*interp.Class{},
 	}
 	w.unknownRequires = w.unproven()
@@ -130,6 +135,7 @@ func init() {
 		"torch.is_autocast_enabled": func(w *World, _ args) value { return w.in.Bool(w.autocasting) },
 		"_torch.set_autocasting": func(w *World, call args) value {
 			w.autocasting = w.set(w.autocasting, w.in.Truth(call.At(0)))
+			w.everAutocast = w.everAutocast || w.in.Certain(w.autocasting) && w.guards.Shipped(w.in.Path()) != guard.False
 			return interp.None
 		},
 		"_torch.set_saving": func(w *World, call args) value {

@@ -151,3 +151,20 @@ class Runner:
 
     def train(self):
         train_with_runner(self.model, None, self.cfg, _host.launched())
+
+
+def build_norm_layer(cfg, num_features, postfix=""):
+    kind = _host.shipped(cfg["type"]) if _host.is_known(cfg) else None
+    layer = {"BN": nn.BatchNorm2d, "SyncBN": nn.SyncBatchNorm}.get(kind, nn.LayerNorm)
+    return f"norm{postfix}", layer(num_features)
+
+
+class ConvModule(nn.Module):
+    def __init__(self, in_channels, out_channels, *args, norm_cfg=None, act_cfg=(), inplace=True, **kwargs):
+        super().__init__()
+        self.conv = nn.Conv2d(in_channels, out_channels, 1, bias=norm_cfg is None)
+        self.bn = nn.Identity() if norm_cfg is None else build_norm_layer(norm_cfg, out_channels)[1]
+        self.activate = nn.ReLU(inplace) if _host.is_known(act_cfg) and act_cfg == () else nn.Identity()
+
+    def forward(self, x):
+        return self.activate(self.bn(self.conv(x)))

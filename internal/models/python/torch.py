@@ -102,3 +102,11 @@ def compile(model=None, **options):
 
 def load(*args, **kwargs):
     return _host.unknown()
+
+
+def removed_function(*args, **kwargs):
+    return _torch.summarize((), args, ())
+
+
+# Differentiable functions that older projects use, and that the operator table's PyTorch no longer has.
+symeig = eig = solve = lstsq = gesv = potrf = rfft = irfft = ifft = removed_function

@@ -73,7 +73,7 @@ class DataLoader:
         # A data set is worth reading only if it holds tensors with a graph, which the batches then share.
         if _torch.holds_graph(self.dataset):
             return _torch.collate(self.dataset[index])
-        return _torch.data(self._prepared or self.sampler is not None or self.batch_sampler is not None)
+        return _torch.batch(self._prepared or self.sampler is not None or self.batch_sampler is not None)
 
 
 def _prepare(loader):
