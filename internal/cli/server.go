@@ -19,10 +19,11 @@ func (a *app) serverCommand() *cobra.Command {
 		Short: "Run the language server on standard input and output",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			err := lsp.Serve(command.Context(), a.stdin, a.stdout, lsp.Options{
+			options := lsp.Options{
 				Version: Version, NewChecker: check.New, Log: a.stderr,
 				Debounce: 50 * time.Millisecond, Poll: time.Second,
-			})
+			}
+			err := profiled(func() error { return lsp.Serve(command.Context(), a.stdin, a.stdout, options) })
 			if errors.Is(err, lsp.ErrNoShutdown) {
 				a.warn("%v", err)
 				a.status = statusNoShutdown

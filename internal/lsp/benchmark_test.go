@@ -74,7 +74,6 @@ func typeInto(b *testing.B, binary, project, name string, line int) (times []tim
 	c := newClient(b, project, input, output)
 	text, readErr := os.ReadFile(c.path(name))
 	c.must(errors.Join(inputErr, outputErr, readErr, server.Start()))
-	b.Cleanup(func() { _ = server.Wait() })
 	lines := strings.Split(string(text), "\n")
 	if line < 0 || line >= len(lines) {
 		b.Fatalf("%s has no line %d", name, line+1)
@@ -101,6 +100,9 @@ func typeInto(b *testing.B, binary, project, name string, line int) (times []tim
 		}
 		c.heard = nil
 	}
+	c.response(c.request("shutdown", nil))
+	c.notify("exit", nil)
+	c.must(server.Wait())
 	return times, memory
 }
 
