@@ -75,11 +75,11 @@ func (p project) expectHidden(t *testing.T) {
 
 // traceback takes a path, a line, a function and its code for each frame.
 func traceback(frames ...string) string {
-	text := "Traceback (most recent call last):\n"
+	lines := []string{"Traceback (most recent call last):\n"}
 	for part := range slices.Chunk(frames, 4) {
-		text += fmt.Sprintf("  File \"%s\", line %s, in %s\n    %s\n", part[0], part[1], part[2], part[3])
+		lines = append(lines, fmt.Sprintf("  File \"%s\", line %s, in %s\n    %s\n", part[0], part[1], part[2], part[3]))
 	}
-	return text
+	return strings.Join(lines, "")
 }
 
 const (

@@ -178,10 +178,10 @@ func (t *tensor) weigh(found finding.Finding) (weight int, possible bool) {
 		return weight + strongClue*one(!t.neverWritten && (isDiscrete || len(t.shape) == 1)), t.node == ""
 	}
 	weight += weakClue * one(t.neverWritten)
-	switch node := nodeName(found.Evidence.Node); {
-	case node == "":
+	switch nodeName(found.Evidence.Node) {
+	case "":
 		return weight, true
-	case node == t.node:
+	case t.node:
 		return weight + 2*strongClue, true
 	}
 	// A saved output is always named after the node that saved it, but a composite operation may hide another.
