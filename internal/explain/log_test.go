@@ -13,7 +13,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"gradvet/internal/analysis"
+	"gradvet/analyzers"
+	"gradvet/internal/cases"
+	"gradvet/internal/engine"
 	"gradvet/internal/settings"
 	"gradvet/internal/source"
 )
@@ -78,14 +80,24 @@ func TestErrorsAreRecognised(t *testing.T) {
 	}
 }
 
-func TestPredictionsAreRecognised(t *testing.T) {
-	for predicts, want := range map[string]*kind{
-		analysis.SecondBackward: secondBackward, analysis.ChangedInPlace: changedInPlace,
-		analysis.LeafInPlace: leafInPlace, analysis.ReadyTwice: readyTwice,
-	} {
-		if kindOf(predicts) != want {
-			t.Errorf("%q is not of the kind %q", predicts, want.title)
+func TestEveryPredictedErrorIsKnown(t *testing.T) {
+	predicted := map[*kind]bool{}
+	for _, c := range cases.All(t) {
+		bug, _ := c.Tree(cases.Bug)
+		result, err := new(engine.Engine).Analyze(t.Context(), source.InMemory(bug.Files), engine.Options{Analyzers: analyzers.All()})
+		if err != nil {
+			t.Fatal(err)
 		}
+		for _, found := range result.Findings {
+			if i := slices.IndexFunc(kinds, func(k *kind) bool { return k.isPredictedBy(found) }); i >= 0 {
+				predicted[kinds[i]] = true
+			} else if found.Predicts != "" {
+				t.Errorf("%s predicts %q, which is of no known kind", found.Rule, found.Predicts)
+			}
+		}
+	}
+	if !predicted[stalledCollective] || !predicted[checkpointWithoutGrad] {
+		t.Error("the kinds that name their rules match no finding")
 	}
 }
 

@@ -41,9 +41,13 @@ func (j judge) confirms(found finding.Finding) bool {
 	return len(stack) > 0 && j.shown(stack[len(stack)-1]) > notShown
 }
 
+func (k *kind) isPredictedBy(found finding.Finding) bool {
+	return kindOf(found.Predicts) == k || slices.Contains(k.rules, found.Rule)
+}
+
 // weigh says how well a finding explains the crash, and whether it can at all.
 func (j judge) weigh(found finding.Finding) (weight int, possible bool) {
-	if kindOf(found.Predicts) != j.kind && !slices.Contains(j.kind.rules, found.Rule) || j.framesContradict(found) {
+	if !j.kind.isPredictedBy(found) || j.framesContradict(found) {
 		return 0, false
 	}
 	weight, possible = j.weighMessage(found)

@@ -222,14 +222,16 @@ var consequences = pattern(`(?i)ChildFailed|CalledProcess|Process(?:Raised|Exite
 // unknownException returns the class of the last exception that is of no known kind, and no consequence of another.
 func unknownException(lines []string) string {
 	for i, line := range slices.Backward(lines) {
-		for _, match := range exceptionsIn(line) {
-			class, message := line[match[2]:match[3]], line
-			if i+1 < len(lines) && exceptionsIn(lines[i+1]) == nil {
-				message += lines[i+1]
-			}
-			if class != "Error" && class != "Exception" && kindOf(message) == nil && !consequences().MatchString(line) {
-				return class[:min(len(class), 80)]
-			}
+		exceptions := exceptionsIn(line)
+		if exceptions == nil {
+			continue
+		}
+		class, message := line[exceptions[0][2]:exceptions[0][3]], line
+		if i+1 < len(lines) && exceptionsIn(lines[i+1]) == nil {
+			message += lines[i+1]
+		}
+		if class != "Error" && class != "Exception" && kindOf(message) == nil && !consequences().MatchString(line) {
+			return class[:min(len(class), 80)]
 		}
 	}
 	return ""
