@@ -85,12 +85,10 @@ func (c *crash) inCollective() bool {
 
 // awaits reports whether a leaf's error surfaced at the `wait()` of an asynchronous collective.
 func (c *crash) awaits() bool {
-	if c.kind != leafInPlace || len(c.frames) == 0 {
-		return false
-	}
-	last := c.frames[len(c.frames)-1]
-	_, installed := inLibrary(last.path)
-	return !installed && strings.Contains(last.code, "wait")
+	return c.kind == leafInPlace && slices.ContainsFunc(c.frames, func(f frame) bool {
+		_, installed := inLibrary(f.path)
+		return !installed && strings.HasSuffix(f.code, "wait")
+	})
 }
 
 // inCheckpoint reports whether the error came from a backward within the backward.

@@ -53,15 +53,23 @@ func (l *listing) quote(f frame) (best int) {
 	const shortest, scrap, rightFunction = 3, 8, 20
 	bestWorth := 0
 	for line, code := range l.code {
-		if len(code) < shortest || !strings.Contains(f.code, code) {
+		length := len(code)
+		if !strings.Contains(f.code, code) {
+			length = sharedStart(f.code, code)
+		}
+		if length < shortest {
 			continue
 		}
 		off := l.distance(f, line)
+		// Other output, or an edit, may have taken the end of the line.
+		if length < len(code) && (length <= scrap || off > drift) {
+			continue
+		}
 		// A scrap of the frame's code turns up anywhere.
 		if off > drift && 2*len(code) < len(f.code) && (len(code) <= scrap || !strings.HasPrefix(f.code, code)) {
 			continue
 		}
-		worth := 1000*min(len(code), 30) - 1000*min(off, drift) - min(off, 999)
+		worth := 1000*min(length, 30) + 5000*one(length == len(code)) - 1000*min(off, drift) - min(off, 999)
 		if l.inFunction(f, line) {
 			worth += 1000 * rightFunction
 		}
@@ -70,6 +78,13 @@ func (l *listing) quote(f frame) (best int) {
 		}
 	}
 	return best
+}
+
+func sharedStart(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
 }
 
 // areAlternatives reports whether two lines lie in different arms of one `if`.
