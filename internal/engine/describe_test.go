@@ -1,0 +1,47 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+
+	"gradvet/internal/engine"
+	"gradvet/internal/engine/enginetest"
+)
+
+func TestDescribe(t *testing.T) {
+	const program = `import sys, torch, unmodelled
+weight = torch.ones(2, requires_grad=True)
+hidden = weight.exp()
+constant = hidden.detach() + 1
+either = weight * 2 if unmodelled.coin() else constant
+lost, count = unmodelled.make(), 3
+def show(argument):
+    print(argument)
+print(weight, hidden, constant, either, lost, count)
+show(weight + 1)
+hidden.sum().backward()
+`
+	project, e := enginetest.Project(program), new(engine.Engine)
+	for place, want := range map[string]string{
+		"weight, hidden": "A leaf that requires grad.",
+		"hidden, const":  "Carries a graph, from `exp` at `main.py:3`. Not a leaf. Saved for the backward by `exp` at `main.py:3`.",
+		"constant, eith": "Carries no graph, and does not require grad.",
+		"either, lost":   "Carries a graph on some paths, and none on others.",
+		"argument)\n":    "Carries a graph, from `+` at `main.py:10`. Not a leaf.",
+		"lost, count)":   "",
+		"count)":         "",
+		"import":         "",
+	} {
+		described, err := e.Describe(t.Context(), project, enginetest.Options(), "main.py", strings.Index(program, place))
+		if got := strings.Join(described.Facts, " "); err != nil || got != want {
+			t.Errorf("at %q: got %q, %v; want %q", place, got, err, want)
+		} else if want != "" && !strings.HasPrefix(place, described.At.Text()) {
+			t.Errorf("at %q: describes %q", place, described.At.Text())
+		}
+	}
+	for path, offset := range map[string]int{"missing.py": 0, "main.py": len(program) + 10} {
+		if described, err := e.Describe(t.Context(), project, enginetest.Options(), path, offset); err != nil || len(described.Facts) > 0 {
+			t.Errorf("%s at %d: got %v, %v", path, offset, described, err)
+		}
+	}
+}
