@@ -1,0 +1,139 @@
+// Package internal_test holds the repository to the layers of docs/architecture.md.
+package internal_test
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"gradvet/internal/cases"
+)
+
+// rule stands for each package below analyzers/.
+const rule = "analyzers/*"
+
+// mayImport lists, for each package, those of ours that it may use. internal/ is left off.
+var mayImport = map[string]string{
+	"source":   "",
+	"syntax":   "source",
+	"settings": "source syntax",
+	"finding":  "source",
+
+	"guard":         "source",
+	"site":          "source syntax",
+	"event":         "source guard site",
+	"interp":        "source syntax guard site",
+	"models":        "source syntax interp",
+	"host":          "source syntax settings guard site interp",
+	"torch/optable": "",
+	"torch":         "source syntax settings guard site event interp host torch/optable",
+	"project":       "source syntax settings interp models",
+
+	"analysis":  "source syntax finding guard site event",
+	rule:        "source syntax finding guard site event analysis",
+	"analyzers": "analysis " + rule,
+	"engine":    "source syntax settings finding guard site event interp host torch project analysis",
+
+	"config":   "source settings finding analysis",
+	"baseline": "source syntax finding",
+	"suppress": "source syntax finding analysis config",
+	"check":    "source settings finding analysis analyzers engine config baseline suppress",
+
+	"report":      "source finding analysis engine check",
+	"fix":         "source finding check",
+	"explain":     "source finding engine check",
+	"lsp":         "source finding analysis engine config suppress check fix explain",
+	"cli":         "source finding analysis engine config baseline check report fix explain lsp",
+	"cmd/gradvet": "cli",
+}
+
+// forTests may import anything, and only tests may import them.
+var forTests = []string{"cases", "check/checktest", "engine/enginetest", "invariance"}
+
+// withoutIO get their files from a source.Project.
+var withoutIO = []string{"syntax", "finding", "guard", "site", "event", "interp", "models", "host", "torch", "torch/optable", "project", "analysis", rule}
+
+func layerName(folder string) string {
+	if strings.HasPrefix(folder, "analyzers/") {
+		return rule
+	}
+	return strings.TrimPrefix(folder, "internal/")
+}
+
+// imports maps each Go file of the product to what it imports, whatever its build tags.
+func imports(t *testing.T) map[string][]string {
+	t.Helper()
+	repository, found := os.DirFS(cases.Repository(t)), map[string][]string{}
+	visit := func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		text, err := fs.ReadFile(repository, name)
+		if err != nil {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
+		found[name] = nil
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			found[name] = append(found[name], imported)
+		}
+		return err
+	}
+	for _, top := range []string{"cmd", "internal", "analyzers"} {
+		if err := fs.WalkDir(repository, top, visit); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return found
+}
+
+func TestLayers(t *testing.T) {
+	seen := map[string]bool{}
+	for file, imported := range imports(t) {
+		layer := layerName(path.Dir(file))
+		if seen[layer] = true; slices.Contains(forTests, layer) {
+			continue
+		}
+		allowed, listed := mayImport[layer]
+		if !listed {
+			t.Errorf("%s: give its package a place in mayImport and in docs/architecture.md", file)
+			continue
+		}
+		for _, name := range imported {
+			if reason := objection(layer, strings.Fields(allowed), name); reason != "" {
+				t.Errorf("%s imports %s: %s", file, name, reason)
+			}
+		}
+	}
+	for layer := range mayImport {
+		if !seen[layer] {
+			t.Errorf("mayImport lists %s, which does not exist", layer)
+		}
+	}
+}
+
+func objection(layer string, allowed []string, imported string) string {
+	folder, ours := strings.CutPrefix(imported, "gradvet/")
+	switch {
+	case ours && !slices.Contains(allowed, layerName(folder)):
+		return "that crosses the layers"
+	case imported == "os" && slices.Contains(withoutIO, layer):
+		return "the analysis does no I/O"
+	case imported == "net" || imported == "net/http":
+		return "gradvet uses no network"
+	case imported == "os/exec" && layer != "cli":
+		return "only the command line starts programs"
+	case (imported == "C" || strings.Contains(imported, "tree-sitter")) && layer != "syntax":
+		return "only the parser uses C"
+	case strings.HasPrefix(imported, "go.lsp.dev/") && layer != "lsp":
+		return "only the server speaks LSP"
+	}
+	return ""
+}
