@@ -38,7 +38,7 @@ func run(pass *analysis.Pass) {
 		trace = append(trace, analysis.Via(second.Site, saver.Site, "the next call overwrites the buffer in place")...)
 		trace = append(trace, analysis.Fails(changed.Backward, changed.Backward.Site, "needs the old values")...)
 		option, edits := analysis.WrapperOption(wrapper, "broadcast_buffers", "False")
-		pass.Report(analysis.Claim{Guard: changed.Guard, Leads: []guard.Guard{saver.Guard, second.Guard, changed.Backward.Guard}}, finding.Finding{
+		pass.Report(analysis.Claim{Guard: changed.Guard, Leads: []guard.Guard{saver.Guard, second.Guard, changed.Backward.Guard}, Cause: wrapper.Site.Span()}, finding.Finding{
 			At:       second.Site.Span(),
 			Message:  "calling the DDP model again rewrites " + buffer + ", which the earlier call saved for the backward",
 			Predicts: analysis.ChangedInPlace,

@@ -35,7 +35,7 @@ func run(pass *analysis.Pass) {
 			target, predicts = "a view of "+target, strings.Replace(predicts, "a leaf", "a view of a leaf", 1)
 		}
 		at := analysis.Place(write.Operation)
-		pass.Report(analysis.Claim{Guard: written.Guard, Leads: []guard.Guard{write.Guard}}, finding.Finding{
+		pass.Report(analysis.Claim{Guard: written.Guard, Leads: []guard.Guard{write.Guard}, Cause: at.Stmt.Extent().In(at.File)}, finding.Finding{
 			At:       at.Span(),
 			Message:  analysis.Name(write.Operation) + " changes " + target + " in place while gradients are on",
 			Predicts: predicts,

@@ -4,6 +4,7 @@ package stalegraph
 import (
 	_ "embed"
 	"slices"
+	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
@@ -62,6 +63,10 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 	}
 	found := finding.Finding{At: at.Span(), Predicts: analysis.SecondBackward, Evidence: analysis.Evidence(second.Site)}
 	loop := site.Crossing(first.Pass, second.Pass)
+	// Between calls that no script makes, the real caller may reset the state in ways that were not run.
+	if pass.Assumes != "" && loop.At == nil && hop.Producer.Clock > loop.Began && (resetElsewhere(store) || !pass.IsModule && !second.Complete) {
+		return
+	}
 	const notRetain = " `retain_graph=True` and `clone()` do not help."
 	switch {
 	case hop.Producer.Clock < loop.Began:
@@ -126,4 +131,19 @@ func takesDerivatives(pass *analysis.Pass) bool {
 		}
 	}
 	return false
+}
+
+// resetElsewhere reports whether the file sets or clears the holder outside the storing function, beyond its one initialisation.
+func resetElsewhere(store *site.Store) bool {
+	if store == nil || store.At.Function == nil {
+		return false
+	}
+	text, holder, own := store.At.File.Text, store.Holder.Extent().In(store.At.File).Text(), store.At.Function.Range
+	resets := 0
+	for _, outside := range []string{text[:own.Start], text[own.End:]} {
+		for _, reset := range []string{holder + " = ", holder + ": ", holder + ".clear(", holder + ".detach_(", "del " + holder} {
+			resets += strings.Count(outside, reset)
+		}
+	}
+	return resets > 1
 }

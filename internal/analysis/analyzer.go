@@ -5,6 +5,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/source"
 )
 
 // Analyzer is one rule.
@@ -51,6 +52,7 @@ type Pass struct {
 // Judged is a finding with the weight of what it assumes; less is better.
 type Judged struct {
 	finding.Finding
+	Cause source.Span
 	Doubt int
 }
 

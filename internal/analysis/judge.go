@@ -7,6 +7,7 @@ import (
 
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/source"
 )
 
 // Claim is what a finding rests on.
@@ -17,6 +18,8 @@ type Claim struct {
 	Leads []guard.Guard
 	// Assumes lists what else must be true, in words. Any makes the finding a warning.
 	Assumes []string
+	// Cause tells findings apart, if several places can stand for one fault. It defaults to the finding's place.
+	Cause source.Span
 	// Silent says that nothing is raised.
 	Silent bool
 }
@@ -33,8 +36,9 @@ func (p *Pass) Holds(claim Claim) bool {
 func (p *Pass) explain(claim Claim) (guard.Witness, bool) {
 	witness, ok := p.Guards.Explain(claim.Guard, claim.Leads...)
 	allowed := maxGuesses
-	// A blind guess on top of a changed setting is one assumption too many.
-	if witness.Blind && slices.ContainsFunc(witness.Literals, func(literal guard.Literal) bool { return literal.Kind == guard.Change }) {
+	// A blind guess on top of a changed setting, or of another assumption, is one too many.
+	changed := slices.ContainsFunc(witness.Literals, func(literal guard.Literal) bool { return literal.Kind == guard.Change })
+	if witness.Blind && (changed || len(claim.Assumes) > 0) {
 		allowed = 0
 	}
 	if p.Crashed {
@@ -50,7 +54,7 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 		return
 	}
 	found.Rule = p.rule
-	judged := Judged{Finding: found, Doubt: 4 * witness.Guesses}
+	judged := Judged{Finding: found, Cause: cmp.Or(claim.Cause, found.At), Doubt: 4 * witness.Guesses}
 	var switches []finding.Step
 	var lead string
 	for _, literal := range witness.Literals {

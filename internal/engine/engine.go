@@ -111,22 +111,29 @@ func (s *session) result() Result {
 			result.Failures = append(result.Failures, fmt.Errorf("%s: %w", r.file.Path, o.failure))
 		}
 		for _, judged := range o.findings {
-			key := cause{judged.Rule, judged.At}
+			key := cause{judged.Rule, judged.Cause}
 			if known, ok := best[key]; !ok || judged.Doubt < known.Doubt {
 				best[key] = judged
 			}
 		}
 	}
-	for _, judged := range best {
+	sorted := slices.SortedFunc(maps.Values(best), func(a, b analysis.Judged) int {
+		return cmp.Or(compareSpans(a.At, b.At), cmp.Compare(a.Rule, b.Rule), a.Doubt-b.Doubt, compareSpans(a.Cause, b.Cause))
+	})
+	for _, judged := range slices.CompactFunc(sorted, func(a, b analysis.Judged) bool { return a.At == b.At && a.Rule == b.Rule }) {
 		result.Findings = append(result.Findings, judged.Finding)
 	}
 	if s.options.Crash != nil {
 		result.Findings = s.everyWay()
+		slices.SortStableFunc(result.Findings, func(a, b finding.Finding) int {
+			return cmp.Or(compareSpans(a.At, b.At), cmp.Compare(a.Rule, b.Rule))
+		})
 	}
-	slices.SortStableFunc(result.Findings, func(a, b finding.Finding) int {
-		return cmp.Or(cmp.Compare(a.At.File.Path, b.At.File.Path), a.At.Start-b.At.Start, a.At.End-b.At.End, cmp.Compare(a.Rule, b.Rule))
-	})
 	return result
+}
+
+func compareSpans(a, b source.Span) int {
+	return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Start-b.Start, a.End-b.End)
 }
 
 // skipped names the files that could not be read, and what does not parse in those that the analysis wanted.

@@ -111,9 +111,10 @@ func (e *Engine) versions(reader *project.Reader, r root) settings.Versions {
 
 func (o *outcome) noteBackwards(log *event.Log, guards *guard.Table) {
 	for backward := range event.Of[event.Backward](log) {
-		known := false
+		// autograd.grad may stop above every leaf.
+		known := backward.IsGrad && backward.Complete && guards.Possible(guards.Proven(backward.Requires))
 		for _, gradient := range backward.Gradients {
-			if known = guards.Possible(guards.Proven(gradient.Guard)); known {
+			if known = known || guards.Possible(guards.Proven(gradient.Guard)); known {
 				break
 			}
 		}

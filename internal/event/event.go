@@ -65,6 +65,8 @@ type Leaf struct {
 	IsParameter bool
 	// Summary says that the leaf stands for the parameters of a module that could not be followed.
 	Summary bool
+	// Assumed says that the module is not even known to be trained, or frozen.
+	Assumed bool
 	// Sampled says that it was made in a loop whose passes stand for more.
 	Sampled bool
 	// Listed says that a module has given it out as a parameter; Optimized that an optimizer has taken it.

@@ -36,6 +36,8 @@ type Atom struct {
 	IsOff bool
 	// Recurs marks a Schedule atom that is sure to take both values in a long run.
 	Recurs bool
+	// Unlikely marks an Opaque atom that it is no guess to take for false.
+	Unlikely bool
 	// Vague marks an Opaque atom that stands for a condition too complex to keep. It counts as two guesses.
 	Vague bool
 	// PerRank marks a test whose outcome can differ between the processes of one job.

@@ -95,7 +95,18 @@ func (t *Table) outcomes(g Guard) map[outcome]bool {
 	for _, literal := range t.Literals(g) {
 		outcomes[outcomeOf(literal.Atom, literal.Value)] = true
 	}
+	// A test that may go either way on the way there does not lead there.
+	for test := range outcomes {
+		if opposite := (outcome{test.at, test.vague, !test.value}); outcomes[opposite] {
+			delete(outcomes, test)
+			delete(outcomes, opposite)
+		}
+	}
 	return outcomes
+}
+
+func isGuess(atom *Atom, value bool, free map[outcome]bool) bool {
+	return atom.Kind == Opaque && !free[outcomeOf(atom, value)] && (value || !atom.Unlikely)
 }
 
 func price(atom *Atom, value bool, free map[outcome]bool) int {
@@ -106,7 +117,7 @@ func price(atom *Atom, value bool, free map[outcome]bool) int {
 		}
 		return 0
 	case Opaque:
-		if !free[outcomeOf(atom, value)] {
+		if isGuess(atom, value, free) {
 			if atom.Vague {
 				return 2 << 18
 			}
@@ -157,8 +168,8 @@ func (t *Table) cheapest(g Guard, free map[outcome]bool) Witness {
 			}
 			continue
 		}
-		witness.Literals = append(witness.Literals, Literal{atom, value, atom.Kind == Opaque && !free[outcomeOf(atom, value)]})
-		if test := outcomeOf(atom, value); atom.Kind == Opaque && !free[test] {
+		witness.Literals = append(witness.Literals, Literal{atom, value, isGuess(atom, value, free)})
+		if test := outcomeOf(atom, value); isGuess(atom, value, free) {
 			guessed[test] = true
 			if atom.Vague {
 				witness.Guesses++

@@ -82,6 +82,17 @@ func (in *Interp) Call(callee Value, args Args) Value {
 	if in.path == guard.False {
 		return None
 	}
+	// Objects can call each other without any frame between.
+	if in.nesting++; in.nesting > 8*maxDepth {
+		in.nesting--
+		return in.Unknown()
+	}
+	result := in.dispatch(callee, args)
+	in.nesting--
+	return result
+}
+
+func (in *Interp) dispatch(callee Value, args Args) Value {
 	in.Spend(1)
 	var result Value
 	switch callee := callee.(type) {
@@ -199,7 +210,7 @@ func isInformative(value Value) bool {
 		return slices.ContainsFunc(choice.Alternatives, func(a Guarded) bool { return a.Value != None && isInformative(a.Value) })
 	}
 	symbol, unknown := value.(*Symbol)
-	return !unknown || symbol.Class != nil
+	return !unknown || symbol.Class != nil || symbol.Foreign
 }
 
 func (in *Interp) callFunction(function *Function, args Args) Value {

@@ -21,6 +21,7 @@ type Class struct {
 	// Fields are the names that the body annotates.
 	Fields []Field
 
+	unknownBases []string
 	// construct makes a builtin's values.
 	construct func(in *Interp, args Args) Value
 }
@@ -98,8 +99,8 @@ func (in *Interp) derive(class *Class, header Args) {
 	for _, base := range header.Positional {
 		if known, ok := in.Plain(base).(*Class); ok {
 			bases = append(bases, known)
-		} else {
-			class.Open = true
+		} else if class.Open = true; ClassOf(base) == nil {
+			class.unknownBases = append(class.unknownBases, base.(*Symbol).Name)
 		}
 	}
 	class.linearize(bases)
@@ -192,7 +193,7 @@ func (in *Interp) IsInstance(value, classes Value) guard.Guard {
 func (in *Interp) anyClass(classes Value, test func(class Value) guard.Guard) guard.Guard {
 	return in.Where(classes, func(class Value) guard.Guard {
 		list, several := class.(*List)
-		if !several {
+		if !several || list.Kind != TupleKind {
 			return test(class)
 		}
 		some := guard.False

@@ -147,6 +147,9 @@ func (in *Interp) lookup(d *Dict, key Value) Value {
 	return in.OrElse(found, func() Value { return in.lookupUncertain(d, hash) })
 }
 
+// unseenKey asks whether a dict has a key that the run did not see it get.
+const unseenKey = "unseen key"
+
 // repeated asks whether a cache is asked for the same key again, as it is bound to be.
 const repeated = "repeated"
 
@@ -157,7 +160,7 @@ func (in *Interp) lookupUncertain(d *Dict, hash any) Value {
 		d.identity = in.Derived()
 	}
 	if d.Open || !d.symbolic || !isSymbolicKey(hash) {
-		return in.Either(in.atom(guard.Opaque, "in", hash, d.identity), in.Item(d.identity, hash), nil)
+		return in.Either(in.atom(guard.Opaque, unseenKey, hash, d.identity), in.Item(d.identity, hash), nil)
 	}
 	for _, v := range slices.Backward(d.entries) {
 		if e := v; e.hash != hash && isSymbolicKey(e.hash) && in.present(e.value) != guard.False {

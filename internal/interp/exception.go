@@ -46,11 +46,12 @@ func caughtNames(class syntax.Expr) []string {
 
 // handlerFor finds who catches an exception. A catch-all in a calling function is
 // a safety net, not a part of the logic, and is passed over.
-func (in *Interp) handlerFor(class string) *guard.Guard {
+func (in *Interp) handlerFor(class string, bases ...string) *guard.Guard {
 	for _, try := range slices.Backward(in.tries) {
 		for i, names := range try.classes {
 			catchAll := len(names) == 0 || slices.Contains(names, "Exception") || slices.Contains(names, "BaseException")
 			inFrame := try.frame == in.frame || in.frame.isLibrary && try.frame == in.frame.below
+			catchAll = catchAll || slices.ContainsFunc(bases, func(base string) bool { return slices.Contains(names, base) })
 			if catchAll && inFrame || slices.Contains(names, class) && (inFrame || class != "RuntimeError" && class != "Exception") {
 				return &try.caught[i]
 			}
@@ -63,8 +64,8 @@ func (in *Interp) handlerFor(class string) *guard.Guard {
 func (in *Interp) Catches(class string) bool { return in.handlerFor(class) != nil }
 
 // Throw sends the current paths to the handler of an exception, if there is one.
-func (in *Interp) Throw(class string) bool {
-	caught := in.handlerFor(class)
+func (in *Interp) Throw(class string, bases ...string) bool {
+	caught := in.handlerFor(class, append(bases, builtinBases[class])...)
 	if caught == nil {
 		return false
 	}
@@ -92,12 +93,30 @@ func (in *Interp) refuse(stopped guard.Guard) {
 	}
 }
 
+var builtinBases = map[string]string{
+	"KeyError": "LookupError", "IndexError": "LookupError", "FileNotFoundError": "OSError", "NotImplementedError": "RuntimeError",
+	"ZeroDivisionError": "ArithmeticError", "ModuleNotFoundError": "ImportError",
+}
+
+// basesOf names the bases of an exception class that the running module defines or imports.
+func (in *Interp) basesOf(name string) (names []string) {
+	if len(in.tries) == 0 || name == "" {
+		return nil
+	}
+	if class, ok := in.global(in.frame.module, name).(*Class); ok {
+		for _, base := range class.MRO {
+			names = append(append(names, base.Name), base.unknownBases...)
+		}
+	}
+	return names
+}
+
 func (in *Interp) execRaise(s *syntax.Raise) {
 	class := lastName(s.Value)
 	if call, ok := s.Value.(*syntax.Call); ok && class == "SystemExit" {
 		in.evalArgs(call.Args)
 	}
-	if !in.Throw(class) {
+	if !in.Throw(class, in.basesOf(class)...) {
 		in.Halt()
 	}
 }

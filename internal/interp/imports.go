@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -109,10 +110,11 @@ func (in *Interp) execImport(s *syntax.Import) {
 	if s.Member == "" && !s.Aliased {
 		name, _, _ = strings.Cut(name, ".")
 	}
-	module := in.importModule(name, s.Module, s.Level)
+	module := in.importModule(name, s.Module, s.Level, !f.isLibrary)
 	switch {
 	case s.Member == "*":
 		f.module.stars = append(f.module.stars, module)
+		in.overrideByStar(f.module, module)
 	case s.Member == "":
 		in.bind(s.Target, module)
 		in.runIfUnused(s)
@@ -123,19 +125,33 @@ func (in *Interp) execImport(s *syntax.Import) {
 	}
 }
 
+// overrideByStar rebinds the constants that a star import defines anew, as a local settings file does.
+func (in *Interp) overrideByStar(module *Module, star Value) {
+	other, ok := star.(*Module)
+	if !ok || other.IsModel {
+		return
+	}
+	for _, e := range module.Globals.entries {
+		if name, _ := e.key.(string); IsConstant(e.value) && !strings.HasPrefix(name, "_") && in.loader.Mentions(other.Name, name+" =") {
+			in.start(other, true)
+			in.Put(module.Globals, name, cmp.Or(in.ownGlobal(other, name), e.value))
+		}
+	}
+}
+
 // runIfUnused runs a module that the file never mentions again: it is imported for its effects.
 func (in *Interp) runIfUnused(s *syntax.Import) {
 	if in.frame.isLibrary {
 		return
 	}
-	module, ok := in.importModule(s.Module, s.Module, 0).(*Module)
+	module, ok := in.importModule(s.Module, s.Module, 0, true).(*Module)
 	if ok && !module.IsModel && !s.Aliased && !strings.Contains(in.frame.module.Syntax.File.Text[s.End:], s.Module+".") {
 		in.start(module, true)
 	}
 }
 
 // Import returns the module with an absolute name, as seen from the running project code.
-func (in *Interp) Import(dotted string) Value { return in.importModule(dotted, dotted, 0) }
+func (in *Interp) Import(dotted string) Value { return in.importModule(dotted, dotted, 0, true) }
 
 func (in *Interp) importer() string {
 	if at := in.Here(); at != nil {
@@ -145,7 +161,7 @@ func (in *Interp) importer() string {
 }
 
 // importModule resolves name, a prefix of the full name, which helps to choose among top-level packages.
-func (in *Interp) importModule(name, full string, level int) Value {
+func (in *Interp) importModule(name, full string, level int, forProject bool) Value {
 	parts := strings.Split(name, ".")
 	var at string
 	var found bool
@@ -158,7 +174,7 @@ func (in *Interp) importModule(name, full string, level int) Value {
 		if at, found = in.loader.Child(dir, ""); name == "" {
 			parts = nil
 		}
-	case !in.frame.isLibrary:
+	case forProject:
 		if at, found = in.loader.Top(full, in.importer(), in.searchPath); found {
 			parts = parts[1:]
 		}

@@ -78,6 +78,7 @@ type Interp struct {
 
 	steps, budget       int
 	rounds              int // see CountRound
+	nesting             int
 	progressAt, updates int
 	roundsInLoops       int
 	// wasteful holds the functions that are not worth running again.

@@ -1,5 +1,7 @@
 package interp
 
+import "slices"
+
 // resolveByName follows a method call on an unknown object if the project has one method of that name
 // that trains. It is a guess, which the run's findings must own up to. It returns nil if there is none.
 func (in *Interp) resolveByName(receiver *Symbol, name string, args Args) Value {
@@ -18,7 +20,9 @@ func (in *Interp) resolveByName(receiver *Symbol, name string, args Args) Value 
 	if in.memos[key] == nil {
 		instance := in.NewInstance(class)
 		instance.Attrs.Open, in.memos[key] = true, instance
-		in.Assumptions = append(in.Assumptions, "`"+name+"` is the method of `"+class.Name+"`")
+	}
+	if words := "`" + name + "` is the method of `" + class.Name + "`"; !slices.Contains(in.Assumptions, words) {
+		in.Assumptions = append(in.Assumptions, words)
 	}
 	return in.CallMethod(in.memos[key], name, args)
 }

@@ -72,7 +72,8 @@ func (in *Interp) atom(kind guard.Kind, question string, subject, other Value) g
 	known, ok := in.tests[key]
 	if !ok {
 		known = in.Guards.New(guard.Atom{
-			Kind: kind, At: in.testedAt(), Recurs: question == divisible || question == repeated, PerRank: differsByRank(question, subject, other),
+			Kind: kind, At: in.testedAt(), Unlikely: question == unseenKey,
+			Recurs: question == divisible || question == repeated, PerRank: differsByRank(question, subject, other),
 		})
 		in.tests[key] = known
 	}

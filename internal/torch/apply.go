@@ -49,8 +49,7 @@ func (w *World) formHolds(op *optable.Op, call args) guard.Guard {
 			symbol, unknown := given.(*interp.Symbol)
 			return guard.Of(!unknown || symbol.Path != "" || symbol.Class != nil && tensorOf(symbol) == nil)
 		case optable.IsTensor:
-			t := tensorOf(given)
-			return guard.Of(t != nil && t.sure)
+			return guard.Of(w.tensorness(given) >= mayCarryGraph)
 		case optable.IsTrue:
 			return w.certainTruth(given, guard.False)
 		}

@@ -116,7 +116,7 @@ func (w *World) bump(operands []operand, write *event.Write) {
 // checkLeaves logs a write that PyTorch refuses, where it is recording.
 func (w *World) checkLeaves(operands []operand, write *event.Write, recording guard.Guard) {
 	for _, o := range operands {
-		if o.leaf == nil || !o.sure {
+		if o.leaf == nil || o.leaf.Assumed || !o.sure {
 			continue
 		}
 		g := w.guards.All(write.Guard, o.guard, recording, o.requires, w.isLeaf(o.variable))

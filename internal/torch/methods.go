@@ -300,7 +300,8 @@ func (w *World) unknownTensorMethod(receiver value, name string, call args) valu
 	inputs := append(w.operands(receiver, false), w.contents(w.in.Tuple(call.Values()...))...)
 	switch name {
 	case "sample", "items", "keys", "values", "get", "pop":
-		if name == "sample" {
+		// A distribution's sample has no graph, but that of a diffusers autoencoder's latent_dist is reparameterised.
+		if symbol, _ := receiver.(*interp.Symbol); name == "sample" && (symbol == nil || symbol.Name != "latent_dist") {
 			return w.Data(false)
 		}
 		if key := call.At(0); key != nil {

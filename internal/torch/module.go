@@ -253,7 +253,11 @@ func (w *World) setMode(call args) value {
 	if given := call.Get(1, "mode"); given != nil {
 		mode = given
 	}
-	w.in.SetAttr(call.At(0), "training", mode)
+	w.in.Each(call.At(0), func(module value) {
+		if instance, ok := module.(*interp.Instance); ok {
+			w.in.Put(instance.Attrs, "training", mode)
+		}
+	})
 	w.beginSwitch(call.At(0), w.in.Truth(mode))
 	defer func() { w.modes.depth-- }()
 	for _, child := range w.members(call.At(0), children, false).found {

@@ -45,7 +45,7 @@ func (w *World) opaque(symbol *interp.Symbol) *opaqueModule {
 	module := &opaqueModule{trains: w.unproven()}
 	module.weights = w.parameter(args{Keywords: []interp.Keyword{{Name: "summary", Value: true}}}).(*interp.Symbol)
 	v := tensorOf(module.weights).own()
-	v.born, v.requires = guard.True, module.trains
+	v.born, v.requires, v.leaf.Assumed = guard.True, module.trains, true
 	symbol.Facts, symbol.NotNone = module, symbol.NotNone || symbol.Parent == nil
 	return module
 }

@@ -19,7 +19,9 @@ def option(*names, is_flag=False, type=None, default=None, required=False, **ign
         options["type"] = transformers.as_bool
     elif type in (int, float) or isinstance(default, (int, float)):
         options["type"] = _host.literal
-    if is_flag or "/" in names[0]:
+    if "/--no" in names[0]:
+        options.update(action="BooleanOptionalAction", default=bool(default))
+    elif is_flag or "/" in names[0]:
         options.update(action="store_true", default=bool(default))
     names = [name.split("/")[0] for name in names]
     return lambda function: declare(function, names, options)

@@ -1,11 +1,32 @@
 import _host
+import _torch
 from torch.nn._module import Module
 
 
 class ModuleList(Module):
     def __init__(self, modules=None):
-        Module.__init__(self)
-        self._items = [] if modules is None else list(modules)
+        vars(self).update(_built_at=_torch.here(), _items=[] if modules is None else list(modules))
+
+    def __setattr__(self, name, value):
+        """Assigning to a child's name, which may be its index, replaces the child."""
+        if _host.is_known(name) and name.isdigit() and int(name) < len(self._items):
+            self._items[int(name)] = value
+            return
+        if name in vars(self) and name != "training":
+            old = vars(self)[name]
+            self._items[:] = [value if item is old else item for item in self._items]
+        vars(self)[name] = value
+
+    def add_module(self, name, module):
+        if not _host.is_known(name) or not name.isdigit():
+            is_new = not _host.is_known(name) or name not in vars(self)
+        else:
+            is_new = int(name) >= len(self._items)
+        if is_new:
+            vars(self)[name] = module
+            self._items.append(module)
+        else:
+            setattr(self, name, module)
 
     def __iter__(self):
         return self._items
@@ -53,10 +74,6 @@ class Sequential(ModuleList):
 
     def __getitem__(self, index):
         return Sequential(*self._items[index]) if isinstance(index, slice) else self._items[index]
-
-    def add_module(self, name, module):
-        setattr(self, name, module)
-        self._items.append(module)
 
     def forward(self, input):
         for module in self._items:
