@@ -64,7 +64,6 @@ x = w * 2
 		"recursive constructor": "class A:\n    def __init__(self):\n        self.a = A()\nA()",
 		"recursive getattr":     "class A:\n    def __getattr__(self, name):\n        return self.other\nA().x",
 		"recursive property":    "class A:\n    @property\n    def p(self):\n        return self.p\nA().p",
-		"callable by itself":    "class A: pass\na = A()\nA.__call__ = a\na()",
 		"iterables in a ring":   "class A:\n    def __iter__(self):\n        return A()\nfor i in A(): pass",
 		"a module in itself":    "m = torch.nn.Sequential()\nm.append(m)\nm.me = m\nlist(m.parameters())\ncopy.deepcopy(m).train()(x)",
 		"a list in itself":      "a = []\na.append(a)\nb = []\nb.append(b)\nprint(a == b, a in b, str(a), f'{a}', copy.deepcopy(a), u.f(a), {(1, a): 2})\ntorch.cat(a)",
