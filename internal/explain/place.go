@@ -28,8 +28,8 @@ type namesake struct {
 	// shared counts the last parts of the two paths that agree.
 	// surest is the most for any path of the log, which helps where other output has cut this one short.
 	shared, surest int
-	// The others count frames: whose code the file has, has near their line, has at it; and whose function it has there.
-	quoted, near, exact, inFunction int
+	// The others count frames: whose code the file has, has in full, near their line, at it; and whose function it has there.
+	quoted, whole, near, exact, inFunction int
 }
 
 func fit(file *listing, shared int, frames []frame, allCode []string) namesake {
@@ -51,6 +51,7 @@ func fit(file *listing, shared int, frames []frame, allCode []string) namesake {
 		}
 		n.frames, n.quoted = append(n.frames, p), n.quoted+1
 		n.inFunction += one(file.inFunction(f, p.quoted))
+		n.whole += one(strings.Contains(f.code, file.code[p.quoted]))
 		n.near += one(file.distance(f, p.quoted) <= drift)
 		n.exact += one(file.distance(f, p.quoted) == 0)
 	}
@@ -71,7 +72,7 @@ func one(holds bool) int {
 // compareFits puts the better first. One line that agrees may be chance; several are not.
 func compareFits(a, b namesake) int {
 	untouched := func(n namesake) int { return one(n.exact > 1 && n.exact == len(n.frames)) }
-	return cmp.Or(b.shared-a.shared, b.surest-a.surest, b.quoted-a.quoted, b.inFunction-a.inFunction, b.near-a.near, untouched(b)-untouched(a))
+	return cmp.Or(b.shared-a.shared, b.surest-a.surest, b.whole-a.whole, b.quoted-a.quoted, b.inFunction-a.inFunction, b.near-a.near, untouched(b)-untouched(a))
 }
 
 // sharedParts counts the names at the end of two paths that agree.
