@@ -5,6 +5,7 @@ package explain
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"os"
 	"path"
@@ -30,6 +31,7 @@ type logged struct {
 
 var (
 	runnerFrames = regexp.MustCompile(`(?m)^  File "(?:[^"]*ranks\.py|<frozen runpy>)".*\n(?:    .*\n)*| *# expect`)
+	environment  = regexp.MustCompile(`/[^"\s]*/lib/python`)
 	scratch      = regexp.MustCompile(`/[^"\s]*gradvet-case-\w+/project/`)
 )
 
@@ -49,7 +51,7 @@ func realLogs(t *testing.T) (all []logged) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		all = append(all, logged{c, bug, runnerFrames.ReplaceAllString(string(log), "")})
+		all = append(all, logged{c, bug, environment.ReplaceAllString(runnerFrames.ReplaceAllString(string(log), ""), "/env/lib/python")})
 	}
 	return all
 }
@@ -108,10 +110,11 @@ func measure(t *testing.T, all []logged, under []damage, home func(logged) (p pr
 	t.Helper()
 	for _, d := range under {
 		var wrong []string
-		for i, c := range all {
+		for _, c := range all {
 			p, folder := home(c)
 			log := scratch.ReplaceAllString(c.log, path.Join("/home/me/work", folder)+"/")
-			if !c.isRight(p.explain(t, d.apply(log, rand.New(rand.NewPCG(uint64(i), 0)))), folder) {
+			random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(c.Name))), 0))
+			if !c.isRight(p.explain(t, d.apply(log, random)), folder) {
 				wrong = append(wrong, c.Name)
 			}
 		}
