@@ -51,8 +51,8 @@ func managed(wrapper *event.Wrapper, leaf *event.Leaf) guard.Guard {
 func check(pass *analysis.Pass, history analysis.History, wrappers []*event.Wrapper) {
 	guards, wrapper := pass.Guards, wrappers[0]
 	wrapped := guards.And(wrapper.Guard, managed(wrapper, history.Leaves[0]))
-	since := wrapper.Moment
 	var pending []analysis.Touch
+	var steps []*event.Step
 	for _, touch := range history.Touches {
 		switch {
 		case touch.Clock < wrapper.Clock:
@@ -63,18 +63,28 @@ func check(pass *analysis.Pass, history analysis.History, wrappers []*event.Wrap
 				pending[i].Guard = guards.Unless(pending[i].Guard, guards.Sometimes(touch.Guard, analysis.Passing))
 			}
 		case touch.Step != nil:
+			since := windowStart(guards, wrapper, steps, touch.Step)
 			unsynchronised := guards.Unless(guards.And(wrapped, touch.Guard), synchronised(pass, wrappers, since, touch.Moment))
-			for _, backward := range pending {
+			for i, backward := range pending {
+				pending[i].Guard = guards.Unless(backward.Guard, touch.Guard)
 				if backward.Reader != nil && !pass.MayCall("forward", backward.Reader.Moment, touch.Moment) {
 					report(pass, guards.And(unsynchronised, backward.Guard), wrapper, backward, touch)
 				}
 			}
-			// With accumulation, the forward that synchronises may belong to any pass of the window.
-			if pending = nil; !guards.Mentions(touch.Guard, guard.Schedule) {
-				since = touch.Moment
-			}
+			steps = append(steps, touch.Step)
+		}
+		pending = slices.DeleteFunc(pending, func(backward analysis.Touch) bool { return backward.Guard == guard.False })
+	}
+}
+
+// windowStart returns the latest earlier step that is sure to have run. The forward that synchronises may lie anywhere after it.
+func windowStart(guards *guard.Table, wrapper *event.Wrapper, earlier []*event.Step, step *event.Step) event.Moment {
+	for _, other := range slices.Backward(earlier) {
+		if other != step && guards.Implies(step.Guard, other.Guard) {
+			return other.Moment
 		}
 	}
+	return wrapper.Moment
 }
 
 // synchronised returns the condition under which a wrapper is called for training between two moments, or the project averages by hand.

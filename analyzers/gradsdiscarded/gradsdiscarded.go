@@ -39,6 +39,8 @@ type loss struct {
 type call struct {
 	at    *site.Site
 	fates []fate
+	// isPartial says that it may reach leaves which are not known, or whose optimizer is not.
+	isPartial bool
 }
 
 const withinRun = analysis.Passing | guard.Rank | guard.Unproven
@@ -47,14 +49,16 @@ func run(pass *analysis.Pass) {
 	histories := pass.Histories()
 	var calls []call
 	for h, history := range histories {
+		stepped := slices.ContainsFunc(history.Touches, func(touch analysis.Touch) bool { return touch.Step != nil })
 		for i, touch := range history.Touches {
 			if touch.Backward == nil {
 				continue
 			}
 			at := slices.IndexFunc(calls, func(c call) bool { return site.Same(c.at, touch.Site) })
 			if at < 0 {
-				at, calls = len(calls), append(calls, call{touch.Site, make([]fate, len(histories))})
+				at, calls = len(calls), append(calls, call{at: touch.Site, fates: make([]fate, len(histories))})
 			}
+			calls[at].isPartial = calls[at].isPartial || !touch.Backward.Complete || !stepped
 			calls[at].fates[h].follow(pass, history.Touches, i)
 		}
 	}
@@ -72,7 +76,7 @@ func run(pass *analysis.Pass) {
 // excuse is the condition that the gradients are a by-product, as a discriminator's are of the generator's
 // backward: the call trains other leaves, and another call trains these.
 func excuse(guards *guard.Table, calls []call, c call, h int) guard.Guard {
-	trainsOthers, trainedOtherwise := guard.False, guard.False
+	trainsOthers, trainedOtherwise := guard.Of(c.isPartial), guard.False
 	for other, f := range c.fates {
 		if other != h {
 			trainsOthers = guards.Or(trainsOthers, guards.Unless(f.used, f.lost(guards)))

@@ -34,6 +34,9 @@ func run(pass *analysis.Pass) {
 		if pass.Assumes != "" && loop.At == nil {
 			continue // the caller may empty it
 		}
+		if kept.Trains && isPartOfStep(pass, loop, second.Pass) {
+			continue
+		}
 		name := analysis.QuoteNode(store.At, store.Holder)
 		help := "Keep `item()` or `detach()` of the tensor."
 		if !kept.Trains {
@@ -51,6 +54,19 @@ func run(pass *analysis.Pass) {
 			Fixes: analysis.Fix("Keep it detached", false, detach(kept)),
 		})
 	}
+}
+
+// isPartOfStep reports whether a loop follows a backward in one pass of the loop around it, and so runs over terms of a loss, not batches.
+func isPartOfStep(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool {
+	for inside.Loop != loop {
+		inside = inside.Outer
+	}
+	for backward := range event.Of[event.Backward](pass.Log) {
+		if backward.Clock < loop.Began && backward.Pass != nil && backward.Pass == inside.Outer {
+			return true
+		}
+	}
+	return false
 }
 
 func detach(kept *event.GraphKept) []finding.Edit {
