@@ -66,7 +66,7 @@ func run(pass *analysis.Pass) {
 		for h := range c.fates {
 			for _, lost := range c.fates[h].losses {
 				if g := pass.Guards.Unless(lost.guard, c.fates[h].carried); pass.Guards.Possible(g) {
-					report(pass, pass.Guards.Unless(g, excuse(pass.Guards, calls, c, h)), lost)
+					report(pass, pass.Guards.Unless(g, excuse(pass.Guards, calls, c, h, lost.clear.Use.Singly)), lost)
 				}
 			}
 		}
@@ -74,9 +74,9 @@ func run(pass *analysis.Pass) {
 }
 
 // excuse is the condition that the gradients are a by-product, as a discriminator's are of the generator's
-// backward: the call trains other leaves, and another call trains these.
-func excuse(guards *guard.Table, calls []call, c call, h int) guard.Guard {
-	trainsOthers, trainedOtherwise := guard.Of(c.isPartial), guard.False
+// backward: the call trains other leaves, and another call trains these, or they are picked out by hand.
+func excuse(guards *guard.Table, calls []call, c call, h int, singly bool) guard.Guard {
+	trainsOthers, trainedOtherwise := guard.Of(c.isPartial), guard.Of(singly)
 	for other, f := range c.fates {
 		if other != h {
 			trainsOthers = guards.Or(trainsOthers, guards.Unless(f.used, f.lost(guards)))

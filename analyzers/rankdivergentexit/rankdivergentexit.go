@@ -3,6 +3,7 @@ package rankdivergentexit
 
 import (
 	_ "embed"
+	"slices"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
@@ -22,11 +23,16 @@ var Analyzer = &analysis.Analyzer{
 }
 
 func run(pass *analysis.Pass) {
-	for _, atom := range pass.RankAtoms() {
+	atoms := pass.RankAtoms()
+	rank := slices.IndexFunc(atoms, func(atom *guard.Atom) bool { return atom.Kind == guard.Rank })
+	for _, atom := range atoms {
 		for _, split := range pass.Splits(atom) {
+			// What a rank can never reach is rank-guarded-collective's.
 			if atom.Kind == guard.Rank {
-				// What a rank can never reach is rank-guarded-collective's.
 				split.Guard = pass.Guards.Unless(split.Guard, split.Never)
+			} else if rank >= 0 {
+				sides := pass.Guards.Sides(split.Guard, atoms[rank])
+				split.Guard = pass.Guards.And(sides[0], sides[1])
 			}
 			if pass.Guards.Possible(split.Guard) {
 				report(pass, atom, split)

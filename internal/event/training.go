@@ -31,6 +31,8 @@ const (
 type GradientUse struct {
 	Moment
 	Action GradientAction
+	// Singly says that the leaves are taken one by one, not by a call for a module or an optimizer.
+	Singly bool
 	Leaves []Gradient
 }
 

@@ -333,6 +333,7 @@ func (in *Interp) convert(value Value, class *Class) Value {
 		}
 		result := in.remember(class.Name, value, nil)
 		result.Class = class
+		in.Library.Converts(result, value)
 		return result
 	})
 }

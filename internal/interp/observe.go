@@ -13,6 +13,8 @@ type Observer interface {
 	Leaves(paths guard.Guard, stops bool)
 	// Stores is told of an assignment or an append. The holder is nil for a variable, and the store has no place yet.
 	Stores(value, holder Value, store site.Store)
+	// Converts is told of the number that int or float makes of a symbol.
+	Converts(number *Symbol, from Value)
 	// Lacks may stand a value in for an attribute that an instance does not have.
 	Lacks(instance *Instance, name string) Value
 }
@@ -35,6 +37,10 @@ func (s *Symbol) inherit(sources []Value, depth int) {
 			}
 			if s.Batch == nil {
 				s.Batch = source.Batch
+			}
+		case *Number:
+			if source.base != nil {
+				parts = []Guarded{{guard.True, source.base}}
 			}
 		case *Choice:
 			parts = source.Alternatives
@@ -78,3 +84,11 @@ func Born(value Value) int { return birthOf(value).clock }
 
 // IsBounded reports whether the list drops old items, as a deque with a maxlen does.
 func (l *List) IsBounded() bool { return l.limit > 0 }
+
+// Last returns the item that was added last on any path, or nil.
+func (l *List) Last() Value {
+	if len(l.items) == 0 {
+		return nil
+	}
+	return l.items[len(l.items)-1].Value
+}

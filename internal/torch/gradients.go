@@ -56,7 +56,7 @@ func (w *World) scalerCall(call args) value {
 func (w *World) useGradients(action event.GradientAction, leaves []operand) {
 	use, here := w.gradients.latest[action], w.in.Here()
 	if use == nil || use.Clock < w.backwardAt || len(leaves) != 1 || here == nil || use.Site == nil || use.Site.Node != here.Node {
-		use = &event.GradientUse{Moment: w.moment(), Action: action}
+		use = &event.GradientUse{Moment: w.moment(), Action: action, Singly: !w.in.InLibrary()}
 		w.gradients.latest[action] = use
 		w.Log.Add(use)
 	}

@@ -16,8 +16,9 @@ type shape struct{}
 func init() {
 	register(map[string]native{
 		"_torch.tensor": func(w *World, call args) value {
-			symbol, t := w.newTensor()
+			symbol, t := w.newTensor(call.At(1))
 			t.dtype = w.dtypeOf(call.At(0))
+			w.markCut(symbol, "torch.Tensor", w.knownContents(call.At(1)))
 			return symbol
 		},
 		"_torch.parameter": (*World).parameter,
@@ -274,6 +275,7 @@ func (w *World) convert(receiver value, call args) value {
 		switch name := dtypeName(w.in.Plain(argument)); {
 		case strings.Contains(strings.ToLower(name), "int") || slices.Contains([]string{"long", "bool", "LongTensor", "BoolTensor", "ByteTensor"}, name):
 			t.own().requires, t.own().history = guard.False, nil
+			w.markCut(symbol, "a cast to integers", w.knownContents(receiver))
 			fallthrough
 		case name != "":
 			t.dtype, t.reduced = w.dtypeOf(argument), false

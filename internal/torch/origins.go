@@ -52,6 +52,11 @@ func (w *World) markCut(result *interp.Symbol, name string, operands []operand) 
 	}
 }
 
+// Converts implements interp.Observer.
+func (w *World) Converts(number *interp.Symbol, from value) {
+	w.markCut(number, number.Class.Name, w.knownContents(from))
+}
+
 // markUnrecorded is markCut for the result of a differentiable operation while recording is off.
 func (w *World) markUnrecorded(result *interp.Symbol, op *event.Operation, operands []operand) {
 	for _, o := range operands {

@@ -45,8 +45,8 @@ func init() {
 
 func (w *World) meet(name string, g guard.Guard) {
 	collective := &event.Collective{Moment: w.moment(), Name: name}
-	collective.Guard = w.guards.Unless(w.guards.And(collective.Guard, g), w.cluster.uneven)
-	if collective.Guard != guard.False {
+	if g = w.guards.Unless(w.guards.And(collective.Guard, g), w.cluster.uneven); g != guard.False {
+		collective.Guard = w.guards.Unless(g, w.host.Alone())
 		w.Log.Add(collective)
 	}
 }

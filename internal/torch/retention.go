@@ -41,8 +41,23 @@ func (w *World) noteModelCall(model *interp.Instance) {
 
 func isSum(l link) bool { return l.Name == "+" || l.Name == "+=" || l.Name == "add" || l.Name == "cat" }
 
+func isAugmented(statement syntax.Stmt) bool {
+	_, ok := statement.(*syntax.AugAssign)
+	return ok
+}
+
 func (w *World) noteKept(stored, holder value, store site.Store) {
 	const maxRemembered, maxOpen = 8, 32
+	isTensor := w.tensorness(stored) == surelyTensor
+	if list, ok := stored.(*interp.List); ok && list.Kind == interp.ListKind && store.Value == nil && isAugmented(w.in.Here().Stmt) {
+		holder, store.Appended = list, true
+	}
+	// Of several items that a list is given at once, the last stands for all.
+	if items := interp.AsList(holder); store.Appended && items != nil {
+		if stored = items.Last(); stored == nil {
+			return
+		}
+	}
 	collects := interp.AsList(holder) != nil || interp.AsDict(holder) != nil
 	if !collects && w.tensorness(stored) < mayCarryGraph || len(w.retention.open) >= maxOpen || w.retention.latestLeaf == nil {
 		return
@@ -57,7 +72,7 @@ func (w *World) noteKept(stored, holder value, store site.Store) {
 		if loop == nil || !loop.Sampled || before.leaf != now.leaf {
 			continue
 		}
-		found := &event.GraphKept{First: before.Moment, Second: now.Moment, IsTensor: w.tensorness(stored) == surelyTensor, Guard: w.builtOn(nodes, before.nodes)}
+		found := &event.GraphKept{First: before.Moment, Second: now.Moment, IsTensor: isTensor, Guard: w.builtOn(nodes, before.nodes)}
 		if found.Summed = found.Guard != guard.False; !found.Summed && collects {
 			found.Guard = w.stillHolds(holder, before.value)
 		}

@@ -62,7 +62,7 @@ func (k *walk) findUnused(r *replica, forward armedForward, reduces guard.Guard)
 	sampled := slices.ContainsFunc(k.order, func(v *visit) bool { return inSample(v.Pass, forward.began) })
 	for _, p := range r.managed {
 		used := k.used(p.variable)
-		if used == reduces || len(r.awaited) >= maxAwaited || !isExact(p.leaf, sampled) {
+		if used == reduces || len(r.awaited) >= maxAwaited || !k.isExact(r, p.leaf, sampled) {
 			continue
 		}
 		// What data decides is reached dynamically, and what the shipped settings use is no mistake.
@@ -82,11 +82,19 @@ func (k *walk) findUnused(r *replica, forward armedForward, reduces guard.Guard)
 	}
 }
 
-// isExact reports whether the lack of a use in the graph shows that a leaf has none. An item of a container
-// may lie in the part of a loop that the sample left out, and a library's network has parts that no model names.
-func isExact(leaf *event.Leaf, sampledForward bool) bool {
-	inContainer := strings.ContainsAny(leaf.Name, "0123456789")
-	return !leaf.Sampled && (!sampledForward || !inContainer) && (!leaf.Summary || strings.HasSuffix(leaf.Name, "._weights"))
+// isExact reports whether the lack of a use in the graph shows that a leaf has none. A library's network has parts
+// that no model names, and an item of a container may lie in the part of a loop that the sample left out.
+func (k *walk) isExact(r *replica, leaf *event.Leaf, sampledForward bool) bool {
+	if leaf.Summary && !strings.HasSuffix(leaf.Name, "._weights") {
+		return false
+	}
+	block := leaf.Name[:strings.LastIndexAny(leaf.Name, "0123456789")+1]
+	if !leaf.Sampled && (!sampledForward || block == "") {
+		return true
+	}
+	return block != "" && slices.ContainsFunc(r.managed, func(p base) bool {
+		return strings.HasPrefix(p.leaf.Name, block+".") && len(k.uses[p.variable]) > 0
+	})
 }
 
 // checkReduced is DDP's check, at the start of a forward, that the previous reduction has finished.

@@ -9,12 +9,12 @@ from torch.amp import GradScaler, autocast
 
 class Tensor:
     def __new__(cls, *args, **kwargs):
-        return _torch.tensor(cls)
+        return _torch.tensor(cls, *args)
 
 
 class TypedTensor:
     def __new__(cls, *args, **kwargs):
-        return _torch.tensor(cls)
+        return _torch.tensor(cls, *args)
 
 
 class FloatTensor(TypedTensor):
