@@ -52,7 +52,8 @@ func exitBefore(pass *analysis.Pass, atom *guard.Atom, split analysis.Split) (la
 			continue
 		}
 		sides := guards.Sides(exit.Guard, atom)
-		if sides[split.Side] == guard.False && guards.Possible(guards.And(sides[1-split.Side], split.Guard)) {
+		if !guards.Possible(guards.And(sides[split.Side], guards.Sometimes(split.Guard, analysis.Passing))) &&
+			guards.Possible(guards.And(sides[1-split.Side], split.Guard)) {
 			last = exit
 		}
 	}
