@@ -34,7 +34,7 @@ func run(pass *analysis.Pass) {
 		if pass.Assumes != "" && loop.At == nil {
 			continue // the caller may empty it
 		}
-		if kept.Trains && isPartOfStep(pass, loop, second.Pass) {
+		if !kept.Loads && isPartOfStep(pass, loop, second.Pass) {
 			continue
 		}
 		name := analysis.QuoteNode(store.At, store.Holder)
@@ -56,10 +56,20 @@ func run(pass *analysis.Pass) {
 	}
 }
 
-// isPartOfStep reports whether a loop follows a backward in one pass of the loop around it, and so runs over terms of a loss, not batches.
+// isPartOfStep reports whether a loop runs over the terms or the chunks of one step: it lies within loops over both
+// epochs and batches, or follows a backward in one pass of the loop around it.
 func isPartOfStep(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool {
 	for inside.Loop != loop {
 		inside = inside.Outer
+	}
+	around := 0
+	for outer := inside.Outer; outer != nil; outer = outer.Outer {
+		if outer.Sampled {
+			around++
+		}
+	}
+	if around >= 2 {
+		return true
 	}
 	for backward := range event.Of[event.Backward](pass.Log) {
 		if backward.Clock < loop.Began && backward.Pass != nil && backward.Pass == inside.Outer {

@@ -41,6 +41,10 @@ func (w *World) noteModelCall(model *interp.Instance) {
 
 func isSum(l link) bool { return l.Name == "+" || l.Name == "+=" || l.Name == "add" || l.Name == "cat" }
 
+func followsUnknown(n *node, depth int) bool {
+	return n.Assumed || depth > 0 && slices.ContainsFunc(n.edges, func(e edge) bool { return followsUnknown(e.node, depth-1) })
+}
+
 func isAugmented(statement syntax.Stmt) bool {
 	_, ok := statement.(*syntax.AugAssign)
 	return ok
@@ -62,7 +66,10 @@ func (w *World) noteKept(stored, holder value, store site.Store) {
 	if !collects && w.tensorness(stored) < mayCarryGraph || len(w.retention.open) >= maxOpen || w.retention.latestLeaf == nil {
 		return
 	}
-	nodes := w.producers(w.knownContents(stored))
+	// What an unknown module returns may as well be a count or a detached figure.
+	nodes := w.producers(slices.DeleteFunc(w.knownContents(stored), func(o operand) bool {
+		return !o.sure && slices.ContainsFunc(o.history, func(l link) bool { return followsUnknown(l.node, 2) })
+	}))
 	if len(nodes) == 0 || !collects && !slices.ContainsFunc(nodes, isSum) {
 		return
 	}

@@ -14,6 +14,16 @@ class DistributedDataParallelKwargs:
         self.options, self.made_at = options, _torch.here()
 
 
+class DistributedType:
+    NO = "NO"
+    MULTI_CPU = "MULTI_CPU"
+    MULTI_GPU = "MULTI_GPU"
+    DEEPSPEED = "DEEPSPEED"
+    FSDP = "FSDP"
+    MEGATRON_LM = "MEGATRON_LM"
+    TPU = XLA = "XLA"
+
+
 class ProjectConfiguration:
     def __init__(self, project_dir=None, logging_dir=None, automatic_checkpoint_naming=False, *args, **kwargs):
         self.automatic_checkpoint_naming = automatic_checkpoint_naming
@@ -40,6 +50,7 @@ class AcceleratedOptimizer:
 class PartialState:
     def __init__(self, *args, **kwargs):
         self.use_distributed = _host.launched()
+        self.distributed_type = DistributedType.MULTI_GPU if self.use_distributed else DistributedType.NO
         self.num_processes = _host.world_size() if self.use_distributed else 1
         self.process_index = self.local_process_index = _host.rank() if self.use_distributed else 0
         self.is_main_process = self.is_local_main_process = self.process_index == 0
@@ -72,6 +83,8 @@ class Accelerator(PartialState):
         self._project = kwargs.get("project_config")
         self._step = _host.counter()
         self._wraps = self.use_distributed and deepspeed_plugin is None and kwargs.get("fsdp_plugin") is None
+        if self.use_distributed and not self._wraps:
+            self.distributed_type = DistributedType.FSDP if deepspeed_plugin is None else DistributedType.DEEPSPEED
         self._ddp = DistributedDataParallelKwargs()
         for handler in kwargs_handlers or ():
             if not _host.is_known(handler):
