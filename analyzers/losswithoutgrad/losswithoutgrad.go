@@ -56,7 +56,7 @@ func reportCrash(pass *analysis.Pass, backward *event.Backward) {
 		at = backward.Cut.Unrecorded
 	}
 	cut := pass.Regardless(pass.Guards.Not(backward.Requires), backward.Guard)
-	pass.Report(analysis.Claim{Guard: pass.Guards.And(cut, backward.Cut.Guard), Leads: []guard.Guard{backward.Guard}}, finding.Finding{
+	pass.Report(analysis.Claim{Guard: pass.Guards.And(cut, backward.CutOn), Leads: []guard.Guard{backward.Guard}}, finding.Finding{
 		At:       at.Span(),
 		Message:  by + " cuts the loss off from the parameters, so it has no graph",
 		Predicts: "RuntimeError: element 0 of tensors does not require grad and does not have a grad_fn",

@@ -29,7 +29,9 @@ type Backward struct {
 	// Scaled is the condition under which a GradScaler has multiplied the loss.
 	Scaled guard.Guard
 	// Cut is an operation on the way to the loss that dropped a graph, if all of that way was followed.
-	Cut *Cut
+	// CutOn holds the paths on which the loss is a value with such a past.
+	Cut   *Cut
+	CutOn guard.Guard
 }
 
 // Gradient is a leaf that a backward reaches where the guard holds.

@@ -212,7 +212,7 @@ func (k *walk) noteLossOrigins(roots []operand) {
 		switch origin := root.via.Origin.(type) {
 		case *event.Cut:
 			if k.handedAt <= k.backwardAt && k.expecting == 0 {
-				k.Cut = origin
+				k.Cut, k.CutOn = origin, k.guards.Or(k.CutOn, k.guards.And(root.guard, origin.Guard))
 			}
 		case *gathering:
 			g := k.guards.All(k.Guard, root.guard, origin.Guard)

@@ -48,9 +48,9 @@ def begin_pass(sampler):
         return None
     if type(sampler) is BatchSampler:
         return begin_pass(sampler.sampler)
-    if isinstance(sampler, DistributedSampler) and type(sampler).__iter__ is DistributedSampler.__iter__:
-        if _host.is_known(sampler.shuffle) and sampler.shuffle:
-            return _torch.shuffle(sampler._made_at, sampler._epoch_set_at, sampler.dataset, sampler.seed, sampler.epoch)
+    is_standard = isinstance(sampler, DistributedSampler) and type(sampler).__iter__ is DistributedSampler.__iter__
+    if is_standard and _host.is_known(sampler.shuffle) and sampler.shuffle:
+        return _torch.shuffle(sampler._made_at, sampler._epoch_set_at, sampler.dataset, sampler.seed, sampler.epoch)
     return None
 
 
