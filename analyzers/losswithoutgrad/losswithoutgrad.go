@@ -56,6 +56,9 @@ func reportCrash(pass *analysis.Pass, backward *event.Backward) {
 		at = backward.Cut.Unrecorded
 	}
 	cut := pass.Regardless(pass.Guards.Not(backward.Requires), backward.Guard)
+	// If the shipped program has this cut and a graph as well, the cut is not what another setting breaks.
+	harmless := pass.Guards.Shipped(pass.Guards.All(backward.Guard, backward.Requires, backward.CutOn))
+	cut = pass.Guards.Unless(cut, pass.Guards.Sometimes(harmless, guard.Opaque))
 	pass.Report(analysis.Claim{Guard: pass.Guards.And(cut, backward.CutOn), Leads: []guard.Guard{backward.Guard}}, finding.Finding{
 		At:       at.Span(),
 		Message:  by + " cuts the loss off from the parameters, so it has no graph",

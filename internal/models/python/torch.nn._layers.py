@@ -372,7 +372,8 @@ class TransformerEncoder(Composite):
 
     def __init__(self, encoder_layer=None, *args, **kwargs):
         Composite.__init__(self)
-        self.p = encoder_layer.p if _host.is_known(encoder_layer) and isinstance(encoder_layer, TransformerEncoderLayer) else 0.0
+        is_standard = _host.is_known(encoder_layer) and isinstance(encoder_layer, TransformerEncoderLayer)
+        self.p = encoder_layer.p if is_standard else 0.0
 
 
 class TransformerDecoder(Composite):
