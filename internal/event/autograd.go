@@ -11,6 +11,8 @@ type Backward struct {
 	// IsGrad says that the gradients are returned, not accumulated.
 	IsGrad  bool
 	Retains guard.Guard
+	// Steps counts the optimizer steps before the call.
+	Steps int
 	// ByFramework says that a framework makes the call, on a loss that the project's hook returned.
 	ByFramework bool
 	// Assumed says that no code makes the call: a module is checked as if its output were trained.
@@ -85,7 +87,9 @@ func (r *Reuse) AcrossPasses() bool {
 	if r.First.Within != nil && r.Second.Within != nil && r.First.Within.Outer == r.Second.Within.Outer {
 		return false
 	}
-	return site.Crossing(r.First.Pass, r.Second.Pass) != nil && r.Path[0].Producer.Clock > r.First.Clock
+	loop := site.Crossing(r.First.Pass, r.Second.Pass)
+	// A loop over a few known losses, with no update between them, is one step.
+	return loop != nil && (loop.Sampled || loop.Counted || r.First.Steps != r.Second.Steps) && r.Path[0].Producer.Clock > r.First.Clock
 }
 
 // GraphFreed is a backward that needs what an earlier one freed.

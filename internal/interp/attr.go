@@ -106,6 +106,10 @@ func (in *Interp) lookupAttr(object Value, name string) Value {
 			return object.Function
 		}
 		return in.lookupAttr(object.Function, name)
+	case *iterator:
+		if name == "next" || name == "__next__" {
+			return &Method{object, builtins["next"]}
+		}
 	case *descriptor:
 		if name == "setter" {
 			return &Native{Name: name, Run: func(_ *Interp, args Args) Value {

@@ -144,6 +144,7 @@ func (in *Interp) iterateList(list *List, visit func(Value)) {
 func (in *Interp) iterateStream(stream *Stream, exactUpTo int64, visit func(Value)) {
 	length, known := stream.Length.(int64)
 	run := in.beginLoop(!known || length > exactUpTo)
+	run.loop.Counted = true
 	defer run.end()
 	take := func(index Value) {
 		if in.path != guard.False {

@@ -129,7 +129,7 @@ func (w *World) backward(r request) *walk {
 	w.in.CountRound()
 	roots := w.contents(r.roots)
 	k := &walk{World: w, visits: map[*node]*visit{}, Backward: &event.Backward{
-		Moment: w.moment(), IsGrad: r.isGrad, Retains: r.retain, ByFramework: r.byFramework, Assumed: r.assumed,
+		Steps: w.steps, Moment: w.moment(), IsGrad: r.isGrad, Retains: r.retain, ByFramework: r.byFramework, Assumed: r.assumed,
 		Requires: w.requires(roots), Complete: len(roots) > 0,
 	}}
 	if k.top = k; w.running != nil {

@@ -34,6 +34,7 @@ func (w *World) leaves(list value) []operand {
 
 // step(optimizer, parameters, fused) changes each parameter that has a gradient.
 func (w *World) step(call args) value {
+	w.steps++
 	step := &event.Step{Moment: w.moment(), Optimizer: w.in.Plain(call.At(0))}
 	write := &event.Write{Operation: w.operation("step", ""), Kind: event.ByOptimizer}
 	// The fused kernels leave the version counter alone.

@@ -41,6 +41,7 @@ type World struct {
 	layer       *event.Layer
 	// expecting is positive while the program expects an exception, as a test may.
 	expecting int
+	steps     int
 	// running is the backward that is under way, if any.
 	running *walk
 	cluster cluster
