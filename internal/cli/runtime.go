@@ -10,7 +10,7 @@ import (
 
 // A run that soon ends collects garbage rarely, until its memory nears the limit.
 const (
-	oneShotGCPercent   = 800
+	oneShotGCPercent   = 400
 	oneShotMemoryLimit = 400 << 20
 )
 

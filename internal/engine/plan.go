@@ -28,7 +28,7 @@ type root struct {
 	file     *project.File
 	launch   *settings.Launch
 	function *syntax.Function
-	// trains says that the function leads to a backward, so its caller has gradients on.
+	// trains says that the code may lead to a backward. It then gets a larger budget, and gradients are on.
 	trains bool
 	// shippedOnly spares a root the changed settings, which the first launches of its script explore.
 	shippedOnly bool
@@ -38,13 +38,17 @@ func (s *session) scripts() (roots []root) {
 	project.Parallel(len(s.index.Files), func(i int) { traitsOf(s.index.Files[i]) })
 	for _, file := range s.index.Files {
 		launches := s.index.Launches(file.Path)
+		trains := traitsOf(file).mayTrain
+		if !trains {
+			launches = launches[:min(len(launches), 1)]
+		}
 		for i, launch := range launches {
-			roots = append(roots, root{kind: scriptRoot, file: file, launch: launch, shippedOnly: i >= 2})
+			roots = append(roots, root{kind: scriptRoot, file: file, launch: launch, trains: trains, shippedOnly: i >= 2 || !trains})
 		}
 		// Within a package, what stands at the top level sets the module up.
 		t := traitsOf(file)
 		if len(launches) == 0 && (t.guarded || t.flat && (t.backward || s.index.File(path.Join(path.Dir(file.Path), "__init__.py")) == nil)) {
-			roots = append(roots, root{kind: scriptRoot, file: file})
+			roots = append(roots, root{kind: scriptRoot, file: file, trains: trains})
 		}
 	}
 	return s.withPrinted(roots)
@@ -109,7 +113,9 @@ func (s *session) callers(of, known []root) (found []root) {
 				continue
 			}
 			for _, function := range functionsOf(file) {
-				if !seen[function] && count < mostPerName && calls(bodyText(file, function), name) {
+				// A function without parameters would only repeat the run that entered it.
+				repeats := s.entered[function] && len(function.Params) == 0
+				if !seen[function] && !repeats && count < mostPerName && calls(bodyText(file, function), name) {
 					seen[function] = true
 					count++
 					found = append(found, root{kind: functionRoot, file: file, function: function, trains: true})

@@ -19,11 +19,18 @@ import (
 	"gradvet/internal/torch"
 )
 
-// Budgets count steps, never time, so that results repeat.
-const (
-	scriptBudget = 600_000
-	otherBudget  = 150_000
-)
+// budget counts steps, never time, so that results repeat. It bounds the work on guards too.
+func (r root) budget() int {
+	switch {
+	case r.kind == scriptRoot && r.trains:
+		return 400_000
+	case r.kind == scriptRoot:
+		return 12_000
+	case r.kind == moduleRoot:
+		return 30_000
+	}
+	return 60_000
+}
 
 // outcome is what is kept of a run.
 type outcome struct {
@@ -54,11 +61,8 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 		}
 	}()
 
-	budget := otherBudget
-	if r.kind == scriptRoot {
-		budget = scriptBudget
-	}
-	in := interp.New(ctx, reader, budget)
+	in := interp.New(ctx, reader, r.budget())
+	in.Guards.Limit(min(r.budget(), 180_000))
 	m := machine{in, torch.New(in, host.New(in, host.Setup{
 		Script: r.file.Path, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.options.Distributed, Files: reader,
 		Crash: e.options.Crash.forHost(),

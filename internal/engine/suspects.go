@@ -11,55 +11,54 @@ import (
 // A module can fail on its own only by writing in place or by keeping a tensor between calls.
 var (
 	writesInPlace = regexp.MustCompile(`[-+*/&|]= |[a-z]_\(|\] = `)
-	keepsState    = regexp.MustCompile(`self\.\w+(, self\.\w+)* = |self\.\w+\.append\(|register_buffer\(`)
+	keepsState    = regexp.MustCompile(`self\.\w+(, self\.\w+|\[[^\n]*\])* = |self\.\w+\.append\(|register_buffer\(`)
 	// In a constructor: a value derived from a parameter, a write to one, or a layer that works in place on another's output.
 	constructsBadly = regexp.MustCompile(`\.(weight|bias)(\[[^\n]*\])? [-+*/]= |\.(weight|bias)\[[^\n]*\] = |\.(weight|bias)\.[a-z_]+_\(|Dropout\w*\([^\n]*(inplace|True)`)
 )
 
-// suspectForwards lists the forward methods of the classes in a file that are worth training on their own.
-func suspectForwards(file *project.File) (forwards []*syntax.Function) {
-	suspect, keeps := map[*syntax.ClassDef]bool{}, map[*syntax.ClassDef]bool{}
+// suspectForwards lists the methods through which the classes in a file are worth training on their own.
+func suspectForwards(file *project.File) (entries []*syntax.Function) {
 	functions := functionsOf(file)
-	var helpers []string
-	for _, function := range functions {
-		if function.Class == nil && mutates(bodyText(file, function)) {
-			helpers = append(helpers, function.Name)
+	for _, forward := range functions {
+		if forward.Name != "forward" || forward.Class == nil || len(forward.Params) == 0 || forward.Params[0].Name == "ctx" {
+			continue
+		}
+		writes, keeps := effects(file, forward, functions, map[*syntax.Function]bool{})
+		for _, method := range functions {
+			if method.Class != forward.Class {
+				continue
+			}
+			text := bodyText(file, method)
+			writes = writes || containsAny(text, []string{".weight", ".bias", "Dropout"}) && constructsBadly.MatchString(text) ||
+				method.Name == "__init__" && derivesFromParameter(text)
+			// Users call a module's own wrappers of forward as well.
+			if keeps && method.Name[0] != '_' && method != forward && containsAny(text, []string{"self.forward(", "self("}) {
+				entries = append(entries, method)
+			}
+		}
+		if writes || keeps {
+			entries = append(entries, forward)
 		}
 	}
-	for _, function := range functions {
-		text := bodyText(file, function)
-		if function.Class != nil && function.Name == "forward" {
-			keeps[function.Class] = strings.Contains(text, "] = ") || strings.Contains(text, " = ") && keepsState.MatchString(text)
-		}
-		switch {
-		case function.Class == nil || suspect[function.Class]:
-		case function.Name == "__init__":
-			suspect[function.Class] = constructsBadly.MatchString(text) || derivesFromParameter(text)
-		default:
-			suspect[function.Class] = mutates(text) || strings.Contains(text, "self.") && keepsState.MatchString(text) || callsAny(text, helpers)
-		}
-	}
-	for _, function := range functions {
-		// Users call a module's own wrappers of forward as well.
-		isEntry := function.Name == "forward" || keeps[function.Class] && function.Name[0] != '_' && containsAny(bodyText(file, function), []string{"self.forward(", "self("})
-		if isEntry && suspect[function.Class] && len(function.Params) > 0 && function.Params[0].Name != "ctx" {
-			forwards = append(forwards, function)
+	return entries
+}
+
+// effects tells whether a function, or one in its file that it names, may write in place or keep state.
+func effects(file *project.File, function *syntax.Function, all []*syntax.Function, seen map[*syntax.Function]bool) (writes, keeps bool) {
+	seen[function] = true
+	text := bodyText(file, function)
+	writes, keeps = mutates(text), strings.Contains(text, "self.") && containsAny(text, []string{" = ", ".append("}) && keepsState.MatchString(text)
+	for _, callee := range all {
+		if !seen[callee] && (callee.Class == nil || callee.Class == function.Class) && callee.Name != "__init__" && calls(text, callee.Name) {
+			calleeWrites, calleeKeeps := effects(file, callee, all, seen)
+			writes, keeps = writes || calleeWrites, keeps || calleeKeeps
 		}
 	}
-	return forwards
+	return writes, keeps
 }
 
 func mutates(text string) bool {
 	return containsAny(text, []string{"= ", "_("}) && writesInPlace.MatchString(strings.ReplaceAll(text, "__(", "("))
-}
-
-func callsAny(text string, names []string) bool {
-	for _, name := range names {
-		if calls(text, name) {
-			return true
-		}
-	}
-	return false
 }
 
 // derivesFromParameter reports whether a constructor reads an attribute that it has made a parameter.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -13,10 +14,13 @@ import (
 var (
 	backwardCalls   = []string{"backward(", "autograd.grad("}
 	collectiveCalls = []string{".broadcast(", ".all_reduce(", ".all_gather("}
+	trainingWords   = []string{"train(", "Train", "train_", "trainer", "optim", ".fit(", "learn(", "loss"}
 	frameworkHooks  = []string{"training_step", "compute_loss"}
 )
 
 type traits struct {
+	// mayTrain says that, as a script, the file speaks of training or is short enough to leave that to another.
+	mayTrain bool
 	// guarded says that the file tests for __main__; flat that it works at its top level.
 	guarded, flat                      bool
 	backward, collective, hook, module bool
@@ -31,7 +35,7 @@ func containsAny(text string, parts []string) bool {
 func traitsOf(file *project.File) traits {
 	return project.Memo(file, "traits", func(file *project.File) traits {
 		text := file.Text
-		return traits{
+		t := traits{
 			guarded:    strings.HasSuffix(file.Path, ".ipynb") || strings.Contains(text, "__main__"),
 			flat:       runsAtTopLevel(text),
 			backward:   containsAny(text, backwardCalls),
@@ -39,6 +43,9 @@ func traitsOf(file *project.File) traits {
 			hook:       strings.Contains(text, "def training_step") || strings.Contains(text, "def compute_loss"),
 			module:     strings.Contains(text, "def forward("),
 		}
+		t.mayTrain = t.backward || t.hook || (t.guarded || t.flat) && (strings.Count(text, "\n") < 60 || containsAny(text, trainingWords) ||
+			containsAny(strings.ToLower(path.Base(file.Path)), []string{"train", "finetune", "main", "run"}))
+		return t
 	})
 }
 

@@ -29,7 +29,7 @@ var ErrTooComplex = errors.New("too many conditions")
 
 const (
 	changeLevel = 1 << 30
-	// workLimit bounds the time and memory that one table can take.
+	// workLimit bounds the time and memory that one table can take, unless Limit lowers it.
 	workLimit = 3 << 17
 )
 
@@ -67,6 +67,7 @@ type Table struct {
 	// patience is what the running operation may still spend.
 	patience, operationLimit int
 	shippedOnly              bool
+	limit                    int
 	opaques                  int
 	work                     int
 }
@@ -79,8 +80,9 @@ func NewTable() *Table {
 		cache:          make([]conjunction, 64),
 		restricted:     make([]conjunction, 64),
 		met:            make([]conjunction, 64),
+		limit:          workLimit,
 		blurred:        map[Guard]Guard{},
-		operationLimit: 96,
+		operationLimit: 40,
 		assumed:        True,
 	}
 }
@@ -89,7 +91,9 @@ func NewTable() *Table {
 func (t *Table) Work() int { return t.work }
 
 // Renew grants a fresh budget, for judging the findings of a run that spent its own.
-func (t *Table) Renew() { t.work, t.shippedOnly, t.operationLimit = 0, false, 1<<12 }
+func (t *Table) Renew() {
+	t.work, t.shippedOnly, t.operationLimit, t.limit = 0, false, 1<<12, workLimit
+}
 
 func mix(a, b, c int32) int {
 	h := uint64(uint32(a))*0x9E3779B97F4A7C15 + uint64(uint32(b))*0xC2B2AE3D27D4EB4F + uint64(uint32(c))*0x165667B19E3779F9
@@ -222,7 +226,7 @@ func (t *Table) and(a, b Guard) Guard {
 }
 
 func (t *Table) spend() {
-	if t.work++; t.work > workLimit {
+	if t.work++; t.work > t.limit {
 		panic(ErrTooComplex)
 	}
 }
@@ -266,8 +270,11 @@ func (t *Table) Restrict(g, care Guard) Guard {
 // Guesses returns the most opaque tests that one way through g depends on.
 func (t *Table) Guesses(g Guard) int { return int(t.nodes[g].guesses) }
 
-// Strained reports whether half of the table's budget is spent.
-func (t *Table) Strained() bool { return t.work > workLimit/2 }
+// Strained reports whether a third of the table's budget is spent.
+func (t *Table) Strained() bool { return t.work > t.limit/3 }
+
+// Limit sets the budget for the table's work.
+func (t *Table) Limit(work int) { t.limit = work }
 
 // KeepShipped stops the exploring of changed settings: from now on only shipped paths are Possible.
 func (t *Table) KeepShipped() { t.shippedOnly = true }

@@ -232,8 +232,8 @@ func (in *Interp) callFunction(function *Function, args Args) Value {
 	work, opaques, effort := in.Guards.Work(), in.Guards.Opaques(), in.effort()
 	result := in.runFrame(f)
 	// Logging, data handling and the like: many undecided branches, and nothing that bears on a finding.
-	const wasted = 1500
-	if !f.isLibrary && in.progressAt < effort && in.Guards.Work()-work > wasted && in.Guards.Opaques() > opaques+4 {
+	const wasted = 400
+	if !f.isLibrary && in.progressAt < effort && in.Guards.Work()-work > wasted && in.Guards.Opaques() > opaques+2 {
 		in.wasteful[function.Syntax] = true
 	}
 	return result
@@ -299,6 +299,9 @@ func (in *Interp) fallback(function *Function, index int, args Args) Value {
 	switch value := function.Default(index); {
 	case value != nil && !args.Open:
 		return value
+	case args.source != nil && value != nil:
+		name := function.Syntax.Params[index].Name
+		return in.Either(in.atom(guard.Opaque, unseenKey, name, args.source), in.Item(args.source, name), value)
 	case args.source != nil:
 		return in.Item(args.source, function.Syntax.Params[index].Name)
 	}

@@ -146,7 +146,9 @@ func (in *Interp) instantiate(class *Class, args Args) Value {
 	}
 	if instance, ok := object.(*Instance); ok && instance.Class.Is(class) {
 		in.Building++
+		in.constructing++
 		in.Call(in.bindTo(in.Narrow(instance.Class.find("__init__")), instance, instance.Class), args)
+		in.constructing--
 		in.Building--
 	}
 	return object
@@ -212,6 +214,9 @@ func (in *Interp) hasClass(value, class Value) guard.Guard {
 	}
 	switch symbol, _ := value.(*Symbol); {
 	case actual == nil && symbol.Foreign && known && wanted.Module != nil && !wanted.Module.IsModel:
+		return guard.False
+	case actual == nil && in.constructing > 0 && symbol.Facts == nil && known && wanted.Module == nil:
+		// A constructor that takes a size or a list of them builds the same kind of thing either way.
 		return guard.False
 	case actual == nil:
 		return in.exclusive("isinstance", value, class, func() guard.Guard { return in.atom(guard.Opaque, "isinstance", value, class) })

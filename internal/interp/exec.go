@@ -4,6 +4,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/syntax"
 	"slices"
+	"strings"
 )
 
 func (in *Interp) block(statements []syntax.Stmt) {
@@ -46,7 +47,10 @@ func (in *Interp) exec(statement syntax.Stmt) {
 	case *syntax.Raise:
 		in.execRaise(s)
 	case *syntax.Assert:
-		in.require(in.test(s.Test))
+		// Only a plain test can rule out a setting.
+		if !strings.Contains(s.Test.Extent().In(f.module.Syntax.File).Text(), "(") {
+			in.require(in.test(s.Test))
+		}
 	case *syntax.Break:
 		if in.noteExit(in.path); f.loop != nil {
 			f.loop.broken, in.path = in.Guards.Or(f.loop.broken, in.path), guard.False

@@ -78,6 +78,7 @@ type Interp struct {
 
 	steps, budget       int
 	rounds              int // see CountRound
+	constructing        int
 	nesting             int
 	progressAt, updates int
 	roundsInLoops       int

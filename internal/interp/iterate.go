@@ -28,6 +28,8 @@ const (
 	shortLoop = 4
 	// indexingLoop is the longest that does so when it indexes something, and might skip an item otherwise.
 	indexingLoop = 32
+	// expensivePass is the number of steps from which a loop gets no more passes than it must.
+	expensivePass = 4000
 	// roundsPerList bounds the passes over a known list when each of them trains.
 	roundsPerList = 8
 )
@@ -88,7 +90,7 @@ func (r *loopRun) pass(body func()) {
 
 // isIdle reports whether the loop has long done nothing of interest.
 func (r *loopRun) isIdle() bool {
-	const patience = 30_000
+	const patience = 12_000
 	return r.in.effort()-max(r.effortBefore, r.in.progressAt) > patience
 }
 
@@ -103,17 +105,25 @@ func (r *loopRun) hasShownAll(item Value) bool {
 
 func (r *loopRun) end() { r.in.roundsInLoops = r.roundsInLoops + r.in.rounds - r.rounds }
 
+// hasShownEnough reports whether a costly first pass can stand for the whole loop: it did
+// nothing of interest, or the loop has had its passes in an earlier epoch.
+func (r *loopRun) hasShownEnough() bool {
+	const costly = 600
+	idle := r.in.progressAt < r.effortBefore && r.in.effort()-r.effortBefore > costly
+	return idle || r.trained && r.cost > expensivePass/2 && r.in.sampledFully[r.in.frame.stmt]
+}
+
 // deservesMiddle reports whether a third pass can show what two cannot. Once is enough for each loop in the source.
 func (r *loopRun) deservesMiddle() bool {
 	var node = r.in.frame.stmt
-	if !r.trained || r.in.sampledFully[node] || r.expensive() {
+	if !r.trained || r.in.sampledFully[node] {
 		return false
 	}
 	r.in.sampledFully[node] = true
-	return true
+	return !r.expensive()
 }
 
-func (r *loopRun) expensive() bool { return r.cost > r.in.budget/32 }
+func (r *loopRun) expensive() bool { return r.cost > expensivePass }
 
 // Iterate calls visit for the elements of an iterable, each under its guard.
 func (in *Interp) Iterate(iterable Value, visit func(Value)) { in.iterate(iterable, shortLoop, visit) }
@@ -173,6 +183,9 @@ func (in *Interp) iterateStream(stream *Stream, exactUpTo int64, visit func(Valu
 	}
 	if run.index == 0 {
 		take(index(firstStage, 0, 0))
+	}
+	if run.hasShownEnough() {
+		return
 	}
 	if run.deservesMiddle() {
 		take(index(middleStage, 1, end.plus(-2).high))

@@ -76,6 +76,9 @@ func (in *Interp) execWhile(s *syntax.While) {
 			if run.index == 0 {
 				condition = in.Guards.Sometimes(condition, guard.Opaque|guard.Schedule)
 			}
+			if run.index == 1 && run.hasShownEnough() {
+				return
+			}
 			if run.index == 1 && run.deservesMiddle() {
 				limit++
 			}

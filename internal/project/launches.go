@@ -51,7 +51,8 @@ func distinct(launches []*settings.Launch) (picked []*settings.Launch) {
 				best, bestNew = launch, unseen
 			}
 		}
-		if best == nil {
+		// Past the first few, only another configuration file is worth a run.
+		if best == nil || len(picked) >= 3 && !slices.ContainsFunc(bestNew, settings.IsConfig) {
 			break
 		}
 		for _, feature := range bestNew {

@@ -25,7 +25,7 @@ func init() {
 		"_torch.data":      func(w *World, call args) value { return w.Data(w.in.Truth(call.At(0)) != guard.False) },
 		"_torch.batch": func(w *World, call args) value {
 			batch := w.Data(w.in.Truth(call.At(0)) != guard.False)
-			batch.NotEmpty = true
+			batch.NotEmpty, tensorOf(batch).inBatch = true, true
 			return batch
 		},
 		"_torch.pass_on": func(w *World, call args) value {
@@ -124,10 +124,11 @@ func (w *World) partOf(whole, part *interp.Symbol) *interp.Symbol {
 	if part.Facts == nil && part.Class == nil {
 		source := tensorOf(whole)
 		t := w.attach(part)
-		t.made, t.permuted = source.made, source.permuted
+		t.made, t.permuted, t.inBatch = source.made, source.permuted, source.inBatch
 		v := t.own()
 		v.born, v.history, v.requires = source.own().born, source.own().history, source.own().requires
 	}
+	part.NotNone = part.NotNone || tensorOf(whole).inBatch
 	return part
 }
 
@@ -252,6 +253,11 @@ func (w *World) specialMethod(receiver value, name string, call args) value {
 			return w.in.Item(size, dim)
 		}
 		return size
+	case "numel", "nelement":
+		// The branches that programs have for empty tensors are rarely run, and costly to follow.
+		count := w.in.Derived()
+		count.Class, count.NotEmpty = interp.Builtin("int"), true
+		return count
 	case "dim", "ndimension":
 		return w.in.Length(w.in.Attr(receiver, "shape"))
 	case "item":

@@ -166,7 +166,7 @@ func (w *World) Item(object, index value) value {
 			if size.PerRank = false; isSlice(index) {
 				size.Facts = facts
 			} else {
-				size.Class = interp.Builtin("int")
+				size.Class, size.NotEmpty = interp.Builtin("int"), true
 			}
 			return size
 		case *opaqueModule:

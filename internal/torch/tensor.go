@@ -19,6 +19,8 @@ type tensor struct {
 	dtype optable.DType
 	// permuted says that the tensor may not be contiguous; reduced that autocast made it.
 	permuted, reduced bool
+	// inBatch says that it is a data loader's batch, or a part of one.
+	inBatch bool
 	// isMatrix says that it is a transposed matrix, which products use as it is.
 	isMatrix bool
 	// isSelf says that it comes from a conversion which most likely returns its input.
