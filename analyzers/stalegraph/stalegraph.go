@@ -43,7 +43,8 @@ func carrier(reuse *event.Reuse) (event.Hop, *site.Store) {
 	old := reuse.Path[max(0, slices.IndexFunc(reuse.Path, func(hop event.Hop) bool { return hop.Producer.Clock < reuse.First.Clock })):]
 	// The tensor may also have been put away after the first backward.
 	for _, hop := range slices.Backward(reuse.Path[:len(reuse.Path)-len(old)+1]) {
-		if kept := hop.Tensor.Kept; kept != nil {
+		isOld := hop.Producer.Clock < reuse.First.Clock || site.Crossing(hop.Producer.Pass, reuse.Second.Pass) != nil
+		if kept := hop.Tensor.Kept; kept != nil && isOld {
 			return hop, kept
 		}
 	}
@@ -53,14 +54,11 @@ func carrier(reuse *event.Reuse) (event.Hop, *site.Store) {
 // report takes the optimizer's step if the old graph was retained, and so fails on the changed weights instead.
 func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.Write) {
 	hop, store := carrier(reuse)
-	if hop.User != nil && hop.User.Guessed {
-		return // the call may be what detaches it
+	if store == nil || hop.User != nil && hop.User.Guessed {
+		return // the project does not hold it, or the call may be what detaches it
 	}
 	first, second := reuse.First, reuse.Second
-	at, name := hop.Producer.Site, "this tensor"
-	if store != nil {
-		at, name = store.At, analysis.QuoteNode(store.At, store.Holder)
-	}
+	at, name := store.At, analysis.QuoteNode(store.At, store.Holder)
 	found := finding.Finding{At: at.Span(), Predicts: analysis.SecondBackward, Evidence: analysis.Evidence(second.Site)}
 	loop := site.Crossing(first.Pass, second.Pass)
 	// Between calls that no script makes, the real caller may reset the state in ways that were not run.
@@ -72,7 +70,7 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 	case hop.Producer.Clock < loop.Began:
 		found.Message = name + " is computed once, with a graph, and used in every training step"
 		found.Help = "Compute it inside the loop if it should be trained; otherwise compute it under `torch.no_grad()`, or `detach()` it." + notRetain
-	case store != nil && store.Appended:
+	case store.Appended:
 		found.Message = name + " still holds the previous step's graph"
 		found.Help = "Clear it after every backward, on every path to the next forward; or store detached tensors." + notRetain
 	default:
@@ -102,7 +100,7 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 }
 
 func fixes(hop event.Hop, store *site.Store, reuse *event.Reuse) []finding.Fix {
-	if store == nil || store.Nested && store.Value == nil {
+	if store.Nested && store.Value == nil {
 		return nil
 	}
 	// Where the first backward needs the tensor's graph, it can be cut only afterwards.
@@ -135,7 +133,7 @@ func takesDerivatives(pass *analysis.Pass) bool {
 
 // resetElsewhere reports whether the file sets or clears the holder outside the storing function, beyond its one initialisation.
 func resetElsewhere(store *site.Store) bool {
-	if store == nil || store.At.Function == nil {
+	if store.At.Function == nil {
 		return false
 	}
 	text, holder, own := store.At.File.Text, store.Holder.Extent().In(store.At.File).Text(), store.At.Function.Range

@@ -44,7 +44,7 @@ func run(pass *analysis.Pass) {
 func firstGradient(pass *analysis.Pass, leaves []*event.Leaf) (*event.Backward, event.Gradient) {
 	for backward := range event.Of[event.Backward](pass.Log) {
 		for _, gradient := range backward.Gradients {
-			if !backward.IsGrad && slices.Contains(leaves, gradient.Leaf) {
+			if !backward.IsGrad && !gradient.Leaf.Assumed && slices.Contains(leaves, gradient.Leaf) {
 				return backward, gradient
 			}
 		}

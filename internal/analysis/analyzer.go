@@ -26,6 +26,8 @@ type Analyzer struct {
 type Root struct {
 	// Assumes words what was made up to run code that no script reaches. It is empty for a script.
 	Assumes string
+	// ShippedOnly says that the events are right only for the shipped settings.
+	ShippedOnly bool
 	// Guessed words the links between parts of the project that were guessed by name.
 	Guessed []string
 	// IsModule says that the run trains a module on its own, on made-up inputs.

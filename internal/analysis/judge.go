@@ -44,7 +44,7 @@ func (p *Pass) explain(claim Claim) (guard.Witness, bool) {
 	if p.Crashed {
 		allowed += 2
 	}
-	return witness, ok && witness.Guesses <= allowed
+	return witness, ok && witness.Guesses <= allowed && (!changed || !p.ShippedOnly)
 }
 
 // Report adds a finding if its claim can hold. It fills in the rule, the severity and the conditions.

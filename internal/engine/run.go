@@ -70,6 +70,8 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	if r.shippedOnly {
 		in.Guards.KeepShipped()
 	}
+	var explored *event.Log
+	in.OnShippedOnly = func() { explored = m.world.Log.SoFar() }
 	traceStatements(r, in)
 	if prepare != nil {
 		prepare(m)
@@ -85,10 +87,17 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 
 	// Running out here costs the findings that are not yet judged.
 	_ = in.Run(func() {
+		context.ShippedOnly = in.Guards.ShippedOnly()
 		in.Guards.Renew()
 		o.noteBackwards(&m.world.Log, in.Guards)
-		for _, analyzer := range e.options.Analyzers {
-			o.findings = append(o.findings, analysis.Run(analyzer, context, &m.world.Log, in.Guards)...)
+		judge := func(log *event.Log) {
+			for _, analyzer := range e.options.Analyzers {
+				o.findings = append(o.findings, analysis.Run(analyzer, context, log, in.Guards)...)
+			}
+		}
+		if judge(&m.world.Log); explored != nil {
+			context.ShippedOnly, context.CutShort = false, true
+			judge(explored)
 		}
 	})
 	return o

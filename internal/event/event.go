@@ -23,6 +23,9 @@ type Log struct{ events []any }
 // Add appends an event.
 func (l *Log) Add(event any) { l.events = append(l.events, event) }
 
+// SoFar returns a log of the events up to now.
+func (l *Log) SoFar() *Log { return &Log{l.events[:len(l.events):len(l.events)]} }
+
 // All returns every event.
 func (l *Log) All() []any { return l.events }
 

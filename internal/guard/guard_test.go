@@ -194,7 +194,7 @@ func TestWitnessIsEnough(t *testing.T) {
 			if free &^= 1 << literal.At.Start; literal.Value {
 				chosen |= 1 << literal.At.Start
 			}
-			if literal.Kind == guard.Opaque {
+			if literal.IsGuess {
 				guesses++
 			}
 		}

@@ -276,6 +276,9 @@ func (t *Table) Strained() bool { return t.work > t.limit/3 }
 // Limit sets the budget for the table's work.
 func (t *Table) Limit(work int) { t.limit = work }
 
+// ShippedOnly reports whether KeepShipped is in force.
+func (t *Table) ShippedOnly() bool { return t.shippedOnly }
+
 // KeepShipped stops the exploring of changed settings: from now on only shipped paths are Possible.
 func (t *Table) KeepShipped() { t.shippedOnly = true }
 

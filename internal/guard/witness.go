@@ -92,18 +92,22 @@ func (t *Table) Literals(g Guard) []Literal {
 
 func (t *Table) outcomes(g Guard) map[outcome]bool {
 	outcomes := map[outcome]bool{}
-	for _, literal := range t.Literals(g) {
-		outcomes[outcomeOf(literal.Atom, literal.Value)] = true
+	literals := t.Literals(g)
+	taken := map[Literal]bool{}
+	for _, literal := range literals {
+		taken[literal] = true
 	}
-	// A test that may go either way on the way there does not lead there.
-	for test := range outcomes {
-		if opposite := (outcome{test.at, test.vague, !test.value}); outcomes[opposite] {
-			delete(outcomes, test)
-			delete(outcomes, opposite)
+	for _, literal := range literals {
+		// A test that may go either way on the way there does not lead there.
+		if !taken[Literal{Atom: literal.Atom, Value: !literal.Value}] {
+			outcomes[outcomeOf(literal.Atom, literal.Value)] = true
 		}
 	}
 	return outcomes
 }
+
+// leadPrice is what an opaque test costs when it is no guess.
+const leadPrice = 4
 
 func isGuess(atom *Atom, value bool, free map[outcome]bool) bool {
 	return atom.Kind == Opaque && !free[outcomeOf(atom, value)] && (value || !atom.Unlikely)
@@ -123,7 +127,7 @@ func price(atom *Atom, value bool, free map[outcome]bool) int {
 			}
 			return 1 << 18
 		}
-		return 4
+		return leadPrice
 	case Environment:
 		return 1 << 8
 	case Selection:
@@ -139,15 +143,20 @@ func (t *Table) cheapest(g Guard, free map[outcome]bool) Witness {
 	const never = math.MaxInt / 2
 	costs := map[Guard]int{False: never, True: 0}
 	var cost func(Guard) int
-	branchCosts := func(g Guard) (low, high int) {
+	// choose returns the branch to follow at a node, its cost, and whether the other would do as well.
+	choose := func(g Guard) (value bool, total int, eitherWay bool) {
 		n, atom := t.nodes[g], t.top(g)
-		return cost(n.low) + price(atom, false, free), cost(n.high) + price(atom, true, free)
+		low, high := cost(n.low), cost(n.high)
+		withLow, withHigh := low+price(atom, false, free), high+price(atom, true, free)
+		if both := max(low, high) + leadPrice; atom.Kind == Opaque && both < min(withLow, withHigh) {
+			return high > low, both, true
+		}
+		return withHigh < withLow, min(withLow, withHigh, never), false
 	}
 	cost = func(g Guard) int {
 		known, ok := costs[g]
 		if !ok {
-			low, high := branchCosts(g)
-			known = min(low, high, never)
+			_, known, _ = choose(g)
 			costs[g] = known
 		}
 		return known
@@ -157,8 +166,7 @@ func (t *Table) cheapest(g Guard, free map[outcome]bool) Witness {
 	guessed := map[outcome]bool{}
 	for g > True {
 		n, atom := t.nodes[g], t.top(g)
-		low, high := branchCosts(g)
-		value := high < low
+		value, _, eitherWay := choose(g)
 		if g = n.low; value {
 			g = n.high
 		}
@@ -168,8 +176,8 @@ func (t *Table) cheapest(g Guard, free map[outcome]bool) Witness {
 			}
 			continue
 		}
-		witness.Literals = append(witness.Literals, Literal{atom, value, isGuess(atom, value, free)})
-		if test := outcomeOf(atom, value); isGuess(atom, value, free) {
+		witness.Literals = append(witness.Literals, Literal{atom, value, !eitherWay && isGuess(atom, value, free)})
+		if test := outcomeOf(atom, value); !eitherWay && isGuess(atom, value, free) {
 			guessed[test] = true
 			if atom.Vague {
 				witness.Guesses++

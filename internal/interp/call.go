@@ -199,6 +199,14 @@ func (in *Interp) tooDeep(function *Function, args Args) bool {
 		running > 0 && len(args.Positional) > 0 && !slices.ContainsFunc(args.Positional, isInformative)
 }
 
+// tellsMuch reports whether a result is more than an unknown would be.
+func (in *Interp) tellsMuch(result Value) bool {
+	return slices.ContainsFunc(in.Alternatives(result), func(a Guarded) bool {
+		symbol, unknown := a.Value.(*Symbol)
+		return unknown && symbol.NotEmpty || !unknown && !isPlainData(a.Value) && AsList(a.Value) == nil
+	})
+}
+
 // isName reports whether a value is a known string, by which a function may look something up.
 func isName(value Value) bool {
 	_, unknown := value.(*Symbol)
@@ -233,7 +241,7 @@ func (in *Interp) callFunction(function *Function, args Args) Value {
 	result := in.runFrame(f)
 	// Logging, data handling and the like: many undecided branches, and nothing that bears on a finding.
 	const wasted = 400
-	if !f.isLibrary && in.progressAt < effort && in.Guards.Work()-work > wasted && in.Guards.Opaques() > opaques+2 {
+	if !f.isLibrary && in.progressAt < effort && in.Guards.Work()-work > wasted && in.Guards.Opaques() > opaques+2 && !in.tellsMuch(result) {
 		in.wasteful[function.Syntax] = true
 	}
 	return result

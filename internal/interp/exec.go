@@ -17,8 +17,11 @@ func (in *Interp) block(statements []syntax.Stmt) {
 }
 
 func (in *Interp) exec(statement syntax.Stmt) {
-	if in.Spend(1); in.Guards.Strained() || in.steps > in.budget/2 {
+	if in.Spend(1); !in.Guards.ShippedOnly() && (in.Guards.Strained() || in.steps > in.budget/2) {
 		in.Guards.KeepShipped()
+		if in.OnShippedOnly != nil {
+			in.OnShippedOnly()
+		}
 	}
 	f := in.frame
 	if f.function == nil && f.class == nil && f.module.defers && in.postpone(statement) {

@@ -59,6 +59,8 @@ type Interp struct {
 	Watch   *Watch
 	// Trace, if set, is told of the value of each simple statement and each test in the project.
 	Trace func(at source.Span, value Value)
+	// OnShippedOnly, if set, is called when a strained run stops following changed settings.
+	OnShippedOnly func()
 	// Entered holds the project's functions that ran.
 	Entered map[*syntax.Function]bool
 	// Assumptions words the links that were guessed.

@@ -1,11 +1,15 @@
 package interp
 
-import "slices"
+import (
+	"slices"
+
+	"gradvet/internal/guard"
+)
 
 // resolveByName follows a method call on an unknown object if the project has one method of that name
 // that trains. It is a guess, which the run's findings must own up to. It returns nil if there is none.
 func (in *Interp) resolveByName(receiver *Symbol, name string, args Args) Value {
-	if in.frame.isLibrary || receiver.Class != nil || receiver.Foreign {
+	if in.frame.isLibrary || receiver.Class != nil || receiver.Foreign || in.Guards.Shipped(in.path) == guard.False {
 		return nil
 	}
 	file, className := in.loader.TrainingMethod(name, in.importer())

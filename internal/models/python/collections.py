@@ -1,3 +1,5 @@
+from collections.abc import *
+
 import _host
 
 OrderedDict = dict
@@ -55,6 +57,3 @@ def namedtuple(typename, field_names, **kwargs):
     if isinstance(field_names, str):
         field_names = field_names.replace(",", " ").split()
     return type(typename, (Record,), {"_fields": tuple(field_names)})
-
-
-from collections.abc import *

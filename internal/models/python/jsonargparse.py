@@ -1,2 +1,3 @@
 from argparse import *
+
 from fire import Fire as CLI

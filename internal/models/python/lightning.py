@@ -1,7 +1,8 @@
+from argparse import Namespace
+
 import _host
 import _torch
 import torch
-from argparse import Namespace
 from lightning.fabric import Fabric, Processes
 from torch.nn.parallel import DistributedDataParallel
 
@@ -99,7 +100,7 @@ def ddp_options(strategy, devices):
     strategy = _host.shipped(strategy)
     several = _host.is_known(devices) and (isinstance(devices, int) and devices > 1)
     if isinstance(strategy, str) and strategy.startswith("ddp"):
-        return {"find_unused_parameters": strategy.endswith("true") or searches and not strategy.endswith("false")}
+        return {"find_unused_parameters": strategy.endswith("true") or (searches and not strategy.endswith("false"))}
     return {"find_unused_parameters": searches} if several and strategy in ("auto", None) else None
 
 

@@ -1,6 +1,7 @@
+import collections
+
 import _host
 import _torch
-import collections
 import torch
 
 
