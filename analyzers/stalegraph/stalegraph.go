@@ -54,13 +54,18 @@ func carrier(reuse *event.Reuse) (event.Hop, *site.Store) {
 // report takes the optimizer's step if the old graph was retained, and so fails on the changed weights instead.
 func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.Write) {
 	hop, store := carrier(reuse)
-	if store == nil || hop.User != nil && hop.User.Guessed {
-		return // the project does not hold it, or the call may be what detaches it
-	}
 	first, second := reuse.First, reuse.Second
-	at, name := store.At, analysis.QuoteNode(store.At, store.Holder)
-	found := finding.Finding{At: at.Span(), Predicts: analysis.SecondBackward, Evidence: analysis.Evidence(second.Site)}
 	loop := site.Crossing(first.Pass, second.Pass)
+	if hop.User != nil && hop.User.Guessed {
+		return // the call may be what detaches it
+	}
+	at, name := hop.Producer.Site, "this tensor"
+	if store != nil {
+		at, name = store.At, analysis.QuoteNode(store.At, store.Holder)
+	} else if hop.Producer.Clock > loop.Began {
+		return // nothing in the project was seen to carry it over
+	}
+	found := finding.Finding{At: at.Span(), Predicts: analysis.SecondBackward, Evidence: analysis.Evidence(second.Site)}
 	// Between calls that no script makes, the real caller may reset the state in ways that were not run.
 	if pass.Assumes != "" && loop.At == nil && hop.Producer.Clock > loop.Began && (resetElsewhere(store) || !pass.IsModule && !second.Complete) {
 		return
@@ -100,7 +105,7 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 }
 
 func fixes(hop event.Hop, store *site.Store, reuse *event.Reuse) []finding.Fix {
-	if store.Nested && store.Value == nil {
+	if store == nil || store.Nested && store.Value == nil {
 		return nil
 	}
 	// Where the first backward needs the tensor's graph, it can be cut only afterwards.

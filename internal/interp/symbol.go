@@ -158,7 +158,7 @@ func (in *Interp) symbolAttr(s *Symbol, name string) Value {
 // Member returns the unknown that stands for an attribute of a symbol.
 func (in *Interp) Member(s *Symbol, name string) *Symbol {
 	member := in.remember(".", s, name)
-	member.Parent, member.Name, member.NotNone = s, name, false
+	member.Parent, member.Name, member.NotNone = s, name, member.NotEmpty
 	return member
 }
 
@@ -168,7 +168,7 @@ func (in *Interp) Part(s *Symbol, index Value) *Symbol {
 		return in.Derived(s)
 	}
 	part := in.remember("[]", s, index)
-	part.NotNone = false
+	part.NotNone = part.NotEmpty || part.Class != nil
 	return part
 }
 

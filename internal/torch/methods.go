@@ -128,7 +128,9 @@ func (w *World) partOf(whole, part *interp.Symbol) *interp.Symbol {
 		v := t.own()
 		v.born, v.history, v.requires = source.own().born, source.own().history, source.own().requires
 	}
-	part.NotNone = part.NotNone || tensorOf(whole).inBatch
+	if tensorOf(whole).inBatch {
+		part.NotNone, part.NotEmpty = true, true
+	}
 	return part
 }
 
