@@ -47,6 +47,6 @@ func run(pass *analysis.Pass) {
 			Evidence: analysis.Evidence(ready.Backward.Site),
 		}
 		found.Evidence.Parameter = ready.Leaf.Name
-		pass.Report(analysis.Claim{Guard: ready.Guard, Leads: []guard.Guard{use.Guard, forward.Guard, ready.Backward.Guard}}, found)
+		pass.Report(analysis.Claim{Guard: ready.Guard, Leads: []guard.Guard{use.Guard, forward.Guard, ready.Backward.Guard}, Cause: wrapper.Site.Span()}, found)
 	}
 }

@@ -47,7 +47,7 @@ func (e *Engine) Analyze(ctx context.Context, tree source.Project, options Optio
 	}
 	e.update(tree, options)
 	// Each kind of root is needed only for what the kinds before it left unreached.
-	for _, plan := range []func() []root{s.scripts, s.functions, s.modules} {
+	for _, plan := range []func() []root{s.scripts, s.variants, s.functions, s.modules} {
 		if s.runAll(plan()); ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}

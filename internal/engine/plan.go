@@ -28,6 +28,8 @@ type root struct {
 	file     *project.File
 	launch   *settings.Launch
 	function *syntax.Function
+	// config is the file that a script is given, where no launch says which.
+	config string
 	// trains says that the code may lead to a backward. It then gets a larger budget, and gradients are on.
 	trains bool
 	// shippedOnly spares a root the changed settings, which the first launches of its script explore.
@@ -39,11 +41,8 @@ func (s *session) scripts() (roots []root) {
 	for _, file := range s.index.Files {
 		launches := s.index.Launches(file.Path)
 		trains := traitsOf(file).mayTrain
-		if !trains {
-			launches = launches[:min(len(launches), 1)]
-		}
-		for i, launch := range launches {
-			roots = append(roots, root{kind: scriptRoot, file: file, launch: launch, trains: trains, shippedOnly: i >= 2 || !trains})
+		if len(launches) > 0 {
+			roots = append(roots, root{kind: scriptRoot, file: file, launch: launches[0], trains: trains, shippedOnly: !trains})
 		}
 		// Within a package, what stands at the top level sets the module up.
 		t := traitsOf(file)
@@ -52,6 +51,34 @@ func (s *session) scripts() (roots []root) {
 		}
 	}
 	return s.withPrinted(roots)
+}
+
+// variants start the training scripts in their other ways. A costly script gets fewer.
+func (s *session) variants() (roots []root) {
+	const stepsPerScript = 160_000
+	for _, first := range s.roots {
+		o := s.outcomes[first]
+		if !first.trains {
+			continue
+		}
+		var others []root
+		for _, launch := range s.index.Launches(first.file.Path) {
+			if other := first; launch != first.launch {
+				other.launch, other.shippedOnly = launch, len(others) > 0
+				others = append(others, other)
+			}
+		}
+		if o.wantsConfig {
+			for _, config := range s.index.Configs(first.file.Path) {
+				other := first
+				other.config, other.shippedOnly = config, len(others) > 0
+				others = append(others, other)
+			}
+		}
+		affordable := stepsPerScript/(o.steps+1) - 1
+		roots = append(roots, others[:max(0, min(len(others), affordable))]...)
+	}
+	return roots
 }
 
 func functionsOf(file *project.File) []*syntax.Function {

@@ -39,7 +39,9 @@ type outcome struct {
 	entered  map[*syntax.Function]bool
 	reached  map[syntax.Node]bool
 	// trained holds the functions whose operations a backward ran.
-	trained map[*syntax.Function]bool
+	trained     map[*syntax.Function]bool
+	steps       int
+	wantsConfig bool
 	// cutShort is why the run did not finish; failure is an internal error.
 	cutShort, failure error
 	cancelled         bool
@@ -49,6 +51,7 @@ type outcome struct {
 type machine struct {
 	in    *interp.Interp
 	world *torch.World
+	host  *host.Host
 }
 
 func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *outcome) {
@@ -63,10 +66,11 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 
 	in := interp.New(ctx, reader, r.budget())
 	in.Guards.Limit(min(r.budget(), 180_000))
-	m := machine{in, torch.New(in, host.New(in, host.Setup{
-		Script: r.file.Path, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.options.Distributed, Files: reader,
+	surroundings := host.New(in, host.Setup{
+		Script: r.file.Path, Config: r.config, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.options.Distributed, Files: reader,
 		Crash: e.options.Crash.forHost(),
-	}))}
+	})
+	m := machine{in, torch.New(in, surroundings), surroundings}
 	if r.shippedOnly {
 		in.Guards.KeepShipped()
 	}
@@ -82,6 +86,10 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 		return o
 	}
 	o.entered, context.CutShort = in.Entered, o.cutShort != nil
+	o.steps, o.wantsConfig = in.Steps(), m.host.WantsConfig
+	if r.config != "" {
+		in.Assumptions = append(in.Assumptions, "the configuration is `"+r.config+"`")
+	}
 	o.trained, context.Guessed = m.world.Trained, in.Assumptions
 	trace(r, in, o)
 

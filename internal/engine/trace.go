@@ -16,6 +16,8 @@ var traced = os.Getenv("GRADVET_TRACE")
 
 func (r root) String() string {
 	switch {
+	case r.config != "":
+		return r.file.Path + " with " + r.config
 	case r.launch != nil:
 		return fmt.Sprintf("%s from %s", r.file.Path, line(r.launch.At))
 	case r.function != nil && r.function.Class != nil:

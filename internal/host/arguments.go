@@ -43,9 +43,7 @@ const localRankFlag = "--local_rank=0"
 
 func (h *Host) word(word settings.Word) value {
 	if word.Partial && !settings.IsConfig(word.Text) {
-		unknown := h.in.Derived()
-		unknown.NotEmpty = true
-		return unknown
+		return h.openArgument()
 	}
 	return word.Text
 }
@@ -260,12 +258,14 @@ func (h *Host) defaultValue(o *option, defaults *interp.Dict, choices []string) 
 	fallback := in.Get(o.keywords, "default")
 	required := in.Get(o.keywords, "required") == true || len(o.flags) == 0 && in.Get(o.keywords, "nargs") == nil
 	switch {
+	case interp.ClassOf(fallback) == nil && len(choices) > 0 && choices[0] != "":
+		return choices[0]
 	case fallback != nil && fallback != interp.None:
 		return h.typed(o, fallback)
 	case required && len(choices) > 0 && choices[0] != "":
 		return choices[0]
 	case required:
-		return in.Derived()
+		return h.openArgument()
 	case fallback == nil && (o.action == "store_true" || o.action == "store_false"):
 		return o.action == "store_false"
 	}

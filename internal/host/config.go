@@ -27,7 +27,7 @@ func (h *Host) find(name value) []string {
 
 // load(path, mapping_class, interpolate) reads a configuration file. Its values are the project's settings.
 func (h *Host) load(call args) value {
-	found := h.find(call.At(0))
+	found := append(h.find(call.At(0)), h.guessed(call.At(0))...)
 	if len(found) == 0 {
 		return nil
 	}

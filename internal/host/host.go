@@ -29,6 +29,8 @@ type Setup struct {
 	// Launch is nil for a script that the project never starts itself.
 	Launch   *settings.Launch
 	Versions settings.Versions
+	// Config is the file to take for a configuration that the command line must name, but does not.
+	Config string
 	// Distributed overrides what the launch says.
 	Distributed *bool
 	Files       Files
@@ -38,15 +40,19 @@ type Setup struct {
 // Host answers a run's questions about its surroundings.
 type Host struct {
 	Setup
-	in    *interp.Interp
-	atoms map[string]guard.Guard
+	// WantsConfig says that the run read a configuration whose path is an argument that nothing sets.
+	WantsConfig bool
+
+	openArguments map[*interp.Symbol]bool
+	in            *interp.Interp
+	atoms         map[string]guard.Guard
 	// offered holds the environment variables that were read, by name and default.
 	offered map[[2]interp.Value]interp.Value
 }
 
 // New returns the surroundings for one run.
 func New(in *interp.Interp, setup Setup) *Host {
-	return &Host{Setup: setup, in: in, atoms: map[string]guard.Guard{}, offered: map[[2]interp.Value]interp.Value{}}
+	return &Host{Setup: setup, openArguments: map[*interp.Symbol]bool{}, in: in, atoms: map[string]guard.Guard{}, offered: map[[2]interp.Value]interp.Value{}}
 }
 
 func (h *Host) atom(key string, atom guard.Atom) guard.Guard {

@@ -40,7 +40,7 @@ func (in *Interp) str(value Value) Value {
 		if instance, ok := value.(*Instance); ok && instance.Class.Method("__fspath__") != nil {
 			return in.CallMethod(instance, "__fspath__", Args{})
 		}
-		if ClassOf(value) == strClass {
+		if symbol, unknown := value.(*Symbol); ClassOf(value) == strClass || unknown && symbol.NotEmpty && symbol.Facts == nil {
 			return value
 		}
 		return in.concatenate([]Value{value})

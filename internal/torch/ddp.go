@@ -5,6 +5,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/interp"
 	"gradvet/internal/settings"
+	"gradvet/internal/site"
 )
 
 // replica is the state of one DistributedDataParallel.
@@ -34,6 +35,8 @@ type armedForward struct {
 type use struct {
 	guard guard.Guard
 	event.Use
+	// readers are the operations through which the gradient comes.
+	readers []arrival
 }
 
 // restoresVersions is the release from which the buffer broadcast keeps version counters.
@@ -130,7 +133,7 @@ func (k *walk) noteUse(v *visit) {
 	}
 	// The earliest reader is the likeliest to lie outside the last forward.
 	reader := v.arrivals[len(v.arrivals)-1].from
-	u := use{v.runs, event.Use{Checkpoint: k.Within}}
+	u := use{v.runs, event.Use{Checkpoint: k.Within}, v.arrivals}
 	if reader != nil {
 		u.Operation = reader.Operation
 	}
@@ -169,6 +172,9 @@ func (k *walk) checkReady(r *replica, forward armedForward, armed guard.Guard) {
 		var place any
 		if checkpoint := e.Checkpoint(); checkpoint != nil && checkpoint.Site != nil {
 			place = checkpoint.Site.Node
+		} else if first.Operation != nil && first.Operation.Site != nil {
+			at, _ := site.Diverge(first.Operation.Site, forward.Site)
+			place = at.Node
 		}
 		if k.guards.Possible(k.guards.Unless(g, logged[place])) {
 			logged[place] = k.guards.Or(logged[place], g)
@@ -187,7 +193,15 @@ func (k *walk) checkReady(r *replica, forward armedForward, armed guard.Guard) {
 			if u.Checkpoint == nil {
 				g = k.guards.Unless(g, found[nil])
 			}
-			report(k.guards.All(g, r.Searches, k.guards.Not(found[p.variable])), p, u, nil)
+			if g = k.guards.All(g, r.Searches, k.guards.Not(found[p.variable])); g == guard.False {
+				continue
+			}
+			for _, reader := range u.readers[max(0, len(u.readers)-maxUses):] {
+				if reader.from != nil {
+					u.Operation = reader.from.Operation
+				}
+				report(k.guards.And(g, reader.guard), p, u, nil)
+			}
 		}
 	}
 }
