@@ -24,6 +24,8 @@ var rewrites = []struct {
 }{
 	{"rename", false, rename},
 	{"reformat", false, reformat},
+	{"into helpers", true, func(t *testing.T, program files) files { return extract(t, program, false) }},
+	{"into another file", true, func(t *testing.T, program files) files { return extract(t, program, true) }},
 }
 
 var word = regexp.MustCompile(`\w+`)
