@@ -28,4 +28,5 @@ class Trainer:
 trainer = Trainer()
 for _ in range(4):
     trainer.step(torch.randn(6, 4), torch.arange(6) % 2)
-assert trainer.crit.centres.grad.sum() < 1.5, "gradients piled up"
+# Four steps take 0.01 each off a sum of 30.
+assert trainer.crit.centres.sum() > 29.95, "gradients piled up"
