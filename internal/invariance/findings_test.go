@@ -15,10 +15,23 @@ import (
 	"gradvet/internal/source"
 )
 
+const (
+	hiddenReentry = "a custom Function is taken to be reentrant only if its backward method itself calls backward"
+	hiddenConfig  = "a Python configuration file is read, not run, so a dict that a helper returns is unknown"
+)
+
+// lostByMoving gives the reason for each program whose findings are known to change when its calls move.
+var lostByMoving = map[string]string{
+	"core/checkpoint-home-made-function/bug":   hiddenReentry,
+	"core/checkpoint-home-made-function/fixed": hiddenReentry,
+	"reported/registry-config-and-script/bug":  hiddenConfig,
+}
+
 func TestFindingsSurviveRewrites(t *testing.T) {
 	found, changed := 0, map[string]int{}
 	for _, c := range cases.All(t) {
 		for _, tree := range c.Trees {
+			name := c.Name + "/" + string(tree.Kind)
 			before := findings(t, tree.Files)
 			found += len(before)
 			for _, rewrite := range rewrites {
@@ -27,8 +40,11 @@ func TestFindingsSurviveRewrites(t *testing.T) {
 					changed[rewrite.name]++
 				}
 				got, want := describe(findings(t, rewritten), !rewrite.moves), describe(before, !rewrite.moves)
-				if !slices.Equal(got, want) {
-					t.Errorf("%s/%s, %s:\n got %q\nwant %q", c.Name, tree.Kind, rewrite.name, got, want)
+				switch same, known := slices.Equal(got, want), rewrite.moves && lostByMoving[name] != ""; {
+				case !same && !known:
+					t.Errorf("%s, %s:\n got %q\nwant %q", name, rewrite.name, got, want)
+				case same && known:
+					t.Errorf("%s, %s: it survives now; take it off the list of losses", name, rewrite.name)
 				}
 			}
 		}
