@@ -88,6 +88,12 @@ func checkClipping(pass *analysis.Pass, history analysis.History, calls []*event
 			readsScale := slices.ContainsFunc(calls, func(call *event.ScalerCall) bool {
 				return call.Method == "get_scale" && backward.Clock < call.Clock && call.Clock < touch.Clock
 			})
+			// The optimizer's list of parameters may be known only in part, so any unscale_ counts.
+			for _, call := range calls {
+				if call.Method == "unscale_" && backward.Clock < call.Clock && call.Clock < touch.Clock {
+					scaled = guards.Unless(scaled, call.Guard)
+				}
+			}
 			if !readsScale && !pass.MayCall("unscale_", backward.Moment, touch.Moment) {
 				reportClipping(pass, pass.Regardless(scaled, guards.And(backward.Guard, touch.Guard)), backward, touch)
 			}

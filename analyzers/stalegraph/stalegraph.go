@@ -56,8 +56,9 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 	hop, store := carrier(reuse)
 	first, second := reuse.First, reuse.Second
 	loop := site.Crossing(first.Pass, second.Pass)
-	if hop.User != nil && hop.User.Guessed {
-		return // the call may be what detaches it
+	// A call that nothing shows to be a module may detach what it gets, and may make no graph.
+	if hop.User != nil && hop.User.Guessed || hop.Producer.Guessed && hop.Producer.Clock < loop.Began {
+		return
 	}
 	at, name := hop.Producer.Site, "this tensor"
 	if store != nil {
@@ -118,7 +119,7 @@ func fixes(hop event.Hop, store *site.Store, reuse *event.Reuse) []finding.Fix {
 		return analysis.Fix("Detach `"+name.ID+"` after the backward", false, analysis.LineAfter(backward, name.ID+" = "+name.ID+".detach()"))
 	}
 	// Without another source of gradients the loss would be left with no graph at all.
-	if store.Value == nil || !hasOwnGraph(reuse) {
+	if store.Value == nil || !hasOwnGraph(reuse) || isCache(store) {
 		return nil
 	}
 	return analysis.Fix("Store it detached", false, analysis.CallMethod(store.At.File, store.Value, "detach"))
@@ -149,4 +150,14 @@ func resetElsewhere(store *site.Store) bool {
 		}
 	}
 	return resets > 1
+}
+
+// isCache reports whether a tensor is stored under a key. Detached there, what it was computed from would never train.
+func isCache(store *site.Store) bool {
+	assignment, ok := store.At.Stmt.(*syntax.Assign)
+	if !ok {
+		return false
+	}
+	_, keyed := assignment.Targets[0].(*syntax.Subscript)
+	return keyed
 }

@@ -70,17 +70,16 @@ func TestProjectOfANamedPath(t *testing.T) {
 
 func TestOnlyFindingsThatTouchNamedPaths(t *testing.T) {
 	dir := checktest.Write(t, files{".git": "", "a.py": "origin()", "b.py": "crash()\ndrift()", "c.py": ""})
-	got, runs := run(t, dir, check.Request{}, "a.py", "c.py")
+	got, _ := run(t, dir, check.Request{}, "a.py", "c.py")
 	expect(t, got, "b.py:1 error crash")
-	expect(t, runs[0].Focus, "a.py", "c.py")
 
 	got, _ = run(t, dir, check.Request{}, "c.py")
 	expect(t, got)
 
-	got, runs = run(t, dir, check.Request{}, "b.py", ".", "b.py")
+	got, runs := run(t, dir, check.Request{}, "b.py", ".", "b.py")
 	expect(t, got, "b.py:1 error crash", "b.py:2 warning drift")
-	if len(runs) != 1 || runs[0].Focus != nil {
-		t.Errorf("the whole project takes one run without a focus, not %+v", runs)
+	if len(runs) != 1 {
+		t.Errorf("the whole project takes one run, not %+v", runs)
 	}
 }
 

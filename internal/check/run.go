@@ -109,18 +109,6 @@ func (c *Checker) options(u *unit, request Request) engine.Options {
 	if !request.Isolated {
 		options.Installed = c.installed()
 	}
-	if !u.isWholeProject() {
-		options.Focus = slices.Sorted(slices.Values(u.targets))
-	}
 	return options
 }
 
-func (u *unit) isWholeProject() bool {
-	code := 0
-	for _, path := range u.tree.Paths() {
-		if source.IsCode(path) {
-			code++
-		}
-	}
-	return code == len(u.targets)
-}

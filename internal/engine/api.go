@@ -19,8 +19,6 @@ type Options struct {
 	Src []string
 	// Distributed says whether jobs start as several processes; nil leaves it to the launch scripts.
 	Distributed *bool
-	// Focus limits the work to roots that can reach these paths. Nil means the whole project.
-	Focus []string
 	// Crash takes a crash as a fact: findings that rest on more assumptions than usual are kept, once for each stack.
 	Crash *Crash
 	// Progress, if set, is called after each root, from any goroutine.

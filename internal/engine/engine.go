@@ -62,7 +62,7 @@ func (e *Engine) Analyze(ctx context.Context, tree source.Project, options Optio
 
 // update moves to a new state of the project, and drops the outcomes that it makes stale.
 func (e *Engine) update(tree source.Project, options Options) {
-	options.Progress, options.Focus = nil, nil
+	options.Progress = nil
 	previous := e.index
 	e.index = project.Open(tree, options.Src, previous)
 	if !e.index.SameLayout(previous) || !reflect.DeepEqual(options, e.options) {

@@ -61,8 +61,15 @@ func (t *Table) New(atom Atom) Guard {
 
 // Confirm records evidence for the Unproven atom that New returned as g.
 func (t *Table) Confirm(g Guard) {
-	if g > True && t.top(g).Kind == Unproven {
-		t.top(g).confirmed = true
+	if t.nodes[g].ways == 1 && t.top(g).Kind == Unproven {
+		t.confirm(t.top(g))
+	}
+}
+
+func (t *Table) confirm(atom *Atom) {
+	if !atom.confirmed {
+		atom.confirmed = true
+		clear(t.proven)
 	}
 }
 

@@ -1,5 +1,7 @@
 package guard
 
+import "slices"
+
 // rewrite rebuilds g from the bottom up. For each atom, combine may replace the
 // node by a function of its rewritten branches. It must leave Change atoms alone.
 func (t *Table) rewrite(g Guard, combine func(atom *Atom, low, high Guard) (Guard, bool)) Guard {
@@ -64,13 +66,42 @@ func (t *Table) Proven(g Guard) Guard {
 	if !t.Mentions(g, Unproven) {
 		return g
 	}
-	return t.rewrite(g, func(atom *Atom, low, high Guard) (Guard, bool) {
-		if atom.Kind != Unproven {
-			return False, false
+	known, ok := t.proven[g]
+	if !ok {
+		known = t.rewrite(g, func(atom *Atom, low, high Guard) (Guard, bool) {
+			if atom.Kind != Unproven {
+				return False, false
+			}
+			if atom.confirmed {
+				return high, true
+			}
+			return t.And(low, high), true
+		})
+		t.proven[g] = known
+	}
+	return known
+}
+
+// ConfirmNeeded takes g to hold, and confirms each Unproven atom that is on some path the only one that can make it so.
+func (t *Table) ConfirmNeeded(g Guard) {
+	const most = 6
+	var candidates []*Atom
+	for _, literal := range t.Literals(g) {
+		if literal.Kind == Unproven && literal.Value && !slices.Contains(candidates, literal.Atom) {
+			candidates = append(candidates, literal.Atom)
 		}
-		if atom.confirmed {
-			return high, true
+	}
+	for _, candidate := range candidates[:min(len(candidates), most)] {
+		given := func(value bool) Guard {
+			return t.rewrite(g, func(atom *Atom, low, high Guard) (Guard, bool) {
+				if (atom == candidate) == value {
+					return high, atom.Kind == Unproven
+				}
+				return low, atom.Kind == Unproven
+			})
 		}
-		return t.And(low, high), true
-	})
+		if t.Compatible(given(true), t.Not(given(false))) {
+			t.confirm(candidate)
+		}
+	}
 }

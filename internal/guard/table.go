@@ -63,6 +63,7 @@ type Table struct {
 	// restricted caches Restrict, and met caches meet.
 	restricted, met []conjunction
 	assumed         Guard
+	proven          map[Guard]Guard
 	blurred         map[Guard]Guard
 	// patience is what the running operation may still spend.
 	patience, operationLimit int
@@ -81,6 +82,7 @@ func NewTable() *Table {
 		restricted:     make([]conjunction, 64),
 		met:            make([]conjunction, 64),
 		limit:          workLimit,
+		proven:         map[Guard]Guard{},
 		blurred:        map[Guard]Guard{},
 		operationLimit: 40,
 		assumed:        True,

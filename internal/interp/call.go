@@ -199,20 +199,6 @@ func (in *Interp) tooDeep(function *Function, args Args) bool {
 		running > 0 && len(args.Positional) > 0 && !slices.ContainsFunc(args.Positional, isInformative)
 }
 
-// tellsMuch reports whether a result is more than an unknown would be.
-func (in *Interp) tellsMuch(result Value) bool {
-	return slices.ContainsFunc(in.Alternatives(result), func(a Guarded) bool {
-		symbol, unknown := a.Value.(*Symbol)
-		return unknown && symbol.NotEmpty || !unknown && !isPlainData(a.Value) && AsList(a.Value) == nil
-	})
-}
-
-// isName reports whether a value is a known string, by which a function may look something up.
-func isName(value Value) bool {
-	_, unknown := value.(*Symbol)
-	return !unknown && ClassOf(value) == strClass
-}
-
 func isInformative(value Value) bool {
 	if choice, ok := value.(*Choice); ok {
 		return slices.ContainsFunc(choice.Alternatives, func(a Guarded) bool { return a.Value != None && isInformative(a.Value) })
@@ -222,10 +208,12 @@ func isInformative(value Value) bool {
 }
 
 func (in *Interp) callFunction(function *Function, args Args) Value {
-	code := function.Syntax.Code()
-	if code.Damaged || in.wasteful[function.Syntax] && !slices.ContainsFunc(args.Positional, isName) || in.tooDeep(function, args) {
-		return in.callOpaque(in.remember("body", function, nil), args)
+	if !in.isWorthRunning(function, args) || in.tooDeep(function, args) || function.Syntax.Code().Damaged {
+		body := in.remember("body", function, nil)
+		body.Name, body.Skipped = function.Syntax.Name, true
+		return in.callOpaque(body, args)
 	}
+	code := function.Syntax.Code()
 	f := &frame{
 		birth: in.now(), function: function, module: function.Module, isLibrary: function.Module.IsModel,
 		slots: make([]Value, code.Slots), caller: in.Here(), below: in.frame, depth: in.frame.depth + 1,
@@ -237,14 +225,7 @@ func (in *Interp) callFunction(function *Function, args Args) Value {
 	if code.IsGenerator {
 		return &Generator{frame: f}
 	}
-	work, opaques, effort := in.Guards.Work(), in.Guards.Opaques(), in.effort()
-	result := in.runFrame(f)
-	// Logging, data handling and the like: many undecided branches, and nothing that bears on a finding.
-	const wasted = 400
-	if !f.isLibrary && in.progressAt < effort && in.Guards.Work()-work > wasted && in.Guards.Opaques() > opaques+2 && !in.tellsMuch(result) {
-		in.wasteful[function.Syntax] = true
-	}
-	return result
+	return in.runThriftily(f)
 }
 
 func (in *Interp) runFrame(f *frame) Value {

@@ -9,6 +9,9 @@ import (
 
 func (in *Interp) block(statements []syntax.Stmt) {
 	for _, statement := range statements {
+		if in.Guards.ShippedOnly() && in.Guards.Shipped(in.path) == guard.False {
+			in.path = guard.False
+		}
 		if in.path == guard.False {
 			return
 		}

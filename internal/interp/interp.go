@@ -37,6 +37,8 @@ type Library interface {
 	DeepCopy(original Value) Value
 	// StandIn chooses a known base for a class whose real one is unknown.
 	StandIn(class *Class) *Class
+	// Trains reports whether code, by its text, is on the way to a backward.
+	Trains(code string) bool
 	// Matters reports whether dropping a value can bear on a finding.
 	Matters(value Value) bool
 	// Show words what is known of a symbol, for a trace.
@@ -84,6 +86,11 @@ type Interp struct {
 	nesting             int
 	progressAt, updates int
 	roundsInLoops       int
+	// errandWork is the work on guards at the start of the current errand.
+	errandWork int
+	onTheWay   map[*syntax.Function]bool
+	// remainders counts the tests of a loop's schedule.
+	remainders int
 	// wasteful holds the functions that are not worth running again.
 	wasteful     map[*syntax.Function]bool
 	sampledFully map[syntax.Node]bool
@@ -115,6 +122,7 @@ func New(ctx context.Context, loader Loader, budget int) *Interp {
 		subclasses:   map[*Class][]*Class{},
 		tests:        map[testKey]guard.Guard{},
 		memos:        map[testKey]Value{},
+		onTheWay:     map[*syntax.Function]bool{},
 		wasteful:     map[*syntax.Function]bool{},
 		sampledFully: map[syntax.Node]bool{},
 	}

@@ -38,15 +38,8 @@ const (
 // which earns the loop around it a third pass and spares the outer ones theirs.
 func (in *Interp) CountRound() { in.rounds++ }
 
-// NoteProgress tells the interpreter that the code did something that bears on findings.
-// A loop that goes on for long without that is cut short.
-func (in *Interp) NoteProgress() { in.progressAt = in.effort() }
-
 // CountUpdate tells the interpreter of a write that every item of a list may get alike, so that a few can stand for all.
 func (in *Interp) CountUpdate() { in.updates++ }
-
-// effort weighs the work done so far. Undecided branches cost far more than their steps show.
-func (in *Interp) effort() int { return in.steps + 6*in.Guards.Work() }
 
 // loopRun tracks one execution of a loop.
 type loopRun struct {
@@ -58,6 +51,7 @@ type loopRun struct {
 	cost            int
 	// updating counts the passes that were costly and wrote to tensors.
 	updating     int
+	remainders   int
 	effortBefore int
 
 	outer                 *site.Pass
@@ -70,7 +64,7 @@ func (in *Interp) beginLoop(sampled bool) *loopRun {
 	if !in.frame.isLibrary {
 		loop.At = in.Here()
 	}
-	return &loopRun{in: in, loop: loop, outer: in.pass, outerBegan: in.passBegan, rounds: in.rounds, roundsInLoops: in.roundsInLoops, effortBefore: in.effort()}
+	return &loopRun{in: in, loop: loop, outer: in.pass, outerBegan: in.passBegan, rounds: in.rounds, roundsInLoops: in.roundsInLoops, effortBefore: in.effort(), remainders: in.remainders}
 }
 
 func (r *loopRun) pass(body func()) {
@@ -116,7 +110,9 @@ func (r *loopRun) hasShownEnough() bool {
 // deservesMiddle reports whether a third pass can show what two cannot. Once is enough for each loop in the source.
 func (r *loopRun) deservesMiddle() bool {
 	var node = r.in.frame.stmt
-	if !r.trained || r.in.sampledFully[node] {
+	// A schedule can skip the first pass, and needs two more to come round twice.
+	scheduled := r.in.remainders > r.remainders && !r.nested && r.in.progressAt > r.effortBefore
+	if !r.trained && !scheduled || r.in.sampledFully[node] {
 		return false
 	}
 	r.in.sampledFully[node] = true

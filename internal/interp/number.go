@@ -160,7 +160,7 @@ func advancing(a, b *Number) bool { return a != nil && a.advances || b != nil &&
 
 // modulo leaves the result open even for an exact index, so that a few passes can hold two full periods.
 func (in *Interp) modulo(n *Number, divisor Value) Value {
-	if divisor == int64(1) || n.low == 0 && n.high == 0 {
+	if in.remainders++; divisor == int64(1) || n.low == 0 && n.high == 0 {
 		return int64(0)
 	}
 	key := numberKey{n.base, n.offset}

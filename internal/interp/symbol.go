@@ -23,6 +23,8 @@ type Symbol struct {
 	NotNone bool
 	// NotEmpty says that the value is true.
 	NotEmpty bool
+	// Skipped says that the symbol stands for a function of the project that was not run.
+	Skipped bool
 	// Foreign says that an installed library without a model made the value.
 	Foreign bool
 	// PerRank says that the processes of a job have different values. It passes to whatever is computed from it.

@@ -127,6 +127,7 @@ func (k *walk) derivative(create guard.Guard) *node {
 
 func (w *World) backward(r request) *walk {
 	w.in.CountRound()
+	w.in.NoteProgress()
 	roots := w.contents(r.roots)
 	k := &walk{World: w, visits: map[*node]*visit{}, Backward: &event.Backward{
 		Steps: w.steps, Moment: w.moment(), IsGrad: r.isGrad, Retains: r.retain, ByFramework: r.byFramework, Assumed: r.assumed,
@@ -160,7 +161,7 @@ func (w *World) backward(r request) *walk {
 // confirmSoleSource takes a backward as evidence, if only one unknown module can have given the loss a graph.
 func (w *World) confirmSoleSource(requires guard.Guard) {
 	if w.guards.Proven(requires) == guard.False {
-		w.guards.Confirm(w.guards.Sometimes(w.guards.Given(requires, w.unknownRequires, false), ^guard.Unproven))
+		w.guards.ConfirmNeeded(w.guards.Given(requires, w.unknownRequires, false))
 	}
 }
 

@@ -1,12 +1,14 @@
 package torch
 
 import (
+	"slices"
 	"strings"
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/interp"
 	"gradvet/internal/site"
+	"gradvet/internal/syntax"
 )
 
 // reentry is the backward of a custom autograd function that runs a backward of its own.
@@ -67,8 +69,16 @@ func (w *World) recordFunction(call args) value {
 	return wrapped
 }
 
+// mentions reports whether a function, or a helper beside it that it calls, has a text.
 func mentions(function *interp.Function, text string) bool {
-	return function != nil && strings.Contains(function.Syntax.BodyRange.In(function.Module.Syntax.File).Text(), text)
+	if function == nil {
+		return false
+	}
+	file := function.Module.Syntax.File
+	body := function.Syntax.BodyRange.In(file).Text()
+	return strings.Contains(body, text) || slices.ContainsFunc(function.Module.Syntax.Functions, func(helper *syntax.Function) bool {
+		return strings.Contains(body, helper.Name+"(") && strings.Contains(helper.BodyRange.In(file).Text(), text)
+	})
 }
 
 // mapTensors replaces a tensor, or each tensor of a tuple.

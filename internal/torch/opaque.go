@@ -43,9 +43,9 @@ func (w *World) opaque(symbol *interp.Symbol) *opaqueModule {
 		return nil
 	}
 	module := &opaqueModule{trains: w.unproven()}
-	module.weights = w.parameter(args{Keywords: []interp.Keyword{{Name: "summary", Value: true}}}).(*interp.Symbol)
+	module.weights = w.parameter(args{Keywords: []interp.Keyword{{Name: "summary", Value: true}, {Name: "assumed", Value: true}}}).(*interp.Symbol)
 	v := tensorOf(module.weights).own()
-	v.born, v.requires, v.leaf.Assumed = guard.True, module.trains, true
+	v.born, v.requires = guard.True, module.trains
 	symbol.Facts, symbol.NotNone = module, symbol.NotNone || symbol.Parent == nil
 	return module
 }
@@ -147,6 +147,9 @@ func (w *World) CallUnknown(callee *interp.Symbol, call args) value {
 	}
 	if !w.mentionsTensors(values) {
 		return nil
+	}
+	if callee.Skipped && callee.Name != "forward" {
+		return w.lostResult(callee.Name, w.contents(given), w.unknownRequires, values...)
 	}
 	if parent := callee.Parent; parent != nil {
 		if module, ok := parent.Facts.(*opaqueModule); ok {
@@ -274,16 +277,23 @@ func (w *World) Matters(v value) bool {
 		return slices.ContainsFunc(choice.Alternatives, func(a interp.Guarded) bool { return w.Matters(a.Value) })
 	}
 	t := tensorOf(v)
-	return t != nil && len(t.bases) > 0 && w.mayTrain(t.own().requires)
+	return t != nil && len(t.bases) > 0 && t.own().leaf == nil && w.mayTrain(t.own().requires)
 }
 
-// mayTrain is a cheap test that a tensor's graph is more than the doubt that surrounds every unknown.
+// mayTrain reports whether a tensor is known to have a graph on some path.
 func (w *World) mayTrain(requires guard.Guard) bool {
-	return requires == guard.True || w.guards.Compatible(requires, w.guards.Not(w.unknownRequires))
+	return w.guards.Proven(requires) != guard.False
 }
 
 func (w *World) holdsTensor(v value) bool {
 	isTensor := func(v value) bool { return w.tensorness(v) >= mayCarryGraph }
 	list := interp.AsList(v)
 	return isTensor(v) || list != nil && slices.ContainsFunc(list.Values(), isTensor)
+}
+
+// Trains implements interp.Library.
+func (w *World) Trains(code string) bool {
+	return slices.ContainsFunc([]string{"backward", "optimizer", "zero_grad", "Parallel", ".train(", ".fit("}, func(word string) bool {
+		return strings.Contains(code, word)
+	})
 }

@@ -254,7 +254,9 @@ func (w *World) rebase(v *variable, g guard.Guard, producer *node) {
 
 // setRequires is requires_grad_(wanted) on the paths where g holds.
 func (w *World) setRequires(v *variable, g, wanted guard.Guard) {
-	w.in.NoteProgress()
+	if v.leaf != nil && !v.leaf.Assumed {
+		w.in.NoteProgress()
+	}
 	g = w.scope(v, g)
 	if fresh := w.guards.All(g, wanted, w.guards.Not(v.requires)); fresh != guard.False {
 		w.rebase(v, fresh, w.accumulator(v))
