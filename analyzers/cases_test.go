@@ -27,7 +27,6 @@ var borderline = []string{"styles/twice-mutual-learning-peers", "styles/twice-ma
 
 // missed gives the reason for each bug that is known not to be found.
 var missed = map[string]string{
-	"mends/schedule-with-remainder":     "the first pass is known to be off the schedule, and the rest are too few for two periods",
 	"styles/saved-flow-coupling-halves": "Linear saves a column slice only if it has two dimensions, and ranks are not tracked",
 }
 

@@ -111,4 +111,3 @@ func (c *Checker) options(u *unit, request Request) engine.Options {
 	}
 	return options
 }
-

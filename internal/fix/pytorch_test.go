@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"gradvet/internal/cases"
@@ -14,12 +13,6 @@ import (
 	"gradvet/internal/fix"
 	"gradvet/internal/source"
 )
-
-// harmful gives the error that each known bad fix leads to. The test demands that error, so an entry cannot outlive its fault.
-var harmful = map[string]string{
-	// Detaching a cached table cuts off the only parameter.
-	"mends/cache-keyed-by-shape/fix-1": "does not require grad",
-}
 
 // Each fix that a failing case is offered, not only the best one, must make PyTorch run it to the end.
 func TestOfferedFixesRemoveTheCrash(t *testing.T) {
@@ -44,19 +37,11 @@ func TestOfferedFixesRemoveTheCrash(t *testing.T) {
 				}
 			}
 			fixed := cases.Case{Name: fmt.Sprintf("%s/fix-%d", c.Name, choice+1), Spec: c.Spec, Trees: []cases.Tree{{Kind: cases.Fixed, Files: files}}}
-			if failure, known := harmful[fixed.Name]; known {
-				fixed.Error, fixed.Trees[0].Kind = failure, cases.Bug
-			}
 			mended = append(mended, fixed)
 		}
 	}
 	if len(mended) == 0 {
 		t.Fatal("no case is offered a fix")
-	}
-	for name := range harmful {
-		if !slices.ContainsFunc(mended, func(c cases.Case) bool { return c.Name == name }) {
-			t.Errorf("%s is no longer offered: take it off the list of harmful fixes", name)
-		}
 	}
 	cases.Confirm(t, mended)
 }

@@ -15,16 +15,11 @@ import (
 	"gradvet/internal/source"
 )
 
-const (
-	hiddenReentry = "a custom Function is taken to be reentrant only if its backward method itself calls backward"
-	hiddenConfig  = "a Python configuration file is read, not run, so a dict that a helper returns is unknown"
-)
+const hiddenConfig = "a Python configuration file is read, not run, so a dict that a helper returns is unknown"
 
 // lostByMoving gives the reason for each program whose findings are known to change when its calls move.
 var lostByMoving = map[string]string{
-	"core/checkpoint-home-made-function/bug":   hiddenReentry,
-	"core/checkpoint-home-made-function/fixed": hiddenReentry,
-	"reported/registry-config-and-script/bug":  hiddenConfig,
+	"reported/registry-config-and-script/bug": hiddenConfig,
 }
 
 func TestFindingsSurviveRewrites(t *testing.T) {

@@ -13,7 +13,9 @@ class Sequence:
 
 class Iterable:
     def __instancecheck__(value):
-        return isinstance(value, (list, tuple, str, set, dict)) or (_host.is_known(value) and hasattr(value, "__iter__"))
+        return isinstance(value, (list, tuple, str, set, dict)) or (
+            _host.is_known(value) and hasattr(value, "__iter__")
+        )
 
 
 class Sized:

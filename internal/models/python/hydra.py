@@ -11,7 +11,9 @@ def main(config_path=".", config_name=None, **options):
         config_path, _, config_name = config_path.rpartition("/")
 
     def decorate(function):
-        return lambda config=None: function(_host.compose(config_path, config_name, DictConfig) if config is None else config)
+        return lambda config=None: function(
+            _host.compose(config_path, config_name, DictConfig) if config is None else config
+        )
 
     return decorate
 

@@ -139,7 +139,9 @@ def build_runner(cfg, default_args=None):
 def train_with_runner(model, dataset, cfg, distributed=False, **kwargs):
     if distributed:
         search = cfg.get("find_unused_parameters", False)
-        model = MMDistributedDataParallel(model, broadcast_buffers=False, find_unused_parameters=search, framework="mmcv")
+        model = MMDistributedDataParallel(
+            model, broadcast_buffers=False, find_unused_parameters=search, framework="mmcv"
+        )
     BaseRunner(model).run()
 
 

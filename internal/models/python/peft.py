@@ -40,7 +40,9 @@ class PeftModel(nn.Module):
 PeftModelForCausalLM = get_peft_model = PeftModel
 
 
-def prepare_model_for_kbit_training(model, use_gradient_checkpointing=True, gradient_checkpointing_kwargs=None, **kwargs):
+def prepare_model_for_kbit_training(
+    model, use_gradient_checkpointing=True, gradient_checkpointing_kwargs=None, **kwargs
+):
     model.requires_grad_(False)
     if use_gradient_checkpointing:
         model.enable_input_require_grads()

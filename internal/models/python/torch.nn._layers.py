@@ -46,7 +46,17 @@ class Bilinear(Weighted):
 
 class _ConvNd(Weighted):
     def __init__(
-        self, in_channels, out_channels, kernel_size, stride=1, padding=0, dilation=1, groups=1, bias=True, *args, **kwargs
+        self,
+        in_channels,
+        out_channels,
+        kernel_size,
+        stride=1,
+        padding=0,
+        dilation=1,
+        groups=1,
+        bias=True,
+        *args,
+        **kwargs,
     ):
         Weighted.__init__(self, bias)
         self.in_channels, self.out_channels = in_channels, out_channels

@@ -5,7 +5,10 @@ import _network
 
 
 def __getattr__(name):
-    if name in ("segmentation", "detection", "video", "resnet", "vgg", "feature_extraction") or name[0] != name[0].lower():
+    if (
+        name in ("segmentation", "detection", "video", "resnet", "vgg", "feature_extraction")
+        or name[0] != name[0].lower()
+    ):
         return None
     return functools.partial(_network.create, name)
 
