@@ -15,11 +15,17 @@ import (
 	"gradvet/internal/source"
 )
 
-const hiddenConfig = "a Python configuration file is read, not run, so a dict that a helper returns is unknown"
+const (
+	hiddenReentry = "a custom Function is taken to be reentrant only if it calls backward in its own file"
+	hiddenConfig  = "a Python configuration file is read, not run, so a dict that a helper returns is unknown"
+)
 
-// lostByMoving gives the reason for each program whose findings are known to change when its calls move.
+// lostByMoving gives the reason for each program and rewrite under which the findings are known to change.
 var lostByMoving = map[string]string{
-	"reported/registry-config-and-script/bug": hiddenConfig,
+	"core/checkpoint-home-made-function/bug, into another file":   hiddenReentry,
+	"core/checkpoint-home-made-function/fixed, into another file": hiddenReentry,
+	"reported/registry-config-and-script/bug, into helpers":       hiddenConfig,
+	"reported/registry-config-and-script/bug, into another file":  hiddenConfig,
 }
 
 func TestFindingsSurviveRewrites(t *testing.T) {
@@ -35,7 +41,7 @@ func TestFindingsSurviveRewrites(t *testing.T) {
 					changed[rewrite.name]++
 				}
 				got, want := describe(findings(t, rewritten), !rewrite.moves), describe(before, !rewrite.moves)
-				switch same, known := slices.Equal(got, want), rewrite.moves && lostByMoving[name] != ""; {
+				switch same, known := slices.Equal(got, want), lostByMoving[name+", "+rewrite.name] != ""; {
 				case !same && !known:
 					t.Errorf("%s, %s:\n got %q\nwant %q", name, rewrite.name, got, want)
 				case same && known:
