@@ -91,8 +91,8 @@ type Interp struct {
 	onTheWay   map[*syntax.Function]bool
 	// remainders counts the tests of a loop's schedule.
 	remainders int
-	// wasteful holds the functions that are not worth running again.
-	wasteful     map[*syntax.Function]bool
+	// wasteful counts, for each function, the calls that cost much and showed nothing.
+	wasteful     map[*syntax.Function]int
 	sampledFully map[syntax.Node]bool
 
 	modules    map[string]*Module
@@ -123,7 +123,7 @@ func New(ctx context.Context, loader Loader, budget int) *Interp {
 		tests:        map[testKey]guard.Guard{},
 		memos:        map[testKey]Value{},
 		onTheWay:     map[*syntax.Function]bool{},
-		wasteful:     map[*syntax.Function]bool{},
+		wasteful:     map[*syntax.Function]int{},
 		sampledFully: map[syntax.Node]bool{},
 	}
 }

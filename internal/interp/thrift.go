@@ -38,7 +38,10 @@ func (in *Interp) isWorthRunning(function *Function, args Args) bool {
 	if in.Guards.Work()-in.errandWork > errandLimit {
 		return false
 	}
-	return !in.wasteful[function.Syntax] || slices.ContainsFunc(args.Values(), isName)
+	// A look-up by another name may well succeed.
+	const lookUps = 4
+	wasted := in.wasteful[function.Syntax]
+	return wasted == 0 || wasted < lookUps && slices.ContainsFunc(args.Values(), isName)
 }
 
 // runThriftily runs a frame, and remembers a function that proves not to be worth running again.
@@ -47,7 +50,7 @@ func (in *Interp) runThriftily(f *frame) Value {
 	work, opaques, effort := in.Guards.Work(), in.Guards.Opaques(), in.effort()
 	result := in.runFrame(f)
 	if !f.isLibrary && in.progressAt < effort && in.Guards.Work()-work > wastedWork && in.Guards.Opaques()-opaques > wastedTests && !in.tellsMuch(result) {
-		in.wasteful[f.function.Syntax] = true
+		in.wasteful[f.function.Syntax]++
 	}
 	return result
 }

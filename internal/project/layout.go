@@ -58,11 +58,18 @@ func (l *layout) Child(dir, name string) (string, bool) {
 
 func (l *layout) isPackage(dir string) bool { return strings.HasSuffix(l.modules[dir], "__init__.py") }
 
+// frameworks are taken from their models even where the project holds their source. Following
+// that for each script would cost far more and show less; its own code is still checked.
+var frameworks = []string{"transformers", "diffusers", "accelerate", "peft"}
+
 // Top finds the first component of an absolute import. Research code is run from all
 // sorts of folders, so after the places where Python would look come those where it might.
 func (l *layout) Top(dotted, importer string, searchPath []string) (string, bool) {
 	first, _, _ := strings.Cut(dotted, ".")
 	if first == "torch" || len(l.byName[first]) == 0 {
+		return "", false
+	}
+	if slices.Contains(frameworks, first) && !strings.Contains("/"+importer, "/"+first+"/") {
 		return "", false
 	}
 	dirs := slices.Concat(searchPath, l.src)

@@ -1,6 +1,7 @@
 package torch
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,26 +60,36 @@ func (w *World) recordFunction(call args) value {
 		return wrapped
 	}
 	backward := class.Method("backward")
-	if kept := w.contents(w.in.Attr(context, "saved_tensors")); len(kept) > 0 && mentions(backward, "saved_") {
+	if kept := w.contents(w.in.Attr(context, "saved_tensors")); len(kept) > 0 && w.mentions(backward, "saved_") {
 		n.frees = guard.True
 		w.save(n, kept, guard.True, false)
 	}
-	if mentions(backward, ".backward(") {
+	if w.mentions(backward, ".backward(") {
 		n.function = &reentry{class: class, context: context, outputs: outputs, enabled: w.siteOf(w.in.Attr(context, "enabled_at"))}
 	}
 	return wrapped
 }
 
-// mentions reports whether a function, or a helper beside it that it calls, has a text.
-func mentions(function *interp.Function, text string) bool {
+var plainCall = regexp.MustCompile(`[^.\w](\w+)\(`)
+
+// mentions reports whether a function, or a helper of the project that it calls, has a text.
+func (w *World) mentions(function *interp.Function, text string) bool {
 	if function == nil {
 		return false
 	}
-	file := function.Module.Syntax.File
-	body := function.Syntax.BodyRange.In(file).Text()
-	return strings.Contains(body, text) || slices.ContainsFunc(function.Module.Syntax.Functions, func(helper *syntax.Function) bool {
-		return strings.Contains(body, helper.Name+"(") && strings.Contains(helper.BodyRange.In(file).Text(), text)
-	})
+	bodyOf := func(module *interp.Module, f *syntax.Function) string {
+		return f.BodyRange.In(module.Syntax.File).Text()
+	}
+	body := bodyOf(function.Module, function.Syntax)
+	inFile := func(helper *syntax.Function) bool {
+		return strings.Contains(body, helper.Name+"(") && strings.Contains(bodyOf(function.Module, helper), text)
+	}
+	imported := func(call []string) bool {
+		helper, ok := w.in.Plain(w.in.Attr(function.Module, call[1])).(*interp.Function)
+		return ok && !helper.Module.IsModel && strings.Contains(bodyOf(helper.Module, helper.Syntax), text)
+	}
+	return strings.Contains(body, text) || !function.Module.IsModel &&
+		(slices.ContainsFunc(function.Module.Syntax.Functions, inFile) || slices.ContainsFunc(plainCall.FindAllStringSubmatch(body, -1), imported))
 }
 
 // mapTensors replaces a tensor, or each tensor of a tuple.
