@@ -72,7 +72,7 @@ func (h *Host) Launched() guard.Guard {
 	switch {
 	case h.Distributed != nil:
 		return guard.Of(*h.Distributed)
-	case h.Launch != nil && h.Launch.Launcher != "" && h.Launch.Launcher != "srun" && (h.Launch.Processes != 1 || h.Launch.Launcher != "accelerate"):
+	case h.Launch != nil && h.Launch.MakesGroup():
 		return guard.True
 	}
 	return h.Condition("a distributed launch", "a launch without torch.distributed")

@@ -18,7 +18,13 @@ type (
 
 // natives are the functions of the module _host, on which the models of the standard library stand.
 var natives = map[string]func(h *Host, call args) value{
-	"launched":   func(h *Host, _ args) value { return h.in.Bool(h.Launched()) },
+	"launched": func(h *Host, _ args) value { return h.in.Bool(h.Launched()) },
+	"strategy": func(h *Host, _ args) value {
+		if h.Launch == nil {
+			return ""
+		}
+		return h.Launch.Strategy
+	},
 	"rank":       func(h *Host, _ args) value { return h.Rank() },
 	"world_size": func(h *Host, _ args) value { return h.WorldSize() },
 	"has_gpu":    func(h *Host, _ args) value { return h.in.Bool(h.HasGPU()) },

@@ -133,7 +133,7 @@ func (in *Interp) Get(d *Dict, name string) Value { return in.Narrow(d.stored(na
 func (in *Interp) lookup(d *Dict, key Value) Value {
 	hash := in.keyOf(key)
 	at := d.find(hash)
-	if name, ok := hash.(string); ok && at < 0 && d.registry && in.importDefiners(name) {
+	if name, ok := hash.(string); ok && at < 0 && d.registry && in.importDefiners(d, name) {
 		at = d.find(hash)
 	}
 	var found Value

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"slices"
 	"strings"
 
 	"gradvet/internal/guard"
@@ -93,24 +94,28 @@ func (l *lazy) registers(module *Module, name string) bool {
 	return FoldName(l.name) == FoldName(name)
 }
 
-// importDefiners runs the definitions that may register a name, and reports whether any was new.
-func (in *Interp) importDefiners(name string) bool {
+// importDefiners runs the definitions that may register a name, nearest first, until the registry has it.
+func (in *Interp) importDefiners(registry *Dict, name string) bool {
 	if in.importing > 0 {
 		return false
 	}
-	ran := false
-	for _, file := range in.loader.Definers(name) {
+	importer := in.importer()
+	nearestFirst := slices.SortedStableFunc(slices.Values(in.loader.Definers(name)), func(a, b string) int {
+		return sharedPrefix(b, importer) - sharedPrefix(a, importer)
+	})
+	for _, file := range nearestFirst {
 		module := in.ProjectModule(file)
-		ran = ran || !module.started
 		in.start(module, true)
 		for _, pending := range module.deferred {
 			if !pending.started && pending.registers(module, name) {
 				in.force(module, pending)
-				ran = true
 			}
 		}
+		if registry.find(name) >= 0 {
+			return true
+		}
 	}
-	return ran
+	return false
 }
 
 // FindDefinition returns the project's class or function of a name, nearest to the running code; or nil.

@@ -30,3 +30,11 @@ type Word struct {
 	Partial bool
 	At      source.Span
 }
+
+// MakesGroup reports whether the launcher surely sets up a process group. A bare `accelerate launch` leaves that to the machine.
+func (l *Launch) MakesGroup() bool {
+	if l.Launcher == "accelerate" {
+		return l.Processes > 1 || l.Processes != 1 && l.Strategy != "" && l.Strategy != "NO"
+	}
+	return l.Launcher != "" && l.Launcher != "srun"
+}

@@ -7,7 +7,15 @@ from torch import nn
 
 NOT_PARTS = ("module", "gradient_checkpointing", "peft_config")
 PLAIN_ATTRIBUTES = ("device", "dtype", "config", "generation_config", "name_or_path", "hf_device_map")
-PLAIN_PREFIXES = ("num_", "is_", "enable_", "disable_", "set_", "save_", "load_", "print_", "register_", "no_", "init_")
+PLAIN_PREFIXES = (
+    *("num_", "is_", "running_", "no_"),
+    *("enable_", "disable_", "set_", "save_", "load_", "print_", "register_", "init_"),
+)
+# A piece that is asked for one of these is a tensor, and may be a buffer.
+TENSOR_ATTRIBUTES = (
+    *("shape", "size", "data", "detach", "clone", "item", "numel", "tolist", "mean", "sum"),
+    *("view", "reshape", "expand", "repeat", "squeeze", "unsqueeze", "permute", "transpose"),
+)
 PLAIN_SUFFIXES = ("_features", "_channels", "_dim", "_size", "_cfg", "_info")
 
 
@@ -23,7 +31,7 @@ class Part(nn.Module):
             raise AttributeError(name)
         if name == "bias":
             return self.weight
-        if name in PLAIN_ATTRIBUTES or name.startswith(PLAIN_PREFIXES) or name.endswith(PLAIN_SUFFIXES):
+        if name in PLAIN_ATTRIBUTES + TENSOR_ATTRIBUTES or name.startswith(PLAIN_PREFIXES) or name.endswith(PLAIN_SUFFIXES):
             return vars(self).setdefault(name, _host.unknown())
         return self[name]
 

@@ -82,9 +82,11 @@ class Accelerator(PartialState):
         self.sync_gradients = True
         self._project = kwargs.get("project_config")
         self._step = _host.counter()
-        self._wraps = self.use_distributed and deepspeed_plugin is None and kwargs.get("fsdp_plugin") is None
+        deepspeed = deepspeed_plugin is not None or _host.strategy() == DistributedType.DEEPSPEED
+        fsdp = kwargs.get("fsdp_plugin") is not None or _host.strategy() == DistributedType.FSDP
+        self._wraps = self.use_distributed and not deepspeed and not fsdp
         if self.use_distributed and not self._wraps:
-            self.distributed_type = DistributedType.FSDP if deepspeed_plugin is None else DistributedType.DEEPSPEED
+            self.distributed_type = DistributedType.DEEPSPEED if deepspeed else DistributedType.FSDP
         self._ddp = DistributedDataParallelKwargs()
         for handler in kwargs_handlers or ():
             if not _host.is_known(handler):
