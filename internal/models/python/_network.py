@@ -31,7 +31,11 @@ class Part(nn.Module):
             raise AttributeError(name)
         if name == "bias":
             return self.weight
-        if name in PLAIN_ATTRIBUTES + TENSOR_ATTRIBUTES or name.startswith(PLAIN_PREFIXES) or name.endswith(PLAIN_SUFFIXES):
+        if (
+            name in PLAIN_ATTRIBUTES + TENSOR_ATTRIBUTES
+            or name.startswith(PLAIN_PREFIXES)
+            or name.endswith(PLAIN_SUFFIXES)
+        ):
             return vars(self).setdefault(name, _host.unknown())
         return self[name]
 
