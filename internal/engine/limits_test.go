@@ -97,3 +97,31 @@ func nestedLoops(depth int) string {
 	}
 	return text.String() + strings.Repeat(" ", depth+1) + "(w * w).backward()\n"
 }
+
+// Four results for each pass make `result` too wide a choice in the third, where it is joined with the earlier ones.
+func TestFieldOfJoinedResultsKeepsThemApart(t *testing.T) {
+	result := enginetest.Analyze(t, enginetest.Project(`import accelerate, peft, unmodelled as u
+def main():
+    accelerator = accelerate.Accelerator(gradient_accumulation_steps=u.window())
+    if u.adapter() is None:
+        model = peft.PeftModel.from_pretrained(u.base(), is_trainable=True)
+    else:
+        model = peft.PeftModel.from_pretrained(u.other(), is_trainable=True)
+    model = accelerator.prepare(model)
+    done = u.resumed()
+    for epoch in range(u.first(), u.last()):
+        for batch in u.batches():
+            with accelerator.accumulate(model):
+                result = model(**batch)
+                loss = result.loss
+                accelerator.backward(loss)
+            if accelerator.sync_gradients:
+                done += 1
+            if done >= u.limit:
+                break
+main()
+`))
+	if len(result.Findings) != 0 || len(result.Backwards) != 1 || result.Backwards[0].Obstacle != "" {
+		t.Errorf("want a reached backward and no finding, got %+v and %s", result.Backwards, enginetest.Text(result))
+	}
+}

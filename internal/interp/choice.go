@@ -40,15 +40,6 @@ func (c *chooser) add(g guard.Guard, value Value) {
 	c.alternatives = append(c.alternatives, Guarded{g, value})
 }
 
-// anywhere returns the condition under which there is a value.
-func (c *chooser) anywhere() guard.Guard {
-	some := guard.False
-	for _, alternative := range c.alternatives {
-		some = c.in.Guards.Or(some, alternative.Guard)
-	}
-	return some
-}
-
 // partial keeps the paths without a value apart, among those where scope holds.
 func (c *chooser) partial(scope guard.Guard) Value {
 	guards := c.in.Guards
@@ -168,27 +159,8 @@ func (in *Interp) overwrite(holder birth, old, value Value) Value {
 	c := chooser{in: in, alternatives: make([]Guarded, 0, 2)}
 	written := in.Guards.Restrict(in.path, holder.guard)
 	c.add(in.Guards.Not(written), old)
-	kept := len(c.alternatives)
 	c.add(written, value)
-	// What the place held is joined by itself, so that the paths of the write do not meet it again.
-	if len(c.alternatives) > maxAlternatives && kept > 1 {
-		earlier := chooser{in: in, alternatives: make([]Guarded, 0, kept)}
-		earlier.add(in.Guards.Not(written), old)
-		if held := earlier.anywhere(); in.Guards.Compatible(holder.guard, held) {
-			if joined := in.joinUnder(&Choice{earlier.alternatives}, in.Guards.And(holder.guard, held)); joined != nil {
-				c.alternatives = []Guarded{{held, joined}}
-				c.add(written, value)
-			}
-		}
-	}
 	return c.partial(holder.guard)
-}
-
-func (in *Interp) joinUnder(choice *Choice, scope guard.Guard) Value {
-	path := in.path
-	in.path = scope
-	defer func() { in.path = path }()
-	return in.Library.Join(choice)
 }
 
 // Narrow drops the alternatives that the current paths exclude.
@@ -221,7 +193,11 @@ func (in *Interp) present(value Value) guard.Guard {
 	if !ok {
 		return guard.Of(value != nil)
 	}
-	return in.Simplify((&chooser{in, choice.Alternatives}).anywhere())
+	some := guard.False
+	for _, alternative := range choice.Alternatives {
+		some = in.Guards.Or(some, alternative.Guard)
+	}
+	return in.Simplify(some)
 }
 
 // OrElse fills in the paths on which there is no value.

@@ -126,7 +126,14 @@ func (w *World) partOf(whole, part *interp.Symbol) *interp.Symbol {
 		t := w.attach(part)
 		t.made, t.permuted, t.inBatch = source.made, source.permuted, source.inBatch
 		v := t.own()
-		v.born, v.history, v.requires = source.own().born, source.own().history, source.own().requires
+		v.born, v.history, v.requires = source.own().born, nil, guard.False
+		for _, b := range source.bases {
+			v.requires = w.guards.Or(v.requires, w.guards.And(b.guard, b.requires))
+			for _, l := range b.history {
+				l.guard = w.guards.And(b.guard, l.guard)
+				v.history = append(v.history, l)
+			}
+		}
 	}
 	if tensorOf(whole).inBatch {
 		part.NotNone, part.NotEmpty = true, true
