@@ -129,9 +129,24 @@ func (in *Interp) optionEquals(option *Option, other string) guard.Guard {
 func (in *Interp) optionChanged(option *Option) guard.Guard {
 	if option.changed == guard.False {
 		option.other = &Symbol{born: birth{guard: guard.True}, Class: strClass, NotEmpty: true}
-		option.changed = in.change(option.Setting, fmt.Sprintf("%s is not %q", option.Name, option.Shipped))
+		only := option.onlyOtherChoice()
+		if only == "" {
+			option.changed = in.change(option.Setting, fmt.Sprintf("%s is not %q", option.Name, option.Shipped))
+		} else {
+			option.changed = in.change(option.Setting, fmt.Sprintf("%s = %q", option.Name, only))
+			option.tried = []Guarded{{option.changed, only}}
+		}
 	}
 	return option.changed
+}
+
+// onlyOtherChoice returns the string that a setting with two choices can change to, or "".
+func (s Setting) onlyOtherChoice() string {
+	shipped, _ := s.Shipped.(string)
+	if at := slices.Index(s.Choices, shipped); at >= 0 && len(s.Choices) == 2 && s.Choices[1-at] != shipped {
+		return s.Choices[1-at]
+	}
+	return ""
 }
 
 // Concrete returns the constant that an Option or a Number amounts to here, and any other value as it is.
