@@ -13,6 +13,7 @@ import sqlite3
 import sys
 import warnings
 from pathlib import Path
+from unittest import mock
 
 from vocabulary import ACCUMULATE, FLAGS, Flag
 
@@ -37,6 +38,15 @@ def flags_of(source: str) -> list[Flag]:
     return [flag for flag in (*FLAGS, ACCUMULATE) if flag.change[0] in source]
 
 
+def one_process_group() -> contextlib.AbstractContextManager[object]:
+    """Let all programs share the first one's group: making and freeing many in one process can hang in gloo."""
+    import torch
+
+    if torch.distributed.is_initialized():
+        return mock.patch.object(torch.distributed, "init_process_group")
+    return contextlib.nullcontext()
+
+
 def run(source: str, arguments: list[str]) -> str:
     import torch
 
@@ -44,14 +54,12 @@ def run(source: str, arguments: list[str]) -> str:
     torch.default_generator.manual_seed(0)
     argv, sys.argv = sys.argv, ["main.py", *arguments]
     try:
-        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        with one_process_group(), contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             exec(compile(source, "main.py", "exec"), {"__name__": "__main__"})
     except (Exception, SystemExit) as error:
         return next((family for family, message in ERRORS.items() if message in str(error)), OTHER)
     finally:
         sys.argv = argv
-        if torch.distributed.is_initialized():
-            torch.distributed.destroy_process_group()
     return CLEAN
 
 
