@@ -147,11 +147,6 @@ func TestRealLogsInOneProject(t *testing.T) {
 	measure(t, all, framed, func(c logged) (project, string) { return whole, c.Name })
 }
 
-// invented gives the reason for each fixed program that is known to be given another program's cause.
-var invented = map[string]string{
-	"mends/registry-filled-by-import": "the two copies register the same name, so the faulty class is found without a script, and no frame can contradict it",
-}
-
 // The other programs of the project still fail with the same errors, but did not print this log.
 func TestRealLogsFindNoCauseOnceFixed(t *testing.T) {
 	all, trees := realLogs(t), map[string]cases.Tree{}
@@ -167,11 +162,8 @@ func TestRealLogsFindNoCauseOnceFixed(t *testing.T) {
 			continue
 		}
 		answer := whole.explain(t, scratch.ReplaceAllString(c.log, "/home/me/work/"+c.Name+"-fixed/"))
-		switch caused, known := len(answer.Findings) > 0, invented[c.Name] != ""; {
-		case caused && !known:
+		if len(answer.Findings) > 0 {
 			t.Errorf("%s: invented %v", c.Name, places(answer))
-		case !caused && known:
-			t.Errorf("%s: no cause now; take it off the list of invented causes", c.Name)
 		}
 	}
 }
