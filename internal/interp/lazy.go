@@ -94,16 +94,20 @@ func (l *lazy) registers(module *Module, name string) bool {
 	return FoldName(l.name) == FoldName(name)
 }
 
+// nearestDefiners lists the files that may define a name, nearest to the running code first.
+func (in *Interp) nearestDefiners(name string) []string {
+	importer := in.importer()
+	return slices.SortedStableFunc(slices.Values(in.loader.Definers(name)), func(a, b string) int {
+		return sharedPrefix(b, importer) - sharedPrefix(a, importer)
+	})
+}
+
 // importDefiners runs the definitions that may register a name, nearest first, until the registry has it.
 func (in *Interp) importDefiners(registry *Dict, name string) bool {
 	if in.importing > 0 {
 		return false
 	}
-	importer := in.importer()
-	nearestFirst := slices.SortedStableFunc(slices.Values(in.loader.Definers(name)), func(a, b string) int {
-		return sharedPrefix(b, importer) - sharedPrefix(a, importer)
-	})
-	for _, file := range nearestFirst {
+	for _, file := range in.nearestDefiners(name) {
 		module := in.ProjectModule(file)
 		in.start(module, true)
 		for _, pending := range module.deferred {
@@ -120,17 +124,11 @@ func (in *Interp) importDefiners(registry *Dict, name string) bool {
 
 // FindDefinition returns the project's class or function of a name, nearest to the running code; or nil.
 func (in *Interp) FindDefinition(name string) Value {
-	var best string
-	importer := in.importer()
-	for _, file := range in.loader.Definers(name) {
-		if best == "" || sharedPrefix(file, importer) > sharedPrefix(best, importer) {
-			best = file
-		}
-	}
-	if best == "" {
+	files := in.nearestDefiners(name)
+	if len(files) == 0 {
 		return nil
 	}
-	return in.moduleAttr(in.ProjectModule(best), name)
+	return in.moduleAttr(in.ProjectModule(files[0]), name)
 }
 
 func sharedPrefix(a, b string) int {
