@@ -25,14 +25,15 @@ var mayImport = map[string]string{
 	"settings": "source syntax",
 	"finding":  "source",
 
+	"slab":          "",
 	"guard":         "source",
 	"site":          "source syntax",
 	"event":         "source guard site",
-	"interp":        "source syntax guard site",
+	"interp":        "source syntax slab guard site",
 	"models":        "source syntax interp",
 	"host":          "source syntax settings guard site interp",
 	"torch/optable": "",
-	"torch":         "source syntax settings guard site event interp host torch/optable",
+	"torch":         "source syntax settings slab guard site event interp host torch/optable",
 	"project":       "source syntax settings interp models",
 
 	"analysis":  "source syntax finding guard site event",

@@ -54,6 +54,7 @@ type machine struct {
 	host  *host.Host
 }
 
+// run runs a root. A caller that prepares the machine may go on using it afterwards.
 func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *outcome) {
 	reader := e.index.NewReader()
 	reader.Parse(r.file.Path)
@@ -65,6 +66,9 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	}()
 
 	in := interp.New(ctx, reader, r.budget())
+	if prepare == nil {
+		defer in.Guards.Release()
+	}
 	in.Guards.Limit(min(r.budget(), 180_000))
 	surroundings := host.New(in, host.Setup{
 		Script: r.file.Path, Config: r.config, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.options.Distributed, Files: reader,

@@ -5,7 +5,11 @@
 // A guard therefore grows with the number of settings, not with their combinations.
 package guard
 
-import "errors"
+import (
+	"errors"
+	"slices"
+	"sync"
+)
 
 // Guard is a condition, meaningful within its Table. Equal conditions are equal Guards.
 type Guard int32
@@ -73,20 +77,42 @@ type Table struct {
 	work                     int
 }
 
+// released holds tables whose memory can be used again. A run would otherwise spend much of its time growing its own.
+var released = sync.Pool{New: func() any { return new(Table) }}
+
 // NewTable returns a table that holds only the constants.
 func NewTable() *Table {
-	return &Table{
-		nodes:          []node{{branch: branch{level: -1}, shipped: False, lowest: changeLevel}, {branch: branch{level: -1}, shipped: True, lowest: changeLevel}},
-		unique:         make([]Guard, 64),
-		cache:          make([]conjunction, 64),
-		restricted:     make([]conjunction, 64),
-		met:            make([]conjunction, 64),
+	const firstSize = 64
+	t := released.Get().(*Table)
+	*t = Table{
+		nodes: append(t.nodes[:0],
+			node{branch: branch{level: -1}, shipped: False, lowest: changeLevel}, node{branch: branch{level: -1}, shipped: True, lowest: changeLevel}),
+		unique:         emptied(t.unique, firstSize),
+		cache:          emptied(t.cache, firstSize),
+		restricted:     emptied(t.restricted, firstSize),
+		met:            emptied(t.met, firstSize),
 		limit:          workLimit,
 		proven:         map[Guard]Guard{},
 		blurred:        map[Guard]Guard{},
 		operationLimit: 40,
 		assumed:        True,
 	}
+	return t
+}
+
+// Release ends the use of a table. Its atoms stay valid.
+func (t *Table) Release() {
+	t.atoms = nil
+	released.Put(t)
+}
+
+// emptied returns a zeroed slice, in the old one's memory if it fits.
+func emptied[T any](old []T, length int) []T {
+	if length > cap(old) {
+		return make([]T, length)
+	}
+	clear(old[:length])
+	return old[:length]
 }
 
 // Work measures what the table has computed so far.
@@ -131,6 +157,9 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 	if isChange {
 		n.shipped, n.ways = t.nodes[low].shipped, max(t.nodes[low].ways, t.nodes[high].ways)
 	}
+	if len(t.nodes) == cap(t.nodes) {
+		t.nodes = slices.Grow(t.nodes, len(t.nodes)) // append would grow it by only a quarter
+	}
 	t.nodes = append(t.nodes, n)
 	*slot = g
 	if 2*len(t.nodes) > len(t.unique) {
@@ -140,9 +169,9 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 }
 
 func (t *Table) grow() {
-	t.unique = make([]Guard, 4*len(t.unique))
-	t.cache = make([]conjunction, min(len(t.unique)/2, 1<<15))
-	t.restricted, t.met = make([]conjunction, len(t.cache)/4), make([]conjunction, len(t.cache)/2)
+	t.unique = emptied(t.unique, 4*len(t.unique))
+	t.cache = emptied(t.cache, min(len(t.unique)/2, 1<<15))
+	t.restricted, t.met = emptied(t.restricted, len(t.cache)/4), emptied(t.met, len(t.cache)/2)
 	for g := 2; g < len(t.nodes); g++ {
 		*t.slot(t.nodes[g].branch) = Guard(g)
 	}

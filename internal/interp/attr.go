@@ -164,11 +164,11 @@ func (in *Interp) bindTo(attribute, self Value, class *Class) Value {
 	switch a := attribute.(type) {
 	case *Function:
 		if self != nil {
-			return &Method{self, a}
+			return in.method(self, a)
 		}
 	case *Native:
 		if self != nil && a.Method {
-			return &Method{self, a}
+			return in.method(self, a)
 		}
 	case *descriptor:
 		switch {
@@ -183,6 +183,12 @@ func (in *Interp) bindTo(attribute, self Value, class *Class) Value {
 		return in.Map(a, func(attribute Value) Value { return in.bindTo(attribute, self, class) })
 	}
 	return attribute
+}
+
+func (in *Interp) method(self, function Value) *Method {
+	method := in.slabs.methods.New()
+	*method = Method{self, function}
+	return method
 }
 
 func (in *Interp) classAttr(class *Class, name string) Value {

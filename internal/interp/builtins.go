@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -36,10 +37,8 @@ func defineClass(class *Class, construct nativeFunc, methods map[string]nativeFu
 	if class.MRO = []*Class{class}; class != objectClass {
 		class.linearize(bases)
 	}
-	class.Attrs.index = map[any]int{}
-	for name, run := range methods {
-		class.Attrs.index[name] = len(class.Attrs.entries)
-		class.Attrs.entries = append(class.Attrs.entries, entry{name, &Native{Name: name, Run: run, Method: name != "__new__"}, name})
+	for _, name := range slices.Sorted(maps.Keys(methods)) {
+		class.Attrs.add(entry{name, &Native{Name: name, Run: methods[name], Method: name != "__new__"}})
 	}
 	builtins[class.Name] = class
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/site"
 	"gradvet/internal/syntax"
 )
 
@@ -16,31 +15,9 @@ const (
 	maxUndecidedRecursion = 2
 )
 
-// frame is one call of a function, or one run of a module's top level.
-type frame struct {
-	birth
-	function  *Function
-	module    *Module
-	slots     []Value
-	isLibrary bool
-	// class is the class whose body is running.
-	class *Class
-
-	caller *site.Site
-	below  *frame
-	depth  int
-	stmt   syntax.Stmt
-	node   syntax.Node
-	here   *site.Site
-
-	results  []Guarded
-	returned guard.Guard
-	loop     *loopExits
-	consume  func(Value)
-}
-
 func (in *Interp) makeFunction(definition *syntax.Function) *Function {
 	function := &Function{Syntax: definition, Module: in.frame.module, outer: in.frame, owner: in.frame.class}
+	in.frame.enclosing = true
 	if function.owner == nil && in.frame.function != nil {
 		function.owner = in.frame.function.owner
 	}
@@ -101,7 +78,7 @@ func (in *Interp) dispatch(callee Value, args Args) Value {
 	case *Native:
 		result = callee.Run(in, args)
 	case *Method:
-		return in.Call(callee.Function, args.Prepend(callee.Self))
+		return in.Call(callee.Function, in.Prepend(callee.Self, args))
 	case *Class:
 		result = in.instantiate(callee, args)
 	case *Instance:
@@ -124,6 +101,15 @@ func (in *Interp) dispatch(callee Value, args Args) Value {
 		return in.Unknown()
 	}
 	return result
+}
+
+// Prepend adds a first argument.
+func (in *Interp) Prepend(first Value, args Args) Args {
+	all := in.slabs.values.Slice(1 + len(args.Positional))
+	all[0] = first
+	copy(all[1:], args.Positional)
+	args.Positional = all
+	return args
 }
 
 func (in *Interp) callInstance(instance *Instance, args Args) Value {
@@ -213,19 +199,17 @@ func (in *Interp) callFunction(function *Function, args Args) Value {
 		body.Name, body.Skipped = function.Syntax.Name, true
 		return in.callOpaque(body, args)
 	}
-	code := function.Syntax.Code()
-	f := &frame{
-		birth: in.now(), function: function, module: function.Module, isLibrary: function.Module.IsModel,
-		slots: make([]Value, code.Slots), caller: in.Here(), below: in.frame, depth: in.frame.depth + 1,
-	}
+	f := in.newFrame(function)
 	if !f.isLibrary {
 		in.Entered[function.Syntax] = true
 	}
 	in.bindArgs(function, args, f.slots)
-	if code.IsGenerator {
+	if function.Syntax.Code().IsGenerator {
 		return &Generator{frame: f}
 	}
-	return in.runThriftily(f)
+	result := in.runThriftily(f)
+	in.retire(f)
+	return result
 }
 
 func (in *Interp) runFrame(f *frame) Value {

@@ -140,7 +140,7 @@ func (in *Interp) instantiate(class *Class, args Args) Value {
 	}
 	var object Value
 	if constructor := class.Method("__new__"); constructor != nil {
-		object = in.Call(constructor, args.Prepend(class))
+		object = in.Call(constructor, in.Prepend(class, args))
 	} else {
 		object = in.NewInstance(class)
 	}

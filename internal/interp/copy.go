@@ -54,11 +54,11 @@ func (in *Interp) copyObject(value Value, copies map[Value]Value, part func(Valu
 		}
 		return list
 	case *Dict:
-		d := &Dict{born: in.now(), Open: v.Open}
+		d := &Dict{born: in.now(), Open: v.Open, table: table{entries: make([]entry, 0, len(v.entries))}}
 		copies[v] = d
 		for _, e := range v.entries {
 			if _, pending := e.value.(*lazy); e.value != nil && !pending {
-				in.Put(d, e.key, part(e.value))
+				in.Put(d, v.spelled(e.key), part(e.value))
 			}
 		}
 		return d

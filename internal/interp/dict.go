@@ -1,15 +1,15 @@
 package interp
 
 import (
-	"gradvet/internal/guard"
 	"slices"
+
+	"gradvet/internal/guard"
 )
 
 // Dict is a dict, and also the attributes of an object, a class or a module.
 // A value that is absent on some paths is a Choice without an alternative for them.
 type Dict struct {
-	entries []entry
-	index   map[any]int
+	table
 	// Open says that there may be other keys.
 	Open bool
 	// Facts belongs to the Library.
@@ -21,11 +21,8 @@ type Dict struct {
 	// registry says that the dict was made at the top level of a module, where imports may fill it.
 	registry bool
 	identity *Symbol
-}
-
-type entry struct {
-	key, value Value
-	hash       any
+	// spellings has the keys that keyOf changes, such as tuples, as the program gave them.
+	spellings map[any]Value
 }
 
 // NewDict makes an empty dict.
@@ -71,40 +68,15 @@ func isSymbolicKey(key any) bool {
 	return false
 }
 
-func (d *Dict) find(hash any) int {
-	if d.index != nil {
-		if at, ok := d.index[hash]; ok {
-			return at
-		}
-		return -1
+func (d *Dict) spelled(key any) Value {
+	if d.spellings != nil && d.spellings[key] != nil {
+		return d.spellings[key]
 	}
-	for i := range d.entries {
-		if d.entries[i].hash == hash {
-			return i
-		}
-	}
-	return -1
-}
-
-// stored returns the entry for a name as it is, or nil.
-func (d *Dict) stored(name string) Value {
-	if d.index != nil {
-		if at, ok := d.index[name]; ok {
-			return d.entries[at].value
-		}
-		return nil
-	}
-	for i := range d.entries {
-		if key, ok := d.entries[i].hash.(string); ok && key == name {
-			return d.entries[i].value
-		}
-	}
-	return nil
+	return key
 }
 
 // Put sets a key on the current paths. A nil value deletes it.
 func (in *Interp) Put(d *Dict, key, value Value) {
-	const indexFrom = 16
 	hash := in.keyOf(key)
 	if at := d.find(hash); at >= 0 {
 		d.entries[at].value = in.overwrite(d.born, d.entries[at].value, value)
@@ -115,14 +87,12 @@ func (in *Interp) Put(d *Dict, key, value Value) {
 		return
 	}
 	d.symbolic = d.symbolic || isSymbolicKey(hash)
-	d.entries = append(d.entries, entry{in.Concrete(key), in.overwrite(d.born, nil, value), hash})
-	if d.index != nil {
-		d.index[hash] = len(d.entries) - 1
-	} else if len(d.entries) == indexFrom {
-		d.index = make(map[any]int, 2*indexFrom)
-		for i, e := range d.entries {
-			d.index[e.hash] = i
+	d.add(entry{hash, in.overwrite(d.born, nil, value)})
+	if _, isName := hash.(string); !isName && in.Concrete(key) != hash {
+		if d.spellings == nil {
+			d.spellings = map[any]Value{}
 		}
+		d.spellings[hash] = in.Concrete(key)
 	}
 }
 
@@ -162,9 +132,9 @@ func (in *Interp) lookupUncertain(d *Dict, hash any) Value {
 	if d.Open || !d.symbolic || !isSymbolicKey(hash) {
 		return in.Either(in.atom(guard.Opaque, unseenKey, hash, d.identity), in.Item(d.identity, hash), nil)
 	}
-	for _, v := range slices.Backward(d.entries) {
-		if e := v; e.hash != hash && isSymbolicKey(e.hash) && in.present(e.value) != guard.False {
-			return in.Either(in.atom(guard.Schedule, repeated, hash, e.hash), e.value, nil)
+	for _, e := range slices.Backward(d.entries) {
+		if e.key != hash && isSymbolicKey(e.key) && in.present(e.value) != guard.False {
+			return in.Either(in.atom(guard.Schedule, repeated, hash, e.key), e.value, nil)
 		}
 	}
 	return nil
@@ -182,7 +152,7 @@ func (in *Interp) Entries(d *Dict) []Entry {
 	entries := make([]Entry, 0, len(d.entries))
 	for _, e := range d.entries {
 		if present := in.present(e.value); present != guard.False {
-			entries = append(entries, Entry{present, e.key, in.Narrow(e.value)})
+			entries = append(entries, Entry{present, d.spelled(e.key), in.Narrow(e.value)})
 		}
 	}
 	return entries

@@ -241,7 +241,7 @@ func (in *Interp) evalCall(e *syntax.Call) Value {
 func (in *Interp) evalArgs(list []syntax.Arg) Args {
 	var args Args
 	if len(list) > 0 && list[0].Keyword == "" {
-		args.Positional = make([]Value, 0, len(list))
+		args.Positional = in.slabs.values.Slice(len(list))[:0]
 	}
 	for _, arg := range list {
 		switch value := in.eval(arg.Value); {

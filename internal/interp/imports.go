@@ -231,14 +231,10 @@ func (in *Interp) modelModule(dotted string) *Module {
 
 // external resolves an attribute of a library's module that no model defines directly.
 func (in *Interp) external(parent, name string) Value {
-	dotted := name
-	if parent != "" {
-		dotted = parent + "." + name
-	}
-	known, ok := in.externals[dotted]
+	known, ok := in.externals[[2]string{parent, name}]
 	if !ok {
-		known = in.findExternal(parent, name, dotted)
-		in.externals[dotted] = known
+		known = in.findExternal(parent, name, strings.TrimPrefix(parent+"."+name, "."))
+		in.externals[[2]string{parent, name}] = known
 	}
 	return known
 }
@@ -263,7 +259,7 @@ func (in *Interp) findExternal(parent, name, dotted string) Value {
 			break
 		}
 	}
-	return &Symbol{Path: dotted, Name: name, born: birth{guard: guard.True}}
+	return &Symbol{Path: dotted, Name: name}
 }
 
 func isCapitalized(name string) bool {

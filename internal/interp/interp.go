@@ -9,6 +9,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/site"
+	"gradvet/internal/slab"
 	"gradvet/internal/source"
 	"gradvet/internal/syntax"
 )
@@ -96,7 +97,7 @@ type Interp struct {
 	sampledFully map[syntax.Node]bool
 
 	modules    map[string]*Module
-	externals  map[string]Value
+	externals  map[[2]string]Value
 	searchPath []string
 	importing  int
 	subclasses map[*Class][]*Class
@@ -105,6 +106,15 @@ type Interp struct {
 	raised guard.Guard
 	tests  map[testKey]guard.Guard
 	memos  map[testKey]Value
+
+	// spareFrame heads a list of retired frames.
+	spareFrame *frame
+	slabs      struct {
+		symbols slab.Of[Symbol]
+		sites   slab.Of[site.Site]
+		methods slab.Of[Method]
+		values  slab.Of[Value]
+	}
 }
 
 // New prepares a run of at most budget steps.
@@ -118,7 +128,7 @@ func New(ctx context.Context, loader Loader, budget int) *Interp {
 		frame:        &frame{birth: birth{guard: guard.True}, isLibrary: true},
 		budget:       budget,
 		modules:      map[string]*Module{},
-		externals:    map[string]Value{},
+		externals:    map[[2]string]Value{},
 		subclasses:   map[*Class][]*Class{},
 		tests:        map[testKey]guard.Guard{},
 		memos:        map[testKey]Value{},
@@ -241,7 +251,8 @@ func (in *Interp) Here() *site.Site {
 		return f.caller
 	}
 	if f.here == nil || f.here.Node != f.node {
-		f.here = &site.Site{File: f.module.Syntax.File, Node: f.node, Stmt: f.stmt, Caller: f.caller}
+		f.here = in.slabs.sites.New()
+		*f.here = site.Site{File: f.module.Syntax.File, Node: f.node, Stmt: f.stmt, Caller: f.caller}
 		if f.function != nil {
 			f.here.Function = f.function.Syntax
 		}

@@ -55,7 +55,7 @@ func (in *Interp) Offer(setting Setting) Value {
 			other = 0.1
 		}
 	case NoneType:
-		other = &Symbol{born: birth{guard: guard.True}, NotNone: true, NotEmpty: true}
+		other = &Symbol{NotNone: true, NotEmpty: true}
 	}
 	if other == nil {
 		return setting.Shipped
@@ -128,7 +128,7 @@ func (in *Interp) optionEquals(option *Option, other string) guard.Guard {
 
 func (in *Interp) optionChanged(option *Option) guard.Guard {
 	if option.changed == guard.False {
-		option.other = &Symbol{born: birth{guard: guard.True}, Class: strClass, NotEmpty: true}
+		option.other = &Symbol{Class: strClass, NotEmpty: true}
 		only := option.onlyOtherChoice()
 		if only == "" {
 			option.changed = in.change(option.Setting, fmt.Sprintf("%s is not %q", option.Name, option.Shipped))

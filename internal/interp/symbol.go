@@ -34,14 +34,13 @@ type Symbol struct {
 	// Bound is the outermost assignment to a variable; Kept the first to an object or container.
 	Bound, Kept *site.Store
 
-	born    birth
 	boundIn *site.Pass
 	attrs   *Dict
 	residue *residue
 }
 
 // Unknown returns a new symbol.
-func (in *Interp) Unknown() *Symbol { return &Symbol{born: in.now()} }
+func (in *Interp) Unknown() *Symbol { return in.slabs.symbols.New() }
 
 // Derived returns a new symbol, not None, that is computed from the sources.
 func (in *Interp) Derived(sources ...Value) *Symbol {

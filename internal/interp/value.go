@@ -128,12 +128,6 @@ func (a Args) After(count int) Args {
 	return a
 }
 
-// Prepend adds a first argument.
-func (a Args) Prepend(first Value) Args {
-	a.Positional = append(append(make([]Value, 0, len(a.Positional)+1), first), a.Positional...)
-	return a
-}
-
 // Values lists all the arguments.
 func (a Args) Values() []Value {
 	values := a.Positional[:len(a.Positional):len(a.Positional)]

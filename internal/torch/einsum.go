@@ -18,7 +18,7 @@ func (w *World) einsum(call args) value {
 		product.Name, product.Node = "torch.einsum", ""
 		return w.applyForm(&product, operands)
 	}
-	return w.applyNamed("torch.einsum", operands.Prepend(call.At(0)))
+	return w.applyNamed("torch.einsum", w.in.Prepend(call.At(0), operands))
 }
 
 // isPlainProduct reports whether each operand has at most one batch, one summed and one free dimension.

@@ -225,7 +225,7 @@ func (w *World) CallMethod(receiver value, name string, call args) value {
 	if forms == nil || likely != surelyTensor && !looksLikeTensorCall(name, call) {
 		return w.unknownTensorMethod(receiver, name, call)
 	}
-	result := w.apply(forms, call.Prepend(receiver))
+	result := w.apply(forms, w.in.Prepend(receiver, call))
 	return w.unsureIf(w.tensorness(receiver), result)
 }
 

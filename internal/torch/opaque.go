@@ -116,7 +116,7 @@ func (w *World) callOpaqueMethod(receiver *interp.Symbol, name string, call args
 		}
 	case "requires_grad_":
 		if isModule {
-			w.moduleRequiresGrad(call.Prepend(receiver))
+			w.moduleRequiresGrad(w.in.Prepend(receiver, call))
 			return receiver
 		}
 	case "zero_grad":
