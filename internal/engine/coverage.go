@@ -25,6 +25,9 @@ func backwardsIn(file *project.File) map[*syntax.Function][]*syntax.Call {
 					if call, ok := node.(*syntax.Call); ok && isBackward(file, call) {
 						found[holder] = append(found[holder], call)
 					}
+					if deferred, ok := node.(*syntax.Deferred); ok {
+						return containsAny(deferred.In(file.File).Text(), backwardCalls)
+					}
 					_, defines := node.(*syntax.FunctionDef)
 					return !defines || holder != nil
 				})

@@ -10,8 +10,7 @@ import (
 
 // A module can fail on its own only by writing in place or by keeping a tensor between calls.
 var (
-	writesInPlace = regexp.MustCompile(`[-+*/&|]= |[a-z]_\(|\] = `)
-	keepsState    = regexp.MustCompile(`self\.\w+(, self\.\w+|\[[^\n]*\])* = |self\.\w+\.append\(|register_buffer\(`)
+	keepsState = regexp.MustCompile(`self\.\w+(, self\.\w+|\[[^\n]*\])* = |self\.\w+\.append\(|register_buffer\(`)
 	// In a constructor: a value derived from a parameter, a write to one, or a layer that works in place on another's output.
 	constructsBadly = regexp.MustCompile(`\.(weight|bias)(\[[^\n]*\])? [-+*/]= |\.(weight|bias)\[[^\n]*\] = |\.(weight|bias)\.[a-z_]+_\(|Dropout\w*\([^\n]*(inplace|True)`)
 )
@@ -47,7 +46,7 @@ func suspectForwards(file *project.File) (entries []*syntax.Function) {
 func effects(file *project.File, function *syntax.Function, all []*syntax.Function, seen map[*syntax.Function]bool) (writes, keeps bool) {
 	seen[function] = true
 	text := bodyText(file, function)
-	writes, keeps = mutates(text), strings.Contains(text, "self.") && containsAny(text, []string{" = ", ".append("}) && keepsState.MatchString(text)
+	writes, keeps = mutates(text), keepsTensor(text)
 	for _, callee := range all {
 		if !seen[callee] && (callee.Class == nil || callee.Class == function.Class) && callee.Name != "__init__" && calls(text, callee.Name) {
 			calleeWrites, calleeKeeps := effects(file, callee, all, seen)
@@ -58,7 +57,30 @@ func effects(file *project.File, function *syntax.Function, all []*syntax.Functi
 }
 
 func mutates(text string) bool {
-	return containsAny(text, []string{"= ", "_("}) && writesInPlace.MatchString(strings.ReplaceAll(text, "__(", "("))
+	for at := 1; at+1 < len(text); at++ {
+		before, after := text[at-1], text[at+1]
+		switch text[at] {
+		case '=':
+			if after == ' ' && (strings.IndexByte("-+*/&|", before) >= 0 || strings.HasSuffix(text[:at], "] ")) {
+				return true
+			}
+		case '_':
+			if after == '(' && 'a' <= before && before <= 'z' {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func keepsTensor(text string) bool {
+	for line := range strings.Lines(text) {
+		target, _, assigns := strings.Cut(line, " = ")
+		if (assigns && strings.Contains(target, "self.") || containsAny(line, []string{".append(", "register_buffer("})) && keepsState.MatchString(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // derivesFromParameter reports whether a constructor reads an attribute that it has made a parameter.

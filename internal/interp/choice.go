@@ -37,6 +37,9 @@ func (c *chooser) add(g guard.Guard, value Value) {
 			return
 		}
 	}
+	if c.alternatives == nil {
+		c.alternatives = c.in.slabs.guarded.Slice(2)[:0]
+	}
 	c.alternatives = append(c.alternatives, Guarded{g, value})
 }
 
@@ -156,7 +159,7 @@ func (in *Interp) overwrite(holder birth, old, value Value) Value {
 	if old == value || in.Guards.Implies(holder.guard, in.path) {
 		return value
 	}
-	c := chooser{in: in, alternatives: make([]Guarded, 0, 2)}
+	c := chooser{in: in}
 	written := in.Guards.Restrict(in.path, holder.guard)
 	c.add(in.Guards.Not(written), old)
 	c.add(written, value)
@@ -222,7 +225,7 @@ func (in *Interp) Alternatives(value Value) []Guarded {
 	case *Choice:
 		return value.Alternatives
 	default:
-		return []Guarded{{guard.True, value}}
+		return append(in.slabs.guarded.Slice(1)[:0], Guarded{guard.True, value})
 	}
 }
 

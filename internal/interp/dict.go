@@ -159,7 +159,7 @@ func (in *Interp) Entries(d *Dict) []Entry {
 }
 
 func (in *Interp) dictView(d *Dict, pick func(Entry) Value) *List {
-	view := in.NewList(ListKind)
+	view := &List{Kind: ListKind, born: in.now(), items: in.slabs.guarded.Slice(len(d.entries))[:0]}
 	for _, e := range in.Entries(d) {
 		view.Add(e.Guard, pick(e))
 	}

@@ -189,7 +189,7 @@ func (in *Interp) evalCompare(e *syntax.Compare) Value {
 }
 
 func (in *Interp) evalSequence(e *syntax.Sequence) Value {
-	list := &List{Kind: ListKind, born: in.now(), items: make([]Guarded, 0, min(len(e.Items), maxItems))}
+	list := &List{Kind: ListKind, born: in.now(), items: in.slabs.guarded.Slice(min(len(e.Items), maxItems))[:0]}
 	switch e.Kind {
 	case syntax.Tuple:
 		list.Kind = TupleKind

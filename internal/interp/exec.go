@@ -36,6 +36,10 @@ func (in *Interp) exec(statement syntax.Stmt) {
 		in.trace(s, in.eval(s.Value))
 	case *syntax.Assign:
 		in.execAssign(s)
+	case *syntax.Deferred:
+		code := s.Code()
+		f.slots = append(f.slots, make([]Value, max(0, code.Slots-len(f.slots)))...)
+		in.block(code.Body)
 	case *syntax.AugAssign:
 		in.execAugAssign(s)
 	case *syntax.If:

@@ -114,6 +114,7 @@ type Interp struct {
 		sites   slab.Of[site.Site]
 		methods slab.Of[Method]
 		values  slab.Of[Value]
+		guarded slab.Of[Guarded]
 	}
 }
 

@@ -28,6 +28,8 @@ func (in *Interp) postpone(statement syntax.Stmt) bool {
 		name = s.Target
 	case *syntax.FunctionDef:
 		name = s.Target
+	case *syntax.Deferred:
+		name = s.Target
 	case *syntax.Assign:
 		if len(s.Targets) == 1 && s.Value != nil && s.End-s.Start > longValue {
 			name, _ = s.Targets[0].(*syntax.Name)

@@ -38,7 +38,7 @@ const maxItems = 4096
 
 // NewList makes a list, tuple or set of values.
 func (in *Interp) NewList(kind SequenceKind, values ...Value) *List {
-	list := &List{Kind: kind, born: in.now(), items: make([]Guarded, len(values))}
+	list := &List{Kind: kind, born: in.now(), items: in.slabs.guarded.Slice(len(values))}
 	for i, value := range values {
 		list.items[i] = Guarded{guard.True, value}
 	}

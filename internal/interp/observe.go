@@ -25,31 +25,29 @@ func (in *Interp) noteExit(paths guard.Guard) {
 	}
 }
 
-// inherit gives a symbol the taints of the values that it is computed from, and of the first items of lists among them.
-func (s *Symbol) inherit(sources []Value, depth int) {
+// inherit gives a symbol the taints of a value that it is computed from, or of the first items of a list.
+func (s *Symbol) inherit(source Value, depth int) {
 	const maxItems, maxDepth = 6, 2
-	for _, source := range sources {
-		var parts []Guarded
-		switch source := source.(type) {
-		case *Symbol:
-			if s.PerRank = s.PerRank || source.PerRank; s.Origin == nil {
-				s.Origin = source.Origin
-			}
-			if s.Batch == nil {
-				s.Batch = source.Batch
-			}
-		case *Number:
-			if source.base != nil {
-				parts = []Guarded{{guard.True, source.base}}
-			}
-		case *Choice:
-			parts = source.Alternatives
-		case *List:
-			parts = source.items[:min(len(source.items), maxItems)]
+	var parts []Guarded
+	switch source := source.(type) {
+	case *Symbol:
+		if s.PerRank = s.PerRank || source.PerRank; s.Origin == nil {
+			s.Origin = source.Origin
 		}
-		for i := 0; i < len(parts) && depth < maxDepth; i++ {
-			s.inherit([]Value{parts[i].Value}, depth+1)
+		if s.Batch == nil {
+			s.Batch = source.Batch
 		}
+	case *Number:
+		if source.base != nil && depth < maxDepth {
+			s.inherit(source.base, depth+1)
+		}
+	case *Choice:
+		parts = source.Alternatives
+	case *List:
+		parts = source.items[:min(len(source.items), maxItems)]
+	}
+	for i := 0; i < len(parts) && depth < maxDepth; i++ {
+		s.inherit(parts[i].Value, depth+1)
 	}
 }
 
@@ -60,7 +58,8 @@ func differsByRank(question string, subject, other Value) bool {
 		return false
 	}
 	var taints Symbol
-	taints.inherit([]Value{subject, other}, 0)
+	taints.inherit(subject, 0)
+	taints.inherit(other, 0)
 	return taints.PerRank
 }
 

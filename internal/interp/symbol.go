@@ -46,7 +46,9 @@ func (in *Interp) Unknown() *Symbol { return in.slabs.symbols.New() }
 func (in *Interp) Derived(sources ...Value) *Symbol {
 	result := in.Unknown()
 	result.NotNone = true
-	result.inherit(sources, 0)
+	for _, source := range sources {
+		result.inherit(source, 0)
+	}
 	return result
 }
 

@@ -23,7 +23,7 @@ type File struct {
 func newFile(text *source.File) *File {
 	return &File{
 		File:            text,
-		Parse:           sync.OnceValues(func() (*syntax.Module, error) { return syntax.Parse(text) }),
+		Parse:           sync.OnceValues(func() (*syntax.Module, error) { return syntax.ParseLazily(text) }),
 		registeredNames: sync.OnceValue(func() []string { return registeredNames(text.Text) }),
 	}
 }
@@ -51,7 +51,7 @@ func registeredNames(text string) (names []string) {
 		switch {
 		case keyword == "class" || keyword == "def" && decorated:
 			names = append(names, interp.FoldName(rest[:max(0, strings.IndexAny(rest, "(:["))]))
-		case line[0] == '@' || strings.Contains(line, "egist"):
+		case (line[0] == '@' || strings.Contains(line, "egist")) && strings.ContainsAny(line, `"'`):
 			for _, match := range quotedName.FindAllStringSubmatch(line, -1) {
 				names = append(names, interp.FoldName(match[1]))
 			}

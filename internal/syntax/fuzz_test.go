@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"gradvet/internal/source"
@@ -34,9 +35,12 @@ func FuzzLines(f *testing.F) {
 
 func FuzzLowering(f *testing.F) {
 	addSeeds(f)
+	f.Add("table = {" + strings.Repeat("1: [b for b in c], ", 25) + "}")
 	f.Fuzz(func(t *testing.T, text string) {
-		if module, err := Parse(source.NewFile("fuzz.py", text)); err == nil {
-			checkCode(t, len(text), []*Code{&module.Code}, module.Body...)
+		for _, parse := range []func(*source.File) (*Module, error){Parse, ParseLazily} {
+			if module, err := parse(source.NewFile("fuzz.py", text)); err == nil {
+				checkCode(t, len(text), []*Code{&module.Code}, module.Body...)
+			}
 		}
 	})
 }
@@ -58,6 +62,9 @@ func checkCode(t *testing.T, length int, frames []*Code, nodes ...Node) {
 		switch n := n.(type) {
 		case *FunctionDef:
 			return enter(n.Function)
+		case *Deferred:
+			checkCode(t, length, []*Code{n.Code()}, n.Code().Body...)
+			return false
 		case *Lambda:
 			return enter(n.Function)
 		case *Name:

@@ -88,6 +88,8 @@ func (visit inspector) insideStatement(n Node) {
 	case *Assign:
 		visit.nodes(n.Targets...)
 		visit.nodes(n.Annotation, n.Value)
+	case *Deferred:
+		visit.blocks(n.Code().Body)
 	case *AugAssign:
 		visit.nodes(n.Target, n.Value)
 	case *If:

@@ -8,6 +8,7 @@ type lowerer struct {
 	text string
 	// module is nil within a function.
 	module  *Module
+	defers  bool
 	class   *ClassDef
 	outline *outline
 	damage  []Range
@@ -32,7 +33,7 @@ func (l *lowerer) lowerLines(lines []line) ([]Stmt, error) {
 		o.shapes, o.tokens, o.clauses = o.shapes[:0], o.tokens[:0], o.clauses[:0]
 		spareOutlines.Put(o)
 	}()
-	o.skipBodies = l.module != nil
+	o.skipBodies, o.defers = l.module != nil, l.defers
 	if o.addBlock(l.text, lines, roleBad); len(o.shapes) > maxShapeBytes {
 		return nil, errTooLarge
 	}

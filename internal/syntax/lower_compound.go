@@ -21,6 +21,9 @@ func (l *lowerer) statement(body []Stmt, b *block) []Stmt {
 		return l.match(body, c, cases)
 	case roleDecorator, roleDef, roleClass:
 		return append(body, l.definition(b))
+	case roleDeferred:
+		c, _ := b.next()
+		return append(body, l.deferred(c))
 	case roleTypeAlias:
 		b.next()
 	default:

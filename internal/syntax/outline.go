@@ -8,6 +8,7 @@ const (
 	roleSimple
 	roleDecorator
 	roleTypeAlias
+	roleDeferred
 	// The rest are headers.
 	roleIf
 	roleElif
@@ -59,6 +60,8 @@ type outline struct {
 	clauses block
 	// skipBodies leaves out the blocks of defs.
 	skipBodies bool
+	// defers leaves out long assignments at the top level.
+	defers bool
 }
 
 func (o *outline) addBlock(text string, lines []line, parent role) {
@@ -81,7 +84,11 @@ func (o *outline) addClause(text string, head line, under []line, parent role) {
 	if len(under) > 0 {
 		c.End = under[len(under)-1].End
 	}
-	if !head.broken {
+	switch {
+	case head.broken:
+	case o.defers && parent == roleBad && len(under) == 0 && isDeferrable(head.of(text)):
+		c.role = roleDeferred
+	default:
 		o.shapeClause(&c, text[:head.End], head, parent)
 	}
 	index := len(o.clauses)

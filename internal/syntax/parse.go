@@ -36,13 +36,18 @@ var (
 
 // Parse parses all of a file but the bodies of its functions.
 // The error is a reason to skip the whole file, in words fit for the user; a syntax error is not one.
-func Parse(file *source.File) (*Module, error) {
+func Parse(file *source.File) (*Module, error) { return parseModule(file, false) }
+
+// ParseLazily is Parse, but leaves a Deferred for each long assignment at the top level.
+func ParseLazily(file *source.File) (*Module, error) { return parseModule(file, true) }
+
+func parseModule(file *source.File, defers bool) (*Module, error) {
 	split := splitLines(file.Text)
 	if split.err != nil {
 		return nil, split.err
 	}
 	module := &Module{File: file}
-	l := &lowerer{text: file.Text, module: module}
+	l := &lowerer{text: file.Text, module: module, defers: defers}
 	l.enterFrame(moduleScope)
 	body, err := l.lowerLines(split.lines)
 	if err != nil {
@@ -67,13 +72,18 @@ func (f *Function) parseBody() {
 	l.resolveNames()
 }
 
-// Damage lists, in source order, the module's BadStmts and those of its
-// Functions whose Code has been asked for and is Damaged.
+// Damage lists, in source order, the module's BadStmts, and those of its Functions
+// and Deferreds whose Code has been asked for and does not parse.
 func (m *Module) Damage() []Range {
 	damage := slices.Clone(m.badStatements)
 	for _, f := range m.Functions {
 		if f.unparsed.damaged.Load() {
 			damage = append(damage, f.Range)
+		}
+	}
+	for _, d := range m.deferred {
+		if d.damaged.Load() {
+			damage = append(damage, d.Range)
 		}
 	}
 	slices.SortFunc(damage, func(a, b Range) int { return cmp.Compare(a.Start, b.Start) })

@@ -35,6 +35,7 @@ type Module struct {
 	Functions []*Function
 
 	badStatements []Range
+	deferred      []*Deferred
 }
 
 // Code is the body of a module or of a function. Each run of it has one frame of slots.

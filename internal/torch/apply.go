@@ -74,7 +74,7 @@ func shortName(op *optable.Op) string {
 }
 
 func (w *World) applyForm(op *optable.Op, call args) value {
-	a := application{World: w, op: op, call: call, inputs: make([][]operand, len(op.Params))}
+	a := application{World: w, op: op, call: call, inputs: w.slabs.inputs.Slice(len(op.Params))}
 	// A number can stand beside an operator, or as a later argument.
 	isOperator := strings.HasSuffix(op.Name, "__")
 	for i, param := range op.Params {
@@ -261,7 +261,7 @@ func (a *application) saveInputs(n *node, requires []guard.Guard) {
 
 func (a *application) result(n *node, result optable.Result) value {
 	symbol, t := a.newTensor(a.call.Positional...)
-	var all []operand
+	all := make([]operand, 0, 8)
 	for _, operands := range a.inputs {
 		all = append(all, operands...)
 	}

@@ -59,6 +59,9 @@ func (w *World) connect(n *node, operands []operand, flows guard.Guard) {
 				if w.mayTrain(o.requires) {
 					w.in.NoteProgress()
 				}
+				if n.edges == nil {
+					n.edges = make([]edge, 0, 2)
+				}
 				n.edges = append(n.edges, edge{link: l, via: o.via, variable: o.variable})
 			}
 		}

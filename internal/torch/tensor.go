@@ -162,6 +162,9 @@ func (w *World) appendOperands(found []operand, g guard.Guard, symbol *interp.Sy
 	}
 	for _, b := range t.bases {
 		if b.guard = w.guards.And(g, b.guard); w.in.Possible(b.guard) {
+			if found == nil {
+				found = w.slabs.operands.Slice(len(t.bases))[:0]
+			}
 			found = append(found, operand{b, t, symbol})
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"gradvet/internal/host"
 	"gradvet/internal/interp"
 	"gradvet/internal/site"
+	"gradvet/internal/slab"
 	"gradvet/internal/syntax"
 	"gradvet/internal/torch/optable"
 )
@@ -47,6 +48,11 @@ type World struct {
 	cluster cluster
 	observed
 	classes map[string]*interp.Class
+	slabs   struct {
+		operands   slab.Of[operand]
+		inputs     slab.Of[[]operand]
+		operations slab.Of[event.Operation]
+	}
 }
 
 // New attaches a model of PyTorch to an interpreter.
@@ -74,7 +80,8 @@ func (w *World) moment() event.Moment {
 }
 
 func (w *World) operation(name, node string) *event.Operation {
-	op := &event.Operation{Moment: w.moment(), Name: name, Node: node}
+	op := w.slabs.operations.New()
+	op.Moment, op.Name, op.Node = w.moment(), name, node
 	if w.in.InLibrary() {
 		op.Layer = w.layer
 	}

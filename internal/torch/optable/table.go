@@ -3,7 +3,6 @@ package optable
 import (
 	_ "embed"
 	"fmt"
-	"sort"
 	"strings"
 	"sync"
 )
@@ -13,39 +12,39 @@ import (
 //go:embed table.txt
 var table string
 
-// parsed maps a name to its []*Op.
-var parsed sync.Map
+// byName holds, for each name, a function that parses its lines once.
+var byName = sync.OnceValue(func() map[string]func() []*Op {
+	lines := map[string][]string{}
+	for line := range strings.Lines(table) {
+		if line[0] != '#' {
+			lines[nameOf(line)] = append(lines[nameOf(line)], line)
+		}
+	}
+	byName := make(map[string]func() []*Op, len(lines))
+	for name, own := range lines {
+		byName[name] = sync.OnceValue(func() []*Op { return parseForms(own) })
+	}
+	return byName
+})
 
 // Lookup returns the forms of an operation, or nil if the table lacks it. The first form whose When holds applies.
 // Callers share the result and must not change it.
 func Lookup(name string) []*Op {
-	if forms, ok := parsed.Load(name); ok {
-		return forms.([]*Op)
+	if forms := byName()[name]; forms != nil {
+		return forms()
 	}
-	var forms []*Op
-	for line := range strings.Lines(linesFrom(name)) {
-		if nameOf(line) != name {
-			break
-		}
+	return nil
+}
+
+func parseForms(lines []string) (forms []*Op) {
+	for _, line := range lines {
 		op, err := parseOp(strings.TrimSpace(line))
 		if err != nil {
-			panic(fmt.Sprintf("optable: %s: %v", name, err)) // the tests parse every line
+			panic(fmt.Sprintf("optable: %s: %v", nameOf(line), err)) // the tests parse every line
 		}
 		forms = append(forms, op)
 	}
-	if forms == nil {
-		return nil
-	}
-	shared, _ := parsed.LoadOrStore(name, forms)
-	return shared.([]*Op)
-}
-
-// linesFrom returns the table from the first form whose name is not below the given one.
-func linesFrom(name string) string {
-	return table[sort.Search(len(table), func(offset int) bool {
-		line := table[strings.LastIndexByte(table[:offset], '\n')+1:]
-		return line[0] != '#' && nameOf(line) >= name
-	}):]
+	return forms
 }
 
 func nameOf(line string) string {
