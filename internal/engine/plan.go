@@ -41,6 +41,9 @@ func (s *session) scripts() (roots []root) {
 	for _, file := range s.index.Files {
 		launches := s.index.Launches(file.Path)
 		trains := traitsOf(file).mayTrain
+		if !trains && !strings.Contains(file.Text, "torch") {
+			continue
+		}
 		if len(launches) > 0 {
 			roots = append(roots, root{kind: scriptRoot, file: file, launch: launches[0], trains: trains, shippedOnly: !trains})
 		}
@@ -121,7 +124,8 @@ func (s *session) functions() (roots []root) {
 
 // callers finds, by name, the functions that call one of the given ones and are not among the known.
 func (s *session) callers(of, known []root) (found []root) {
-	const mostPerName = 12
+	// Tests call a helper in many like ways.
+	const mostPerName, weightOfTest = 12, 4
 	seen := map[*syntax.Function]bool{}
 	for _, r := range known {
 		seen[r.function] = true
@@ -144,7 +148,9 @@ func (s *session) callers(of, known []root) (found []root) {
 				repeats := s.entered[function] && len(function.Params) == 0
 				if !seen[function] && !repeats && count < mostPerName && calls(bodyText(file, function), name) {
 					seen[function] = true
-					count++
+					if count++; isTest(file.Path) {
+						count += weightOfTest - 1
+					}
 					found = append(found, root{kind: functionRoot, file: file, function: function, trains: true})
 				}
 			}

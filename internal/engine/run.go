@@ -75,6 +75,7 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 		Crash: e.options.Crash.forHost(),
 	})
 	m := machine{in, torch.New(in, surroundings), surroundings}
+	in.SamplesBlocks = r.kind == moduleRoot
 	if r.shippedOnly {
 		in.Guards.KeepShipped()
 	}

@@ -78,7 +78,7 @@ func runsAtTopLevel(text string) bool {
 
 // declares reports whether a top-level call only sets a module up.
 func declares(callee string) bool {
-	return containsAny(callee, []string{"egist", "sys.path", "warnings.", "logging.", "torch.fx.", ".update", ".append", ".extend"})
+	return containsAny(callee, []string{"egist", "sys.path", "warnings.", "logging.", "torch.fx.", "globals", ".update", ".append", ".extend"})
 }
 
 func bodyText(file *project.File, function *syntax.Function) string {

@@ -48,11 +48,16 @@ type Host struct {
 	atoms         map[string]guard.Guard
 	// offered holds the environment variables that were read, by name and default.
 	offered map[[2]interp.Value]interp.Value
+	// declaredFields caches fieldsOf.
+	declaredFields map[*interp.Class][]field
 }
 
 // New returns the surroundings for one run.
 func New(in *interp.Interp, setup Setup) *Host {
-	return &Host{Setup: setup, openArguments: map[*interp.Symbol]bool{}, in: in, atoms: map[string]guard.Guard{}, offered: map[[2]interp.Value]interp.Value{}}
+	return &Host{
+		Setup: setup, openArguments: map[*interp.Symbol]bool{}, in: in, atoms: map[string]guard.Guard{},
+		offered: map[[2]interp.Value]interp.Value{}, declaredFields: map[*interp.Class][]field{},
+	}
 }
 
 func (h *Host) atom(key string, atom guard.Atom) guard.Guard {

@@ -2,13 +2,11 @@ package host
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"gradvet/internal/guard"
 	"gradvet/internal/interp"
 	"gradvet/internal/settings"
-	"gradvet/internal/site"
 )
 
 type (
@@ -54,6 +52,7 @@ var natives = map[string]func(h *Host, call args) value{
 	"literal":            (*Host).literal,
 	"stream":             (*Host).stream,
 	"fields":             (*Host).fields,
+	"set_fields":         (*Host).setFields,
 	"as_context": func(h *Host, call args) value {
 		h.in.Each(call.At(0), interp.MarkContext)
 		return call.At(0)
@@ -144,28 +143,6 @@ func (h *Host) stream(call args) value {
 	return &interp.Stream{Length: h.in.Plain(length), Element: func(index value) value {
 		return h.in.Call(call.At(0), interp.Positional(index))
 	}}
-}
-
-// fields lists a class's annotated names, bases first, as (name, annotation, place). The place is None in a model.
-func (h *Host) fields(call args) value {
-	class, ok := h.in.Plain(call.At(0)).(*interp.Class)
-	if !ok {
-		return h.in.Tuple()
-	}
-	fields := h.in.NewDict()
-	for _, v := range slices.Backward(class.MRO) {
-		for _, field := range v.Fields {
-			if strings.Contains(field.Type, "ClassVar") {
-				continue
-			}
-			var at = interp.None
-			if !v.Module.IsModel {
-				at = &site.Site{File: field.At.File, Node: field.Node}
-			}
-			h.in.Put(fields, field.Name, h.in.Tuple(field.Name, field.Type, at))
-		}
-	}
-	return h.in.CallMethod(fields, "values", args{})
 }
 
 func (h *Host) importModule(call args) value {

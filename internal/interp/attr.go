@@ -266,7 +266,7 @@ func (in *Interp) SetAttr(object Value, name string, value Value) {
 		if custom := object.Class.Method("__setattr__"); custom != nil {
 			in.Call(custom, Positional(object, name, value))
 		} else {
-			in.setPlainAttr(object, name, value)
+			in.SetPlainAttr(object, name, value)
 		}
 	case *Symbol:
 		in.setSymbolAttr(object, name, value)
@@ -287,7 +287,8 @@ func (in *Interp) SetAttr(object Value, name string, value Value) {
 	}
 }
 
-func (in *Interp) setPlainAttr(instance *Instance, name string, value Value) {
+// SetPlainAttr is object.__setattr__(instance, name, value).
+func (in *Interp) SetPlainAttr(instance *Instance, name string, value Value) {
 	if property, ok := instance.Class.find(name).(*descriptor); ok && property.setter != nil {
 		in.Call(property.setter, Positional(instance, value))
 		return

@@ -92,7 +92,7 @@ func objectMethods() map[string]nativeFunc {
 			return nil
 		},
 		"__setattr__": onInstance(func(in *Interp, self *Instance, name string, args Args) Value {
-			in.setPlainAttr(self, name, args.At(2))
+			in.SetPlainAttr(self, name, args.At(2))
 			return None
 		}),
 		"__getattribute__": onInstance(func(in *Interp, self *Instance, name string, _ Args) Value {

@@ -59,6 +59,14 @@ func (c *Class) Method(name string) *Function {
 	return function
 }
 
+// Constant returns the constant that the class or a base has under a name, or nil.
+func (c *Class) Constant(name string) Value {
+	if value := c.find(name); IsConstant(value) {
+		return value
+	}
+	return nil
+}
+
 // Has reports whether the class or a base has an attribute.
 func (c *Class) Has(name string) bool { return c.find(name) != nil }
 

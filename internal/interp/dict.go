@@ -99,6 +99,9 @@ func (in *Interp) Put(d *Dict, key, value Value) {
 // Get returns the value for a name, or nil.
 func (in *Interp) Get(d *Dict, name string) Value { return in.Narrow(d.stored(name)) }
 
+// Partial returns the value for a name, absent on the paths where the dict lacks it.
+func (d *Dict) Partial(name string) Value { return d.stored(name) }
+
 // lookup returns the value for a key, absent on the paths where the dict lacks it.
 func (in *Interp) lookup(d *Dict, key Value) Value {
 	hash := in.keyOf(key)

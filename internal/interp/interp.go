@@ -71,6 +71,8 @@ type Interp struct {
 	// Building is positive in constructors and the like, where a loop's index shapes a
 	// structure and is not a schedule.
 	Building int
+	// SamplesBlocks lets a constructor build only the first and the last of many like blocks, also where it indexes by their number.
+	SamplesBlocks bool
 
 	ctx    context.Context
 	loader Loader

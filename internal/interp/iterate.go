@@ -32,6 +32,10 @@ const (
 	expensivePass = 4000
 	// roundsPerList bounds the passes over a known list when each of them trains.
 	roundsPerList = 8
+	// exactRounds is the number of rounds after which a large program's short loops are sampled too.
+	exactRounds = 8
+	// blockCost is the number of steps from which a constructor's loop is taken to repeat a whole block of layers.
+	blockCost = 150
 )
 
 // CountRound tells the interpreter that the code did what loops are examined for,
@@ -53,6 +57,7 @@ type loopRun struct {
 	updating     int
 	remainders   int
 	effortBefore int
+	opaques      int
 
 	outer                 *site.Pass
 	outerBegan            int
@@ -64,7 +69,10 @@ func (in *Interp) beginLoop(sampled bool) *loopRun {
 	if !in.frame.isLibrary {
 		loop.At = in.Here()
 	}
-	return &loopRun{in: in, loop: loop, outer: in.pass, outerBegan: in.passBegan, rounds: in.rounds, roundsInLoops: in.roundsInLoops, effortBefore: in.effort(), remainders: in.remainders}
+	return &loopRun{
+		in: in, loop: loop, outer: in.pass, outerBegan: in.passBegan, rounds: in.rounds, roundsInLoops: in.roundsInLoops,
+		effortBefore: in.effort(), remainders: in.remainders, opaques: in.Guards.Opaques(),
+	}
 }
 
 func (r *loopRun) pass(body func()) {
@@ -94,7 +102,23 @@ func (r *loopRun) hasShownAll(item Value) bool {
 		item = pair.items[len(pair.items)-1].Value
 	}
 	_, overTensors := item.(*Symbol)
-	return r.nested && r.index >= 2 && r.expensive() || r.trained && r.index >= roundsPerList || r.isIdle() || overTensors && r.updating >= 4
+	return r.nested && r.index >= 2 && r.expensive() || r.trained && r.index >= roundsPerList || r.isIdle() ||
+		overTensors && (r.updating >= 4 || r.onlyGuesses())
+}
+
+// onlyGuesses reports whether the loop has spent much on undecided tests of each item.
+func (r *loopRun) onlyGuesses() bool {
+	const patience = 24_000
+	return r.index >= 4 && r.in.Guards.Opaques()-r.opaques >= 2*r.index && r.in.effort()-r.effortBefore > patience
+}
+
+// repeatsItself reports, after the first of so many counted passes, whether a sample will do for the rest.
+func (r *loopRun) repeatsItself(length int64) bool {
+	in := r.in
+	if r.trained || r.nested {
+		return length > shortLoop || r.expensive() || in.rounds > exactRounds && in.steps > expensivePass
+	}
+	return in.SamplesBlocks && in.constructing > 0 && r.cost > blockCost && length > shortLoop && !in.namesAttributes()
 }
 
 func (r *loopRun) end() { r.in.roundsInLoops = r.roundsInLoops + r.in.rounds - r.rounds }
@@ -162,8 +186,7 @@ func (in *Interp) iterateStream(stream *Stream, exactUpTo int64, visit func(Valu
 			return
 		}
 		take(index)
-		heavy := run.trained || run.nested
-		run.loop.Sampled = index == 0 && length > 2 && heavy && (length > shortLoop || run.expensive()) || index < length-1 && run.isIdle()
+		run.loop.Sampled = index == 0 && length > 2 && run.repeatsItself(length) || index < length-1 && run.isIdle()
 	}
 
 	end := asNumber(stream.Length)

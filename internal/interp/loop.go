@@ -63,6 +63,12 @@ func (in *Interp) exactLimit(target syntax.Expr, loop syntax.Range) int64 {
 	return shortLoop
 }
 
+// namesAttributes reports whether the running statement may set an attribute by a name that it computes.
+func (in *Interp) namesAttributes() bool {
+	f := in.frame
+	return f.stmt == nil || strings.Contains(f.stmt.Extent().In(f.module.Syntax.File).Text(), "attr(")
+}
+
 func (in *Interp) execWhile(s *syntax.While) {
 	const maxDecidedPasses = 24
 	_, endless := s.Test.(*syntax.Constant)

@@ -60,13 +60,17 @@ func (k *walk) findUnused(r *replica, forward armedForward, reduces guard.Guard)
 	const maxAwaited = 16
 	var inOutput map[*variable]guard.Guard
 	sampled := slices.ContainsFunc(k.order, func(v *visit) bool { return inSample(v.Pass, forward.began) })
+	dynamic := guard.Opaque | guard.Rank
+	if sampled {
+		dynamic |= guard.Schedule // a test of a layer's index may hold in a pass that was left out
+	}
 	for _, p := range r.managed {
 		used := k.used(p.variable)
 		if used == reduces || len(r.awaited) >= maxAwaited || !k.isExact(r, p.leaf, sampled) {
 			continue
 		}
 		// What data decides is reached dynamically, and what the shipped settings use is no mistake.
-		used = k.guards.Sometimes(k.guards.Or(used, k.guards.Shipped(used)), guard.Opaque|guard.Rank)
+		used = k.guards.Sometimes(k.guards.Or(used, k.guards.Shipped(used)), dynamic)
 		g := k.guards.Proven(k.guards.Unless(k.guards.And(reduces, p.guard), used))
 		if !k.guards.Possible(g) {
 			continue

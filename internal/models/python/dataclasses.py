@@ -21,11 +21,11 @@ def default_of(cls, name):
 
 
 def initialize(self, *args, **kwargs):
-    names = [name for name, _, _ in _host.fields(type(self))]
-    kwargs.update(zip(names, args))
-    for name in names:
+    def value_of(name):
         value = kwargs[name] if name in kwargs else default_of(type(self), name)
-        object.__setattr__(self, name, _host.unknown() if value is MISSING else value)
+        return _host.unknown() if value is MISSING else value
+
+    _host.set_fields(self, args, kwargs, value_of)
     if hasattr(self, "__post_init__"):
         self.__post_init__()
 
