@@ -6,22 +6,28 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
+	"sync"
 )
 
 // A run that soon ends collects garbage rarely, until its memory nears the limit.
 const (
-	oneShotGCPercent   = 400
+	oneShotGCPercent   = 250
 	oneShotMemoryLimit = 400 << 20
+	usualHeap          = 192 << 20
 )
 
-func tuneForOneShot() {
+var tuneForOneShot = sync.OnceFunc(func() {
+	if os.Getenv("GRADVET_HEAP_PROFILE") == "" {
+		runtime.MemProfileRate = 0
+	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(oneShotGCPercent)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(oneShotMemoryLimit)
+		preferHugePages(usualHeap)
 	}
-}
+})
 
 // profiled runs work, and writes the profiles that GRADVET_CPU_PROFILE and GRADVET_HEAP_PROFILE name.
 func profiled(work func() error) (err error) {

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"iter"
 	"slices"
 
 	"gradvet/internal/guard"
@@ -149,21 +150,21 @@ type Entry struct {
 	Key, Value Value
 }
 
-// Entries lists what a dict holds on the current paths.
-func (in *Interp) Entries(d *Dict) []Entry {
-	in.Spend(len(d.entries) / 8)
-	entries := make([]Entry, 0, len(d.entries))
-	for _, e := range d.entries {
-		if present := in.present(e.value); present != guard.False {
-			entries = append(entries, Entry{present, d.spelled(e.key), in.Narrow(e.value)})
+// Entries yields what a dict holds on the current paths. Keys that are added meanwhile are left out.
+func (in *Interp) Entries(d *Dict) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		in.Spend(len(d.entries) / 8)
+		for _, e := range d.entries {
+			if present := in.present(e.value); present != guard.False && !yield(Entry{present, d.spelled(e.key), in.Narrow(e.value)}) {
+				return
+			}
 		}
 	}
-	return entries
 }
 
 func (in *Interp) dictView(d *Dict, pick func(Entry) Value) *List {
 	view := &List{Kind: ListKind, born: in.now(), items: in.slabs.guarded.Slice(len(d.entries))[:0]}
-	for _, e := range in.Entries(d) {
+	for e := range in.Entries(d) {
 		view.Add(e.Guard, pick(e))
 	}
 	if view.Sampled = d.Open || d.symbolic; d.Open {
@@ -178,7 +179,7 @@ func (in *Interp) keys(d *Dict) *List { return in.dictView(d, func(e Entry) Valu
 func (in *Interp) update(d *Dict, from Value) {
 	in.Each(from, func(from Value) {
 		if other := in.asMapping(from); other != nil {
-			for _, e := range in.Entries(other) {
+			for e := range in.Entries(other) {
 				in.Under(e.Guard, func() { in.Put(d, e.Key, e.Value) })
 			}
 			if other.Open {

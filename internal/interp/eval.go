@@ -275,7 +275,7 @@ func (in *Interp) spreadKeywords(args *Args, mapping Value) {
 	if args.Open = args.Open || d.Open || d.symbolic; d.Open {
 		args.source = d.identity
 	}
-	for _, e := range in.Entries(d) {
+	for e := range in.Entries(d) {
 		if name, ok := e.Key.(string); ok {
 			args.Keywords = append(args.Keywords, Keyword{name, in.Either(e.Guard, e.Value, nil)})
 		}

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
@@ -37,8 +36,6 @@ func Memo[T any](file *File, key string, compute func(*File) T) T {
 	return known.(T)
 }
 
-var quotedName = regexp.MustCompile(`["']([\w.\-]+)["']`)
-
 // registeredNames finds, without parsing, the names under which running a file may enter something
 // in a registry: its classes, its decorated functions, and the strings in its decorators and registrations.
 func registeredNames(text string) (names []string) {
@@ -51,12 +48,20 @@ func registeredNames(text string) (names []string) {
 		switch {
 		case keyword == "class" || keyword == "def" && decorated:
 			names = append(names, interp.FoldName(rest[:max(0, strings.IndexAny(rest, "(:["))]))
-		case (line[0] == '@' || strings.Contains(line, "egist")) && strings.ContainsAny(line, `"'`):
-			for _, match := range quotedName.FindAllStringSubmatch(line, -1) {
-				names = append(names, interp.FoldName(match[1]))
-			}
+		case line[0] == '@' || strings.Contains(line, "egist"):
+			names = appendQuotedNames(names, line)
 		}
 		decorated = line[0] == '@' || decorated && line[0] == ')'
+	}
+	return names
+}
+
+func appendQuotedNames(names []string, line string) []string {
+	parts := strings.Split(strings.ReplaceAll(line, "'", `"`), `"`)
+	for i := 1; i < len(parts)-1; i += 2 {
+		if parts[i] != "" && !strings.ContainsAny(parts[i], " /{%") {
+			names = append(names, interp.FoldName(parts[i]))
+		}
 	}
 	return names
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"gradvet/internal/models"
 	"gradvet/internal/source"
@@ -17,7 +18,11 @@ type layout struct {
 	modules map[string]string
 	// byName lists the keys of modules by their last component.
 	byName map[string][]string
+	// tops caches Top, which every run asks the same.
+	tops sync.Map
 }
+
+type importKey struct{ dotted, importer, searchPath string }
 
 func newLayout(paths, src []string) *layout {
 	l := &layout{paths: paths, src: src, modules: map[string]string{".": "."}, byName: map[string][]string{}}
@@ -62,8 +67,7 @@ func (l *layout) isPackage(dir string) bool { return strings.HasSuffix(l.modules
 // that for each script would cost far more and show less; its own code is still checked.
 var frameworks = []string{"transformers", "diffusers", "accelerate", "peft"}
 
-// Top finds the first component of an absolute import. Research code is run from all
-// sorts of folders, so after the places where Python would look come those where it might.
+// Top finds the first component of an absolute import.
 func (l *layout) Top(dotted, importer string, searchPath []string) (string, bool) {
 	first, _, _ := strings.Cut(dotted, ".")
 	if first == "torch" || len(l.byName[first]) == 0 {
@@ -72,6 +76,17 @@ func (l *layout) Top(dotted, importer string, searchPath []string) (string, bool
 	if slices.Contains(frameworks, first) && !strings.Contains("/"+importer, "/"+first+"/") {
 		return "", false
 	}
+	key := importKey{dotted, importer, strings.Join(searchPath, "\x00")}
+	top, known := l.tops.Load(key)
+	if !known {
+		top, _ = l.tops.LoadOrStore(key, l.search(first, dotted, importer, searchPath))
+	}
+	return top.(string), top != ""
+}
+
+// search returns "" for an import from outside. Research code is run from all sorts of
+// folders, so after the places where Python would look come those where it might.
+func (l *layout) search(first, dotted, importer string, searchPath []string) string {
 	dirs := slices.Concat(searchPath, l.src)
 	var packages []string
 	for dir := path.Dir(importer); ; dir = path.Dir(dir) {
@@ -95,11 +110,11 @@ func (l *layout) Top(dotted, importer string, searchPath []string) (string, bool
 			top := l.modules[path.Join(dir, first)]
 			isFolder := !strings.HasSuffix(top, ".py")
 			if l.modules[path.Join(dir, wanted)] != "" && (top != importer || l.isPackage(path.Join(dir, first))) && (!isFolder || !modelled && wanted == whole) {
-				return top, true
+				return top
 			}
 		}
 	}
-	return "", false
+	return ""
 }
 
 // elsewhere lists the folders, not packages themselves, in which a whole dotted name can be found.

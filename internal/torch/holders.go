@@ -135,7 +135,7 @@ func (w *World) itemsOf(container value) (items []interp.Guarded) {
 		return choice.Alternatives
 	}
 	if d := interp.AsDict(container); d != nil {
-		for _, e := range w.in.Entries(d) {
+		for e := range w.in.Entries(d) {
 			items = append(items, interp.Guarded{Guard: e.Guard, Value: e.Value})
 		}
 	}

@@ -145,30 +145,33 @@ func (m *memberWalk) enter(g guard.Guard, name string, module value, isRoot bool
 	case *interp.Instance:
 		m.open = m.open || module.Incomplete()
 		bufferNames := interp.AsDict(m.in.Get(module.Attrs, buffersAttr))
-		for _, e := range m.in.Entries(module.Attrs) {
+		for e := range m.in.Entries(module.Attrs) {
 			key, _ := e.Key.(string)
 			if key == itemsAttr {
 				m.items(m.guards.And(g, e.Guard), name, e.Value)
-			} else if !isPlain(e.Value) {
+			} else if m.mayHold(e.Value) {
 				m.attribute(m.guards.And(g, e.Guard), name+key, e.Value, bufferNames != nil && m.in.Get(bufferNames, key) != nil)
 			}
 		}
 	}
 }
 
-func isPlain(v value) bool {
-	switch v.(type) {
-	case *interp.Symbol, *interp.Instance, *interp.Choice:
-		return false
+// mayHold spares the walk the attributes that cannot be of the kind that it wants.
+func (m *memberWalk) mayHold(v value) bool {
+	switch v := v.(type) {
+	case *interp.Symbol:
+		return m.kind < modules || v.Class == nil || tensorOf(v) == nil
+	case *interp.Instance, *interp.Choice:
+		return true
 	}
-	return true
+	return false
 }
 
 func (m *memberWalk) items(g guard.Guard, prefix string, container value) {
 	for _, alternative := range m.in.Alternatives(container) {
 		g := m.guards.And(g, alternative.Guard)
 		if d := interp.AsDict(alternative.Value); d != nil {
-			for _, e := range m.in.Entries(d) {
+			for e := range m.in.Entries(d) {
 				key, _ := e.Key.(string)
 				m.attribute(m.guards.And(g, e.Guard), prefix+key, e.Value, false)
 			}

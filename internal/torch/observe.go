@@ -107,7 +107,7 @@ func (w *World) steersTraining(v value, depth int) bool {
 		return depth > 0 && slices.ContainsFunc(items[:min(len(items), 4)], inner)
 	case *interp.Instance:
 		return v.Class.Has("zero_grad") || v.Class.Has("unscale_") || v.Class.Has("set_epoch") || v.Class.Has("_batch") ||
-			depth > 0 && v.Class.Module != nil && !v.Class.Module.IsModel && slices.ContainsFunc(w.in.Entries(v.Attrs), func(e interp.Entry) bool {
+			depth > 0 && v.Class.Module != nil && !v.Class.Module.IsModel && slices.ContainsFunc(slices.Collect(w.in.Entries(v.Attrs)), func(e interp.Entry) bool {
 				return w.steersTraining(e.Value, 0)
 			})
 	}

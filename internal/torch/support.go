@@ -91,7 +91,7 @@ func (w *World) holdsGraph(call args) value {
 func (w *World) collate(item value) value {
 	if d := interp.AsDict(item); d != nil {
 		batch := w.in.NewDict()
-		for _, e := range w.in.Entries(d) {
+		for e := range w.in.Entries(d) {
 			w.in.Put(batch, e.Key, w.collateField(e.Value))
 		}
 		return batch

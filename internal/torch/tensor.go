@@ -195,7 +195,7 @@ func (w *World) contents(v value) []operand {
 				visit(w.guards.And(g, alternative.Guard), alternative.Value, depth)
 			}
 		case *interp.Dict:
-			for _, e := range w.in.Entries(v) {
+			for e := range w.in.Entries(v) {
 				visit(w.guards.And(g, e.Guard), e.Value, depth+1)
 			}
 		case *interp.Instance:
