@@ -75,7 +75,9 @@ func (e *Engine) update(tree source.Project, options Options) {
 func (s *session) runAll(roots []root) {
 	s.roots = append(s.roots, roots...)
 	outcomes := make([]*outcome, len(roots))
-	project.Parallel(len(roots), func(i int) {
+	order := longestFirst(roots)
+	project.Parallel(len(roots), func(turn int) {
+		i := order[turn]
 		if outcomes[i] = s.outcomes[roots[i]]; outcomes[i] == nil && s.ctx.Err() == nil {
 			outcomes[i] = s.run(s.ctx, roots[i], nil)
 		}
@@ -96,6 +98,18 @@ func (s *session) runAll(roots []root) {
 			s.reached[node] = s.reached[node] || known
 		}
 	}
+}
+
+// longestFirst orders the roots' positions by likely cost, so that no processor is left alone with a long one at the end.
+func longestFirst(roots []root) []int {
+	order := make([]int, len(roots))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(roots[b].budget()-roots[a].budget(), len(roots[b].file.Text)-len(roots[a].file.Text))
+	})
+	return order
 }
 
 func (s *session) result() Result {

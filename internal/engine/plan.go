@@ -37,7 +37,8 @@ type root struct {
 }
 
 func (s *session) scripts() (roots []root) {
-	project.Parallel(len(s.index.Files), func(i int) { traitsOf(s.index.Files[i]) })
+	// Later rounds would otherwise search and parse these one after the other.
+	project.Parallel(len(s.index.Files), func(i int) { backwardsIn(s.index.Files[i]) })
 	for _, file := range s.index.Files {
 		launches := s.index.Launches(file.Path)
 		trains := traitsOf(file).mayTrain

@@ -27,7 +27,9 @@ func (x *Index) readLaunches(previous *Index) {
 	byScript := map[string][]*settings.Launch{}
 	for _, launches := range found {
 		for i := range launches {
-			byScript[launches[i].Script] = append(byScript[launches[i].Script], &launches[i])
+			if !slices.ContainsFunc(launches[i].Args, func(word settings.Word) bool { return word.Text == "--help" }) {
+				byScript[launches[i].Script] = append(byScript[launches[i].Script], &launches[i])
+			}
 		}
 	}
 	for script, launches := range byScript {

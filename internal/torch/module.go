@@ -149,22 +149,19 @@ func (m *memberWalk) enter(g guard.Guard, name string, module value, isRoot bool
 			key, _ := e.Key.(string)
 			if key == itemsAttr {
 				m.items(m.guards.And(g, e.Guard), name, e.Value)
-			} else if m.mayHold(e.Value) {
+			} else if !isPlain(e.Value) {
 				m.attribute(m.guards.And(g, e.Guard), name+key, e.Value, bufferNames != nil && m.in.Get(bufferNames, key) != nil)
 			}
 		}
 	}
 }
 
-// mayHold spares the walk the attributes that cannot be of the kind that it wants.
-func (m *memberWalk) mayHold(v value) bool {
-	switch v := v.(type) {
-	case *interp.Symbol:
-		return m.kind < modules || v.Class == nil || tensorOf(v) == nil
-	case *interp.Instance, *interp.Choice:
-		return true
+func isPlain(v value) bool {
+	switch v.(type) {
+	case *interp.Symbol, *interp.Instance, *interp.Choice:
+		return false
 	}
-	return false
+	return true
 }
 
 func (m *memberWalk) items(g guard.Guard, prefix string, container value) {
