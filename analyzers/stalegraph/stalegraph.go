@@ -137,19 +137,26 @@ func takesDerivatives(pass *analysis.Pass) bool {
 	return false
 }
 
-// resetElsewhere reports whether the file sets or clears the holder outside the storing function, beyond its one initialisation.
+// resetElsewhere reports whether the file sets or clears the holder outside the storing function, beyond its one
+// initialisation. A method other than the constructor that does so is there for callers to use.
 func resetElsewhere(store *site.Store) bool {
-	if store.At.Function == nil {
+	storing, file := store.At.Function, store.At.File
+	if storing == nil {
 		return false
 	}
-	text, holder, own := store.At.File.Text, store.Holder.Extent().In(store.At.File).Text(), store.At.Function.Range
-	resets := 0
-	for _, outside := range []string{text[:own.Start], text[own.End:]} {
+	holder := store.Holder.Extent().In(file).Text()
+	resetsIn := func(text string) (count int) {
 		for _, reset := range []string{holder + " = ", holder + ": ", holder + ".clear(", holder + ".detach_(", "del " + holder} {
-			resets += strings.Count(outside, reset)
+			count += strings.Count(text, reset)
 		}
+		return count
 	}
-	return resets > 1
+	return resetsIn(file.Text[:storing.Start])+resetsIn(file.Text[storing.End:]) > 1 ||
+		storing.Class != nil && slices.ContainsFunc(storing.Class.Body, func(member syntax.Stmt) bool {
+			method, ok := member.(*syntax.FunctionDef)
+			return ok && method.Function != storing && method.Function.Name != "__init__" && len(method.Function.Params) == 1 &&
+				resetsIn(method.Function.BodyRange.In(file).Text()) > 0
+		})
 }
 
 // isCache reports whether a tensor is stored under a key. Detached there, what it was computed from would never train.

@@ -66,6 +66,8 @@ x = w * 2
 		"recursive property":    "class A:\n    @property\n    def p(self):\n        return self.p\nA().p",
 		"iterables in a ring":   "class A:\n    def __iter__(self):\n        return A()\nfor i in A(): pass",
 		"a module in itself":    "m = torch.nn.Sequential()\nm.append(m)\nm.me = m\nlist(m.parameters())\ncopy.deepcopy(m).train()(x)",
+		"a wrapper of itself":   "m = torch.nn.DataParallel(None)\nm.module = m\nm.a\ndel m.module\nm.b",
+		"a tuple in itself":     "t = (1, 2)\nt[0] = t\nisinstance(x, t)\nprint(t == (t, 2), {t: 1}, x[t], '%s' % t, 'a'.startswith(t), t < t)",
 		"a list in itself":      "a = []\na.append(a)\nb = []\nb.append(b)\nprint(a == b, a in b, str(a), f'{a}', copy.deepcopy(a), u.f(a), {(1, a): 2})\ntorch.cat(a)",
 		"a dict in itself":      "a = {}\na[0] = a\nb = {}\nb[0] = b\nprint(a == b, copy.deepcopy(a), u.f(a))\ntorch.nn.Linear(1, 1)(a)",
 		"a list as an argument": "a = []\na.append(a)\nx[a]\ntorch.optim.SGD(a)",

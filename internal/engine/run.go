@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"runtime/debug"
+	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
@@ -71,7 +72,7 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	}
 	in.Guards.Limit(min(r.budget(), 180_000))
 	surroundings := host.New(in, host.Setup{
-		Script: r.file.Path, Config: r.config, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.options.Distributed, Files: reader,
+		Script: r.file.Path, Config: r.config, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.distributed(r), Files: reader,
 		Crash: e.options.Crash.forHost(),
 	})
 	m := machine{in, torch.New(in, surroundings), surroundings}
@@ -114,6 +115,14 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 		}
 	})
 	return o
+}
+
+// distributed says whether a root starts as several processes, or is nil. No launcher starts a notebook.
+func (e *Engine) distributed(r root) *bool {
+	if e.options.Crash == nil && strings.HasSuffix(r.file.Path, ".ipynb") && !containsAny(r.file.Text, []string{"notebook_launcher", "init_process_group", "ddp"}) {
+		return new(false)
+	}
+	return e.options.Distributed
 }
 
 func (e *Engine) versions(reader *project.Reader, r root) settings.Versions {

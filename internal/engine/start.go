@@ -39,11 +39,11 @@ func (m machine) start(r root, context *analysis.Root) {
 	case r.kind == moduleRoot:
 		context.IsModule = true
 		context.Assumes = "`" + class.Name + "` is trained through its output; no script was seen to do so"
-		method := in.Attr(object, definition.Name)
+		method, input := in.Attr(object, definition.Name), m.world.InputFor(object)
 		if definition.Name != "forward" {
 			object = method
 		}
-		m.drive("train_module", object, m.argumentMaker(method, definition, m.world.Activation))
+		m.drive("train_module", object, m.argumentMaker(method, definition, input))
 	case r.kind == hookRoot && m.derives(class, "lightning.LightningModule"):
 		m.drive("fit_lightning_module", object)
 	case r.kind == hookRoot && m.derives(class, "transformers.Trainer"):

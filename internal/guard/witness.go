@@ -46,11 +46,13 @@ func outcomeOf(atom *Atom, value bool) outcome {
 // the leads, the guards of the places that a finding involves, are not guesses:
 // code is there to be reached.
 func (t *Table) Explain(g Guard, leads ...Guard) (best Witness, ok bool) {
-	g = t.And(t.Proven(g), t.assumed)
+	own := t.Proven(g)
+	g = t.And(own, t.assumed)
 	if g == False {
 		return Witness{}, false
 	}
 	best = t.cheapest(g, nil)
+	defer func() { best.Enablers = t.enablers(own, best) }()
 	led := map[outcome]bool{}
 	for _, lead := range leads {
 		if best.Guesses == 0 {
@@ -64,6 +66,20 @@ func (t *Table) Explain(g Guard, leads ...Guard) (best Witness, ok bool) {
 	}
 	best.Blind = slices.ContainsFunc(best.Literals, func(l Literal) bool { return l.IsGuess && !led[outcomeOf(l.Atom, l.Value)] })
 	return best, true
+}
+
+// enablers lists the shipped settings that g needs, down to the one that its witness changes.
+func (t *Table) enablers(g Guard, witness Witness) (atoms []*Atom) {
+	for ; g > True && t.top(g).Kind == Change; g = t.nodes[g].low {
+		atom := t.top(g)
+		if len(witness.Literals) > 0 && witness.Literals[0].Atom == atom {
+			break
+		}
+		if t.nodes[g].high == False && atom.Shipped != "" {
+			atoms = append(atoms, atom)
+		}
+	}
+	return atoms
 }
 
 // Literals lists the values that the atoms can take on the way to g holding.
@@ -171,9 +187,6 @@ func (t *Table) cheapest(g Guard, free map[outcome]bool) Witness {
 			g = n.high
 		}
 		if atom.Kind == Change && !value {
-			if n.high == False && atom.Shipped != "" {
-				witness.Enablers = append(witness.Enablers, atom)
-			}
 			continue
 		}
 		witness.Literals = append(witness.Literals, Literal{atom, value, !eitherWay && isGuess(atom, value, free)})

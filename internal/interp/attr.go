@@ -8,6 +8,15 @@ import (
 
 // Attr is object.name. It never returns nil.
 func (in *Interp) Attr(object Value, name string) Value {
+	if !in.descend() {
+		return in.Unknown()
+	}
+	value := in.attr(object, name)
+	in.nesting--
+	return value
+}
+
+func (in *Interp) attr(object Value, name string) Value {
 	switch object := object.(type) {
 	case *Choice:
 		return in.defined(in.Map(object, func(object Value) Value {

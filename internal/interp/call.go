@@ -59,14 +59,22 @@ func (in *Interp) Call(callee Value, args Args) Value {
 	if in.path == guard.False {
 		return None
 	}
-	// Objects can call each other without any frame between.
-	if in.nesting++; in.nesting > 8*maxDepth {
-		in.nesting--
+	if !in.descend() {
 		return in.Unknown()
 	}
 	result := in.dispatch(callee, args)
 	in.nesting--
 	return result
+}
+
+// descend counts one level of Go's stack, unless there are too many. Objects can lead to each other without
+// any frame between, and an overflow cannot be recovered from. The caller lowers nesting again.
+func (in *Interp) descend() bool {
+	if in.nesting >= 12*maxDepth {
+		return false
+	}
+	in.nesting++
+	return true
 }
 
 func (in *Interp) dispatch(callee Value, args Args) Value {

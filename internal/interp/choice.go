@@ -121,12 +121,28 @@ func (in *Interp) collapse(choice *Choice, scope guard.Guard) Value {
 			rest = in.Guards.Or(rest, alternative.Guard)
 		}
 	}
-	if len(shipped) == 0 || len(shipped) > maxAlternatives/2 || in.tooWide(shipped) {
+	if len(shipped) > maxAlternatives/2 {
+		shipped, rest = in.objectsAmong(shipped, rest)
+	}
+	if len(shipped) == 0 || in.tooWide(shipped) {
 		unknown := in.Derived(choice)
 		unknown.NotNone = false
 		return unknown
 	}
 	return &Choice{append(shipped, Guarded{rest, in.Unknown()})}
+}
+
+// objectsAmong keeps a few instances, which tell the most, and adds the other alternatives' guards to rest.
+func (in *Interp) objectsAmong(alternatives []Guarded, rest guard.Guard) (kept []Guarded, _ guard.Guard) {
+	const most = 2
+	for _, alternative := range alternatives {
+		if _, isObject := alternative.Value.(*Instance); isObject && len(kept) < most {
+			kept = append(kept, alternative)
+		} else {
+			rest = in.Guards.Or(rest, alternative.Guard)
+		}
+	}
+	return kept, rest
 }
 
 // Either returns yes where the condition holds, and no elsewhere.

@@ -207,8 +207,11 @@ func (in *Interp) anyClass(classes Value, test func(class Value) guard.Guard) gu
 			return test(class)
 		}
 		some := guard.False
-		for _, item := range in.Live(list) {
-			some = in.Guards.Or(some, in.Guards.And(item.Guard, in.anyClass(item.Value, test)))
+		if in.Spend(1); in.descend() {
+			for _, item := range in.Live(list) {
+				some = in.Guards.Or(some, in.Guards.And(item.Guard, in.anyClass(item.Value, test)))
+			}
+			in.nesting--
 		}
 		return some
 	})

@@ -60,7 +60,7 @@ func (in *Interp) keyOf(value Value) any {
 func isSymbolicKey(key any) bool {
 	switch key := key.(type) {
 	case *Symbol:
-		return key.Path == ""
+		return key.Path == "" && !isObject(key)
 	case numberKey, *Choice:
 		return true
 	case pairKey:

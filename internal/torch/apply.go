@@ -116,7 +116,7 @@ func wantsTensor(op *optable.Op) bool {
 func (a *application) alias() value {
 	result, first, source := a.op.Results[0], a.inputs[0], argument(a.op, a.call, 0)
 	// Without recording, only the tensor itself still has its graph.
-	if result.Alias == optable.Same || shortName(a.op) == "contiguous" && !a.in.Possible(a.recording) && a.staysInPlace() {
+	if result.Alias == optable.Same || slices.Contains(returnsSelf, shortName(a.op)) && !a.in.Possible(a.recording) && a.staysInPlace() {
 		return source
 	}
 	if a.op.Params[0].Frees || a.op.Variadic && len(a.op.Params) == 1 {
@@ -151,6 +151,9 @@ func (a *application) alias() value {
 	}
 	return a.sequence(one)
 }
+
+// returnsSelf lists the operations that give their input itself when they have nothing to do.
+var returnsSelf = []string{"contiguous", "float", "long", "bool"}
 
 // keepsLayout lists the views and copies whose result is contiguous if their input is.
 var keepsLayout = []string{"view", "view_as", "reshape", "reshape_as", "flatten", "unflatten", "contiguous", "squeeze", "unsqueeze"}

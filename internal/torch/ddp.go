@@ -28,7 +28,9 @@ type armedForward struct {
 	guard guard.Guard
 	*event.Forward
 	output []edge
-	began  int
+	// isPlain says that the output is one tensor, so that nothing in it can have been missed.
+	isPlain bool
+	began   int
 }
 
 // use is one gradient that a parameter gets during a backward.
@@ -69,6 +71,9 @@ func (w *World) replicate(call args) value {
 	}}
 	for _, m := range w.members(r.module, parameters, true).found {
 		v := tensorOf(m.value).own()
+		if v.leaf == nil {
+			continue
+		}
 		r.managed = append(r.managed, base{w.guards.And(m.guard, v.requires), v})
 		r.Parameters = append(r.Parameters, event.Gradient{Leaf: v.leaf, Guard: w.guards.And(m.guard, v.requires)})
 	}
@@ -114,7 +119,7 @@ func (w *World) afterForward(r *replica, call args) {
 	w.connect(output, outputs, guard.True)
 	w.noteOutputs(outputs)
 	w.disarm(r, arms)
-	r.armed = append(r.armed, armedForward{arms, forward, output.edges, r.began})
+	r.armed = append(r.armed, armedForward{arms, forward, output.edges, w.tensorness(call.At(0)) == surelyTensor, r.began})
 }
 
 func (w *World) disarm(r *replica, g guard.Guard) {
@@ -163,7 +168,7 @@ func (k *walk) checkReady(r *replica, forward armedForward, armed guard.Guard) {
 	const maxUses = 6
 	var found map[*variable]guard.Guard
 	if r.Searches != guard.False {
-		found = k.reachable(forward.output, forward.began)
+		found = k.reachable(forward)
 	}
 	// One event for each place and path is enough; a model has many parameters.
 	logged := map[any]guard.Guard{}
@@ -181,13 +186,24 @@ func (k *walk) checkReady(r *replica, forward armedForward, armed guard.Guard) {
 			k.fail(g, e)
 		}
 	}
+	listening := map[int]guard.Guard{}
+	listens := func(u use) guard.Guard {
+		if _, known := listening[u.clock()]; !known {
+			listening[u.clock()] = k.stillReducing(r, found, u)
+		}
+		return listening[u.clock()]
+	}
 	for _, p := range r.managed {
 		uses := k.uses[p.variable]
 		uses = uses[:min(len(uses), maxUses)]
 		for i, u := range uses {
 			g := k.guards.All(armed, p.guard, u.guard)
 			for _, other := range uses[:i] {
-				report(k.guards.All(g, other.guard, k.stillReducing(r, u, other)), p, u, &other.Use)
+				second := u
+				if other.clock() < u.clock() {
+					second = other
+				}
+				report(k.guards.All(g, other.guard, listens(second)), p, u, &other.Use)
 			}
 			// If lost code did read a checkpointed parameter, that would be a second use, and fail as well.
 			if u.Checkpoint == nil {
@@ -196,6 +212,7 @@ func (k *walk) checkReady(r *replica, forward armedForward, armed guard.Guard) {
 			if g = k.guards.All(g, r.Searches, k.guards.Not(found[p.variable])); g == guard.False {
 				continue
 			}
+			g = k.guards.And(g, listens(u))
 			for _, reader := range u.readers[max(0, len(u.readers)-maxUses):] {
 				if reader.from != nil {
 					u.Operation = reader.from.Operation
@@ -217,20 +234,26 @@ func (u use) clock() int {
 	return 0
 }
 
-// stillReducing is the condition that DDP still listens at the second of two uses.
-// It finishes as soon as an inner backward ends with every parameter ready.
-func (k *walk) stillReducing(r *replica, a, b use) guard.Guard {
-	if a.clock() < b.clock() {
-		a = b
+// stillReducing is the condition that DDP still listens when a gradient comes. It finishes as soon as an inner
+// backward ends with every parameter ready: given a gradient, or not found by its search.
+func (k *walk) stillReducing(r *replica, found map[*variable]guard.Guard, late use) guard.Guard {
+	var previous *event.Checkpoint
+	for _, p := range r.managed {
+		for _, u := range k.uses[p.variable] {
+			if u.Checkpoint != nil && u.clock() > late.clock() && (previous == nil || u.clock() < previous.Clock) {
+				previous = u.Checkpoint
+			}
+		}
 	}
-	if a.Checkpoint == nil {
+	// A summary stands for many layers, and each has a checkpoint of its own.
+	if previous == nil || previous.Enabled != nil {
 		return guard.True
 	}
 	waiting := guard.False
 	for _, p := range r.managed {
-		ready := guard.False
+		ready := k.guards.Unless(r.Searches, found[p.variable])
 		for _, u := range k.uses[p.variable] {
-			if u.clock() >= a.clock() {
+			if u.clock() >= previous.Clock {
 				ready = k.guards.Or(ready, u.guard)
 			}
 		}
@@ -238,22 +261,21 @@ func (k *walk) stillReducing(r *replica, a, b use) guard.Guard {
 			break
 		}
 	}
-	// A summary stands for many layers, and each has a checkpoint of its own.
-	return k.guards.Or(waiting, guard.Of(a.Checkpoint.Enabled != nil))
+	return waiting
 }
 
 // reachable is DDP's search from a forward's output. The nil key holds the paths on which it may find anything.
-func (w *World) reachable(output []edge, began int) map[*variable]guard.Guard {
+func (w *World) reachable(forward armedForward) map[*variable]guard.Guard {
 	k := &walk{World: w, visits: map[*node]*visit{}, Backward: &event.Backward{Moment: event.Moment{Guard: guard.True}}}
-	k.explore(output)
+	k.explore(forward.output)
 	found := map[*variable]guard.Guard{}
-	if len(output) == 0 {
+	if len(forward.output) == 0 && !forward.isPlain {
 		found[nil] = w.unknownRequires
 	}
 	for _, v := range k.order {
 		if v.leaf != nil {
 			found[v.leaf] = w.guards.Or(found[v.leaf], v.runs)
-		} else if v.lost && v.Clock > began {
+		} else if v.lost && v.Clock > forward.began {
 			found[nil] = w.guards.Or(found[nil], w.guards.And(v.runs, w.unknownRequires))
 		}
 	}

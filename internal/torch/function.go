@@ -49,7 +49,7 @@ func (w *World) recordFunction(call args) value {
 	wrapped := w.mapTensors(result, func(raw *interp.Symbol) value {
 		outputs++
 		symbol, t := w.newTensor(raw)
-		t.permuted = true
+		t.permuted = tensorOf(raw) == nil || tensorOf(raw).permuted
 		if _, gathered := symbol.Origin.(*gathering); gathered {
 			symbol.Origin = nil // the function gives the gather a backward
 		}

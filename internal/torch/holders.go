@@ -65,7 +65,9 @@ func (k *walk) noteUnregistered() {
 
 func (w *World) parametersOf(module value) (leaves []*event.Leaf) {
 	for _, m := range w.members(module, parameters, true).found {
-		leaves = append(leaves, tensorOf(m.value).own().leaf)
+		if leaf := tensorOf(m.value).own().leaf; leaf != nil {
+			leaves = append(leaves, leaf)
+		}
 	}
 	return leaves
 }

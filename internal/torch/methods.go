@@ -52,8 +52,18 @@ func (w *World) Data(perRank bool) *interp.Symbol {
 	return symbol
 }
 
-// Activation returns the output of some earlier part of a network: a tensor with a graph, or a structure of them.
-func (w *World) Activation() interp.Value {
+// InputFor returns a maker of inputs for a module whose callers are not known.
+// One with many parameters may well be a whole network, and its input plain data.
+func (w *World) InputFor(module value) func() interp.Value {
+	const wholeNetwork = 8
+	if len(w.members(module, parameters, true).found) >= wholeNetwork {
+		return func() interp.Value { return w.Data(false) }
+	}
+	return w.activation
+}
+
+// activation returns the output of some earlier part of a network: a tensor with a graph, or a structure of them.
+func (w *World) activation() interp.Value {
 	symbol := w.in.Derived()
 	t := w.attach(symbol)
 	t.own().requires = guard.True
@@ -215,7 +225,7 @@ func (w *World) CallMethod(receiver value, name string, call args) value {
 		return nil
 	case likely != surelyTensor && slices.Contains(placements, name):
 		return receiver
-	case likely != surelyTensor && !single && !w.allTensors(receiver):
+	case likely != surelyTensor && !single && (!w.allTensors(receiver) || name == "backward" && w.Matters(call.At(0))):
 		return nil
 	}
 	if result := w.specialMethod(receiver, name, call); result != nil {

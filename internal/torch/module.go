@@ -13,7 +13,9 @@ import (
 const (
 	itemsAttr   = "_items" // the list or dict inside a container
 	buffersAttr = "_buffer_names"
-	builtAttr   = "_built_at"
+	// standInsAttr names the plain tensors that were put in the place of parameters.
+	standInsAttr = "_parameter_names"
+	builtAttr    = "_built_at"
 )
 
 type memberKind uint8
@@ -24,6 +26,8 @@ const (
 	modules
 	children
 )
+
+var registries = map[memberKind]string{parameters: standInsAttr, buffers: buffersAttr}
 
 func init() {
 	lister := func(kind memberKind, named bool) native {
@@ -144,13 +148,16 @@ func (m *memberWalk) enter(g guard.Guard, name string, module value, isRoot bool
 		}
 	case *interp.Instance:
 		m.open = m.open || module.Incomplete()
-		bufferNames := interp.AsDict(m.in.Get(module.Attrs, buffersAttr))
+		var registered *interp.Dict
+		if attr, registers := registries[m.kind]; registers {
+			registered = interp.AsDict(m.in.Get(module.Attrs, attr))
+		}
 		for e := range m.in.Entries(module.Attrs) {
 			key, _ := e.Key.(string)
 			if key == itemsAttr {
 				m.items(m.guards.And(g, e.Guard), name, e.Value)
 			} else if !isPlain(e.Value) {
-				m.attribute(m.guards.And(g, e.Guard), name+key, e.Value, bufferNames != nil && m.in.Get(bufferNames, key) != nil)
+				m.attribute(m.guards.And(g, e.Guard), name+key, e.Value, registered != nil && m.in.Get(registered, key) != nil)
 			}
 		}
 	}
@@ -180,11 +187,11 @@ func (m *memberWalk) items(g guard.Guard, prefix string, container value) {
 	}
 }
 
-func (m *memberWalk) attribute(g guard.Guard, name string, v value, isBuffer bool) {
+func (m *memberWalk) attribute(g guard.Guard, name string, v value, isRegistered bool) {
 	switch v := v.(type) {
 	case *interp.Choice:
 		for _, alternative := range m.in.Alternatives(v) {
-			m.attribute(m.guards.And(g, alternative.Guard), name, alternative.Value, isBuffer)
+			m.attribute(m.guards.And(g, alternative.Guard), name, alternative.Value, isRegistered)
 		}
 	case *interp.Instance:
 		if m.IsModule(v.Class) {
@@ -201,7 +208,7 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v value, isBuffer boo
 		}
 		isParameter := v.Class.Is(m.class("torch.nn.Parameter"))
 		m.open = m.open || v.Class == nil && v.Path == ""
-		if m.kind == parameters && isParameter || m.kind == buffers && isBuffer && m.adopt(v) != nil {
+		if m.kind == parameters && isParameter || isRegistered && m.adopt(v) != nil {
 			if g = m.first(g, v); g != guard.False {
 				m.found = append(m.found, member{g, name, v})
 			}
@@ -222,7 +229,7 @@ func (w *World) listMembers(module value, kind memberKind, named bool, recurse g
 		w.guards.Confirm(tensorOf(found[0].value).own().requires)
 	}
 	for _, m := range found {
-		if kind == parameters {
+		if kind == parameters && tensorOf(m.value).own().leaf != nil {
 			tensorOf(m.value).own().leaf.Listed = true
 		}
 		if named {

@@ -50,27 +50,32 @@ func (w *World) checkConversion(function string, converted value) {
 		return
 	}
 	operands := slices.DeleteFunc(w.contents(converted), func(o operand) bool { return !w.isAttached(o) })
-	requires := w.requires(operands)
-	if w.guards.Mentions(requires, guard.Unproven) {
-		requires = w.guards.And(requires, w.reachesKnownLeaf(operands))
-	}
+	requires := w.surelyRequires(operands)
 	if requires = w.guards.And(requires, w.recording); requires != guard.False {
 		conversion := &event.NumpyConversion{Moment: w.moment(), Requires: requires, Function: function, Tensor: describe(operands[0].via, operands[0].variable)}
 		w.fail(w.guards.And(conversion.Guard, requires), conversion)
 	}
 }
 
-// reachesKnownLeaf discounts the modules that could not be followed, which may be frozen, unless an optimizer has them.
-func (w *World) reachesKnownLeaf(operands []operand) guard.Guard {
+// surelyRequires discounts the modules that could not be followed, which may be frozen unless an optimizer has them,
+// and the calls that were only guessed to be modules, which may detach.
+func (w *World) surelyRequires(operands []operand) guard.Guard {
 	start := &node{}
 	w.connect(start, operands, guard.True)
 	k := &walk{World: w, visits: map[*node]*visit{}, Backward: &event.Backward{Moment: event.Moment{Guard: guard.True}}}
 	k.explore(start.edges)
-	reaches := guard.False
+	requires, known := w.requires(operands), guard.False
+	unproven := w.guards.Mentions(requires, guard.Unproven)
 	for _, v := range k.order {
+		if v.Guessed {
+			requires = w.guards.Unless(requires, v.runs)
+		}
 		if v.leaf != nil && (!v.leaf.leaf.Summary || v.leaf.leaf.Optimized) {
-			reaches = w.guards.Or(reaches, v.runs)
+			known = w.guards.Or(known, v.runs)
 		}
 	}
-	return reaches
+	if unproven {
+		return w.guards.And(requires, known)
+	}
+	return requires
 }

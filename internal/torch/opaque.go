@@ -125,7 +125,8 @@ func (w *World) callOpaqueMethod(receiver *interp.Symbol, name string, call args
 		}
 	case "backward":
 		// An engine or an optimizer wrapper that is handed the loss.
-		if loss := call.Get(0, "loss"); w.tensorness(loss) >= mayCarryGraph && (isModule || w.tensorness(receiver) < mayCarryGraph) {
+		loss := call.Get(0, "loss")
+		if w.tensorness(loss) >= mayCarryGraph && (isModule || w.tensorness(receiver) < mayCarryGraph) || w.Matters(loss) {
 			return w.backwardMethod(loss, args{Keywords: call.Keywords})
 		}
 	case "forward", "__call__":

@@ -110,7 +110,7 @@ var (
 // Lacks implements interp.Observer.
 func (w *World) Lacks(instance *interp.Instance, name string) value {
 	wrapper, ok := instance.Facts.(*event.WrapperAttribute)
-	if !ok || instance.Class.Open || w.in.InLibrary() || strings.HasPrefix(name, "_") || strings.HasPrefix(name, "register_") ||
+	if !ok || name == "module" || instance.Class.Open || w.in.InLibrary() || strings.HasPrefix(name, "_") || strings.HasPrefix(name, "register_") ||
 		slices.Contains(moduleAttributes, name) || slices.Contains(wrapperAttributes[wrapper.Class], name) {
 		return nil
 	}

@@ -63,7 +63,9 @@ func (w *World) noteKept(stored, holder value, store site.Store) {
 		}
 	}
 	collects := interp.AsList(holder) != nil || interp.AsDict(holder) != nil
-	if !collects && w.tensorness(stored) < mayCarryGraph || len(w.retention.open) >= maxOpen || w.retention.latestLeaf == nil {
+	_, fromVariable := store.Value.(*syntax.Name)
+	renames := holder == nil && fromVariable
+	if renames || !collects && w.tensorness(stored) < mayCarryGraph || len(w.retention.open) >= maxOpen || w.retention.latestLeaf == nil {
 		return
 	}
 	// What an unknown module returns may as well be a count or a detached figure.

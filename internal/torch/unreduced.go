@@ -76,7 +76,7 @@ func (k *walk) findUnused(r *replica, forward armedForward, reduces guard.Guard)
 			continue
 		}
 		if inOutput == nil {
-			inOutput = k.reachable(forward.output, forward.began)
+			inOutput = k.reachable(forward)
 		}
 		// A static graph may leave a layer out, but not an output.
 		g = k.guards.Unless(g, k.guards.Unless(r.Static, inOutput[p.variable]))

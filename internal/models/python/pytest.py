@@ -12,3 +12,11 @@ class raises:
 
     def __exit__(self, *exception):
         _torch.expect_failure(-1)
+
+
+def never_run(*args, **kwargs):
+    return never_run
+
+
+class mark:
+    skip = xfail = never_run

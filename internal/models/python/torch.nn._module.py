@@ -38,6 +38,13 @@ class Members(builtins.Namespace):
         return self.listed.values()
 
 
+class Parameters(Members):
+    def __setitem__(self, name, value):
+        """Meta-learning puts computed tensors here, and they count as parameters."""
+        vars(self.owner).setdefault("_parameter_names", {})[name] = True
+        setattr(self.owner, name, value)
+
+
 class Module:
     training = True
 
@@ -97,7 +104,7 @@ class Module:
 
     @property
     def _parameters(self):
-        return Members(self, self.named_parameters("", False))
+        return Parameters(self, self.named_parameters("", False))
 
     @property
     def _buffers(self):
