@@ -118,7 +118,7 @@ func (f *fate) follow(pass *analysis.Pass, touches []analysis.Touch, index int) 
 			}
 		case touch.Is(event.Cleared):
 			step, trains := stepBeside(touches, backward)
-			if trains && inLoopOf(touch, backward) && !pass.MayCall("step", backward.Moment, touch.Moment) {
+			if trains && inLoopOf(touch, backward) && !isSetByHand(touches, touch, step) && !pass.MayCall("step", backward.Moment, touch.Moment) {
 				// A batch that a test of its data drops is no fault.
 				g = guards.And(guards.Throughout(g, backward.Guard, guard.Opaque|guard.Rank), guards.Sometimes(step.Guard, withinRun))
 				if g != guard.False {
@@ -128,6 +128,13 @@ func (f *fate) follow(pass *analysis.Pass, touches []analysis.Touch, index int) 
 			held = guards.Unless(held, touch.Guard)
 		}
 	}
+}
+
+// isSetByHand reports whether the program assigns the gradient between a clear and a step.
+func isSetByHand(touches []analysis.Touch, clear, step analysis.Touch) bool {
+	return slices.ContainsFunc(touches, func(touch analysis.Touch) bool {
+		return touch.Is(event.Replaced) && clear.Clock < touch.Clock && touch.Clock < step.Clock
+	})
 }
 
 // inLoopOf reports whether a touch lies in some pass of the loop that is nearest around a backward.

@@ -39,11 +39,13 @@ func run(pass *analysis.Pass) {
 		}
 		name := analysis.QuoteNode(store.At, store.Holder)
 		help := "Keep `item()` or `detach()` of the tensor."
+		scope := pass.Guards.And(first.Guard, second.Guard)
+		claim := analysis.Claim{Guard: pass.Regardless(kept.Guard, scope), Leads: []guard.Guard{scope}, Silent: true}
 		if !kept.Trains {
+			claim.Cause = loop.At.Span() // one no_grad mends all that the loop keeps
 			help = "Run the loop under `torch.no_grad()`, or keep `detach()` of the tensor. `eval()` does not turn gradients off."
 		}
-		scope := pass.Guards.And(first.Guard, second.Guard)
-		pass.Report(analysis.Claim{Guard: pass.Regardless(kept.Guard, scope), Leads: []guard.Guard{scope}, Silent: true}, finding.Finding{
+		pass.Report(claim, finding.Finding{
 			At:      store.At.Span(),
 			Message: name + " keeps the graph of every pass, so memory grows with each batch",
 			Help:    help,

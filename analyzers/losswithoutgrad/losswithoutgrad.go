@@ -27,6 +27,8 @@ func run(pass *analysis.Pass) {
 	for backward := range event.Of[event.Backward](pass.Log) {
 		switch {
 		case backward.Assumed || backward.Within != nil:
+		// The terms that give the loss its graph may be missing only from the made-up run.
+		case backward.Cut != nil && backward.Cut.Unrecorded == nil && !pass.Crashed && (pass.OnMadeUpObject || pass.IsTest && !pass.IsScript):
 		case backward.Cut != nil && backward.Requires != guard.True:
 			reportCrash(pass, backward)
 		case backward.Complete && !backward.IsGrad && isDisguised(pass, backward):

@@ -154,9 +154,13 @@ func resetElsewhere(store *site.Store) bool {
 	return resetsIn(file.Text[:storing.Start])+resetsIn(file.Text[storing.End:]) > 1 ||
 		storing.Class != nil && slices.ContainsFunc(storing.Class.Body, func(member syntax.Stmt) bool {
 			method, ok := member.(*syntax.FunctionDef)
-			return ok && method.Function != storing && method.Function.Name != "__init__" && len(method.Function.Params) == 1 &&
+			return ok && method.Function != storing && method.Function.Name != "__init__" && needsNoArguments(method.Function) &&
 				resetsIn(method.Function.BodyRange.In(file).Text()) > 0
 		})
+}
+
+func needsNoArguments(method *syntax.Function) bool {
+	return len(method.Params) == 1 || len(method.Params) > 1 && method.Params[1].Default != nil
 }
 
 // isCache reports whether a tensor is stored under a key. Detached there, what it was computed from would never train.

@@ -32,6 +32,8 @@ type Root struct {
 	Guessed []string
 	// IsModule says that the run trains a module on its own, on made-up inputs.
 	IsModule bool
+	// OnMadeUpObject says that the run calls a method of an object whose state no script has set up.
+	OnMadeUpObject bool
 	// Crashed says that the program is known to crash, so a less certain cause is still worth naming.
 	Crashed bool
 	// IsScript says that the run is a program from its start; CutShort that it was not followed to its end.

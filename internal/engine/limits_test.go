@@ -76,6 +76,7 @@ x = w * 2
 		"branches that return":  "def f(x):\n" + numbered(3000, "    if u.c{i}:\n        return x\n") + "f(x).backward()",
 		"a chain of elifs":      "if u.c:\n    pass\n" + numbered(3000, "elif u.c{i}:\n    x = {i}\n"),
 		"settings":              "import os\n" + numbered(3000, "if os.getenv('V{i}'):\n    x = x * w\n") + "x.backward()",
+		"higher derivatives":    "y = x * x\n" + strings.Repeat("y = y + torch.autograd.grad(y * y, w, create_graph=True)[0]\n", 64),
 		"a long graph":          strings.Repeat("x = x * x\n", 20000) + "x.backward()",
 		"nested loops":          "def f():\n" + nestedLoops(40) + "f()",
 		"doubling text":         "s = 'x'\n" + strings.Repeat("s = s + s\n", 64),

@@ -49,6 +49,7 @@ func (m machine) start(r root, context *analysis.Root) {
 	case r.kind == hookRoot && m.derives(class, "transformers.Trainer"):
 		m.drive("run_trainer", object)
 	default:
+		context.OnMadeUpObject = true
 		m.callTwice(in.Attr(object, definition.Name), r, context)
 	}
 }

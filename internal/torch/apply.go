@@ -82,7 +82,7 @@ func (w *World) applyForm(op *optable.Op, call args) value {
 		case param.Kind == optable.Other:
 		case op.Variadic && i == len(op.Params)-1:
 			a.inputs[i] = w.contents(w.in.Tuple(call.After(i).Positional...))
-		case param.Kind == optable.TensorList:
+		case param.Kind == optable.TensorList, param.Flows && isSequence(argument(op, call, i)):
 			a.inputs[i] = w.contents(argument(op, call, i))
 		default:
 			a.inputs[i] = w.operands(argument(op, call, i), i == 0 && !isOperator && wantsTensor(op))
@@ -97,6 +97,14 @@ func (w *World) applyForm(op *optable.Op, call args) value {
 		}
 	}
 	return a.compute()
+}
+
+// isSequence reports whether a value can be a list or a tuple. In a tensor's place, it must not make the graph seem lost.
+func isSequence(v value) bool {
+	if choice, ok := v.(*interp.Choice); ok {
+		return slices.ContainsFunc(choice.Alternatives, func(a interp.Guarded) bool { return interp.AsList(a.Value) != nil })
+	}
+	return interp.AsList(v) != nil
 }
 
 // wantsTensor reports whether an operation shows its first argument to be a tensor.

@@ -69,6 +69,8 @@ func (w *World) retains(call args, first int) (retain, create guard.Guard) {
 	if retain = w.flag(call.Get(first, "retain_graph"), create); call.Open {
 		retain = w.guards.Or(retain, w.unknownRequires)
 	}
+	// A test that cannot be decided is most often "all but the last", in terms that the analysis cannot relate to the loop.
+	retain = w.guards.Exists(retain, func(test *guard.Atom) bool { return test.Kind&(guard.Opaque|guard.Schedule) != 0 && !test.Recurs })
 	return w.flag(call.Named("retain_variables"), retain), create
 }
 
@@ -108,16 +110,25 @@ func (w *World) grad(call args) value {
 // derivative is the graph that create_graph=True builds: it uses whatever the nodes that ran had saved.
 func (k *walk) derivative(create guard.Guard) *node {
 	n := &node{Operation: k.operation("grad", ""), frees: guard.True}
+	// One edge to each node: a derivative of a derivative would double them otherwise.
+	positions := map[*node]int{}
+	use := func(e edge) {
+		if at, known := positions[e.node]; known {
+			n.edges[at].guard = k.guards.Or(n.edges[at].guard, e.guard)
+		} else {
+			positions[e.node], n.edges = len(n.edges), append(n.edges, e)
+		}
+	}
 	for _, v := range k.order {
 		for _, e := range v.edges {
 			if e.saved || v.Assumed {
 				e.guard = k.guards.And(e.guard, v.runs)
-				n.edges = append(n.edges, e)
+				use(e)
 			}
 		}
 		for _, s := range v.saved {
 			if s.isOutput {
-				n.edges = append(n.edges, edge{link: link{v.runs, v.node}, via: s.owner.symbol, variable: s.owner})
+				use(edge{link: link{v.runs, v.node}, via: s.owner.symbol, variable: s.owner})
 			}
 		}
 	}
@@ -170,6 +181,7 @@ func (k *walk) explore(roots []edge) {
 	for pending := []*node{{edges: roots}}; len(pending) > 0; {
 		n := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
+		k.in.Spend(len(n.edges) / 8)
 		for _, e := range n.edges {
 			if k.visits[e.node] == nil {
 				k.visits[e.node] = &visit{node: e.node}

@@ -50,6 +50,7 @@ func (w *World) connect(n *node, operands []operand, flows guard.Guard) {
 		if o.requires == guard.False {
 			continue
 		}
+		w.in.Spend(len(o.history) / 8)
 		for _, l := range o.history {
 			l.guard = w.guards.All(flows, o.guard, l.guard)
 			if l.leaf != nil {

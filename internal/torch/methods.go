@@ -139,6 +139,7 @@ func (w *World) partOf(whole, part *interp.Symbol) *interp.Symbol {
 		v.born, v.history, v.requires = source.own().born, nil, guard.False
 		for _, b := range source.bases {
 			v.requires = w.guards.Or(v.requires, w.guards.And(b.guard, b.requires))
+			w.in.Spend(len(b.history) / 8)
 			for _, l := range b.history {
 				l.guard = w.guards.And(b.guard, l.guard)
 				v.history = append(v.history, l)

@@ -78,6 +78,11 @@ func (w *World) Operate(op syntax.Operator, left, right value, inPlace bool) val
 	if kind == mayCarryGraph && (len(stem) == 2 || op == "%" || op == "//" || byInteger && (op == "+" || op == "-")) {
 		return nil
 	}
+	// What was sliced like a tensor, and is then updated, is one.
+	if t := tensorOf(left); inPlace && t != nil && t.isView && t.permuted {
+		w.confirm(left.(*interp.Symbol), t)
+		leftKind = surelyTensor
+	}
 	if inPlace && leftKind == surelyTensor {
 		return w.operateInPlace(op, left, right)
 	}

@@ -53,6 +53,7 @@ func (w *World) dependOn(call args) value {
 	for _, o := range w.operands(call.At(0), false) {
 		for _, l := range o.history {
 			if l.Clock > held.Clock && l.frees != guard.False {
+				w.in.Spend(len(held.saved) / 8)
 				l.saved = append(l.saved, held.saved...)
 			}
 		}

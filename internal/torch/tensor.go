@@ -160,6 +160,7 @@ func (w *World) appendOperands(found []operand, g guard.Guard, symbol *interp.Sy
 	if evidence && g == guard.True {
 		w.confirm(symbol, t)
 	}
+	w.in.Spend(len(t.bases) / 8)
 	for _, b := range t.bases {
 		if b.guard = w.guards.And(g, b.guard); w.in.Possible(b.guard) {
 			if found == nil {
@@ -309,6 +310,7 @@ func (w *World) view(of []operand, source value) (*interp.Symbol, *tensor) {
 func (w *World) alias(symbol *interp.Symbol, of []operand) *variable {
 	v := &variable{symbol: symbol, born: w.in.Path(), aliased: true}
 	for _, o := range of {
+		w.in.Spend(len(o.storages) / 8)
 		for _, s := range o.storages {
 			v.storages = append(v.storages, shared{w.guards.And(o.guard, s.guard), s.storage})
 		}
