@@ -4,7 +4,6 @@ package stalegraph
 import (
 	_ "embed"
 	"slices"
-	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
@@ -71,6 +70,9 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 	if pass.Assumes != "" && loop.At == nil && hop.Producer.Clock > loop.Began && (resetElsewhere(store) || !pass.IsModule && !second.Complete) {
 		return
 	}
+	if store != nil && hop.User != nil && !pass.Crashed && mayBeResetUnseen(pass, store, hop.Producer.Moment, hop.User.Moment) {
+		return
+	}
 	const notRetain = " `retain_graph=True` and `clone()` do not help."
 	switch {
 	case hop.Producer.Clock < loop.Began:
@@ -135,32 +137,6 @@ func takesDerivatives(pass *analysis.Pass) bool {
 		}
 	}
 	return false
-}
-
-// resetElsewhere reports whether the file sets or clears the holder outside the storing function, beyond its one
-// initialisation. A method other than the constructor that does so is there for callers to use.
-func resetElsewhere(store *site.Store) bool {
-	storing, file := store.At.Function, store.At.File
-	if storing == nil {
-		return false
-	}
-	holder := store.Holder.Extent().In(file).Text()
-	resetsIn := func(text string) (count int) {
-		for _, reset := range []string{holder + " = ", holder + ": ", holder + ".clear(", holder + ".detach_(", "del " + holder} {
-			count += strings.Count(text, reset)
-		}
-		return count
-	}
-	return resetsIn(file.Text[:storing.Start])+resetsIn(file.Text[storing.End:]) > 1 ||
-		storing.Class != nil && slices.ContainsFunc(storing.Class.Body, func(member syntax.Stmt) bool {
-			method, ok := member.(*syntax.FunctionDef)
-			return ok && method.Function != storing && method.Function.Name != "__init__" && needsNoArguments(method.Function) &&
-				resetsIn(method.Function.BodyRange.In(file).Text()) > 0
-		})
-}
-
-func needsNoArguments(method *syntax.Function) bool {
-	return len(method.Params) == 1 || len(method.Params) > 1 && method.Params[1].Default != nil
 }
 
 // isCache reports whether a tensor is stored under a key. Detached there, what it was computed from would never train.

@@ -14,6 +14,12 @@ type Unfollowed struct {
 	Lasting bool
 }
 
+// UnknownTouched says that a loop set an attribute of something unknown, or called a method of it. It may be any object of the project.
+type UnknownTouched struct {
+	Clock int
+	Name  string
+}
+
 // GradientAction is what is done to the gradients of leaves.
 type GradientAction uint8
 

@@ -179,6 +179,7 @@ func (w *World) SetAttr(object *interp.Symbol, name string, assigned value) bool
 	case "data":
 		// The tensor now shows other memory, under its old version counter.
 	default:
+		w.noteTouched(object, name)
 		return false
 	}
 	return tensorOf(object) != nil
@@ -216,6 +217,7 @@ func (w *World) CallMethod(receiver value, name string, call args) value {
 		w.notePlacement(call)
 	}
 	w.noteUnknownMethod(name)
+	w.noteTouched(receiver, name)
 	if single && likely != surelyTensor {
 		if result := w.callOpaqueMethod(symbol, name, call); result != nil {
 			return result

@@ -82,6 +82,12 @@ func (w *World) noteUnknownMethod(name string) {
 	}
 }
 
+func (w *World) noteTouched(object value, name string) {
+	if w.in.Pass() != nil && !w.in.InLibrary() && (w.tensorness(object) == anything || isOpaqueModule(object)) {
+		w.Log.Add(&event.UnknownTouched{Clock: w.in.Tick(), Name: name})
+	}
+}
+
 // noteUnknownCall logs a call that cannot be followed, if it can reach a model, an optimizer or a loader.
 func (w *World) noteUnknownCall(callee *interp.Symbol, arguments []value) {
 	if callee.Parent == nil {

@@ -50,6 +50,14 @@ func (w *World) opaque(symbol *interp.Symbol) *opaqueModule {
 	return module
 }
 
+func isOpaqueModule(v value) bool {
+	symbol, ok := v.(*interp.Symbol)
+	if ok {
+		_, ok = symbol.Facts.(*opaqueModule)
+	}
+	return ok
+}
+
 // trainable records the evidence that a symbol is a module with parameters.
 func (w *World) trainable(symbol *interp.Symbol) *opaqueModule {
 	module := w.opaque(symbol)

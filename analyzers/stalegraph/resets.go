@@ -1,0 +1,63 @@
+package stalegraph
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/site"
+	"gradvet/internal/syntax"
+)
+
+// resetElsewhere reports whether the file offers a way to reset the holder, beyond its one initialisation.
+func resetElsewhere(store *site.Store) bool {
+	storing, text := store.At.Function, store.At.File.Text
+	return storing != nil && resetsIn(text[:storing.Start], store)+resetsIn(text[storing.End:], store) > 1 || len(resetters(store)) > 0
+}
+
+// mayBeResetUnseen reports whether code that was not followed may reset an attribute between two moments.
+func mayBeResetUnseen(pass *analysis.Pass, store *site.Store, from, to event.Moment) bool {
+	attribute, ok := store.Holder.(*syntax.Attribute)
+	if !ok {
+		return false
+	}
+	methods := resetters(store)
+	if slices.ContainsFunc(methods, func(method string) bool { return pass.MayCall(method, from, to) }) {
+		return true
+	}
+	for touched := range event.Of[event.UnknownTouched](pass.Log) {
+		if from.Clock < touched.Clock && touched.Clock < to.Clock && (touched.Name == attribute.Name || slices.Contains(methods, touched.Name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// resetters names the other methods of the storing class that reset the holder, and need no arguments.
+func resetters(store *site.Store) (names []string) {
+	storing := store.At.Function
+	if storing == nil || storing.Class == nil {
+		return nil
+	}
+	for _, member := range storing.Class.Body {
+		definition, ok := member.(*syntax.FunctionDef)
+		if !ok || definition.Function == storing || definition.Function.Name == "__init__" {
+			continue
+		}
+		method := definition.Function
+		needsNoArguments := len(method.Params) == 1 || len(method.Params) > 1 && method.Params[1].Default != nil
+		if needsNoArguments && resetsIn(method.BodyRange.In(store.At.File).Text(), store) > 0 {
+			names = append(names, method.Name)
+		}
+	}
+	return names
+}
+
+func resetsIn(text string, store *site.Store) (count int) {
+	holder := store.Holder.Extent().In(store.At.File).Text()
+	for _, reset := range []string{holder + " = ", holder + ": ", holder + ".clear(", holder + ".detach_(", "del " + holder} {
+		count += strings.Count(text, reset)
+	}
+	return count
+}
