@@ -1,12 +1,14 @@
 package stalegraph
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/site"
+	"gradvet/internal/source"
 	"gradvet/internal/syntax"
 )
 
@@ -16,13 +18,18 @@ func resetElsewhere(store *site.Store) bool {
 	return storing != nil && resetsIn(text[:storing.Start], store)+resetsIn(text[storing.End:], store) > 1 || len(resetters(store)) > 0
 }
 
-// mayBeResetUnseen reports whether code that was not followed may reset an attribute between two moments.
+// mayBeResetUnseen reports whether code that was not followed may reset the holder between two moments.
 func mayBeResetUnseen(pass *analysis.Pass, store *site.Store, from, to event.Moment) bool {
+	methods := resetters(store)
+	for callback := range event.Of[event.Callback](pass.Log) {
+		if mayReset(callback.Body, store, methods) {
+			return true
+		}
+	}
 	attribute, ok := store.Holder.(*syntax.Attribute)
 	if !ok {
 		return false
 	}
-	methods := resetters(store)
 	if slices.ContainsFunc(methods, func(method string) bool { return pass.MayCall(method, from, to) }) {
 		return true
 	}
@@ -32,6 +39,23 @@ func mayBeResetUnseen(pass *analysis.Pass, store *site.Store, from, to event.Mom
 		}
 	}
 	return false
+}
+
+// mayReset reports whether a function, other than those that led to the store, assigns or clears something of the holder's name.
+func mayReset(body source.Span, store *site.Store, resetters []string) bool {
+	for call := store.At; call != nil; call = call.Caller {
+		if at := call.Span(); body.File == at.File && body.Start <= at.Start && at.End <= body.End {
+			return false
+		}
+	}
+	holder := store.Holder.Extent().In(store.At.File).Text()
+	name := regexp.QuoteMeta(holder[strings.LastIndexByte(holder, '.')+1:])
+	resets := `\b` + name + `(\s*=[^=]|\.clear\(|\.detach_\()|setattr\([^,]*,\s*["']` + name + `["']`
+	for _, method := range resetters {
+		resets += `|\.` + regexp.QuoteMeta(method) + `\(`
+	}
+	matches, _ := regexp.MatchString(resets, body.Text())
+	return matches
 }
 
 // resetters names the other methods of the storing class that reset the holder, and need no arguments.

@@ -4,6 +4,7 @@ package stalegraph
 import (
 	_ "embed"
 	"slices"
+	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
@@ -47,7 +48,29 @@ func carrier(reuse *event.Reuse) (event.Hop, *site.Store) {
 			return hop, kept
 		}
 	}
+	if old[0].Tensor.Bound == nil {
+		return old[0], writtenInPlace(old[0].Producer.Site)
+	}
 	return old[0], old[0].Tensor.Bound
+}
+
+// writtenInPlace takes a call such as `self.center.mul_(m).add_(x)` for a store to the attribute. It returns nil for any other place.
+func writtenInPlace(at *site.Site) *site.Store {
+	if at == nil {
+		return nil
+	}
+	receiver := at.Node
+	for call, ok := receiver.(*syntax.Call); ok; call, ok = receiver.(*syntax.Call) {
+		method, isMethod := call.Callee.(*syntax.Attribute)
+		if !isMethod || !strings.HasSuffix(method.Name, "_") {
+			return nil
+		}
+		receiver = method.Object
+	}
+	if _, isAttribute := receiver.(*syntax.Attribute); !isAttribute || receiver == at.Node {
+		return nil
+	}
+	return &site.Store{At: at, Holder: receiver}
 }
 
 // report takes the optimizer's step if the old graph was retained, and so fails on the changed weights instead.

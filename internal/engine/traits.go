@@ -68,7 +68,7 @@ func runsAtTopLevel(text string) bool {
 		case "if":
 		default:
 			call, _, isCall := strings.Cut(line, "(")
-			if isCall && !strings.Contains(call, "=") && !declares(call) || containsAny(line, []string{".parameters(", "requires_grad", "nn."}) {
+			if isCall && !strings.Contains(call, "=") && !declares(call) || containsAny(line, []string{".parameters(", "requires_grad", "nn.", "backward("}) {
 				return true
 			}
 		}

@@ -83,9 +83,3 @@ type Tensor struct {
 	Made        *site.Site
 	Bound, Kept *site.Store
 }
-
-// Escape is an object reaching code that could not be followed, which may do anything with it.
-type Escape struct {
-	Moment
-	Object any
-}

@@ -3,6 +3,7 @@ package event
 import (
 	"gradvet/internal/guard"
 	"gradvet/internal/site"
+	"gradvet/internal/source"
 )
 
 // Unfollowed is a call into code that could not be followed, which may do what a rule finds missing.
@@ -19,6 +20,9 @@ type UnknownTouched struct {
 	Clock int
 	Name  string
 }
+
+// Callback is a function of the project that was handed to code which may call it at any later time, unseen.
+type Callback struct{ Body source.Span }
 
 // GradientAction is what is done to the gradients of leaves.
 type GradientAction uint8

@@ -50,12 +50,19 @@ var natives = map[string]func(h *Host, call args) value{
 	"copy":               func(h *Host, call args) value { return h.in.Copy(call.At(0)) },
 	"deepcopy":           func(h *Host, call args) value { return h.in.DeepCopy(call.At(0)) },
 	"literal":            (*Host).literal,
+	"matches":            (*Host).matches,
+	"truthy":             (*Host).truthy,
 	"stream":             (*Host).stream,
 	"fields":             (*Host).fields,
 	"set_fields":         (*Host).setFields,
 	"as_context": func(h *Host, call args) value {
 		h.in.Each(call.At(0), interp.MarkContext)
 		return call.At(0)
+	},
+	"enter_later": func(h *Host, call args) value { return h.in.EnterLater(call.At(0)) },
+	"is_generator": func(h *Host, call args) value {
+		function, _ := interp.Underlying(h.in.Plain(call.At(0)))
+		return function != nil && function.IsGenerator()
 	},
 	"catches": func(h *Host, call args) value { return h.in.Catches(h.text(call.At(0))) },
 

@@ -2,8 +2,10 @@ package interp
 
 import (
 	"slices"
+	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/source"
 	"gradvet/internal/syntax"
 )
 
@@ -39,6 +41,14 @@ func (f *Function) Default(index int) Value {
 	}
 	return f.defaults[index]
 }
+
+// IsGenerator reports whether the function yields. It parses the body only if that has the word.
+func (f *Function) IsGenerator() bool {
+	return strings.Contains(f.Body().Text(), "yield") && f.Syntax.Code().IsGenerator
+}
+
+// Body returns the place of the function's body.
+func (f *Function) Body() source.Span { return f.Syntax.BodyRange.In(f.Module.Syntax.File) }
 
 // Underlying returns the function that calling a value runs, or nil, and how many of its parameters are already bound.
 func Underlying(callee Value) (function *Function, bound int) {

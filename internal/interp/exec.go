@@ -130,6 +130,7 @@ func (in *Interp) decorate(decorators []syntax.Expr, value Value) Value {
 	for _, v := range slices.Backward(decorators) {
 		decorator := in.Plain(in.eval(v))
 		if _, unknown := decorator.(*Symbol); unknown {
+			in.Library.Escape(value)
 			continue
 		}
 		in.frame.node = v

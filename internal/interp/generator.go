@@ -77,13 +77,35 @@ func (in *Interp) evalYield(e *syntax.Yield) Value {
 
 func (in *Interp) execWith(s *syntax.With) {
 	manager := in.eval(s.Context)
-	in.frame.node = s.Context
+	in.frame.node, in.entering = s.Context, nil
 	in.With(manager, func(entered Value) {
 		if s.Target != nil {
 			in.assign(s.Target, entered, nil)
 		}
-		in.block(s.Body)
+		in.withBody(s.Body)
 	})
+}
+
+// EnterLater is ExitStack.enter_context for a generator, which cannot be left halfway. It reports whether the manager
+// is one. The rest of the with statement, from its next statement on, then runs inside it.
+func (in *Interp) EnterLater(manager Value) bool {
+	_, isGenerator := manager.(*Generator)
+	if isGenerator {
+		in.entering = append(in.entering, Guarded{in.path, manager})
+	}
+	return isGenerator
+}
+
+func (in *Interp) withBody(body []syntax.Stmt) {
+	for ; len(body) > 0 && len(in.entering) == 0; body = body[1:] {
+		in.block(body[:1])
+	}
+	if len(in.entering) > 0 && in.descend() {
+		next := in.entering[0]
+		in.entering = in.entering[1:]
+		in.With(in.Either(next.Guard, next.Value, None), func(Value) { in.withBody(body) })
+		in.nesting--
+	}
 }
 
 // With runs body inside a context manager. Managers of different paths nest, so that the body still runs once.

@@ -104,10 +104,12 @@ type Interp struct {
 	importing  int
 	subclasses map[*Class][]*Class
 
-	tries  []*attempt
-	raised guard.Guard
-	tests  map[testKey]guard.Guard
-	memos  map[testKey]Value
+	// entering holds the managers that wait for EnterLater to take effect.
+	entering []Guarded
+	tries    []*attempt
+	raised   guard.Guard
+	tests    map[testKey]guard.Guard
+	memos    map[testKey]Value
 
 	// spareFrame heads a list of retired frames.
 	spareFrame *frame

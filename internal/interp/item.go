@@ -113,6 +113,10 @@ func (in *Interp) storeItem(object, index, value Value) {
 
 func (in *Interp) deleteItem(object, index Value) {
 	in.Each(object, func(object Value) {
+		if instance, ok := object.(*Instance); ok && instance.storage == nil && instance.Class.Method("__delitem__") != nil {
+			in.CallMethod(instance, "__delitem__", Positional(index))
+			return
+		}
 		in.Each(index, func(index Value) {
 			if d := AsDict(object); d != nil {
 				in.deleteKey(d, index)

@@ -40,6 +40,9 @@ func (in *Interp) str(value Value) Value {
 		if instance, ok := value.(*Instance); ok && instance.Class.Method("__fspath__") != nil {
 			return in.CallMethod(instance, "__fspath__", Args{})
 		}
+		if class, ok := value.(*Class); ok && class.Module != nil && class.Module.IsModel {
+			return "<class '" + class.Module.Name + "." + class.Name + "'>"
+		}
 		if symbol, unknown := value.(*Symbol); ClassOf(value) == strClass || unknown && symbol.NotEmpty && symbol.Facts == nil {
 			return value
 		}

@@ -18,8 +18,7 @@ func (in *Interp) effort() int { return in.steps + 6*in.Guards.Work() }
 func (in *Interp) leadsToTraining(function *Function) bool {
 	known, ok := in.onTheWay[function.Syntax]
 	if !ok {
-		text := function.Syntax.BodyRange.In(function.Module.Syntax.File).Text()
-		known = in.Library.Trains(text)
+		known = in.Library.Trains(function.Body().Text())
 		in.onTheWay[function.Syntax] = known
 	}
 	return known

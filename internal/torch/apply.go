@@ -213,6 +213,9 @@ func (a *application) compute() value {
 	var results []value
 	if target := a.target(); target != nil {
 		targets := a.operands(target, false)
+		if a.op.Mutates >= 0 && a.op.Params[a.op.Mutates].Kind == optable.TensorList {
+			targets = a.inputs[a.op.Mutates]
+		}
 		a.traceWrite(targets, slices.Concat(a.inputs[1:]...), n.Operation)
 		if a.op.Untracked {
 			a.mutate(targets, n.Operation, nil)

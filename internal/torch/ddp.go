@@ -1,6 +1,8 @@
 package torch
 
 import (
+	"slices"
+
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/interp"
@@ -12,6 +14,8 @@ import (
 type replica struct {
 	*event.Wrapper
 	module value
+	// ignored lists the names of the parameters and buffers that DDP leaves alone.
+	ignored value
 	// managed holds the parameters that required grad when the module was wrapped.
 	managed []base
 	// broadcasts is the option; pending says that the next forward copies the buffers.
@@ -63,13 +67,13 @@ func init() {
 	})
 }
 
-// replicate(module, broadcast_buffers, find_unused_parameters, static_graph, framework, configured_at).
+// replicate(module, broadcast_buffers, find_unused_parameters, static_graph, framework, configured_at, ignored_names).
 func (w *World) replicate(call args) value {
-	r := &replica{module: call.At(0), broadcasts: w.in.Truth(call.At(1)), pending: guard.True, Wrapper: &event.Wrapper{
+	r := &replica{module: call.At(0), ignored: call.At(6), broadcasts: w.in.Truth(call.At(1)), pending: guard.True, Wrapper: &event.Wrapper{
 		Moment: w.moment(), Searches: w.in.Truth(call.At(2)), Static: w.in.Truth(call.At(3)),
 		Framework: w.text(call.At(4)), Configured: w.siteOf(call.At(5)),
 	}}
-	for _, m := range w.members(r.module, parameters, true).found {
+	for _, m := range w.synchronised(r, parameters) {
 		v := tensorOf(m.value).own()
 		if v.leaf == nil {
 			continue
@@ -83,6 +87,13 @@ func (w *World) replicate(call args) value {
 	return r
 }
 
+// synchronised lists the members that a replica surely does not ignore.
+func (w *World) synchronised(r *replica, kind memberKind) []member {
+	return slices.DeleteFunc(w.members(r.module, kind, true).found, func(m member) bool {
+		return w.guards.Shipped(w.in.Compare("in", m.name, r.ignored)) != guard.False
+	})
+}
+
 func (w *World) beforeForward(r *replica, _ args) {
 	w.checkReduced(r)
 	r.began = w.in.Tick()
@@ -91,7 +102,7 @@ func (w *World) beforeForward(r *replica, _ args) {
 		return
 	}
 	write := &event.Write{Operation: w.operation("forward", ""), Kind: event.ByBufferBroadcast, Wrapper: r.Wrapper, Recording: w.recording}
-	found := w.members(r.module, buffers, true).found
+	found := w.synchronised(r, buffers)
 	w.noteBroadcast(found, copies)
 	for _, m := range found {
 		targets := w.operands(m.value, true)

@@ -50,6 +50,10 @@ func (w *World) recordFunction(call args) value {
 		outputs++
 		symbol, t := w.newTensor(raw)
 		t.permuted = tensorOf(raw) == nil || tensorOf(raw).permuted
+		// The result is the very memory that the forward returned, and may have saved.
+		if returned := tensorOf(raw); returned != nil && returned.sure && len(returned.bases) == 1 {
+			t.own().storages = returned.own().storages
+		}
 		if _, gathered := symbol.Origin.(*gathering); gathered {
 			symbol.Origin = nil // the function gives the gather a backward
 		}

@@ -91,7 +91,7 @@ func (w *World) assignGradient(object *interp.Symbol, assigned value) {
 func (w *World) writeGradients(targets []operand, op *event.Operation) {
 	action := event.Replaced
 	switch op.Name {
-	case "zero_", "zeros_":
+	case "zero_", "zeros_", "_foreach_zero_":
 		action = event.Cleared
 	case "fill_", "copy_", "mul_", "*=", "item assignment":
 	default:

@@ -101,6 +101,14 @@ func (w *World) Attr(object *interp.Symbol, name string) value {
 		return w.in.Bool(w.requires(of))
 	case "grad":
 		return w.gradOf(object, of)
+	case "is_leaf":
+		if t.sure {
+			return w.in.Bool(w.guards.Not(w.hasProducer(of)))
+		}
+	case "grad_fn":
+		if t.sure {
+			return w.in.Either(w.hasProducer(of), w.in.Derived(), interp.None)
+		}
 	case "data":
 		symbol, data := w.newTensor(object)
 		data.inherit(of)
@@ -112,7 +120,7 @@ func (w *World) Attr(object *interp.Symbol, name string) value {
 		return w.in.Bool(w.host.HasGPU())
 	case "ndim":
 		return w.in.Length(w.shapeOf(object))
-	case "device", "dtype", "grad_fn", "layout", "is_leaf", "is_sparse":
+	case "device", "dtype", "layout", "is_sparse":
 		member := w.in.Member(object, name)
 		member.PerRank = false
 		return member
@@ -289,7 +297,10 @@ func (w *World) specialMethod(receiver value, name string, call args) value {
 		return number
 	case "to", "type":
 		return w.convert(receiver, call)
-	case "retain_grad", "register_hook", "share_memory_", "record_stream":
+	case "register_hook":
+		w.noteCallback(call.At(0))
+		return w.in.Derived()
+	case "retain_grad", "resize_", "resize_as_", "share_memory_", "record_stream":
 		return receiver
 	}
 	return nil

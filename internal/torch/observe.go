@@ -32,6 +32,10 @@ func init() {
 			w.Log.Add(&event.Unfollowed{Moment: w.moment(), Method: w.text(call.At(0)), Lasting: true})
 			return interp.None
 		},
+		"_torch.call_later": func(w *World, call args) value {
+			w.noteCallback(call.At(0))
+			return interp.None
+		},
 	})
 }
 
@@ -88,10 +92,22 @@ func (w *World) noteTouched(object value, name string) {
 	}
 }
 
+func (w *World) noteCallback(callback value) {
+	if _, isClass := callback.(*interp.Class); isClass {
+		return
+	}
+	if function, _ := interp.Underlying(callback); function != nil && !function.Module.IsModel {
+		w.Log.Add(&event.Callback{Body: function.Body()})
+	}
+}
+
 // noteUnknownCall logs a call that cannot be followed, if it can reach a model, an optimizer or a loader.
 func (w *World) noteUnknownCall(callee *interp.Symbol, arguments []value) {
 	if callee.Parent == nil {
 		w.noteUnknownMethod(callee.Name)
+	}
+	for _, argument := range arguments {
+		w.noteCallback(argument)
 	}
 	if slices.ContainsFunc(arguments, func(argument value) bool { return w.steersTraining(argument, 2) }) {
 		w.handedAt = w.in.Tick()

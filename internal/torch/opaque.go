@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/interp"
 )
@@ -275,9 +274,7 @@ func (w *World) StandIn(class *interp.Class) *interp.Class {
 
 // Escape implements interp.Library.
 func (w *World) Escape(escaped value) {
-	if instance, ok := escaped.(*interp.Instance); ok && instance.Class.Module != nil {
-		w.Log.Add(&event.Escape{Moment: w.moment(), Object: instance})
-	}
+	w.noteCallback(escaped)
 }
 
 // Matters implements interp.Library: it is so for a tensor that may have a graph.

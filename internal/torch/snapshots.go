@@ -18,9 +18,21 @@ type snapshot struct {
 func init() {
 	register(map[string]native{
 		// load_state(module, state)
-		"_torch.load_state": func(w *World, call args) value { return w.useSnapshot(call.At(1), call.At(0)) },
-		"torch.save":        func(w *World, call args) value { return w.useSnapshot(call.Get(0, "obj"), nil) },
+		"_torch.load_state": func(w *World, call args) value {
+			w.overwriteParameters(call.At(0))
+			return w.useSnapshot(call.At(1), call.At(0))
+		},
+		"torch.save": func(w *World, call args) value { return w.useSnapshot(call.Get(0, "obj"), nil) },
 	})
+}
+
+func (w *World) overwriteParameters(module value) {
+	write := &event.Write{Operation: w.operation("load_state_dict", "")}
+	for _, m := range w.members(module, parameters, true).found {
+		if t := tensorOf(m.value); t.own().leaf != nil && !t.own().leaf.Summary {
+			w.bump([]operand{{base: base{m.guard, t.own()}, tensor: t}}, write)
+		}
+	}
 }
 
 // snapshotOf returns the entry of a state_dict for a parameter or a buffer.

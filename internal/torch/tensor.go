@@ -234,6 +234,19 @@ func (w *World) isLeaf(v *variable) guard.Guard {
 	return leaf
 }
 
+// hasProducer returns the condition under which a tensor has a grad_fn.
+func (w *World) hasProducer(operands []operand) guard.Guard {
+	some := guard.False
+	for _, o := range operands {
+		produced := o.requires
+		if !o.isView {
+			produced = w.guards.Not(w.isLeaf(o.variable))
+		}
+		some = w.guards.Or(some, w.guards.And(o.guard, produced))
+	}
+	return some
+}
+
 // scope is the current path as seen from a variable: True if all who hold it are on that path.
 func (w *World) scope(v *variable, g guard.Guard) guard.Guard {
 	if g = w.guards.And(w.in.Path(), g); w.guards.Implies(v.born, g) {

@@ -71,7 +71,7 @@ func (k *walk) findUnused(r *replica, forward armedForward, reduces guard.Guard)
 		}
 		// What data decides is reached dynamically, and what the shipped settings use is no mistake.
 		used = k.guards.Sometimes(k.guards.Or(used, k.guards.Shipped(used)), dynamic)
-		g := k.guards.Proven(k.guards.Unless(k.guards.And(reduces, p.guard), used))
+		g := k.guards.Proven(k.guards.Unless(k.guards.And(reduces, k.guards.Always(p.guard, guard.Opaque)), used))
 		if !k.guards.Possible(g) {
 			continue
 		}

@@ -40,6 +40,8 @@ class ExitStack:
         return self
 
     def enter_context(self, manager):
+        if _host.enter_later(manager):
+            return _host.unknown()
         self.entered.insert(0, manager)
         return manager.__enter__()
 

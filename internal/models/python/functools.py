@@ -1,3 +1,6 @@
+import _host
+
+
 class partial:
     def __init__(self, func, /, *args, **keywords):
         self.func, self.args, self.keywords = func, args, keywords
@@ -33,3 +36,23 @@ def cached_property(function):
         return self.__dict__[name]
 
     return property(read)
+
+
+class singledispatch:
+    def __init__(self, function):
+        self.fallback, self.registered, self.is_complete = function, [], True
+
+    def register(self, kind, function=None):
+        if not isinstance(kind, type):
+            self.is_complete = False  # an annotation names the type
+            return kind
+        if function is None:
+            return partial(self.register, kind)
+        self.registered.append((kind, function))
+        return function
+
+    def __call__(self, value, *args, **kwargs):
+        for kind, function in self.registered:
+            if isinstance(value, kind):
+                return function(value, *args, **kwargs)
+        return self.fallback(value, *args, **kwargs) if self.is_complete else _host.unknown()

@@ -1,7 +1,9 @@
 import _host
 import _torch
 import torch
-from torch import enable_grad, no_grad, set_grad_enabled
+from torch import enable_grad, inference_mode, no_grad, set_grad_enabled
+
+__exports_inner__ = True
 
 
 class Variable:

@@ -40,6 +40,9 @@ class ModuleList(Module):
     def __setitem__(self, index, module):
         self._items[index] = module
 
+    def __delitem__(self, index):
+        del self._items[index]
+
     def __add__(self, other):
         return ModuleList([*self._items, *other])
 

@@ -359,17 +359,30 @@ class LSTMCell(GRUCell):
         return output, output.clone()
 
 
-class MultiheadAttention(Composite):
+class Attending(Composite):
+    """Its first projection saves the input itself, unless that has to be transposed."""
+
+    def __init__(self, *args, batch_first=False, **kwargs):
+        Composite.__init__(self)
+        self._saves_input = _host.is_known(batch_first) and batch_first is False and len(args) <= 4
+
     def forward(self, *args, **kwargs):
-        output = Composite.forward(self, *args, **kwargs)
+        if self._saves_input and args:
+            args = (F.linear(args[0], self._weights), *args[1:])
+        return Composite.forward(self, *args, **kwargs)
+
+
+class MultiheadAttention(Attending):
+    def forward(self, *args, **kwargs):
+        output = Attending.forward(self, *args, **kwargs)
         return output, output.clone()
 
 
-class TransformerEncoderLayer(Composite):
+class TransformerEncoderLayer(Attending):
     _depends_on_mode = True
 
     def __init__(self, d_model=None, nhead=None, dim_feedforward=None, dropout=0.1, *args, **kwargs):
-        Composite.__init__(self)
+        Attending.__init__(self, d_model, nhead, dim_feedforward, dropout, *args, **kwargs)
         self.p = dropout
 
 

@@ -28,6 +28,14 @@ class Members(builtins.Namespace):
     def __getitem__(self, name):
         return self.listed[name] if name in self.listed else getattr(self.owner, name)
 
+    def __delitem__(self, name):
+        delattr(self.owner, name)
+
+    def pop(self, name, default=None):
+        member = self.listed.get(name, default)
+        del self[name]
+        return member
+
     def __len__(self):
         return len(self.listed)
 
@@ -127,6 +135,7 @@ class Module:
         return Hook(self._hook_lists()[1], hook)
 
     def register_full_backward_hook(self, hook, **options):
+        _torch.call_later(hook)
         return Hook([], hook)
 
     register_backward_hook = register_full_backward_hook

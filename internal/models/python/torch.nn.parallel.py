@@ -1,5 +1,6 @@
 import contextlib
 
+import _host
 import _torch
 from torch.distributed import _Join
 from torch.nn._module import Module
@@ -44,7 +45,12 @@ class DistributedDataParallel(Module):
             static_graph,
             framework,
             configured_at,
+            vars(module).get("_ddp_params_and_buffers_to_ignore", ()) if _host.is_known(module) else (),
         )
+
+    @staticmethod
+    def _set_params_and_buffers_to_ignore_for_model(module, names):
+        module._ddp_params_and_buffers_to_ignore = names
 
     def forward(self, *args, **kwargs):
         return self._around(self.module, *args, **kwargs)

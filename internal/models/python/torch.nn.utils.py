@@ -1,3 +1,4 @@
+import _host
 import _torch
 import torch
 
@@ -16,18 +17,24 @@ def clip_grad_value_(parameters, clip_value=None, *args, **kwargs):
 clip_grad_norm = clip_grad_norm_
 
 
-def spectral_norm(module, *args, **kwargs):
+def spectral_norm(module, name="weight", *args, **kwargs):
     """The layer then works with a weight that is computed anew in each forward."""
-    module.weight_orig = module.weight
-    module.register_forward_pre_hook(recompute_weight)
+
+    def recompute(module, inputs):
+        setattr(module, name, getattr(module, name + "_orig") * 2.0)
+
+    setattr(module, name + "_orig", getattr(module, name))
+    setattr(module, name, _host.unknown())
+    module.register_forward_pre_hook(recompute)
     return module
 
 
-def recompute_weight(module, inputs):
-    module.weight = module.weight_orig * 2.0
+def register_parametrization(module, tensor_name, *args, **kwargs):
+    return spectral_norm(module, tensor_name)
 
 
-weight_norm = spectral_norm
+weight_norm = orthogonal = spectral_norm
+l1_unstructured = random_unstructured = ln_structured = random_structured = custom_from_mask = spectral_norm
 
 
 def parameters_to_vector(parameters):

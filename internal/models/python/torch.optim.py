@@ -30,6 +30,7 @@ class Optimizer:
         _torch.zero_grad(self._parameters(), set_to_none)
 
     def register_step_post_hook(self, hook):
+        _torch.call_later(hook)
         _torch.unfollowed("zero_grad")
 
     register_step_pre_hook = register_step_post_hook

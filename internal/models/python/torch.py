@@ -48,6 +48,19 @@ class GradMode(contextlib.ContextDecorator):
         mode = object.__new__(cls)
         return mode(function) if callable(function) else mode
 
+    def __call__(self, function):
+        def generate(*args, **kwargs):
+            """The mode holds while the generator runs, and not while its consumer does."""
+            mode = _host.copy(self)
+            mode.__enter__()
+            for item in function(*args, **kwargs):
+                mode.__exit__()
+                yield item
+                mode.__enter__()
+            mode.__exit__()
+
+        return generate if _host.is_generator(function) else super().__call__(function)
+
     def __enter__(self):
         self.previous = is_grad_enabled()
         _torch.set_recording(self.enabled)
