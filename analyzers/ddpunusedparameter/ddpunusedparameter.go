@@ -45,6 +45,11 @@ func run(pass *analysis.Pass) {
 			Evidence: analysis.Evidence(unreduced.Next.Site),
 		}
 		found.Evidence.Parameter = leaf.Name
+		if unreduced.Again {
+			found.Message = parameter + " does not reach the loss, so DDP is still waiting at the next backward, and fails"
+			found.Predicts, found.Evidence.Parameter = analysis.ReadyTwice, ""
+			found.Trace[len(found.Trace)-1].Message = "this backward marks the other parameters ready again"
+		}
 		pass.Report(analysis.Claim{Guard: unreduced.Guard, Leads: []guard.Guard{backward.Guard, unreduced.Next.Guard}}, found)
 	}
 }

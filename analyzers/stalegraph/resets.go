@@ -1,14 +1,12 @@
 package stalegraph
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/site"
-	"gradvet/internal/source"
 	"gradvet/internal/syntax"
 )
 
@@ -22,7 +20,7 @@ func resetElsewhere(store *site.Store) bool {
 func mayBeResetUnseen(pass *analysis.Pass, store *site.Store, from, to event.Moment) bool {
 	methods := resetters(store)
 	for callback := range event.Of[event.Callback](pass.Log) {
-		if mayReset(callback.Body, store, methods) {
+		if mayReset(callback.Definition.Function, store, methods) {
 			return true
 		}
 	}
@@ -42,20 +40,41 @@ func mayBeResetUnseen(pass *analysis.Pass, store *site.Store, from, to event.Mom
 }
 
 // mayReset reports whether a function, other than those that led to the store, assigns or clears something of the holder's name.
-func mayReset(body source.Span, store *site.Store, resetters []string) bool {
+func mayReset(function *syntax.Function, store *site.Store, resetters []string) (resets bool) {
 	for call := store.At; call != nil; call = call.Caller {
-		if at := call.Span(); body.File == at.File && body.Start <= at.Start && at.End <= body.End {
+		if call.Function == function {
 			return false
 		}
 	}
-	holder := store.Holder.Extent().In(store.At.File).Text()
-	name := regexp.QuoteMeta(holder[strings.LastIndexByte(holder, '.')+1:])
-	resets := `\b` + name + `(\s*=[^=]|\.clear\(|\.detach_\()|setattr\([^,]*,\s*["']` + name + `["']`
-	for _, method := range resetters {
-		resets += `|\.` + regexp.QuoteMeta(method) + `\(`
+	name := lastName(store.Holder)
+	isHolder := func(e syntax.Expr) bool { return lastName(e) == name }
+	for _, statement := range function.Code().Body {
+		syntax.Inspect(statement, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Assign:
+				resets = resets || slices.ContainsFunc(node.Targets, isHolder)
+			case *syntax.Attribute:
+				resets = resets || slices.Contains(resetters, node.Name) || (node.Name == "clear" || node.Name == "detach_") && isHolder(node.Object)
+			case *syntax.Call:
+				resets = resets || lastName(node.Callee) == "setattr" && len(node.Args) > 1 && isHolder(node.Args[1].Value)
+			}
+			return !resets
+		})
 	}
-	matches, _ := regexp.MatchString(resets, body.Text())
-	return matches
+	return resets && name != ""
+}
+
+// lastName returns the name of a variable or an attribute, or the text of a string.
+func lastName(e syntax.Expr) (name string) {
+	switch e := e.(type) {
+	case *syntax.Name:
+		name = e.ID
+	case *syntax.Attribute:
+		name = e.Name
+	case *syntax.Constant:
+		name, _ = e.Value.(string)
+	}
+	return name
 }
 
 // resetters names the other methods of the storing class that reset the holder, and need no arguments.

@@ -39,6 +39,8 @@ type Unreduced struct {
 	Next     Moment
 	// Dropped says that the forward's output does depend on the parameter.
 	Dropped bool
+	// Again says that Next is a second backward, which comes before any forward.
+	Again bool
 }
 
 // WrapperAttribute is a read of an attribute that a parallel wrapper does not have.

@@ -3,7 +3,6 @@ package event
 import (
 	"gradvet/internal/guard"
 	"gradvet/internal/site"
-	"gradvet/internal/source"
 )
 
 // Unfollowed is a call into code that could not be followed, which may do what a rule finds missing.
@@ -22,7 +21,7 @@ type UnknownTouched struct {
 }
 
 // Callback is a function of the project that was handed to code which may call it at any later time, unseen.
-type Callback struct{ Body source.Span }
+type Callback struct{ Definition *site.Site }
 
 // GradientAction is what is done to the gradients of leaves.
 type GradientAction uint8

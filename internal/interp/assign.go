@@ -15,7 +15,12 @@ func (in *Interp) execAssign(s *syntax.Assign) {
 	if s.Value == nil {
 		return
 	}
-	value := in.eval(s.Value)
+	var value Value
+	if _, unpacks := s.Targets[0].(*syntax.Sequence); unpacks {
+		value = in.eval(s.Value)
+	} else {
+		value = in.evalIterable(s.Value)
+	}
 	in.trace(s, value)
 	for _, target := range s.Targets {
 		in.assign(target, value, s.Value)

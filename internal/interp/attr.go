@@ -188,6 +188,10 @@ func (in *Interp) bindTo(attribute, self Value, class *Class) Value {
 		case self != nil:
 			return in.Call(a.get, Positional(self))
 		}
+	case *Instance:
+		if self != nil && a.Class.Method("__get__") != nil {
+			return in.CallMethod(a, "__get__", Positional(self, class))
+		}
 	case *Choice:
 		return in.Map(a, func(attribute Value) Value { return in.bindTo(attribute, self, class) })
 	}
@@ -298,9 +302,17 @@ func (in *Interp) SetAttr(object Value, name string, value Value) {
 
 // SetPlainAttr is object.__setattr__(instance, name, value).
 func (in *Interp) SetPlainAttr(instance *Instance, name string, value Value) {
-	if property, ok := instance.Class.find(name).(*descriptor); ok && property.setter != nil {
-		in.Call(property.setter, Positional(instance, value))
-		return
+	switch declared := instance.Class.find(name).(type) {
+	case *descriptor:
+		if declared.setter != nil {
+			in.Call(declared.setter, Positional(instance, value))
+			return
+		}
+	case *Instance:
+		if declared.Class.Method("__set__") != nil {
+			in.CallMethod(declared, "__set__", Positional(instance, value))
+			return
+		}
 	}
 	switch replacement := in.Narrow(value); name {
 	case "__class__":

@@ -99,6 +99,11 @@ func (in *Interp) makeClass(s *syntax.ClassDef) Value {
 	in.block(s.Body)
 	f.class, f.stmt, f.node = outer, s, s.Target
 	in.derive(class, header)
+	for _, e := range class.Attrs.entries {
+		if member, ok := e.value.(*Instance); ok && member.Class.Method("__set_name__") != nil {
+			in.CallMethod(member, "__set_name__", Positional(class, e.key))
+		}
+	}
 	return class
 }
 

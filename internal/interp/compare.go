@@ -238,7 +238,7 @@ func (in *Interp) less(a, b Value) guard.Guard {
 	if m, n := asNumber(a), asNumber(b); m != nil && n != nil {
 		return in.symbolicLess(m, n)
 	}
-	return in.atom(guard.Opaque, "<", a, b)
+	return in.undecidedLess(guard.Opaque, a, b)
 }
 
 // symbolicLess reads `0 < x` as the truth of x: what programs test this way is never negative.

@@ -105,11 +105,12 @@ type Interp struct {
 	subclasses map[*Class][]*Class
 
 	// entering holds the managers that wait for EnterLater to take effect.
-	entering []Guarded
-	tries    []*attempt
-	raised   guard.Guard
-	tests    map[testKey]guard.Guard
-	memos    map[testKey]Value
+	entering   []Guarded
+	tries      []*attempt
+	raised     guard.Guard
+	tests      map[testKey]guard.Guard
+	memos      map[testKey]Value
+	thresholds map[Value][]threshold
 
 	// spareFrame heads a list of retired frames.
 	spareFrame *frame
@@ -137,6 +138,7 @@ func New(ctx context.Context, loader Loader, budget int) *Interp {
 		subclasses:   map[*Class][]*Class{},
 		tests:        map[testKey]guard.Guard{},
 		memos:        map[testKey]Value{},
+		thresholds:   map[Value][]threshold{},
 		onTheWay:     map[*syntax.Function]bool{},
 		wasteful:     map[*syntax.Function]int{},
 		sampledFully: map[syntax.Node]bool{},

@@ -333,6 +333,15 @@ func (in *Interp) ToList(iterable Value) *List {
 	return list
 }
 
+// listAhead is ToList for a consumer that takes the elements one at a time.
+func (in *Interp) listAhead(source Value) (list *List) {
+	if _, lazy := source.(*Generator); !lazy {
+		return in.ToList(source)
+	}
+	in.Library.RunsAhead(func() { list = in.ToList(source) })
+	return list
+}
+
 // iterator is the result of iter().
 type iterator struct {
 	source Value
@@ -344,7 +353,7 @@ func (in *Interp) next(it *iterator) Value {
 	if stream, ok := it.source.(*Stream); ok {
 		return stream.Element(in.counted(int64(it.taken - 1)))
 	}
-	list := in.ToList(it.source)
+	list := in.listAhead(it.source)
 	it.source = list
 	if item := in.itemAt(list, it.taken-1); item != nil || !list.Sampled {
 		return item

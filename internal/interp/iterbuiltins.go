@@ -121,7 +121,7 @@ func (in *Interp) zip(args Args) Value {
 			length = cmp.Or(length, stream.Length)
 			continue
 		}
-		list := in.ToList(sources[i])
+		list := in.listAhead(sources[i])
 		sources[i], lists = list, append(lists, list)
 	}
 	row := func(index Value) *List {

@@ -229,6 +229,10 @@ func (in *Interp) listIndex(list *List, index Value) (int, bool) {
 	}
 	switch index := index.(type) {
 	case int64:
+		// The far end of a sample stands for an item much further on.
+		if count := int64(len(list.items)); list.Sampled && list.More == nil && count > 1 && (index == count-1 || index == -count) {
+			return 0, false
+		}
 		return int(index), -maxItems <= index && index < maxItems
 	case bool:
 		if index {

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"slices"
 	"strings"
 
 	"gradvet/internal/guard"
@@ -40,7 +41,7 @@ func (in *Interp) runLoop(orElse []syntax.Stmt, passes func(pass func(body func(
 }
 
 func (in *Interp) execFor(s *syntax.For) {
-	iterable := in.eval(s.Iterable)
+	iterable := in.evalIterable(s.Iterable)
 	in.frame.node = s.Iterable
 	in.runLoop(s.Else, func(pass func(func())) {
 		in.iterate(iterable, in.exactLimit(s.Target, s.Range), func(element Value) {
@@ -50,6 +51,31 @@ func (in *Interp) execFor(s *syntax.For) {
 			})
 		})
 	})
+}
+
+// evalIterable evaluates what a loop, or a later statement, takes its elements from. Generator expressions and map
+// run at once, which is right only where a call such as sum consumes them.
+func (in *Interp) evalIterable(e syntax.Expr) (iterable Value) {
+	if !isLazy(e) {
+		return in.eval(e)
+	}
+	in.Library.RunsAhead(func() { iterable = in.eval(e) })
+	return iterable
+}
+
+func isLazy(e syntax.Expr) bool {
+	switch e := e.(type) {
+	case *syntax.Comprehension:
+		return e.Kind == syntax.Generator
+	case *syntax.Call:
+		switch callee := lastName(e.Callee); callee {
+		case "map":
+			return true
+		case "enumerate", "zip", "iter":
+			return slices.ContainsFunc(e.Args, func(arg syntax.Arg) bool { return isLazy(arg.Value) })
+		}
+	}
+	return false
 }
 
 // exactLimit lets a loop that indexes by its variable run longer, since a sample would leave items untouched.

@@ -85,7 +85,7 @@ func (in *Interp) numberLess(a, b *Number) guard.Guard {
 	} else if b.advances && b.low != b.high {
 		right = b.base
 	}
-	return in.atom(a.kind(b), "<", left, right)
+	return in.undecidedLess(a.kind(b), left, right)
 }
 
 func (in *Interp) numberEquals(a, b *Number) guard.Guard {
@@ -143,6 +143,8 @@ func (in *Interp) numberArithmetic(op syntax.Operator, left, right Value) Value 
 		if delta, ok := left.(int64); ok {
 			return b.plus(delta)
 		}
+	case op == "&" && delta == 1 && a != nil:
+		return in.numberArithmetic("%", left, int64(2))
 	case op == "%" && a != nil && a.advances && (in.Building == 0 || a.low != a.high):
 		return in.modulo(a, right)
 	}

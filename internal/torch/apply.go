@@ -172,7 +172,7 @@ func (a *application) staysInPlace() bool {
 	exactType := map[string]optable.DType{"float": optable.Floating, "long": optable.Integer, "bool": optable.Boolean}[name]
 	return len(a.inputs[0]) > 0 && !slices.ContainsFunc(a.inputs[0], func(o operand) bool {
 		if slices.Contains(keepsLayout, name) {
-			return o.permuted
+			return o.permuted || a.cluster.mixesLayouts
 		}
 		return exactType == optable.Inherited || o.dtype != exactType || o.reduced || a.cluster.mixesTypes
 	})

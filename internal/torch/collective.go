@@ -18,8 +18,8 @@ type cluster struct {
 	replicas []*replica
 	// usesDevice says that something was moved to a device that may be a GPU.
 	usesDevice bool
-	// mixesTypes says that a module was cast to another precision.
-	mixesTypes bool
+	// mixesTypes says that the program uses another precision than float32; mixesLayouts that it uses channels_last.
+	mixesTypes, mixesLayouts bool
 	// seedsDiffer says that each rank draws random numbers of its own.
 	seedsDiffer bool
 	// uneven holds the paths that are inside a join block.

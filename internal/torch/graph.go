@@ -104,6 +104,7 @@ func (w *World) saveStorage(n *node, s *storage, g guard.Guard, isOutput bool) {
 
 // bump raises the version of the operands' memory.
 func (w *World) bump(operands []operand, write *event.Write) {
+	clear(w.items)
 	for _, o := range operands {
 		if !o.sure {
 			continue

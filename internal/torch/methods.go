@@ -291,10 +291,7 @@ func (w *World) specialMethod(receiver value, name string, call args) value {
 	case "dim", "ndimension":
 		return w.in.Length(w.in.Attr(receiver, "shape"))
 	case "item":
-		number := w.in.Derived(receiver)
-		number.Class = interp.Builtin("float")
-		w.markCut(number, name, w.knownContents(receiver))
-		return number
+		return w.item(receiver)
 	case "to", "type":
 		return w.convert(receiver, call)
 	case "register_hook":
@@ -304,6 +301,17 @@ func (w *World) specialMethod(receiver value, name string, call args) value {
 		return receiver
 	}
 	return nil
+}
+
+// item gives the same number until some tensor is written, so that two tests of it agree.
+func (w *World) item(receiver value) value {
+	if w.items[receiver] == nil {
+		number := w.in.Derived(receiver)
+		number.Class = interp.Builtin("float")
+		w.markCut(number, "item", w.knownContents(receiver))
+		w.items[receiver] = number
+	}
+	return w.items[receiver]
 }
 
 // convert is to() or type(). Whether it copies is seldom known, so its result is taken for a copy.

@@ -61,6 +61,14 @@ func (w *World) Stores(stored, holder value, store site.Store) {
 	}
 }
 
+// RunsAhead implements interp.Observer. What is saved too early would seem to be changed by the writes in between.
+func (w *World) RunsAhead(body func()) {
+	outer := w.recomputing
+	w.recomputing = true
+	body()
+	w.recomputing = outer
+}
+
 // placed gives a store the running statement as its place.
 func (w *World) placed(store site.Store) *site.Store {
 	at := *w.in.Here()
@@ -97,7 +105,7 @@ func (w *World) noteCallback(callback value) {
 		return
 	}
 	if function, _ := interp.Underlying(callback); function != nil && !function.Module.IsModel {
-		w.Log.Add(&event.Callback{Body: function.Body()})
+		w.Log.Add(&event.Callback{Definition: &site.Site{File: function.Body().File, Node: function.Syntax, Function: function.Syntax}})
 	}
 }
 

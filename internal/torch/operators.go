@@ -196,13 +196,18 @@ func (w *World) Item(object, index value) value {
 		return w.unsureIf(w.tensorness(object), result)
 	}
 	result, t := w.view(of, object)
-	t.permuted = t.permuted || kind.tensorLike
+	t.permuted = t.permuted || kind.tensorLike || hasStep(index)
 	return w.unsureIf(w.tensorness(object), result)
 }
 
 func isSlice(v value) bool {
 	_, ok := v.(*interp.Slice)
 	return ok
+}
+
+func hasStep(index value) bool {
+	slice, ok := index.(*interp.Slice)
+	return ok && slice.Step != interp.None
 }
 
 // gather is advanced indexing, which copies, and saves its indices.

@@ -12,6 +12,8 @@ import (
 type awaited struct {
 	*event.Unreduced
 	parameter *variable
+	// uses are those of the backward that left it out.
+	uses map[*variable][]use
 }
 
 // noteBroadcast logs the collective of a forward that copies the buffers where g holds.
@@ -39,9 +41,36 @@ func (k *walk) used(parameter *variable) guard.Guard {
 	return used
 }
 
+// usedAgain returns the condition under which the backward reaches a parameter that an earlier one made ready.
+func (k *walk) usedAgain(r *replica, earlier map[*variable][]use) guard.Guard {
+	again := guard.False
+	for i := 0; i < len(r.managed) && again != guard.True; i++ {
+		if p := r.managed[i]; len(earlier[p.variable]) > 0 {
+			again = k.guards.Or(again, k.guards.All(p.guard, earlier[p.variable][0].guard, k.used(p.variable)))
+		}
+	}
+	return again
+}
+
+// entered returns the condition under which the backward passes through a forward's output.
+func (k *walk) entered(forward armedForward) guard.Guard {
+	entered := guard.False
+	for _, e := range forward.output {
+		if v := k.visits[e.node]; v != nil {
+			entered = k.guards.Or(entered, v.runs)
+		}
+	}
+	return entered
+}
+
 // noteReduction is told of a backward that gives one of a replica's parameters a gradient where fired holds.
 func (k *walk) noteReduction(r *replica, fired guard.Guard) {
 	for _, waiting := range r.awaited {
+		if g := k.guards.Unless(k.guards.And(waiting.Guard, k.usedAgain(r, waiting.uses)), r.Static); g != guard.False {
+			again := *waiting.Unreduced
+			again.Guard, again.Next, again.Again = g, k.Moment, true
+			k.fail(g, &again)
+		}
 		waiting.Guard = k.guards.Unless(waiting.Guard, k.guards.Sometimes(k.used(waiting.parameter), guard.Opaque|guard.Rank))
 	}
 	// Where the project ships with the search on, turning it off is the user's own doing.
@@ -78,9 +107,9 @@ func (k *walk) findUnused(r *replica, forward armedForward, reduces guard.Guard)
 		if inOutput == nil {
 			inOutput = k.reachable(forward)
 		}
-		// A static graph may leave a layer out, but not an output.
-		g = k.guards.Unless(g, k.guards.Unless(r.Static, inOutput[p.variable]))
-		r.awaited = append(r.awaited, awaited{parameter: p.variable, Unreduced: &event.Unreduced{
+		// A static graph may leave a layer out, but not an output. It reduces only when the backward enters one.
+		g = k.guards.Unless(g, k.guards.Unless(r.Static, k.guards.And(inOutput[p.variable], k.entered(forward))))
+		r.awaited = append(r.awaited, awaited{parameter: p.variable, uses: k.uses, Unreduced: &event.Unreduced{
 			Guard: g, Leaf: p.leaf, Forward: forward.Forward, Backward: k.Backward, Dropped: inOutput[p.variable] != guard.False,
 		}})
 	}

@@ -48,6 +48,7 @@ type World struct {
 	cluster cluster
 	observed
 	classes map[string]*interp.Class
+	items   map[value]value
 	slabs   struct {
 		operands   slab.Of[operand]
 		inputs     slab.Of[[]operand]
@@ -59,7 +60,7 @@ type World struct {
 func New(in *interp.Interp, surroundings *host.Host) *World {
 	w := &World{
 		Trained: map[*syntax.Function]bool{}, in: in, guards: in.Guards, host: surroundings,
-		recording: guard.True, classes: map[string]*interp.Class{},
+		recording: guard.True, classes: map[string]*interp.Class{}, items: map[value]value{},
 	}
 	w.unknownRequires = w.unproven()
 	in.Library = w
@@ -169,6 +170,12 @@ func (w *World) External(path string) value {
 	}
 	if !strings.HasPrefix(path, "torch.") {
 		return w.host.External(path)
+	}
+	switch strings.TrimPrefix(path, "torch.") {
+	case "float16", "half", "bfloat16", "float64", "double":
+		w.cluster.mixesTypes = true
+	case "channels_last", "channels_last_3d":
+		w.cluster.mixesLayouts = true
 	}
 	if method, unbound := strings.CutPrefix(path, "torch.Tensor."); unbound {
 		return &interp.Native{Name: path, Run: func(in *interp.Interp, call args) value { return in.CallMethod(call.At(0), method, call.After(1)) }}
