@@ -22,6 +22,8 @@ PLAIN_SUFFIXES = ("_features", "_channels", "_dim", "_size", "_cfg", "_info")
 class Part(nn.Module):
     """A network, or a piece of one. Each piece that the project names gets a parameter of its own."""
 
+    _adapter = None
+
     def __init__(self, *args, trains=True, **kwargs):
         nn.Module.__init__(self)
         self.weight = _torch.parameter(None, trains, summary=True)
@@ -53,6 +55,11 @@ class Part(nn.Module):
     def children(self):
         return []
 
+    def add_adapter(self, *args, **kwargs):
+        """PEFT freezes the network, and trains the adapter."""
+        self.requires_grad_(False)
+        self._adapter = _torch.parameter(None, True, summary=True)
+
     @classmethod
     def from_pretrained(cls, *args, **kwargs):
         return cls().eval()
@@ -61,7 +68,10 @@ class Part(nn.Module):
 
     def forward(self, *args, **kwargs):
         parts = [part.parameters() for part in _torch.children(self)]
-        return _torch.summarize(self.weight, (args, kwargs), parts)
+        return _torch.summarize(self._own_weights(), (args, kwargs), parts)
+
+    def _own_weights(self):
+        return self.weight, self._adapter
 
 
 class Network(Part):

@@ -127,7 +127,6 @@ class Pretrained(PreTrainedModel, Part):
         Part.__init__(self)
         self.config = PretrainedConfig() if config is None else config
         self._blocks = _torch.parameter(None, True, summary=True)
-        self._adapter = None
         family = self._family
         if family == "auto" and _host.is_known(self.config):
             family = _host.shipped(self.config.model_type)
@@ -146,6 +145,13 @@ class Pretrained(PreTrainedModel, Part):
 
     def get_output_embeddings(self):
         return self["lm_head"]
+
+    def add_adapter(self, *args, **kwargs):
+        Part.add_adapter(self)
+        self._inputs_require_grad = True
+
+    def _own_weights(self):
+        return self.weight
 
     def _run_blocks(self, hidden):
         return _torch.summarize((self._blocks, self._adapter), hidden, ())
