@@ -82,7 +82,7 @@ func (in *Interp) probeOne(object Value, name string) Value {
 	}
 	if symbol, ok := object.(*Symbol); ok {
 		value := in.symbolAttr(symbol, name)
-		if member, ok := value.(*Symbol); !ok || member.Parent != symbol || symbol.Path != "" {
+		if member, ok := value.(*Symbol); !ok || member.Parent != symbol || symbol.Path != "" || in.Library.Has(symbol, name) {
 			return value
 		}
 		return perhaps()

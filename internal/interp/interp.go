@@ -24,6 +24,8 @@ type Library interface {
 	// External resolves a dotted name that no model defines.
 	External(path string) Value
 	Attr(object *Symbol, name string) Value
+	// Has reports whether a symbol surely has an attribute.
+	Has(object *Symbol, name string) bool
 	SetAttr(object *Symbol, name string, value Value) bool
 	// CallMethod gets a Symbol, or a Choice of them, as its receiver.
 	CallMethod(receiver Value, name string, args Args) Value

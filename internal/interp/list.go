@@ -31,6 +31,8 @@ type List struct {
 	length *Symbol
 	// limit is a deque's maxlen, or 0.
 	limit int
+	// trimmed says that the program drops old items, by a slice of the end or a removal at the start.
+	trimmed bool
 }
 
 // maxItems bounds a list; further items are dropped and the list becomes a sample.
@@ -182,6 +184,7 @@ func (in *Interp) positions(list *List, index int) map[int]guard.Guard {
 }
 
 func (in *Interp) removeAt(list *List, index int) {
+	list.trimmed = list.trimmed || index == 0
 	if found := in.positions(list, index); len(found) > 0 {
 		in.removeWhere(list, func(i int) guard.Guard { return found[i] })
 	}
@@ -342,6 +345,8 @@ func (in *Interp) sliceList(list *List, slice *Slice) Value {
 		return in.sampleOfUnknowns(list.Kind)
 	}
 	part := &List{Kind: list.Kind, born: in.now(), Sampled: list.Sampled, More: list.More}
+	start, _ := in.Plain(slice.Start).(int64)
+	part.trimmed = start < 0
 	for _, at := range indices {
 		part.Add(live[at].Guard, live[at].Value)
 	}

@@ -84,7 +84,7 @@ func (in *Interp) Identify(value Value) {
 func Born(value Value) int { return birthOf(value).clock }
 
 // IsBounded reports whether the list drops old items, as a deque with a maxlen does.
-func (l *List) IsBounded() bool { return l.limit > 0 }
+func (l *List) IsBounded() bool { return l.limit > 0 || l.trimmed }
 
 // Last returns the item that was added last on any path, or nil.
 func (l *List) Last() Value {

@@ -120,8 +120,11 @@ func (in *Interp) optionEquals(option *Option, other string) guard.Guard {
 	if len(option.tried) == maxAlternatives/2 {
 		return guard.False
 	}
-	words := fmt.Sprintf("%s = %q", option.Name, other)
-	chosen = in.Guards.And(chosen, in.Guards.New(guard.Atom{Kind: guard.Selection, At: option.At, WhenTrue: words}))
+	selected := in.Guards.New(guard.Atom{Kind: guard.Selection, At: option.At, WhenTrue: fmt.Sprintf("%s = %q", option.Name, other)})
+	if len(option.tried)+2 == len(option.Choices) && slices.ContainsFunc(option.Choices, func(c string) bool { return c == option.Shipped }) {
+		in.Guards.RuleOut(in.Guards.Unless(chosen, selected)) // no other choice is left
+	}
+	chosen = in.Guards.And(chosen, selected)
 	option.tried = append(option.tried, Guarded{chosen, other})
 	return chosen
 }

@@ -15,17 +15,12 @@ import (
 	"gradvet/internal/source"
 )
 
-const (
-	hiddenReentry = "a custom Function is taken to be reentrant only if it calls backward in its own file"
-	hiddenConfig  = "a Python configuration file is read, not run, so a dict that a helper returns is unknown"
-)
+const hiddenConfig = "a Python configuration file is read, not run, so a dict that a helper returns is unknown"
 
 // lostByMoving gives the reason for each program and rewrite under which the findings are known to change.
 var lostByMoving = map[string]string{
-	"core/checkpoint-home-made-function/bug, into another file":   hiddenReentry,
-	"core/checkpoint-home-made-function/fixed, into another file": hiddenReentry,
-	"reported/registry-config-and-script/bug, into helpers":       hiddenConfig,
-	"reported/registry-config-and-script/bug, into another file":  hiddenConfig,
+	"reported/registry-config-and-script/bug, into helpers":      hiddenConfig,
+	"reported/registry-config-and-script/bug, into another file": hiddenConfig,
 }
 
 func TestFindingsSurviveRewrites(t *testing.T) {

@@ -1,9 +1,7 @@
 package torch
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
@@ -64,36 +62,59 @@ func (w *World) recordFunction(call args) value {
 		return wrapped
 	}
 	backward := class.Method("backward")
-	if kept := w.contents(w.in.Attr(context, "saved_tensors")); len(kept) > 0 && w.mentions(backward, "saved_") {
+	if kept := w.contents(w.in.Attr(context, "saved_tensors")); len(kept) > 0 && w.mentions(backward, helperLevels, "saved_tensors", "saved_variables") {
 		n.frees = guard.True
 		w.save(n, kept, guard.True, false)
 	}
-	if w.mentions(backward, ".backward(") {
+	if w.mentions(backward, helperLevels, "backward") {
 		n.function = &reentry{class: class, context: context, outputs: outputs, enabled: w.siteOf(w.in.Attr(context, "enabled_at"))}
 	}
 	return wrapped
 }
 
-var plainCall = regexp.MustCompile(`[^.\w](\w+)\(`)
+// helperLevels is how many calls deep mentions looks.
+const helperLevels = 2
 
-// mentions reports whether a function, or a helper of the project that it calls, has a text.
-func (w *World) mentions(function *interp.Function, text string) bool {
+// mentions reports whether a function, or a helper of the project that it calls, reads one of the attributes.
+func (w *World) mentions(function *interp.Function, levels int, names ...string) (found bool) {
 	if function == nil {
 		return false
 	}
-	bodyOf := func(module *interp.Module, f *syntax.Function) string {
-		return f.BodyRange.In(module.Syntax.File).Text()
+	for _, statement := range function.Syntax.Code().Body {
+		syntax.Inspect(statement, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Attribute:
+				found = found || slices.Contains(names, node.Name)
+			case *syntax.Call:
+				found = found || levels > 0 && !function.Module.IsModel && w.mentions(w.helperOf(function, node.Callee), levels-1, names...)
+			}
+			return !found
+		})
 	}
-	body := bodyOf(function.Module, function.Syntax)
-	inFile := func(helper *syntax.Function) bool {
-		return strings.Contains(body, helper.Name+"(") && strings.Contains(bodyOf(function.Module, helper), text)
+	return found
+}
+
+// helperOf resolves a callee that is a dotted global name to a function of the project, or returns nil.
+func (w *World) helperOf(caller *interp.Function, callee syntax.Expr) *interp.Function {
+	var resolve func(e syntax.Expr) value
+	resolve = func(e syntax.Expr) value {
+		switch e := e.(type) {
+		case *syntax.Name:
+			if e.Scope == syntax.Global {
+				return w.in.Plain(w.in.Attr(caller.Module, e.ID))
+			}
+		case *syntax.Attribute:
+			switch owner := resolve(e.Object); owner.(type) {
+			case *interp.Module, *interp.Class:
+				return w.in.Plain(w.in.Attr(owner, e.Name))
+			}
+		}
+		return nil
 	}
-	imported := func(call []string) bool {
-		helper, ok := w.in.Plain(w.in.Attr(function.Module, call[1])).(*interp.Function)
-		return ok && !helper.Module.IsModel && strings.Contains(bodyOf(helper.Module, helper.Syntax), text)
+	if helper, ok := resolve(callee).(*interp.Function); ok && !helper.Module.IsModel {
+		return helper
 	}
-	return strings.Contains(body, text) || !function.Module.IsModel &&
-		(slices.ContainsFunc(function.Module.Syntax.Functions, inFile) || slices.ContainsFunc(plainCall.FindAllStringSubmatch(body, -1), imported))
+	return nil
 }
 
 // mapTensors replaces a tensor, or each tensor of a tuple.

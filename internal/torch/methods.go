@@ -131,6 +131,12 @@ func (w *World) Attr(object *interp.Symbol, name string) value {
 	return w.partOf(object, w.in.Member(object, name))
 }
 
+// Has implements interp.Library.
+func (w *World) Has(object *interp.Symbol, name string) bool {
+	return w.tensorness(object) == surelyTensor && (optable.Lookup("Tensor."+name) != nil ||
+		slices.Contains([]string{"detach", "detach_", "backward", "item", "to", "size", "shape", "dtype", "device", "grad"}, name))
+}
+
 func (w *World) shapeOf(object *interp.Symbol) value {
 	member := w.in.Member(object, "shape")
 	member.Facts, member.PerRank, member.NotNone = shape{}, false, true

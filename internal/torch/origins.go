@@ -229,7 +229,7 @@ func (k *walk) noteLossOrigins(roots []operand) {
 // noteStarved notices a reentrant checkpoint whose forward used a trainable leaf, and which gets no node.
 func (w *World) noteStarved(class *interp.Class, context value, n *node, requires guard.Guard) {
 	leaf := w.origins.unrecordedLeaf
-	if requires == guard.True || w.origins.unrecordedClock <= interp.Born(context) || !w.mentions(class.Method("backward"), ".backward(") {
+	if requires == guard.True || w.origins.unrecordedClock <= interp.Born(context) || !w.mentions(class.Method("backward"), helperLevels, "backward") {
 		return
 	}
 	g := w.guards.Unless(w.guards.All(n.Guard, w.recording, leaf.guard), requires)
