@@ -64,6 +64,16 @@ var natives = map[string]func(h *Host, call args) value{
 		function, _ := interp.Underlying(h.in.Plain(call.At(0)))
 		return function != nil && function.IsGenerator()
 	},
+	"defines": func(h *Host, call args) value {
+		return h.in.Bool(h.in.Where(call.At(0), func(object value) guard.Guard {
+			instance, known := object.(*interp.Instance)
+			return guard.Of(known && instance.Class.Method(h.text(call.At(1))) != nil)
+		}))
+	},
+	"keep": func(h *Host, call args) value {
+		h.in.NoteKeptByLibrary(call.At(0), call.Named("named") == true)
+		return call.At(0)
+	},
 	"catches": func(h *Host, call args) value { return h.in.Catches(h.text(call.At(0))) },
 
 	"import_module":   (*Host).importModule,

@@ -186,6 +186,22 @@ func (in *Interp) noteStore(value Value, store site.Store, holder Value) {
 	in.noteParts(value, &store, holder != nil, 0)
 }
 
+// NoteKeptByLibrary is told of a value that a model caches. The project's call, or attribute, stands for the holder;
+// or the call's first argument does, if that names it.
+func (in *Interp) NoteKeptByLibrary(value Value, named bool) {
+	at := in.Here()
+	if at == nil || !in.Library.Matters(value) {
+		return
+	}
+	store := site.Store{Holder: at.Node}
+	if call, ok := at.Node.(*syntax.Call); ok {
+		if store.Holder = call.Callee; named && len(call.Args) > 0 {
+			store.Holder = call.Args[0].Value
+		}
+	}
+	in.noteParts(value, &store, true, 0)
+}
+
 func (in *Interp) noteParts(value Value, store *site.Store, kept bool, depth int) {
 	const maxParts = 8
 	switch value := value.(type) {
@@ -196,6 +212,15 @@ func (in *Interp) noteParts(value Value, store *site.Store, kept bool, depth int
 	case *Choice:
 		for _, alternative := range value.Alternatives {
 			in.noteParts(alternative.Value, store, kept, depth)
+		}
+	case *Instance:
+		// A record, such as a named tuple or a dataclass, that was made for the occasion.
+		if depth == 0 && value.Attrs.born.clock >= in.passBegan && (AsList(value) != nil || value.Class.Has("__holds_tensors__")) {
+			part := *store
+			part.Value, part.Nested = nil, true
+			for _, e := range value.Attrs.entries[:min(len(value.Attrs.entries), maxParts)] {
+				in.noteParts(e.value, &part, kept, depth+1)
+			}
 		}
 	case *List:
 		display, _ := store.Value.(*syntax.Sequence)

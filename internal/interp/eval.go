@@ -234,6 +234,10 @@ func (in *Interp) evalCall(e *syntax.Call) Value {
 	if list := AsList(receiver); list != nil && len(e.Args) > 0 && len(args.Positional) > 0 {
 		store := site.Store{Holder: attribute.Object, Value: e.Args[len(e.Args)-1].Value, Appended: true}
 		in.noteStore(args.Positional[len(args.Positional)-1], store, list)
+	} else if d := AsDict(receiver); d != nil && (attribute.Name == "setdefault" || attribute.Name == "update") {
+		for _, stored := range args.Values() {
+			in.noteStore(stored, site.Store{Holder: attribute.Object}, d)
+		}
 	}
 	return result
 }

@@ -27,12 +27,29 @@ def reduce(function, iterable, *initial):
     return result
 
 
+def lru_cache(maxsize=128, typed=False):
+    return cache(maxsize) if callable(maxsize) else cache
+
+
+def cache(function):
+    results = {}
+
+    def cached(*args, **kwargs):
+        key = (*args, *kwargs.values())
+        if key not in results:
+            results[key] = _host.keep(function(*args, **kwargs))
+        return results[key]
+
+    cached.cache_clear = results.clear
+    return cached
+
+
 def cached_property(function):
     name = function.__name__
 
     def read(self):
         if name not in self.__dict__:
-            self.__dict__[name] = function(self)
+            self.__dict__[name] = _host.keep(function(self))
         return self.__dict__[name]
 
     return property(read)

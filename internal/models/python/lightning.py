@@ -1,3 +1,4 @@
+import contextlib
 from argparse import Namespace
 
 import _host
@@ -21,9 +22,13 @@ class LightningDataModule:
     pass
 
 
+class Callback:
+    pass
+
+
 class LightningModule(torch.nn.Module):
     automatic_optimization = True
-    _optimizers = ()
+    _optimizers = _callbacks = ()
 
     def save_hyperparameters(self, *args, **kwargs):
         self.hparams = Namespace(**_host.callers_parameters())
@@ -37,15 +42,27 @@ class LightningModule(torch.nn.Module):
     def setup(self, *args, **kwargs):
         pass
 
-    on_fit_start = on_train_start = on_train_epoch_start = on_train_epoch_end = on_train_end = setup
-    on_train_batch_start = on_train_batch_end = on_after_backward = on_before_zero_grad = clip_gradients = setup
-    validation_step = on_validation_epoch_end = setup
+    clip_gradients = validation_step = configure_callbacks = optimizer_step = setup
+
+    def on_before_batch_transfer(self, batch, *args):
+        return batch
+
+    on_after_batch_transfer = on_before_batch_transfer
 
     def optimizers(self, use_pl_optimizer=True):
         return self._optimizers[0] if len(self._optimizers) == 1 else self._optimizers
 
     def manual_backward(self, loss, *args, **kwargs):
+        self._notify("on_before_backward", loss)
         loss.backward(**kwargs)
+        self._notify("on_after_backward")
+
+    def _notify(self, name, *args):
+        for callback in self._callbacks:
+            if _host.defines(callback, name):
+                getattr(callback, name)(self.trainer, self, *args)
+        if _host.defines(self, name):
+            getattr(self, name)(*args)
 
     def backward(self, loss, *args, **kwargs):
         _torch.backward_for_hook(loss)
@@ -63,8 +80,17 @@ class LightningModule(torch.nn.Module):
         for parameter, required in self._toggled.items():
             parameter.requires_grad = required
 
+    @contextlib.contextmanager
+    def toggled_optimizer(self, optimizer):
+        self.toggle_optimizer(optimizer)
+        yield
+        self.untoggle_optimizer()
+
     def freeze(self):
         self.requires_grad_(False).eval()
+
+    def unfreeze(self):
+        self.requires_grad_(True).train()
 
     def all_gather(self, data, group=None, sync_grads=False):
         return self.trainer.strategy.all_gather(data, group, sync_grads)
@@ -104,8 +130,15 @@ def ddp_options(strategy, devices):
     return {"find_unused_parameters": searches} if several and strategy in ("auto", None) else None
 
 
+def listed(callbacks):
+    if not _host.is_known(callbacks) or callbacks is None:
+        return []
+    return [item for item in callbacks if _host.is_known(item)] if isinstance(callbacks, (list, tuple)) else [callbacks]
+
+
 class Trainer:
-    def __init__(self, *args, strategy="auto", devices="auto", sync_batchnorm=False, **kwargs):
+    def __init__(self, *args, strategy="auto", devices="auto", sync_batchnorm=False, callbacks=None, **kwargs):
+        self.callbacks = listed(callbacks)
         self._ddp = ddp_options(strategy, devices)
         self._made_at, self._synchronises_norms = _torch.here(), sync_batchnorm
         self.strategy = Processes(self._ddp is not None or _host.launched())
@@ -123,7 +156,10 @@ class Trainer:
         if not _host.is_known(model):
             return
         model.trainer, model.global_rank, model.local_rank = self, self.global_rank, self.local_rank
+        model._callbacks = self.callbacks + listed(model.configure_callbacks())
         model.setup("fit")
+        # Its arguments differ between versions, so it is not run.
+        _torch.call_later(model.optimizer_step)
         if self._synchronises_norms:
             torch.nn.SyncBatchNorm.convert_sync_batchnorm(model)
         self._wrapper = None
@@ -133,19 +169,20 @@ class Trainer:
                 options = {"configured_at": self._made_at, **self._ddp}
                 self._wrapper = DistributedDataParallel(model, framework="Lightning", **options)
         model._optimizers = optimizers_in(model.configure_optimizers())
-        model.on_fit_start()
+        model._notify("on_fit_start")
         model.train()
-        model.on_train_start()
-        model.on_train_epoch_start()
+        model._notify("on_train_start")
+        model._notify("on_train_epoch_start")
         for index, batch in enumerate(torch.utils.data.DataLoader(None, sampler=_host.unknown())):
             model.global_step = index
-            model.on_train_batch_start(batch, index)
-            model.on_train_batch_end(self._train_batch(model, batch, index), batch, index)
+            batch = model.on_after_batch_transfer(model.on_before_batch_transfer(batch, 0), 0)
+            model._notify("on_train_batch_start", batch, index)
+            model._notify("on_train_batch_end", self._train_batch(model, batch, index), batch, index)
         with torch.no_grad():
             model.validation_step(_torch.data(True), 0)
-            model.on_validation_epoch_end()
-        model.on_train_epoch_end()
-        model.on_train_end()
+            model._notify("on_validation_epoch_end")
+        model._notify("on_train_epoch_end")
+        model._notify("on_train_end")
 
     def _train_batch(self, model, batch, index):
         if not model.automatic_optimization:
@@ -162,9 +199,12 @@ class Trainer:
         loss = step(*args) if self._wrapper is None else self._wrapper._around(step, *args)
         if _host.is_known(loss) and isinstance(loss, dict):
             loss = loss["loss"]
+        model._notify("on_before_zero_grad", optimizer)
         optimizer.zero_grad()
         if loss is not None:
+            model._notify("on_before_backward", loss)
             model.backward(loss)
-            model.on_after_backward()
+            model._notify("on_after_backward")
+        model._notify("on_before_optimizer_step", optimizer)
         optimizer.step()
         return _host.unknown()

@@ -97,7 +97,7 @@ class Module:
 
     def register_buffer(self, name, tensor, persistent=True):
         vars(self).setdefault("_buffer_names", {})[name] = True
-        setattr(self, name, tensor)
+        setattr(self, name, _host.keep(tensor, named=True))
 
     def get_submodule(self, target):
         for name in target.split(".") if target else ():

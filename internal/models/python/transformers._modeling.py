@@ -120,7 +120,7 @@ class Pretrained(PreTrainedModel, Part):
     """Embeddings, and a stack of blocks that may be checkpointed."""
 
     _family = "auto"
-    _inputs_require_grad = False
+    _inputs_require_grad = _owns_adapter = False
     gradient_checkpointing = False
 
     def __init__(self, config=None, *args, **kwargs):
@@ -148,7 +148,7 @@ class Pretrained(PreTrainedModel, Part):
 
     def add_adapter(self, *args, **kwargs):
         Part.add_adapter(self)
-        self._inputs_require_grad = True
+        self._owns_adapter = True
 
     def _own_weights(self):
         return self.weight
@@ -160,7 +160,7 @@ class Pretrained(PreTrainedModel, Part):
         hidden = Part.forward(self, *args, **kwargs)
         if self._buffer is not None:
             hidden = hidden.masked_fill(getattr(self, self._buffer), 0.0)
-        if self._inputs_require_grad:
+        if self._inputs_require_grad or self._owns_adapter:
             hidden = hidden + torch.zeros((), requires_grad=True)
         if self.gradient_checkpointing and self.training:
             hidden = self._gradient_checkpointing_func(self._run_blocks, hidden)
@@ -177,7 +177,8 @@ class Embeddings:
         return getattr(self.model["embeddings"], name)
 
     def __call__(self, input):
-        return self.model["embeddings"](input)
+        embedded = self.model["embeddings"](input)
+        return embedded.requires_grad_() if self.model._inputs_require_grad else embedded
 
     def register_forward_hook(self, hook):
         """What such a hook is for is to make the embeddings require grad."""
