@@ -61,6 +61,7 @@ def run_all(programs: list[Program], jobs: int) -> Iterator[tuple[Program, str, 
     """Yield each program with its outcome and its output."""
     waiting = programs[::-1]
     running: dict[Job, Program] = {}
+    repeated: list[Program] = []
     try:
         while waiting or running:
             while waiting and len(running) < jobs:
@@ -70,7 +71,13 @@ def run_all(programs: list[Program], jobs: int) -> Iterator[tuple[Program, str, 
             time.sleep(0.01)
             for job in list(running):
                 if outcome := job.poll():
-                    yield running.pop(job), outcome, job.close()
+                    program, output = running.pop(job), job.close()
+                    # Now and then gloo deadlocks in a sound program. A hang of the program's own comes again.
+                    if outcome == HANG and program[0].error != HANG and program not in repeated:
+                        repeated.append(program)
+                        waiting.append(program)
+                    else:
+                        yield program, outcome, output
     finally:
         for job in running:
             job.close()
