@@ -95,10 +95,13 @@ func (w *World) collective(call args) value {
 	if w.touchesWeights(outputs) {
 		w.Log.Add(&event.WeightsExchanged{Moment: write.Moment})
 	}
+	copies := w.text(call.At(2))
+	if write.Name == "all_gather" {
+		w.in.Under(w.gloo(), func() { w.bump(outputs, &event.Write{Operation: w.operation(write.Name, "")}) })
+	}
 	if w.guards.Given(w.requires(outputs), w.unknownRequires, false) == guard.False {
 		return nil
 	}
-	copies := w.text(call.At(2))
 	records := w.guards.And(w.gloo(), guard.Of(copies != "never"))
 	if copies == "inline" {
 		records = w.guards.And(records, w.recording)
