@@ -58,6 +58,7 @@ func follow(pass *analysis.Pass, held guard.Guard, first analysis.Touch, later [
 			if pass.MayCall("zero_grad", first.Moment, touch.Moment) {
 				return
 			}
+			cleared = guards.Or(cleared, clearedWhole(pass, first, touch))
 			// The sampled passes need not be neighbours, so a clear on a schedule may well match a step on one.
 			unknown := guard.Opaque
 			if guards.Mentions(first.Guard, guard.Schedule) {
@@ -67,6 +68,18 @@ func follow(pass *analysis.Pass, held guard.Guard, first analysis.Touch, later [
 			held = guards.Unless(held, touch.Guard)
 		}
 	}
+}
+
+// clearedWhole returns the paths on which the optimizer itself clears between two of its steps. That holds for
+// all its leaves, also where the conditions for being among them are too tangled to compare.
+func clearedWhole(pass *analysis.Pass, first, second analysis.Touch) guard.Guard {
+	cleared := guard.False
+	for call := range event.Of[event.OptimizerCleared](pass.Log) {
+		if call.Optimizer == first.Step.Optimizer && first.Clock < call.Clock && call.Clock < second.Clock {
+			cleared = pass.Guards.Or(cleared, call.Guard)
+		}
+	}
+	return cleared
 }
 
 func report(pass *analysis.Pass, g guard.Guard, first, backward, second analysis.Touch) {

@@ -118,6 +118,10 @@ func (s *session) functions() (roots []root) {
 	const callerLevels = 2
 	for level, latest := 0, training; level < callerLevels; level++ {
 		latest = s.callers(latest, training)
+		if level > 0 {
+			// This far up, a function that has run would mostly repeat itself.
+			latest = slices.DeleteFunc(latest, func(r root) bool { return s.entered[r.function] })
+		}
 		training = append(training, latest...)
 	}
 	return append(roots, training...)

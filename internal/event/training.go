@@ -23,6 +23,12 @@ type UnknownTouched struct {
 // Callback is a function of the project that was handed to code which may call it at any later time, unseen.
 type Callback struct{ Definition *site.Site }
 
+// OptimizerCleared is a call of an optimizer's own zero_grad.
+type OptimizerCleared struct {
+	Moment
+	Optimizer any
+}
+
 // GradientAction is what is done to the gradients of leaves.
 type GradientAction uint8
 

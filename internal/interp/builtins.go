@@ -73,16 +73,6 @@ func Builtin(name string) *Class {
 }
 
 func objectMethods() map[string]nativeFunc {
-	onInstance := func(run func(in *Interp, self *Instance, name string, args Args) Value) nativeFunc {
-		return func(in *Interp, args Args) Value {
-			self, isInstance := in.Narrow(args.At(0)).(*Instance)
-			name, named := in.Plain(args.At(1)).(string)
-			if !isInstance || !named {
-				return nil
-			}
-			return run(in, self, name, args)
-		}
-	}
 	return map[string]nativeFunc{
 		"__init__": func(*Interp, Args) Value { return None },
 		"__new__": func(in *Interp, args Args) Value {
@@ -91,15 +81,25 @@ func objectMethods() map[string]nativeFunc {
 			}
 			return nil
 		},
-		"__setattr__": onInstance(func(in *Interp, self *Instance, name string, args Args) Value {
-			in.SetPlainAttr(self, name, args.At(2))
+		"__setattr__": func(in *Interp, args Args) Value {
+			self, isInstance := in.Narrow(args.At(0)).(*Instance)
+			if name, named := in.Plain(args.At(1)).(string); isInstance && named {
+				in.SetPlainAttr(self, name, args.At(2))
+			} else if isInstance && args.At(1) != nil {
+				in.Put(self.Attrs, args.At(1), args.At(2))
+			}
 			return None
-		}),
-		"__getattribute__": onInstance(func(in *Interp, self *Instance, name string, _ Args) Value {
+		},
+		"__getattribute__": func(in *Interp, args Args) Value {
+			self, isInstance := in.Narrow(args.At(0)).(*Instance)
+			name, named := in.Plain(args.At(1)).(string)
+			if !isInstance || !named {
+				return nil
+			}
 			found := in.plainAttr(self, name)
 			in.Branch(in.present(found), nil, func() { in.Throw("AttributeError") })
 			return in.Narrow(found)
-		}),
+		},
 	}
 }
 

@@ -27,6 +27,8 @@ const (
 	exactRounds = 8
 	// blockCost is the number of steps from which a constructor's loop is taken to repeat a whole block of layers.
 	blockCost = 150
+	// largeRun is the number of steps from which a run builds only a sample of large blocks.
+	largeRun = 12_000
 )
 
 // CountRound tells the interpreter that the code did what loops are examined for,
@@ -109,7 +111,8 @@ func (r *loopRun) repeatsItself(length int64) bool {
 	if r.trained || r.nested {
 		return length > shortLoop || r.expensive() || in.rounds > exactRounds && in.steps > expensivePass
 	}
-	return in.SamplesBlocks && in.constructing > 0 && r.cost > blockCost && length > shortLoop && !in.namesAttributes()
+	hurried := in.SamplesBlocks && length > shortLoop || in.steps > largeRun && r.cost > 2*blockCost
+	return hurried && in.constructing > 0 && r.cost > blockCost && !in.namesAttributes()
 }
 
 func (r *loopRun) end() { r.in.roundsInLoops = r.roundsInLoops + r.in.rounds - r.rounds }

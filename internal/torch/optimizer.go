@@ -49,7 +49,7 @@ func (w *World) step(call args) value {
 	return interp.None
 }
 
-// zeroGrad(parameters, set_to_none) clears gradients. Zeros, unlike None, still make a step change the parameter.
+// zeroGrad(parameters, set_to_none, optimizer) clears gradients. Zeros, unlike None, still make a step change the parameter.
 func (w *World) zeroGrad(call args) value {
 	toNone := w.flag(call.At(1), guard.Of(!w.host.SurelyBelow("torch", settings.Version{Major: 2})))
 	leaves := w.leaves(call.At(0))
@@ -57,5 +57,8 @@ func (w *World) zeroGrad(call args) value {
 		w.setGrad(o, w.guards.Unless(o.hasGrad, toNone))
 	}
 	w.useGradients(event.Cleared, leaves)
+	if optimizer := call.At(2); optimizer != nil {
+		w.Log.Add(&event.OptimizerCleared{Moment: w.moment(), Optimizer: w.in.Plain(optimizer)})
+	}
 	return interp.None
 }

@@ -27,7 +27,7 @@ class Optimizer:
         return [group["params"] for group in self.param_groups]
 
     def zero_grad(self, set_to_none=None):
-        _torch.zero_grad(self._parameters(), set_to_none)
+        _torch.zero_grad(self._parameters(), set_to_none, self)
 
     def register_step_post_hook(self, hook):
         _torch.call_later(hook)
