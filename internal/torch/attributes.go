@@ -111,7 +111,7 @@ func (w *World) gradOf(object *interp.Symbol, of []operand) value {
 func (w *World) SetAttr(object *interp.Symbol, name string, assigned value) bool {
 	switch name {
 	case "requires_grad":
-		if _, isModule := object.Facts.(*opaqueModule); !isModule {
+		if !isOpaqueModule(object) {
 			w.requireGrad(object, w.in.Truth(assigned))
 		}
 	case "grad":

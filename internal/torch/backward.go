@@ -176,6 +176,13 @@ func (w *World) confirmSoleSource(requires guard.Guard) {
 	}
 }
 
+// survey lists what a backward from the edges would reach, without running one.
+func (w *World) survey(edges []edge) []*visit {
+	k := &walk{World: w, visits: map[*node]*visit{}, Backward: &event.Backward{Moment: event.Moment{Guard: guard.True}}}
+	k.explore(edges)
+	return k.order
+}
+
 // explore finds the nodes that the roots reach, and under which conditions.
 func (k *walk) explore(roots []edge) {
 	for pending := []*node{{edges: roots}}; len(pending) > 0; {

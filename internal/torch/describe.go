@@ -52,7 +52,7 @@ func (f Facts) SavedBy() (*event.Operation, guard.Guard) {
 
 // Show implements interp.Library.
 func (w *World) Show(symbol *interp.Symbol) string {
-	if _, isModule := symbol.Facts.(*opaqueModule); isModule {
+	if isOpaqueModule(symbol) {
 		return " module"
 	}
 	t := tensorOf(symbol)

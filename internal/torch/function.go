@@ -47,9 +47,10 @@ func (w *World) recordFunction(call args) value {
 	wrapped := w.mapTensors(result, func(raw *interp.Symbol) value {
 		outputs++
 		symbol, t := w.newTensor(raw)
-		t.permuted = tensorOf(raw) == nil || tensorOf(raw).permuted
+		returned := tensorOf(raw)
+		t.permuted = returned == nil || returned.permuted
 		// The result is the very memory that the forward returned, and may have saved.
-		if returned := tensorOf(raw); returned != nil && returned.sure && len(returned.bases) == 1 {
+		if returned != nil && returned.sure && len(returned.bases) == 1 {
 			t.own().storages = returned.own().storages
 		}
 		if _, gathered := symbol.Origin.(*gathering); gathered {

@@ -202,7 +202,7 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v value, isRegistered
 		if v.Foreign && v.Facts == nil && m.kind == parameters {
 			m.opaque(v)
 		}
-		if _, opaque := v.Facts.(*opaqueModule); opaque {
+		if isOpaqueModule(v) {
 			m.enter(g, name, v, false)
 			return
 		}

@@ -62,11 +62,10 @@ func (w *World) checkConversion(function string, converted value) {
 func (w *World) surelyRequires(operands []operand) guard.Guard {
 	start := &node{}
 	w.connect(start, operands, guard.True)
-	k := &walk{World: w, visits: map[*node]*visit{}, Backward: &event.Backward{Moment: event.Moment{Guard: guard.True}}}
-	k.explore(start.edges)
+	reached := w.survey(start.edges)
 	requires, known := w.requires(operands), guard.False
 	unproven := w.guards.Mentions(requires, guard.Unproven)
-	for _, v := range k.order {
+	for _, v := range reached {
 		if v.Guessed {
 			requires = w.guards.Unless(requires, v.runs)
 		}

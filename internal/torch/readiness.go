@@ -148,13 +148,11 @@ func (k *walk) stillReducing(r *replica, found map[*variable]guard.Guard, late u
 
 // reachable is DDP's search from a forward's output. The nil key holds the paths on which it may find anything.
 func (w *World) reachable(forward armedForward) map[*variable]guard.Guard {
-	k := &walk{World: w, visits: map[*node]*visit{}, Backward: &event.Backward{Moment: event.Moment{Guard: guard.True}}}
-	k.explore(forward.output)
 	found := map[*variable]guard.Guard{}
 	if len(forward.output) == 0 && !forward.isPlain {
 		found[nil] = w.unknownRequires
 	}
-	for _, v := range k.order {
+	for _, v := range w.survey(forward.output) {
 		if v.leaf != nil {
 			found[v.leaf] = w.guards.Or(found[v.leaf], v.runs)
 		} else if v.lost && v.Clock > forward.began {
