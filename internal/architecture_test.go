@@ -18,7 +18,7 @@ import (
 // rule stands for each package below analyzers/.
 const rule = "analyzers/*"
 
-// mayImport lists, for each package, those of ours that it may use. internal/ is left off.
+// mayImport lists, for each package, those of ours that it may use. internal/ and python/ are left off.
 var mayImport = map[string]string{
 	"source":   "",
 	"syntax":   "source",
@@ -29,17 +29,17 @@ var mayImport = map[string]string{
 	"guard":         "source",
 	"site":          "source syntax",
 	"event":         "source guard site",
-	"interp":        "source syntax slab guard site",
-	"models":        "source syntax interp",
-	"host":          "source syntax settings guard site interp",
+	"eval":          "source syntax slab guard site",
+	"models":        "source syntax eval",
+	"host":          "source syntax settings guard site eval",
 	"torch/optable": "",
-	"torch":         "source syntax settings slab guard site event interp host torch/optable",
-	"project":       "source syntax settings interp models",
+	"torch":         "source syntax settings slab guard site event eval host torch/optable",
+	"project":       "source syntax settings eval models",
 
 	"analysis":  "source syntax finding guard site event",
 	rule:        "source syntax finding guard site event analysis",
 	"analyzers": "analysis " + rule,
-	"engine":    "source syntax settings finding guard site event interp host torch project analysis",
+	"engine":    "source syntax settings finding guard site event eval host torch project analysis",
 
 	"config":   "source settings finding analysis",
 	"baseline": "source syntax finding",
@@ -58,13 +58,13 @@ var mayImport = map[string]string{
 var forTests = []string{"cases", "check/checktest", "engine/enginetest", "invariance"}
 
 // withoutIO get their files from a source.Project.
-var withoutIO = []string{"syntax", "finding", "guard", "site", "event", "interp", "models", "host", "torch", "torch/optable", "project", "analysis", rule}
+var withoutIO = []string{"syntax", "finding", "guard", "site", "event", "eval", "models", "host", "torch", "torch/optable", "project", "analysis", rule}
 
 func layerName(folder string) string {
 	if strings.HasPrefix(folder, "analyzers/") {
 		return rule
 	}
-	return strings.TrimPrefix(folder, "internal/")
+	return strings.TrimPrefix(strings.TrimPrefix(folder, "internal/"), "python/")
 }
 
 // imports maps each Go file of the product to what it imports, whatever its build tags.

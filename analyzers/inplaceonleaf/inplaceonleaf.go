@@ -9,8 +9,8 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
-	"gradvet/internal/syntax"
 )
 
 //go:embed page.md

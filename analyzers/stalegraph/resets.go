@@ -6,8 +6,8 @@ import (
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
-	"gradvet/internal/syntax"
 )
 
 // resetElsewhere reports whether the file offers a way to reset the holder, beyond its one initialisation.

@@ -10,8 +10,8 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
-	"gradvet/internal/syntax"
 )
 
 //go:embed page.md

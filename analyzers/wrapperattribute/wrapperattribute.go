@@ -8,7 +8,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
-	"gradvet/internal/syntax"
+	"gradvet/internal/python/syntax"
 )
 
 //go:embed page.md

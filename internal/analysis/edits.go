@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"gradvet/internal/finding"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // Fix makes a list of one fix, or none if there are no edits.

@@ -6,9 +6,9 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // The errors that more than one rule predicts.

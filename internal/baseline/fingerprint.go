@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // Fingerprints names findings by what stays when lines move or a formatter runs:

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/project"
-	"gradvet/internal/syntax"
+	"gradvet/internal/python/syntax"
 )
 
 // backwardsIn finds a file's backward calls, by the outermost function that holds them; nil is the top level.

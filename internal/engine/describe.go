@@ -8,10 +8,10 @@ import (
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
 	"gradvet/internal/project"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 	"gradvet/internal/torch"
 )
 
@@ -43,7 +43,7 @@ func (e *Engine) Describe(ctx context.Context, tree source.Project, options Opti
 		var guards *guard.Table
 		o := e.run(ctx, r, func(m machine) {
 			guards = m.in.Guards
-			m.in.Watch = &interp.Watch{File: file.File, Offset: offset, Seen: func(at source.Span, value interp.Value) {
+			m.in.Watch = &eval.Watch{File: file.File, Offset: offset, Seen: func(at source.Span, value eval.Value) {
 				if facts, isTensor := m.world.Inspect(value); isTensor {
 					described.At, seen = at, append(seen, facts)
 				}

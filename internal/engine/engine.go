@@ -12,8 +12,8 @@ import (
 	"gradvet/internal/analysis"
 	"gradvet/internal/finding"
 	"gradvet/internal/project"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // Engine analyses successive states of one project, and reruns only the roots that read a changed file.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gradvet/internal/project"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
-	"gradvet/internal/syntax"
 )
 
 type rootKind uint8

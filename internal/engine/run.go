@@ -13,10 +13,10 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/host"
-	"gradvet/internal/interp"
 	"gradvet/internal/project"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
-	"gradvet/internal/syntax"
 	"gradvet/internal/torch"
 )
 
@@ -50,7 +50,7 @@ type outcome struct {
 
 // machine is the interpreter with the models that one run needs.
 type machine struct {
-	in    *interp.Interp
+	in    *eval.Interp
 	world *torch.World
 	host  *host.Host
 }
@@ -66,7 +66,7 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 		}
 	}()
 
-	in := interp.New(ctx, reader, r.budget())
+	in := eval.New(ctx, reader, r.budget())
 	if prepare == nil {
 		defer in.Guards.Release()
 	}

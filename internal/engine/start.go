@@ -4,9 +4,9 @@ import (
 	"path"
 
 	"gradvet/internal/analysis"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
-	"gradvet/internal/syntax"
 )
 
 // start runs a root, and says in the context what it had to make up.
@@ -28,7 +28,7 @@ func (m machine) start(r root, context *analysis.Root) {
 		m.callTwice(callee, r, context)
 		return
 	}
-	class, ok := in.Plain(in.Attr(module, definition.Class.Target.ID)).(*interp.Class)
+	class, ok := in.Plain(in.Attr(module, definition.Class.Target.ID)).(*eval.Class)
 	if !ok || r.kind == moduleRoot && !m.world.IsModule(class) {
 		return
 	}
@@ -54,17 +54,17 @@ func (m machine) start(r root, context *analysis.Root) {
 	}
 }
 
-func (m machine) derives(class *interp.Class, dotted string) bool {
-	base, _ := m.in.Installed(dotted).(*interp.Class)
+func (m machine) derives(class *eval.Class, dotted string) bool {
+	base, _ := m.in.Installed(dotted).(*eval.Class)
 	return class.Is(base)
 }
 
-func (m machine) drive(driver string, args ...interp.Value) {
-	m.in.Call(m.in.Installed("_roots."+driver), interp.Positional(args...))
+func (m machine) drive(driver string, args ...eval.Value) {
+	m.in.Call(m.in.Installed("_roots."+driver), eval.Positional(args...))
 }
 
 // callTwice shows what a call leaves behind for the next. A function without arguments is a program of its own.
-func (m machine) callTwice(callee interp.Value, r root, context *analysis.Root) {
+func (m machine) callTwice(callee eval.Value, r root, context *analysis.Root) {
 	context.Assumes = "`" + r.function.Name + "` is called as its defaults suggest; no script was seen to reach it"
 	if r.function.Class == nil || !r.trains {
 		m.in.Call(callee, m.arguments(callee, r.function, nil))
@@ -74,9 +74,9 @@ func (m machine) callTwice(callee interp.Value, r root, context *analysis.Root) 
 }
 
 // argumentMaker gives a driver new unknowns for each call, and the same settings.
-func (m machine) argumentMaker(callee interp.Value, definition *syntax.Function, first func() interp.Value) interp.Value {
+func (m machine) argumentMaker(callee eval.Value, definition *syntax.Function, first func() eval.Value) eval.Value {
 	settings := m.arguments(callee, definition, nil).Keywords
-	return &interp.Native{Name: "arguments", Run: func(in *interp.Interp, _ interp.Args) interp.Value {
+	return &eval.Native{Name: "arguments", Run: func(in *eval.Interp, _ eval.Args) eval.Value {
 		keywords := in.NewDict()
 		for _, keyword := range settings {
 			in.Put(keywords, keyword.Name, keyword.Value)
@@ -86,8 +86,8 @@ func (m machine) argumentMaker(callee interp.Value, definition *syntax.Function,
 }
 
 // arguments makes up a call: unknowns for what is required, and for each default a setting, since it is the code's own flag.
-func (m machine) arguments(callee interp.Value, definition *syntax.Function, first func() interp.Value) (args interp.Args) {
-	function, bound := interp.Underlying(m.in.Plain(callee))
+func (m machine) arguments(callee eval.Value, definition *syntax.Function, first func() eval.Value) (args eval.Args) {
+	function, bound := eval.Underlying(m.in.Plain(callee))
 	if function == nil || function.Module.IsModel || definition != nil && function.Syntax != definition {
 		// Behind a decorator the defaults cannot be seen.
 		if function = nil; definition == nil {
@@ -107,14 +107,14 @@ func (m machine) arguments(callee interp.Value, definition *syntax.Function, fir
 			}
 		case function != nil && param.Kind != syntax.PositionalOnly && isFlag(function.Default(i)):
 			at := &site.Site{File: function.Module.Syntax.File, Node: param}
-			offered := m.in.Offer(interp.Setting{Name: param.Name, Shipped: function.Default(i), At: at.Span()})
-			args.Keywords = append(args.Keywords, interp.Keyword{Name: param.Name, Value: offered})
+			offered := m.in.Offer(eval.Setting{Name: param.Name, Shipped: function.Default(i), At: at.Span()})
+			args.Keywords = append(args.Keywords, eval.Keyword{Name: param.Name, Value: offered})
 		}
 	}
 	return args
 }
 
-func isFlag(value interp.Value) bool {
+func isFlag(value eval.Value) bool {
 	switch value.(type) {
 	case bool, string:
 		return true

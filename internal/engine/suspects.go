@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/project"
-	"gradvet/internal/syntax"
+	"gradvet/internal/python/syntax"
 )
 
 // A module can fail on its own only by writing in place or by keeping a tensor between calls.

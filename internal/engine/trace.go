@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gradvet/internal/analysis"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/source"
 )
 
@@ -32,15 +32,15 @@ func line(at source.Span) string {
 	return fmt.Sprintf("%s:%d", at.File.Path, at.File.Position(at.Start).Line)
 }
 
-func traceStatements(r root, in *interp.Interp) {
+func traceStatements(r root, in *eval.Interp) {
 	if len(traced) > 1 && strings.Contains(r.String(), traced) {
-		in.Trace = func(at source.Span, value interp.Value) {
+		in.Trace = func(at source.Span, value eval.Value) {
 			fmt.Fprintf(os.Stderr, "%d %d %s %s: %s\n", in.Steps(), in.Guards.Work(), line(at), analysis.Quote(at), in.Show(value))
 		}
 	}
 }
 
-func trace(r root, in *interp.Interp, o *outcome) {
+func trace(r root, in *eval.Interp, o *outcome) {
 	if traced == "" {
 		return
 	}

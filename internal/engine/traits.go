@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gradvet/internal/project"
-	"gradvet/internal/syntax"
+	"gradvet/internal/python/syntax"
 )
 
 // Parsing everything would cost more than all the rest, so a file's text decides whether it can hold a root.

@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
 )
 
@@ -16,7 +16,7 @@ func (h *Host) find(name value) []string {
 			return h.Files.Find(h.resolve(name), ".")
 		}
 		return h.Files.Find(name, h.workingDir())
-	case *interp.Symbol:
+	case *eval.Symbol:
 		// An unknown folder may be anywhere outside the project, so only a telling end counts.
 		if strings.Count(strings.Trim(name.Suffix, "/"), "/") > 0 {
 			return h.Files.Find("*"+name.Suffix, h.workingDir())
@@ -41,8 +41,8 @@ func (h *Host) load(call args) value {
 	return h.convert(loaded, "", h.class(call.At(1)))
 }
 
-func (h *Host) class(v value) *interp.Class {
-	class, _ := v.(*interp.Class)
+func (h *Host) class(v value) *eval.Class {
+	class, _ := v.(*eval.Class)
 	return class
 }
 
@@ -74,7 +74,7 @@ func (h *Host) compose(call args) value {
 }
 
 // convert builds Python values from a configuration. Maps become instances of the class, if one is given.
-func (h *Host) convert(root *settings.Value, name string, class *interp.Class) value {
+func (h *Host) convert(root *settings.Value, name string, class *eval.Class) value {
 	// A file with more than this is data.
 	budget := 4000
 	var build func(v *settings.Value, name string, offered bool) value
@@ -85,7 +85,7 @@ func (h *Host) convert(root *settings.Value, name string, class *interp.Class) v
 		h.in.Spend(1)
 		switch v.Kind {
 		case settings.List:
-			list := h.in.NewList(interp.ListKind)
+			list := h.in.NewList(eval.ListKind)
 			for _, item := range v.Items {
 				h.in.Append(list, build(item, name, item.Kind == settings.Map))
 			}
@@ -96,7 +96,7 @@ func (h *Host) convert(root *settings.Value, name string, class *interp.Class) v
 				mapping = h.in.NewInstance(class)
 			}
 			for _, entry := range v.Entries {
-				h.in.Put(interp.AsDict(mapping), entry.Key, build(entry.Value, strings.TrimPrefix(name+"."+entry.Key, "."), offered))
+				h.in.Put(eval.AsDict(mapping), entry.Key, build(entry.Value, strings.TrimPrefix(name+"."+entry.Key, "."), offered))
 			}
 			return mapping
 		}
@@ -104,7 +104,7 @@ func (h *Host) convert(root *settings.Value, name string, class *interp.Class) v
 		if !offered || v.At.File == nil {
 			return scalar
 		}
-		return h.in.Offer(interp.Setting{Name: name, Shipped: scalar, At: v.At, Chosen: true})
+		return h.in.Offer(eval.Setting{Name: name, Shipped: scalar, At: v.At, Chosen: true})
 	}
 	return build(root, name, true)
 }
@@ -112,7 +112,7 @@ func (h *Host) convert(root *settings.Value, name string, class *interp.Class) v
 func (h *Host) scalar(v *settings.Value) value {
 	switch v.Kind {
 	case settings.Null:
-		return interp.None
+		return eval.None
 	case settings.Bool:
 		return v.Bool
 	case settings.Int:

@@ -1,10 +1,10 @@
 package host
 
-import "gradvet/internal/interp"
+import "gradvet/internal/python/eval"
 
 // guessed returns the file to read in place of a configuration whose path the launch leaves open, if the setup offers one.
 func (h *Host) guessed(name value) []string {
-	symbol, unknown := h.in.Plain(name).(*interp.Symbol)
+	symbol, unknown := h.in.Plain(name).(*eval.Symbol)
 	if !unknown || !h.openArguments[symbol] {
 		return nil
 	}
@@ -15,7 +15,7 @@ func (h *Host) guessed(name value) []string {
 }
 
 // openArgument is a command-line argument that must be given, and whose value is not known.
-func (h *Host) openArgument() *interp.Symbol {
+func (h *Host) openArgument() *eval.Symbol {
 	argument := h.in.Derived()
 	argument.NotEmpty, h.openArguments[argument] = true, true
 	return argument

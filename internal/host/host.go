@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
 	"gradvet/internal/source"
 )
@@ -43,20 +43,20 @@ type Host struct {
 	// WantsConfig says that the run read a configuration whose path is an argument that nothing sets.
 	WantsConfig bool
 
-	openArguments map[*interp.Symbol]bool
-	in            *interp.Interp
+	openArguments map[*eval.Symbol]bool
+	in            *eval.Interp
 	atoms         map[string]guard.Guard
 	// offered holds the environment variables that were read, by name and default.
-	offered map[[2]interp.Value]interp.Value
+	offered map[[2]eval.Value]eval.Value
 	// declaredFields caches fieldsOf.
-	declaredFields map[*interp.Class][]field
+	declaredFields map[*eval.Class][]field
 }
 
 // New returns the surroundings for one run.
-func New(in *interp.Interp, setup Setup) *Host {
+func New(in *eval.Interp, setup Setup) *Host {
 	return &Host{
-		Setup: setup, openArguments: map[*interp.Symbol]bool{}, in: in, atoms: map[string]guard.Guard{},
-		offered: map[[2]interp.Value]interp.Value{}, declaredFields: map[*interp.Class][]field{},
+		Setup: setup, openArguments: map[*eval.Symbol]bool{}, in: in, atoms: map[string]guard.Guard{},
+		offered: map[[2]eval.Value]eval.Value{}, declaredFields: map[*eval.Class][]field{},
 	}
 }
 
@@ -97,10 +97,10 @@ func (h *Host) First() guard.Guard {
 }
 
 // WorldSize stands for any number of processes above one by two.
-func (h *Host) WorldSize() interp.Value { return h.in.Either(h.Alone(), int64(1), int64(2)) }
+func (h *Host) WorldSize() eval.Value { return h.in.Either(h.Alone(), int64(1), int64(2)) }
 
 // Rank is 0 or 1.
-func (h *Host) Rank() interp.Value { return h.in.Either(h.First(), int64(0), int64(1)) }
+func (h *Host) Rank() eval.Value { return h.in.Either(h.First(), int64(0), int64(1)) }
 
 // HasGPU is the condition that CUDA is available.
 func (h *Host) HasGPU() guard.Guard { return h.Condition("a CUDA device", "no CUDA device") }
@@ -131,7 +131,7 @@ func isLaunchVariable(name string) bool {
 }
 
 // variable returns an environment variable, absent where it is not set.
-func (h *Host) variable(name string) interp.Value {
+func (h *Host) variable(name string) eval.Value {
 	in := h.in
 	if h.Launch != nil {
 		if word, ok := h.Launch.Env[name]; ok && !word.Partial && (h.Launch.Launcher == "" || !isLaunchVariable(name)) {

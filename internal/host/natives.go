@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
 )
 
 type (
-	value = interp.Value
-	args  = interp.Args
+	value = eval.Value
+	args  = eval.Args
 )
 
 // natives are the functions of the module _host, on which the models of the standard library stand.
@@ -35,13 +35,13 @@ var natives = map[string]func(h *Host, call args) value{
 	"unknown": func(h *Host, _ args) value { return h.in.Unknown() },
 	"is_known": func(h *Host, call args) value {
 		return h.in.Bool(h.in.Where(call.At(0), func(v value) guard.Guard {
-			_, unknown := v.(*interp.Symbol)
+			_, unknown := v.(*eval.Symbol)
 			return guard.Of(!unknown)
 		}))
 	},
 	"is_lost": func(h *Host, call args) value {
 		// What a library's own class made is not the project's lost code.
-		symbol, unknown := h.in.Plain(call.At(0)).(*interp.Symbol)
+		symbol, unknown := h.in.Plain(call.At(0)).(*eval.Symbol)
 		return unknown && !symbol.Foreign
 	},
 	"counter":            func(h *Host, _ args) value { return h.in.Counter() },
@@ -56,17 +56,17 @@ var natives = map[string]func(h *Host, call args) value{
 	"fields":             (*Host).fields,
 	"set_fields":         (*Host).setFields,
 	"as_context": func(h *Host, call args) value {
-		h.in.Each(call.At(0), interp.MarkContext)
+		h.in.Each(call.At(0), eval.MarkContext)
 		return call.At(0)
 	},
 	"enter_later": func(h *Host, call args) value { return h.in.EnterLater(call.At(0)) },
 	"is_generator": func(h *Host, call args) value {
-		function, _ := interp.Underlying(h.in.Plain(call.At(0)))
+		function, _ := eval.Underlying(h.in.Plain(call.At(0)))
 		return function != nil && function.IsGenerator()
 	},
 	"defines": func(h *Host, call args) value {
 		return h.in.Bool(h.in.Where(call.At(0), func(object value) guard.Guard {
-			instance, known := object.(*interp.Instance)
+			instance, known := object.(*eval.Instance)
 			return guard.Of(known && instance.Class.Method(h.text(call.At(1))) != nil)
 		}))
 	},
@@ -82,7 +82,7 @@ var natives = map[string]func(h *Host, call args) value{
 		if dir, known := h.in.Plain(call.At(0)).(string); known {
 			h.addSearchPath(dir)
 		}
-		return interp.None
+		return eval.None
 	},
 	"path": (*Host).pathOperation,
 
@@ -94,18 +94,18 @@ var natives = map[string]func(h *Host, call args) value{
 }
 
 // External resolves a name of the module _host, or returns nil.
-func (h *Host) External(dotted string) interp.Value {
+func (h *Host) External(dotted string) eval.Value {
 	name, ours := strings.CutPrefix(dotted, "_host.")
 	function := natives[name]
 	if !ours || function == nil {
 		return nil
 	}
-	return &interp.Native{Name: dotted, Run: func(_ *interp.Interp, call args) value { return function(h, call) }}
+	return &eval.Native{Name: dotted, Run: func(_ *eval.Interp, call args) value { return function(h, call) }}
 }
 
 func orNone(v value) value {
 	if v == nil {
-		return interp.None
+		return eval.None
 	}
 	return v
 }
@@ -131,7 +131,7 @@ func (h *Host) getVariable(call args) value {
 	}
 	key := [2]value{name, h.in.Plain(fallback)}
 	if h.offered[key] == nil {
-		h.offered[key] = h.in.Offer(interp.Setting{Name: "$" + name, Shipped: key[1], At: h.here()})
+		h.offered[key] = h.in.Offer(eval.Setting{Name: "$" + name, Shipped: key[1], At: h.here()})
 	}
 	return h.in.Narrow(h.offered[key])
 }
@@ -143,8 +143,8 @@ func (h *Host) literal(call args) value {
 		if !known {
 			return h.in.Unknown()
 		}
-		setting := interp.Setting{Name: "the argument"}
-		if option, ok := v.(*interp.Option); ok {
+		setting := eval.Setting{Name: "the argument"}
+		if option, ok := v.(*eval.Option); ok {
 			setting = option.Setting
 		}
 		return h.convert(settings.ParseScalar(text, setting.At), setting.Name, nil)
@@ -157,8 +157,8 @@ func (h *Host) stream(call args) value {
 	if length == nil {
 		length = h.in.Derived()
 	}
-	return &interp.Stream{Length: h.in.Plain(length), Element: func(index value) value {
-		return h.in.Call(call.At(0), interp.Positional(index))
+	return &eval.Stream{Length: h.in.Plain(length), Element: func(index value) value {
+		return h.in.Call(call.At(0), eval.Positional(index))
 	}}
 }
 

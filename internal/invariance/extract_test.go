@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"gradvet/internal/syntax"
+	"gradvet/internal/python/syntax"
 )
 
 var futureImport = regexp.MustCompile(`(?s)^(.*from __future__[^\n]*\n)?`)

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // files maps paths to their text.

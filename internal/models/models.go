@@ -9,28 +9,28 @@ import (
 	"strings"
 	"sync"
 
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 //go:embed all:python
 var files embed.FS
 
-var index = sync.OnceValue(func() map[string]func() *interp.Model {
+var index = sync.OnceValue(func() map[string]func() *eval.Model {
 	entries, err := files.ReadDir("python")
 	if err != nil {
 		panic(err)
 	}
-	byName := map[string]func() *interp.Model{}
+	byName := map[string]func() *eval.Model{}
 	for _, entry := range entries {
-		byName[strings.TrimSuffix(entry.Name(), ".py")] = sync.OnceValue(func() *interp.Model { return parse(entry.Name()) })
+		byName[strings.TrimSuffix(entry.Name(), ".py")] = sync.OnceValue(func() *eval.Model { return parse(entry.Name()) })
 	}
 	return byName
 })
 
 // Find returns the model of a module, or nil.
-func Find(dotted string) *interp.Model {
+func Find(dotted string) *eval.Model {
 	if load := index()[dotted]; load != nil {
 		return load()
 	}
@@ -38,7 +38,7 @@ func Find(dotted string) *interp.Model {
 }
 
 // parse panics on a broken model, which the tests rule out.
-func parse(name string) *interp.Model {
+func parse(name string) *eval.Model {
 	text, err := files.ReadFile("python/" + name)
 	if err != nil {
 		panic(err)
@@ -47,7 +47,7 @@ func parse(name string) *interp.Model {
 	if err != nil {
 		panic(fmt.Errorf("model %s: %w", name, err))
 	}
-	model := &interp.Model{Syntax: module, Definitions: map[string][]syntax.Stmt{}}
+	model := &eval.Model{Syntax: module, Definitions: map[string][]syntax.Stmt{}}
 	for _, statement := range module.Body {
 		for _, name := range boundNames(statement) {
 			model.Definitions[name] = append(model.Definitions[name], statement)

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"sync"
 
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // File is a Python file or a notebook.
@@ -47,7 +47,7 @@ func registeredNames(text string) (names []string) {
 		keyword, rest, _ := strings.Cut(line, " ")
 		switch {
 		case keyword == "class" || keyword == "def" && decorated:
-			names = append(names, interp.FoldName(rest[:max(0, strings.IndexAny(rest, "(:["))]))
+			names = append(names, eval.FoldName(rest[:max(0, strings.IndexAny(rest, "(:["))]))
 		case line[0] == '@' || strings.Contains(line, "egist"):
 			names = appendQuotedNames(names, line)
 		}
@@ -60,7 +60,7 @@ func appendQuotedNames(names []string, line string) []string {
 	parts := strings.Split(strings.ReplaceAll(line, "'", `"`), `"`)
 	for i := 1; i < len(parts)-1; i += 2 {
 		if parts[i] != "" && !strings.ContainsAny(parts[i], " /{%") {
-			names = append(names, interp.FoldName(parts[i]))
+			names = append(names, eval.FoldName(parts[i]))
 		}
 	}
 	return names

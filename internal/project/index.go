@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
 	"gradvet/internal/source"
 )
@@ -108,6 +108,6 @@ func (x *Index) Definers(name string) []string {
 	if len(name) < 2 || strings.ContainsAny(name, " /") {
 		return nil
 	}
-	found := x.definers()[interp.FoldName(name)]
+	found := x.definers()[eval.FoldName(name)]
 	return found[:min(len(found), most)]
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
 	"gradvet/internal/source"
 )
@@ -79,7 +79,7 @@ func features(launch *settings.Launch) []string {
 			found = append(found, flag)
 			continue
 		}
-		constant := interp.ParseConstant(text)
+		constant := eval.ParseConstant(text)
 		_, isSwitch := constant.(bool)
 		isConfig := settings.IsConfig(text)
 		if isSwitch || constant == int64(0) || constant == int64(1) || isConfig || constant == nil && !word.Partial && !strings.ContainsAny(text, "/.") {

@@ -58,7 +58,7 @@ func (x *Index) trainingMethod(name, caller string) (found method) {
 	return method{}
 }
 
-// TrainingMethod implements interp.Loader.
+// TrainingMethod implements eval.Loader.
 func (r *Reader) TrainingMethod(name, caller string) (file, class string) {
 	found := r.trainingMethod(name, caller)
 	r.Reads.methods[[2]string{name, caller}] = found

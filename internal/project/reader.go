@@ -7,11 +7,11 @@ import (
 	"strings"
 	"sync"
 
-	"gradvet/internal/interp"
 	"gradvet/internal/models"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // Reader is one run's access to the project. It notes what the run depends on.
@@ -85,7 +85,7 @@ func (r *Reader) code(path string) *File {
 	return r.File(path)
 }
 
-// Parse implements interp.Loader.
+// Parse implements eval.Loader.
 func (r *Reader) Parse(path string) *syntax.Module {
 	file := r.code(path)
 	if file == nil {
@@ -95,16 +95,16 @@ func (r *Reader) Parse(path string) *syntax.Module {
 	return module
 }
 
-// Mentions implements interp.Loader.
+// Mentions implements eval.Loader.
 func (r *Reader) Mentions(path, text string) bool {
 	file := r.code(path)
 	return file != nil && strings.Contains(file.Text, text)
 }
 
-// Model implements interp.Loader.
-func (r *Reader) Model(dotted string) *interp.Model { return models.Find(dotted) }
+// Model implements eval.Loader.
+func (r *Reader) Model(dotted string) *eval.Model { return models.Find(dotted) }
 
-// Definers implements interp.Loader.
+// Definers implements eval.Loader.
 func (r *Reader) Definers(name string) []string {
 	r.Reads.definers[name] = r.Index.Definers(name)
 	return r.Reads.definers[name]

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // pinReader is a kind of file that states versions. Its name is in lower case and relative to the project's folder.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 const baseName = "_base_"

@@ -2,8 +2,8 @@
 package site
 
 import (
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // Site is an expression of the project's own code, with the calls that led to it.

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"gradvet/internal/finding"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
 	"gradvet/internal/suppress"
-	"gradvet/internal/syntax"
 )
 
 // FuzzComments checks that every place and edit made from a comment lies in its file.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"gradvet/internal/finding"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // Silence gives the edit that makes a comment silence a finding, or none if the finding is not in a Python statement.

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"gradvet/internal/finding"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/syntax"
 )
 
 // Comment is one `# gradvet: ...` directive.

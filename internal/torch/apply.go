@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/torch/optable"
 )
 
@@ -44,9 +44,9 @@ func (w *World) formHolds(op *optable.Op, call args) guard.Guard {
 	return w.in.Where(given, func(given value) guard.Guard {
 		switch op.When.Is {
 		case optable.IsGiven:
-			return guard.Of(given != interp.None)
+			return guard.Of(given != eval.None)
 		case optable.IsNumber:
-			symbol, unknown := given.(*interp.Symbol)
+			symbol, unknown := given.(*eval.Symbol)
 			return guard.Of(!unknown || symbol.Path != "" || symbol.Class != nil && tensorOf(symbol) == nil)
 		case optable.IsTensor:
 			return guard.Of(w.tensorness(given) >= mayCarryGraph)
@@ -59,7 +59,7 @@ func (w *World) formHolds(op *optable.Op, call args) guard.Guard {
 
 // certainTruth takes an unknown flag for the usual value, rather than make an atom of it.
 func (w *World) certainTruth(flag value, usual guard.Guard) guard.Guard {
-	if _, unknown := flag.(*interp.Symbol); unknown {
+	if _, unknown := flag.(*eval.Symbol); unknown {
 		return usual
 	}
 	return w.in.Truth(flag)
@@ -101,10 +101,10 @@ func (w *World) applyForm(op *optable.Op, call args) value {
 
 // isSequence reports whether a value can be a list or a tuple. In a tensor's place, it must not make the graph seem lost.
 func isSequence(v value) bool {
-	if choice, ok := v.(*interp.Choice); ok {
-		return slices.ContainsFunc(choice.Alternatives, func(a interp.Guarded) bool { return interp.AsList(a.Value) != nil })
+	if choice, ok := v.(*eval.Choice); ok {
+		return slices.ContainsFunc(choice.Alternatives, func(a eval.Guarded) bool { return eval.AsList(a.Value) != nil })
 	}
-	return interp.AsList(v) != nil
+	return eval.AsList(v) != nil
 }
 
 // wantsTensor reports whether an operation shows its first argument to be a tensor.
@@ -132,7 +132,7 @@ func (a *application) alias() value {
 	}
 	shares := result.Alias == optable.View || a.staysInPlace()
 	one := func() value {
-		var symbol *interp.Symbol
+		var symbol *eval.Symbol
 		var t *tensor
 		switch {
 		case shares && !result.Differentiable:
@@ -330,11 +330,11 @@ func (w *World) dtypeOf(dtype value) optable.DType {
 
 func dtypeName(dtype value) string {
 	switch dtype := dtype.(type) {
-	case *interp.Symbol:
+	case *eval.Symbol:
 		if strings.HasPrefix(dtype.Path, "torch.") {
 			return dtype.Name
 		}
-	case *interp.Class:
+	case *eval.Class:
 		return dtype.Name
 	}
 	return ""

@@ -4,15 +4,15 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/torch/optable"
 )
 
 // shape marks the symbol for a tensor's size, whose items are plain integers.
 type shape struct{}
 
-// Attr implements interp.Library.
-func (w *World) Attr(object *interp.Symbol, name string) value {
+// Attr implements eval.Library.
+func (w *World) Attr(object *eval.Symbol, name string) value {
 	if module, ok := object.Facts.(*opaqueModule); ok {
 		return w.opaqueAttr(object, module, name)
 	}
@@ -36,7 +36,7 @@ func (w *World) Attr(object *interp.Symbol, name string) value {
 		}
 	case "grad_fn":
 		if t.sure {
-			return w.in.Either(w.hasProducer(of), w.in.Derived(), interp.None)
+			return w.in.Either(w.hasProducer(of), w.in.Derived(), eval.None)
 		}
 	case "data":
 		symbol, data := w.newTensor(object)
@@ -44,7 +44,7 @@ func (w *World) Attr(object *interp.Symbol, name string) value {
 		w.noteData(symbol, object, of)
 		return w.unsureIf(w.tensorness(object), symbol)
 	case "T", "mT", "H", "mH", "real", "imag":
-		return w.applyNamed("Tensor."+name, interp.Positional(object))
+		return w.applyNamed("Tensor."+name, eval.Positional(object))
 	case "is_cuda":
 		return w.in.Bool(w.host.HasGPU())
 	case "ndim":
@@ -60,20 +60,20 @@ func (w *World) Attr(object *interp.Symbol, name string) value {
 	return w.partOf(object, w.in.Member(object, name))
 }
 
-// Has implements interp.Library.
-func (w *World) Has(object *interp.Symbol, name string) bool {
+// Has implements eval.Library.
+func (w *World) Has(object *eval.Symbol, name string) bool {
 	return w.tensorness(object) == surelyTensor && (optable.Lookup("Tensor."+name) != nil ||
 		slices.Contains([]string{"detach", "detach_", "backward", "item", "to", "size", "shape", "dtype", "device", "grad"}, name))
 }
 
-func (w *World) shapeOf(object *interp.Symbol) value {
+func (w *World) shapeOf(object *eval.Symbol) value {
 	member := w.in.Member(object, "shape")
 	member.Facts, member.PerRank, member.NotNone = shape{}, false, true
 	return member
 }
 
 // partOf gives a field or an item of a structure of tensors the structure's graph.
-func (w *World) partOf(whole, part *interp.Symbol) *interp.Symbol {
+func (w *World) partOf(whole, part *eval.Symbol) *eval.Symbol {
 	if part.Facts == nil && part.Class == nil {
 		source := tensorOf(whole)
 		t := w.attach(part)
@@ -95,7 +95,7 @@ func (w *World) partOf(whole, part *interp.Symbol) *interp.Symbol {
 	return part
 }
 
-func (w *World) gradOf(object *interp.Symbol, of []operand) value {
+func (w *World) gradOf(object *eval.Symbol, of []operand) value {
 	if len(of) != 1 || of[0].leaf == nil {
 		return nil
 	}
@@ -104,11 +104,11 @@ func (w *World) gradOf(object *interp.Symbol, of []operand) value {
 		v.grad, _ = w.newTensor(object)
 	}
 	w.readGradient(of[0])
-	return w.in.Either(v.hasGrad, v.grad, interp.None)
+	return w.in.Either(v.hasGrad, v.grad, eval.None)
 }
 
-// SetAttr implements interp.Library.
-func (w *World) SetAttr(object *interp.Symbol, name string, assigned value) bool {
+// SetAttr implements eval.Library.
+func (w *World) SetAttr(object *eval.Symbol, name string, assigned value) bool {
 	switch name {
 	case "requires_grad":
 		if !isOpaqueModule(object) {
@@ -116,7 +116,7 @@ func (w *World) SetAttr(object *interp.Symbol, name string, assigned value) bool
 		}
 	case "grad":
 		for _, o := range w.operands(object, false) {
-			w.setGrad(o, w.in.Compare("is not", assigned, interp.None))
+			w.setGrad(o, w.in.Compare("is not", assigned, eval.None))
 		}
 		w.assignGradient(object, assigned)
 	case "data":
@@ -135,7 +135,7 @@ func (w *World) setGrad(o operand, has guard.Guard) {
 
 func (w *World) requireGrad(object value, wanted guard.Guard) {
 	w.in.Each(object, func(object value) {
-		symbol, ok := object.(*interp.Symbol)
+		symbol, ok := object.(*eval.Symbol)
 		if !ok || w.adopt(symbol) == nil {
 			return
 		}

@@ -6,7 +6,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 )
 
 func init() {
@@ -18,7 +18,7 @@ func init() {
 		// What a framework does with the loss that a hook returns.
 		"_torch.backward_for_hook": func(w *World, call args) value {
 			w.backward(request{roots: call.At(0), byFramework: true, assumed: call.Named("assumed") == true})
-			return interp.None
+			return eval.None
 		},
 	})
 }
@@ -77,7 +77,7 @@ func (w *World) retains(call args, first int) (retain, create guard.Guard) {
 func (w *World) backwardMethod(loss value, call args) value {
 	retain, _ := w.retains(call, 1)
 	w.backward(request{roots: loss, inputs: call.Get(3, "inputs"), retain: retain})
-	return interp.None
+	return eval.None
 }
 
 func (w *World) grad(call args) value {
@@ -219,7 +219,7 @@ func (k *walk) explore(roots []edge) {
 
 // restrict keeps only the nodes between the roots and the inputs, if any are given.
 func (k *walk) restrict(inputs value) {
-	if inputs == nil || inputs == interp.None {
+	if inputs == nil || inputs == eval.None {
 		return
 	}
 	wanted := map[*node]guard.Guard{}

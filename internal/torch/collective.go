@@ -6,7 +6,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
 )
 
@@ -49,8 +49,8 @@ func (w *World) Midway(trains bool) {
 func (w *World) notePlacement(call args) {
 	values := call.Values()
 	w.cluster.usesDevice = w.cluster.usesDevice || len(values) == 0 || slices.ContainsFunc(values, func(argument value) bool {
-		return slices.ContainsFunc(w.in.Alternatives(argument), func(a interp.Guarded) bool {
-			return w.in.Concrete(a.Value) != "cpu" && dtypeName(a.Value) == "" && interp.ClassOf(a.Value) != interp.Builtin("bool")
+		return slices.ContainsFunc(w.in.Alternatives(argument), func(a eval.Guarded) bool {
+			return w.in.Concrete(a.Value) != "cpu" && dtypeName(a.Value) == "" && eval.ClassOf(a.Value) != eval.Builtin("bool")
 		})
 	})
 }
@@ -62,12 +62,12 @@ func (w *World) join(call args) value {
 		w.cluster.backends = map[string]bool{}
 	}
 	for _, alternative := range w.in.Alternatives(call.At(0)) {
-		if option, ok := alternative.Value.(*interp.Option); ok && len(option.Choices) != 1 {
+		if option, ok := alternative.Value.(*eval.Option); ok && len(option.Choices) != 1 {
 			w.cluster.backends[""] = true
 		}
 		w.cluster.backends[strings.ToLower(w.text(alternative.Value))] = true
 	}
-	return interp.None
+	return eval.None
 }
 
 // gloo is the condition that gloo is the backend. Where a program chooses among
@@ -90,7 +90,7 @@ func (w *World) collective(call args) value {
 	write := &event.Write{Operation: w.operation(w.text(call.At(0)), ""), Kind: event.ByCollective, Recording: w.recording}
 	w.agree(call.At(1), outputs)
 	// Which ranks a subgroup has is not known.
-	everyone := w.in.Where(call.At(3), func(group value) guard.Guard { return guard.Of(group == interp.None) })
+	everyone := w.in.Where(call.At(3), func(group value) guard.Guard { return guard.Of(group == eval.None) })
 	w.meet(write.Name, everyone)
 	if w.touchesWeights(outputs) {
 		w.Log.Add(&event.WeightsExchanged{Moment: write.Moment})

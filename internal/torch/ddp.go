@@ -5,7 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
 )
 
@@ -47,7 +47,7 @@ func init() {
 					run(w, r, call.After(1))
 				}
 			})
-			return interp.None
+			return eval.None
 		}
 	}
 	register(map[string]native{

@@ -3,7 +3,7 @@ package torch
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 )
 
 // Facts is what is known of a tensor at one moment. Each guard is relative to Path.
@@ -50,8 +50,8 @@ func (f Facts) SavedBy() (*event.Operation, guard.Guard) {
 	return nil, guard.False
 }
 
-// Show implements interp.Library.
-func (w *World) Show(symbol *interp.Symbol) string {
+// Show implements eval.Library.
+func (w *World) Show(symbol *eval.Symbol) string {
 	if isOpaqueModule(symbol) {
 		return " module"
 	}

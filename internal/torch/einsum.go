@@ -3,15 +3,15 @@ package torch
 import (
 	"strings"
 
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/torch/optable"
 )
 
 // einsum saves its operands themselves only where it needs no reshaping to become a batched product.
 func (w *World) einsum(call args) value {
 	operands := call.After(1)
-	if list := interp.AsList(operands.At(0)); list != nil {
-		operands = interp.Positional(list.Values()...)
+	if list := eval.AsList(operands.At(0)); list != nil {
+		operands = eval.Positional(list.Values()...)
 	}
 	if len(operands.Positional) == 2 && isPlainProduct(w.text(call.At(0))) {
 		product := *optable.Lookup("torch.bmm")[0]

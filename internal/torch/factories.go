@@ -3,7 +3,7 @@ package torch
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/torch/optable"
 )
 
@@ -39,7 +39,7 @@ func init() {
 }
 
 // Data returns an input from outside the model: a tensor, or a structure of them, without a graph.
-func (w *World) Data(perRank bool) *interp.Symbol {
+func (w *World) Data(perRank bool) *eval.Symbol {
 	symbol := w.in.Derived()
 	symbol.PerRank = perRank
 	w.attach(symbol)
@@ -48,16 +48,16 @@ func (w *World) Data(perRank bool) *interp.Symbol {
 
 // InputFor returns a maker of inputs for a module whose callers are not known.
 // One with many parameters may well be a whole network, and its input plain data.
-func (w *World) InputFor(module value) func() interp.Value {
+func (w *World) InputFor(module value) func() eval.Value {
 	const wholeNetwork = 8
 	if len(w.members(module, parameters, true).found) >= wholeNetwork {
-		return func() interp.Value { return w.Data(false) }
+		return func() eval.Value { return w.Data(false) }
 	}
 	return w.activation
 }
 
 // activation returns the output of some earlier part of a network: a tensor with a graph, or a structure of them.
-func (w *World) activation() interp.Value {
+func (w *World) activation() eval.Value {
 	symbol := w.in.Derived()
 	t := w.attach(symbol)
 	t.own().requires = guard.True

@@ -5,14 +5,14 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
-	"gradvet/internal/syntax"
 )
 
 // reentry is the backward of a custom autograd function that runs a backward of its own.
 type reentry struct {
-	class   *interp.Class
+	class   *eval.Class
 	context value
 	outputs int
 	enabled *site.Site
@@ -24,7 +24,7 @@ func init() {
 
 // recordFunction is the part of Function.apply that follows the forward: record_function(cls, ctx, inputs, result).
 func (w *World) recordFunction(call args) value {
-	class, isClass := w.in.Plain(call.At(0)).(*interp.Class)
+	class, isClass := w.in.Plain(call.At(0)).(*eval.Class)
 	context, result := call.At(1), call.At(3)
 	if !isClass {
 		return result
@@ -44,7 +44,7 @@ func (w *World) recordFunction(call args) value {
 	w.noteStarved(class, context, n, requires)
 
 	outputs := 0
-	wrapped := w.mapTensors(result, func(raw *interp.Symbol) value {
+	wrapped := w.mapTensors(result, func(raw *eval.Symbol) value {
 		outputs++
 		symbol, t := w.newTensor(raw)
 		returned := tensorOf(raw)
@@ -77,7 +77,7 @@ func (w *World) recordFunction(call args) value {
 const helperLevels = 2
 
 // mentions reports whether a function, or a helper of the project that it calls, reads one of the attributes.
-func (w *World) mentions(function *interp.Function, levels int, names ...string) (found bool) {
+func (w *World) mentions(function *eval.Function, levels int, names ...string) (found bool) {
 	if function == nil {
 		return false
 	}
@@ -96,7 +96,7 @@ func (w *World) mentions(function *interp.Function, levels int, names ...string)
 }
 
 // helperOf resolves a callee that is a dotted global name to a function of the project, or returns nil.
-func (w *World) helperOf(caller *interp.Function, callee syntax.Expr) *interp.Function {
+func (w *World) helperOf(caller *eval.Function, callee syntax.Expr) *eval.Function {
 	var resolve func(e syntax.Expr) value
 	resolve = func(e syntax.Expr) value {
 		switch e := e.(type) {
@@ -106,30 +106,30 @@ func (w *World) helperOf(caller *interp.Function, callee syntax.Expr) *interp.Fu
 			}
 		case *syntax.Attribute:
 			switch owner := resolve(e.Object); owner.(type) {
-			case *interp.Module, *interp.Class:
+			case *eval.Module, *eval.Class:
 				return w.in.Plain(w.in.Attr(owner, e.Name))
 			}
 		}
 		return nil
 	}
-	if helper, ok := resolve(callee).(*interp.Function); ok && !helper.Module.IsModel {
+	if helper, ok := resolve(callee).(*eval.Function); ok && !helper.Module.IsModel {
 		return helper
 	}
 	return nil
 }
 
 // mapTensors replaces a tensor, or each tensor of a tuple.
-func (w *World) mapTensors(v value, replace func(*interp.Symbol) value) value {
+func (w *World) mapTensors(v value, replace func(*eval.Symbol) value) value {
 	return w.in.Map(v, func(v value) value {
 		switch v := v.(type) {
-		case *interp.Symbol:
+		case *eval.Symbol:
 			if w.tensorness(v) != notTensor {
 				return replace(v)
 			}
-		case *interp.List:
+		case *eval.List:
 			mapped := w.in.NewList(v.Kind)
 			for _, item := range w.in.Live(v) {
-				if interp.AsList(item.Value) == nil {
+				if eval.AsList(item.Value) == nil {
 					item.Value = w.mapTensors(item.Value, replace)
 				}
 				mapped.Add(item.Guard, item.Value)
@@ -152,7 +152,7 @@ func (k *walk) reenter(v *visit) {
 		return
 	}
 	f := v.function
-	call := interp.Positional(f.context)
+	call := eval.Positional(f.context)
 	for range f.outputs {
 		gradient, _ := k.newTensor()
 		call.Positional = append(call.Positional, gradient)

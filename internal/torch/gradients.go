@@ -5,7 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 )
 
 // gradients tracks what the program does to .grad.
@@ -26,11 +26,11 @@ func init() {
 			if limit, _ := w.in.Plain(call.At(1)).(float64); !math.IsInf(limit, 1) {
 				w.useGradients(event.Clipped, w.leaves(call.At(0)))
 			}
-			return interp.None
+			return eval.None
 		},
 		"_torch.unscale": func(w *World, call args) value {
 			w.useGradients(event.Unscaled, w.leaves(call.At(0)))
-			return interp.None
+			return eval.None
 		},
 		"_torch.scaled": func(w *World, call args) value {
 			w.gradients.scales = append(w.gradients.scales, w.producers(w.contents(call.At(0)))...)
@@ -50,7 +50,7 @@ func (w *World) scalerCall(call args) value {
 	} else {
 		logged(nil)
 	}
-	return interp.None
+	return eval.None
 }
 
 func (w *World) useGradients(action event.GradientAction, leaves []operand) {
@@ -75,9 +75,9 @@ func (w *World) readGradient(leaf operand) {
 }
 
 // assignGradient is a write of the attribute grad.
-func (w *World) assignGradient(object *interp.Symbol, assigned value) {
+func (w *World) assignGradient(object *eval.Symbol, assigned value) {
 	action := event.Replaced
-	if assigned == interp.None {
+	if assigned == eval.None {
 		action = event.Cleared
 	}
 	if leaves := w.leaves(object); len(leaves) > 0 {

@@ -3,7 +3,7 @@ package torch
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 )
 
 // node is a node of the autograd graph.
@@ -26,7 +26,7 @@ type node struct {
 
 type edge struct {
 	link
-	via      *interp.Symbol
+	via      *eval.Symbol
 	variable *variable
 	// saved says that the user's backward reads the tensor.
 	saved bool

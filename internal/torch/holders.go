@@ -5,9 +5,9 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
-	"gradvet/internal/syntax"
 )
 
 // holders lists the attributes of modules that may hide parameters. They are examined at the next backward,
@@ -15,20 +15,20 @@ import (
 type holders []holder
 
 type holder struct {
-	module *interp.Instance
+	module *eval.Instance
 	name   string
 	held   value
 	guard  guard.Guard
 	store  *site.Store
 }
 
-func (w *World) noteAttribute(module *interp.Instance, stored value, store site.Store) {
+func (w *World) noteAttribute(module *eval.Instance, stored value, store site.Store) {
 	attribute, ok := store.Holder.(*syntax.Attribute)
 	if !ok || store.Appended {
 		return
 	}
 	switch stored.(type) {
-	case *interp.List, *interp.Dict:
+	case *eval.List, *eval.Dict:
 	default:
 		if t := tensorOf(stored); t == nil || t.isSelf || len(t.bases) == 0 || t.own().requires == guard.False || t.own().leaf != nil && !t.isView {
 			return
@@ -43,7 +43,7 @@ func (w *World) noteAttribute(module *interp.Instance, stored value, store site.
 func (k *walk) noteUnregistered() {
 	for _, h := range k.holders {
 		found := &event.Unregistered{Guard: h.guard, Store: h.store}
-		if !slices.ContainsFunc(k.in.Alternatives(k.in.Get(h.module.Attrs, h.name)), func(a interp.Guarded) bool { return a.Value == h.held }) {
+		if !slices.ContainsFunc(k.in.Alternatives(k.in.Get(h.module.Attrs, h.name)), func(a eval.Guarded) bool { return a.Value == h.held }) {
 			continue
 		}
 		if tensorOf(h.held) != nil {
@@ -97,15 +97,15 @@ func (w *World) sources(h holder) (leaves []*event.Leaf) {
 
 func (w *World) examineContainer(h holder, found *event.Unregistered) {
 	found.Container, found.OnlyModules = "dict", true
-	if list := interp.AsList(h.held); list != nil {
-		found.Container = map[bool]string{true: "tuple", false: "list"}[list.Kind == interp.TupleKind]
+	if list := eval.AsList(h.held); list != nil {
+		found.Container = map[bool]string{true: "tuple", false: "list"}[list.Kind == eval.TupleKind]
 	}
 	const maxNesting = 2
-	var layers []*interp.Instance
+	var layers []*eval.Instance
 	var visit func(v value, depth int)
 	visit = func(v value, depth int) {
 		for _, item := range w.itemsOf(v) {
-			layer, _ := item.Value.(*interp.Instance)
+			layer, _ := item.Value.(*eval.Instance)
 			if layer != nil && w.IsModule(layer.Class) {
 				layers = append(layers, layer)
 				continue
@@ -120,7 +120,7 @@ func (w *World) examineContainer(h holder, found *event.Unregistered) {
 	}
 	visit(h.held, 0)
 	// A list around one module from elsewhere is the usual way to keep it unregistered on purpose.
-	if len(layers) == 1 && interp.Born(layers[0]) <= interp.Born(h.module) {
+	if len(layers) == 1 && eval.Born(layers[0]) <= eval.Born(h.module) {
 		return
 	}
 	for _, layer := range layers {
@@ -129,16 +129,16 @@ func (w *World) examineContainer(h holder, found *event.Unregistered) {
 }
 
 // itemsOf lists the items of a list, the values of a dict or the alternatives of a choice.
-func (w *World) itemsOf(container value) (items []interp.Guarded) {
-	if list := interp.AsList(container); list != nil {
+func (w *World) itemsOf(container value) (items []eval.Guarded) {
+	if list := eval.AsList(container); list != nil {
 		return w.in.Live(list)
 	}
-	if choice, ok := container.(*interp.Choice); ok {
+	if choice, ok := container.(*eval.Choice); ok {
 		return choice.Alternatives
 	}
-	if d := interp.AsDict(container); d != nil {
+	if d := eval.AsDict(container); d != nil {
 		for e := range w.in.Entries(d) {
-			items = append(items, interp.Guarded{Guard: e.Guard, Value: e.Value})
+			items = append(items, eval.Guarded{Guard: e.Guard, Value: e.Value})
 		}
 	}
 	return items

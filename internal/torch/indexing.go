@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 )
 
 // indexing is what an index does to a tensor.
@@ -20,7 +20,7 @@ type indexing struct {
 
 func (w *World) classify(index value) (kind indexing) {
 	parts := []value{index}
-	if tuple, ok := index.(*interp.List); ok && tuple.Kind == interp.TupleKind {
+	if tuple, ok := index.(*eval.List); ok && tuple.Kind == eval.TupleKind {
 		parts, kind.tensorLike = nil, true
 		for _, item := range w.in.Live(tuple) {
 			parts = append(parts, item.Value)
@@ -32,7 +32,7 @@ func (w *World) classify(index value) (kind indexing) {
 			kind.tensors, kind.tensorLike = append(kind.tensors, part), true
 		case likely != notTensor:
 			kind.unknown = true
-		case interp.AsList(part) != nil || isStream(part):
+		case eval.AsList(part) != nil || isStream(part):
 			kind.lists = true
 		}
 	}
@@ -40,13 +40,13 @@ func (w *World) classify(index value) (kind indexing) {
 }
 
 func isStream(v value) bool {
-	_, ok := v.(*interp.Stream)
+	_, ok := v.(*eval.Stream)
 	return ok
 }
 
-// Item implements interp.Library.
+// Item implements eval.Library.
 func (w *World) Item(object, index value) value {
-	symbol, single := object.(*interp.Symbol)
+	symbol, single := object.(*eval.Symbol)
 	if single {
 		switch facts := symbol.Facts.(type) {
 		case shape:
@@ -54,7 +54,7 @@ func (w *World) Item(object, index value) value {
 			if size.PerRank = false; isSlice(index) {
 				size.Facts = facts
 			} else {
-				size.Class, size.NotEmpty = interp.Builtin("int"), true
+				size.Class, size.NotEmpty = eval.Builtin("int"), true
 			}
 			return size
 		case *opaqueModule:
@@ -84,13 +84,13 @@ func (w *World) Item(object, index value) value {
 }
 
 func isSlice(v value) bool {
-	_, ok := v.(*interp.Slice)
+	_, ok := v.(*eval.Slice)
 	return ok
 }
 
 func hasStep(index value) bool {
-	slice, ok := index.(*interp.Slice)
-	return ok && slice.Step != interp.None
+	slice, ok := index.(*eval.Slice)
+	return ok && slice.Step != eval.None
 }
 
 // gather is advanced indexing, which copies, and saves its indices.
@@ -113,14 +113,14 @@ func (w *World) saveIndices(n *node, kind indexing) {
 	}
 }
 
-// SetItem implements interp.Library.
+// SetItem implements eval.Library.
 func (w *World) SetItem(object, index, assigned value) bool {
 	kind := w.classify(index)
 	likely := w.tensorness(object)
 	if _, named := index.(string); named || likely != surelyTensor && (!kind.tensorLike || likely == notTensor) {
 		return false
 	}
-	if symbol, single := object.(*interp.Symbol); single && symbol.Facts == nil && w.tensorness(assigned) != surelyTensor {
+	if symbol, single := object.(*eval.Symbol); single && symbol.Facts == nil && w.tensorness(assigned) != surelyTensor {
 		return false
 	}
 	targets, sources := w.operands(object, true), w.operands(assigned, false)

@@ -5,16 +5,16 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/torch/optable"
 )
 
 // placements are the methods that tensors and modules share, and that leave an unknown as it is.
 var placements = []string{"to", "cuda", "cpu", "float", "half", "double", "bfloat16", "type", "share_memory", "pin_memory"}
 
-// CallMethod implements interp.Library.
+// CallMethod implements eval.Library.
 func (w *World) CallMethod(receiver value, name string, call args) value {
-	symbol, single := receiver.(*interp.Symbol)
+	symbol, single := receiver.(*eval.Symbol)
 	likely := w.tensorness(receiver)
 	if name == "to" || name == "cuda" {
 		w.notePlacement(call)
@@ -46,14 +46,14 @@ func (w *World) CallMethod(receiver value, name string, call args) value {
 }
 
 func (w *World) allTensors(receiver value) bool {
-	return !slices.ContainsFunc(w.in.Alternatives(receiver), func(a interp.Guarded) bool { return tensorOf(a.Value) == nil })
+	return !slices.ContainsFunc(w.in.Alternatives(receiver), func(a eval.Guarded) bool { return tensorOf(a.Value) == nil })
 }
 
 // looksLikeTensorCall tells tensor methods from namesakes on strings, loggers and buffers.
 func looksLikeTensorCall(name string, call args) bool {
 	return !slices.ContainsFunc(call.Positional, func(v value) bool {
-		class := interp.ClassOf(v)
-		return class == interp.Builtin("str") || class == interp.Builtin("dict")
+		class := eval.ClassOf(v)
+		return class == eval.Builtin("str") || class == eval.Builtin("dict")
 	}) && (name != "log" && name != "sort" || len(call.Positional) == 0) && name != "values" && (name != "split" || len(call.Positional) > 0)
 }
 
@@ -81,7 +81,7 @@ func (w *World) specialMethod(receiver value, name string, call args) value {
 	case "numel", "nelement":
 		// The branches that programs have for empty tensors are rarely run, and costly to follow.
 		count := w.in.Derived()
-		count.Class, count.NotEmpty = interp.Builtin("int"), true
+		count.Class, count.NotEmpty = eval.Builtin("int"), true
 		return count
 	case "dim", "ndimension":
 		return w.in.Length(w.in.Attr(receiver, "shape"))
@@ -102,7 +102,7 @@ func (w *World) specialMethod(receiver value, name string, call args) value {
 func (w *World) item(receiver value) value {
 	if w.items[receiver] == nil {
 		number := w.in.Derived(receiver)
-		number.Class = interp.Builtin("float")
+		number.Class = eval.Builtin("float")
 		w.markCut(number, "item", w.knownContents(receiver))
 		w.items[receiver] = number
 	}
@@ -129,7 +129,7 @@ func (w *World) convert(receiver value, call args) value {
 }
 
 func isDevice(v value) bool {
-	symbol, ok := v.(*interp.Symbol)
+	symbol, ok := v.(*eval.Symbol)
 	return ok && symbol.Name == "device"
 }
 
@@ -138,14 +138,14 @@ func (w *World) unknownTensorMethod(receiver value, name string, call args) valu
 	if w.tensorness(receiver) < mayCarryGraph {
 		return nil
 	}
-	if w.tensorness(receiver) != surelyTensor && (interp.Builtin("str").Has(name) || interp.Builtin("list").Has(name) && name != "pop") {
+	if w.tensorness(receiver) != surelyTensor && (eval.Builtin("str").Has(name) || eval.Builtin("list").Has(name) && name != "pop") {
 		return w.in.Derived(receiver)
 	}
 	inputs := append(w.operands(receiver, false), w.contents(w.in.Tuple(call.Values()...))...)
 	switch name {
 	case "sample", "items", "keys", "values", "get", "pop":
 		// A distribution's sample has no graph, but that of a diffusers autoencoder's latent_dist is reparameterised.
-		if symbol, _ := receiver.(*interp.Symbol); name == "sample" && (symbol == nil || symbol.Name != "latent_dist") {
+		if symbol, _ := receiver.(*eval.Symbol); name == "sample" && (symbol == nil || symbol.Name != "latent_dist") {
 			return w.Data(false)
 		}
 		if key := call.At(0); key != nil {
@@ -158,9 +158,9 @@ func (w *World) unknownTensorMethod(receiver value, name string, call args) valu
 	return w.lostResult(name, inputs, w.unknownRequires, receiver)
 }
 
-// DeepCopy implements interp.Library.
+// DeepCopy implements eval.Library.
 func (w *World) DeepCopy(original value) value {
-	symbol := original.(*interp.Symbol)
+	symbol := original.(*eval.Symbol)
 	if module, isModule := symbol.Facts.(*opaqueModule); isModule {
 		copied := w.in.Derived()
 		weights := tensorOf(w.trainable(copied).weights).own()

@@ -6,16 +6,16 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/site"
 	"gradvet/internal/torch/optable"
 )
 
 // modes tracks the layers that behave differently in training and in evaluation.
 type modes struct {
-	layers map[*interp.Instance]*modeState
+	layers map[*eval.Instance]*modeState
 	// running is the innermost module that is being called.
-	running *interp.Instance
+	running *eval.Instance
 	// switched is the outermost call of train or eval that is under way or was made last; depth counts the nested ones.
 	switched event.Moment
 	depth    int
@@ -41,7 +41,7 @@ func (w *World) beginSwitch(module value, training guard.Guard) {
 	if w.modes.depth++; w.modes.depth == 1 {
 		w.modes.switched = w.moment()
 	}
-	instance, _ := module.(*interp.Instance)
+	instance, _ := module.(*eval.Instance)
 	if state := w.modes.layers[instance]; state != nil {
 		if state.evaluated = w.guards.Unless(state.evaluated, w.in.Path()); training != guard.True {
 			state.switched = w.modes.switched
@@ -50,7 +50,7 @@ func (w *World) beginSwitch(module value, training guard.Guard) {
 }
 
 // dependsOnMode reports whether a library's layer has dropout or running statistics.
-func (w *World) dependsOnMode(layer *interp.Instance) bool {
+func (w *World) dependsOnMode(layer *eval.Instance) bool {
 	if !layer.Class.Has("_depends_on_mode") {
 		return false
 	}
@@ -59,7 +59,7 @@ func (w *World) dependsOnMode(layer *interp.Instance) bool {
 }
 
 // noteCall is told of each finished call of a module.
-func (w *World) noteCall(module *interp.Instance, output value) {
+func (w *World) noteCall(module *eval.Instance, output value) {
 	if w.in.Building == 0 {
 		w.noteModelCall(module)
 	}
@@ -82,12 +82,12 @@ func (w *World) applyFunction(forms []*optable.Op, call args) value {
 	return output
 }
 
-func (w *World) noteMode(module *interp.Instance, name string, training guard.Guard, output value) {
+func (w *World) noteMode(module *eval.Instance, name string, training guard.Guard, output value) {
 	const maxCalls, maxSuspects = 4, 4
 	state := w.modes.layers[module]
 	if state == nil {
 		if w.modes.layers == nil {
-			w.modes.layers = map[*interp.Instance]*modeState{}
+			w.modes.layers = map[*eval.Instance]*modeState{}
 		}
 		state = &modeState{}
 		w.modes.layers[module] = state

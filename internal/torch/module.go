@@ -5,7 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 )
 
 // A module's members are found by looking at its attributes, so assignment needs no hook.
@@ -63,11 +63,11 @@ func init() {
 }
 
 // IsModule reports whether a class derives from nn.Module.
-func (w *World) IsModule(class *interp.Class) bool { return class.Is(w.class("torch.nn.Module")) }
+func (w *World) IsModule(class *eval.Class) bool { return class.Is(w.class("torch.nn.Module")) }
 
 func (w *World) callModule(call args) value {
 	return w.in.Map(call.At(0), func(self value) value {
-		module, ok := self.(*interp.Instance)
+		module, ok := self.(*eval.Instance)
 		if !ok {
 			return nil
 		}
@@ -111,7 +111,7 @@ type memberWalk struct {
 func (w *World) members(module value, kind memberKind, recurse bool) *memberWalk {
 	m := &memberWalk{World: w, kind: kind, recurse: recurse, seen: map[value]guard.Guard{}}
 	for _, alternative := range w.in.Alternatives(module) {
-		if symbol, ok := alternative.Value.(*interp.Symbol); ok {
+		if symbol, ok := alternative.Value.(*eval.Symbol); ok {
 			w.trainable(symbol)
 		}
 		m.enter(alternative.Guard, "", alternative.Value, true)
@@ -139,18 +139,18 @@ func (m *memberWalk) enter(g guard.Guard, name string, module value, isRoot bool
 		name += "."
 	}
 	switch module := module.(type) {
-	case *interp.Symbol:
+	case *eval.Symbol:
 		m.open = true
 		if opaque, ok := module.Facts.(*opaqueModule); ok && m.kind == parameters {
 			for _, weights := range opaque.parameters() {
 				m.attribute(g, name+"weight", weights, false)
 			}
 		}
-	case *interp.Instance:
+	case *eval.Instance:
 		m.open = m.open || module.Incomplete()
-		var registered *interp.Dict
+		var registered *eval.Dict
 		if attr, registers := registries[m.kind]; registers {
-			registered = interp.AsDict(m.in.Get(module.Attrs, attr))
+			registered = eval.AsDict(m.in.Get(module.Attrs, attr))
 		}
 		for e := range m.in.Entries(module.Attrs) {
 			key, _ := e.Key.(string)
@@ -165,7 +165,7 @@ func (m *memberWalk) enter(g guard.Guard, name string, module value, isRoot bool
 
 func isPlain(v value) bool {
 	switch v.(type) {
-	case *interp.Symbol, *interp.Instance, *interp.Choice:
+	case *eval.Symbol, *eval.Instance, *eval.Choice:
 		return false
 	}
 	return true
@@ -174,12 +174,12 @@ func isPlain(v value) bool {
 func (m *memberWalk) items(g guard.Guard, prefix string, container value) {
 	for _, alternative := range m.in.Alternatives(container) {
 		g := m.guards.And(g, alternative.Guard)
-		if d := interp.AsDict(alternative.Value); d != nil {
+		if d := eval.AsDict(alternative.Value); d != nil {
 			for e := range m.in.Entries(d) {
 				key, _ := e.Key.(string)
 				m.attribute(m.guards.And(g, e.Guard), prefix+key, e.Value, false)
 			}
-		} else if list := interp.AsList(alternative.Value); list != nil {
+		} else if list := eval.AsList(alternative.Value); list != nil {
 			for i, item := range m.in.Live(list) {
 				m.attribute(m.guards.And(g, item.Guard), prefix+strconv.Itoa(i), item.Value, false)
 			}
@@ -189,15 +189,15 @@ func (m *memberWalk) items(g guard.Guard, prefix string, container value) {
 
 func (m *memberWalk) attribute(g guard.Guard, name string, v value, isRegistered bool) {
 	switch v := v.(type) {
-	case *interp.Choice:
+	case *eval.Choice:
 		for _, alternative := range m.in.Alternatives(v) {
 			m.attribute(m.guards.And(g, alternative.Guard), name, alternative.Value, isRegistered)
 		}
-	case *interp.Instance:
+	case *eval.Instance:
 		if m.IsModule(v.Class) {
 			m.enter(g, name, v, false)
 		}
-	case *interp.Symbol:
+	case *eval.Symbol:
 		// What an unknown library built for a module to hold may be a layer.
 		if v.Foreign && v.Facts == nil && m.kind == parameters {
 			m.opaque(v)
@@ -221,8 +221,8 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v value, isRegistered
 	}
 }
 
-func (w *World) listMembers(module value, kind memberKind, named bool, recurse guard.Guard) *interp.List {
-	list := w.in.NewList(interp.ListKind)
+func (w *World) listMembers(module value, kind memberKind, named bool, recurse guard.Guard) *eval.List {
+	list := w.in.NewList(eval.ListKind)
 	found := w.members(module, kind, recurse != guard.False).found
 	if kind == parameters && len(found) == 1 {
 		// Whoever asks for parameters expects some.
@@ -236,8 +236,8 @@ func (w *World) listMembers(module value, kind memberKind, named bool, recurse g
 			var name value = m.name
 			if t := tensorOf(m.value); t != nil && t.own().leaf != nil && t.own().leaf.Summary {
 				// It stands for many, so a test of its name can go either way.
-				text := w.in.Member(m.value.(*interp.Symbol), "name")
-				text.Class, name = interp.Builtin("str"), text
+				text := w.in.Member(m.value.(*eval.Symbol), "name")
+				text.Class, name = eval.Builtin("str"), text
 			}
 			m.value = w.in.Tuple(name, m.value)
 		}
@@ -261,14 +261,14 @@ func (w *World) setMode(call args) value {
 		mode = given
 	}
 	w.in.Each(call.At(0), func(module value) {
-		if instance, ok := module.(*interp.Instance); ok {
+		if instance, ok := module.(*eval.Instance); ok {
 			w.in.Put(instance.Attrs, "training", mode)
 		}
 	})
 	w.beginSwitch(call.At(0), w.in.Truth(mode))
 	defer func() { w.modes.depth-- }()
 	for _, child := range w.members(call.At(0), children, false).found {
-		w.in.Under(child.guard, func() { w.in.CallMethod(child.value, "train", interp.Positional(mode)) })
+		w.in.Under(child.guard, func() { w.in.CallMethod(child.value, "train", eval.Positional(mode)) })
 	}
 	return call.At(0)
 }

@@ -6,7 +6,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 )
 
 // NumPy's functions that make an array of each leading argument, by the number of such arguments.
@@ -22,7 +22,7 @@ var convertsArguments = map[int][]string{
 var convertsLists = strings.Fields(`concatenate mean sum std var min max squeeze`)
 
 // callNumpy checks the arguments that one of NumPy's functions converts, and returns its array.
-func (w *World) callNumpy(path string, given *interp.List) value {
+func (w *World) callNumpy(path string, given *eval.List) value {
 	name, arguments := strings.TrimPrefix(path, "numpy."), given.Values()
 	count := 0
 	switch {
@@ -31,12 +31,12 @@ func (w *World) callNumpy(path string, given *interp.List) value {
 		count = len(arguments)
 	case slices.Contains(convertsArguments[2], name):
 		count = min(2, len(arguments))
-	case slices.Contains(convertsArguments[1], name), interp.AsList(arguments[0]) != nil && slices.Contains(convertsLists, name):
+	case slices.Contains(convertsArguments[1], name), eval.AsList(arguments[0]) != nil && slices.Contains(convertsLists, name):
 		count = 1
 	}
 	for _, argument := range arguments[:count] {
 		// A dict becomes an array of one object.
-		if w.tensorness(argument) >= mayCarryGraph || interp.AsList(argument) != nil {
+		if w.tensorness(argument) >= mayCarryGraph || eval.AsList(argument) != nil {
 			w.checkConversion(name, argument)
 		}
 	}

@@ -6,9 +6,9 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
-	"gradvet/internal/syntax"
 )
 
 // observed holds the facts about training as a whole, beside those of autograd. Each part has a file of its name.
@@ -30,11 +30,11 @@ func init() {
 		// unfollowed(method) stands for a library's code that may call the method at any later time.
 		"_torch.unfollowed": func(w *World, call args) value {
 			w.Log.Add(&event.Unfollowed{Moment: w.moment(), Method: w.text(call.At(0)), Lasting: true})
-			return interp.None
+			return eval.None
 		},
 		"_torch.call_later": func(w *World, call args) value {
 			w.noteCallback(call.At(0))
-			return interp.None
+			return eval.None
 		},
 	})
 }
@@ -51,9 +51,9 @@ func (k *walk) afterBackward(roots []operand) {
 	}
 }
 
-// Stores implements interp.Observer.
+// Stores implements eval.Observer.
 func (w *World) Stores(stored, holder value, store site.Store) {
-	if module, ok := holder.(*interp.Instance); ok {
+	if module, ok := holder.(*eval.Instance); ok {
 		w.noteAttribute(module, stored, store)
 	}
 	if w.in.Pass() != nil && w.in.Building == 0 {
@@ -61,7 +61,7 @@ func (w *World) Stores(stored, holder value, store site.Store) {
 	}
 }
 
-// RunsAhead implements interp.Observer. What is saved too early would seem to be changed by the writes in between.
+// RunsAhead implements eval.Observer. What is saved too early would seem to be changed by the writes in between.
 func (w *World) RunsAhead(body func()) {
 	outer := w.recomputing
 	w.recomputing = true
@@ -101,16 +101,16 @@ func (w *World) noteTouched(object value, name string) {
 }
 
 func (w *World) noteCallback(callback value) {
-	if _, isClass := callback.(*interp.Class); isClass {
+	if _, isClass := callback.(*eval.Class); isClass {
 		return
 	}
-	if function, _ := interp.Underlying(callback); function != nil && !function.Module.IsModel {
+	if function, _ := eval.Underlying(callback); function != nil && !function.Module.IsModel {
 		w.Log.Add(&event.Callback{Definition: &site.Site{File: function.Body().File, Node: function.Syntax, Function: function.Syntax}})
 	}
 }
 
 // noteUnknownCall logs a call that cannot be followed, if it can reach a model, an optimizer or a loader.
-func (w *World) noteUnknownCall(callee *interp.Symbol, arguments []value) {
+func (w *World) noteUnknownCall(callee *eval.Symbol, arguments []value) {
 	if callee.Parent == nil {
 		w.noteUnknownMethod(callee.Name)
 	}
@@ -124,20 +124,20 @@ func (w *World) noteUnknownCall(callee *interp.Symbol, arguments []value) {
 }
 
 func (w *World) steersTraining(v value, depth int) bool {
-	inner := func(part interp.Guarded) bool { return w.steersTraining(part.Value, depth-1) }
+	inner := func(part eval.Guarded) bool { return w.steersTraining(part.Value, depth-1) }
 	switch v := v.(type) {
-	case *interp.Function:
+	case *eval.Function:
 		return true
-	case *interp.Method:
+	case *eval.Method:
 		return w.steersTraining(v.Self, depth)
-	case *interp.Choice:
-		return slices.ContainsFunc(v.Alternatives, func(a interp.Guarded) bool { return w.steersTraining(a.Value, depth) })
-	case *interp.List:
+	case *eval.Choice:
+		return slices.ContainsFunc(v.Alternatives, func(a eval.Guarded) bool { return w.steersTraining(a.Value, depth) })
+	case *eval.List:
 		items := w.in.Live(v)
 		return depth > 0 && slices.ContainsFunc(items[:min(len(items), 4)], inner)
-	case *interp.Instance:
+	case *eval.Instance:
 		return v.Class.Has("zero_grad") || v.Class.Has("unscale_") || v.Class.Has("set_epoch") || v.Class.Has("_batch") ||
-			depth > 0 && v.Class.Module != nil && !v.Class.Module.IsModel && slices.ContainsFunc(slices.Collect(w.in.Entries(v.Attrs)), func(e interp.Entry) bool {
+			depth > 0 && v.Class.Module != nil && !v.Class.Module.IsModel && slices.ContainsFunc(slices.Collect(w.in.Entries(v.Attrs)), func(e eval.Entry) bool {
 				return w.steersTraining(e.Value, 0)
 			})
 	}

@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 )
 
 // opaqueModule is what is known of a callable that cannot be followed. One leaf
 // stands for its parameters, and use is the evidence that it has any.
 type opaqueModule struct {
-	weights *interp.Symbol
+	weights *eval.Symbol
 	// trains is the Unproven atom for "it has trainable parameters".
 	trains guard.Guard
 	// isModule says that it was used as only an nn.Module is.
@@ -34,7 +34,7 @@ func init() {
 	})
 }
 
-func (w *World) opaque(symbol *interp.Symbol) *opaqueModule {
+func (w *World) opaque(symbol *eval.Symbol) *opaqueModule {
 	if module, ok := symbol.Facts.(*opaqueModule); ok {
 		return module
 	}
@@ -42,7 +42,7 @@ func (w *World) opaque(symbol *interp.Symbol) *opaqueModule {
 		return nil
 	}
 	module := &opaqueModule{trains: w.unproven()}
-	module.weights = w.parameter(args{Keywords: []interp.Keyword{{Name: "summary", Value: true}, {Name: "assumed", Value: true}}}).(*interp.Symbol)
+	module.weights = w.parameter(args{Keywords: []eval.Keyword{{Name: "summary", Value: true}, {Name: "assumed", Value: true}}}).(*eval.Symbol)
 	v := tensorOf(module.weights).own()
 	v.born, v.requires = guard.True, module.trains
 	symbol.Facts, symbol.NotNone = module, symbol.NotNone || symbol.Parent == nil
@@ -50,7 +50,7 @@ func (w *World) opaque(symbol *interp.Symbol) *opaqueModule {
 }
 
 func isOpaqueModule(v value) bool {
-	symbol, ok := v.(*interp.Symbol)
+	symbol, ok := v.(*eval.Symbol)
 	if ok {
 		_, ok = symbol.Facts.(*opaqueModule)
 	}
@@ -58,7 +58,7 @@ func isOpaqueModule(v value) bool {
 }
 
 // trainable records the evidence that a symbol is a module with parameters.
-func (w *World) trainable(symbol *interp.Symbol) *opaqueModule {
+func (w *World) trainable(symbol *eval.Symbol) *opaqueModule {
 	module := w.opaque(symbol)
 	if module != nil {
 		module.isModule = true
@@ -67,7 +67,7 @@ func (w *World) trainable(symbol *interp.Symbol) *opaqueModule {
 	return module
 }
 
-func (w *World) submodule(parent *opaqueModule, symbol *interp.Symbol) *interp.Symbol {
+func (w *World) submodule(parent *opaqueModule, symbol *eval.Symbol) *eval.Symbol {
 	if symbol.Facts == nil && parent.isModule {
 		if module := w.opaque(symbol); module != nil {
 			// A part of a frozen module is frozen; whether a part has parameters at all is open.
@@ -79,7 +79,7 @@ func (w *World) submodule(parent *opaqueModule, symbol *interp.Symbol) *interp.S
 	return symbol
 }
 
-func (w *World) opaqueAttr(object *interp.Symbol, module *opaqueModule, name string) value {
+func (w *World) opaqueAttr(object *eval.Symbol, module *opaqueModule, name string) value {
 	switch {
 	case !module.isModule:
 		return nil
@@ -93,8 +93,8 @@ func (w *World) opaqueAttr(object *interp.Symbol, module *opaqueModule, name str
 }
 
 // parameters lists the leaves of the module and of the parts that the program has used.
-func (m *opaqueModule) parameters() []*interp.Symbol {
-	all := []*interp.Symbol{m.weights}
+func (m *opaqueModule) parameters() []*eval.Symbol {
+	all := []*eval.Symbol{m.weights}
 	for _, part := range m.parts {
 		all = append(all, part.parameters()...)
 	}
@@ -102,7 +102,7 @@ func (m *opaqueModule) parameters() []*interp.Symbol {
 }
 
 // callOpaqueMethod handles the methods of nn.Module on an unknown. It returns nil for any other.
-func (w *World) callOpaqueMethod(receiver *interp.Symbol, name string, call args) value {
+func (w *World) callOpaqueMethod(receiver *eval.Symbol, name string, call args) value {
 	_, isModule := receiver.Facts.(*opaqueModule)
 	switch name {
 	case "parameters", "named_parameters":
@@ -119,7 +119,7 @@ func (w *World) callOpaqueMethod(receiver *interp.Symbol, name string, call args
 		}
 	case "children", "named_children":
 		if len(call.Positional) == 0 {
-			return w.in.NewList(interp.ListKind)
+			return w.in.NewList(eval.ListKind)
 		}
 	case "requires_grad_":
 		if isModule {
@@ -128,7 +128,7 @@ func (w *World) callOpaqueMethod(receiver *interp.Symbol, name string, call args
 		}
 	case "zero_grad":
 		if isModule {
-			return w.zeroGrad(interp.Positional(w.listMembers(receiver, parameters, false, guard.True)))
+			return w.zeroGrad(eval.Positional(w.listMembers(receiver, parameters, false, guard.True)))
 		}
 	case "backward":
 		// An engine or an optimizer wrapper that is handed the loss.
@@ -145,8 +145,8 @@ func (w *World) callOpaqueMethod(receiver *interp.Symbol, name string, call args
 	return nil
 }
 
-// CallUnknown implements interp.Library.
-func (w *World) CallUnknown(callee *interp.Symbol, call args) value {
+// CallUnknown implements eval.Library.
+func (w *World) CallUnknown(callee *eval.Symbol, call args) value {
 	values := call.Values()
 	given := w.in.Tuple(values...)
 	w.noteUnknownCall(callee, values)
@@ -189,7 +189,7 @@ func (w *World) CallUnknown(callee *interp.Symbol, call args) value {
 // mentionsTensors reports whether a call may have been given a tensor.
 func (w *World) mentionsTensors(values []value) bool {
 	return slices.ContainsFunc(values, func(v value) bool {
-		return w.tensorness(v) != notTensor || interp.AsList(v) != nil || interp.AsDict(v) != nil
+		return w.tensorness(v) != notTensor || eval.AsList(v) != nil || eval.AsDict(v) != nil
 	})
 }
 
@@ -214,7 +214,7 @@ func (w *World) summarize(weights, inputs, parts []operand, source value) value 
 	return symbol
 }
 
-func installedPath(symbol *interp.Symbol) string {
+func installedPath(symbol *eval.Symbol) string {
 	for ; symbol != nil; symbol = symbol.Parent {
 		if symbol.Path != "" {
 			return symbol.Path
@@ -224,14 +224,14 @@ func installedPath(symbol *interp.Symbol) string {
 }
 
 // callInstalled covers a library function that has no model.
-func (w *World) callInstalled(path string, callee *interp.Symbol, given *interp.List) value {
+func (w *World) callInstalled(path string, callee *eval.Symbol, given *eval.List) value {
 	library, _, _ := strings.Cut(path, ".")
 	switch library {
 	case "math", "time", "random":
 		number := w.in.Derived(given)
 		number.PerRank = number.PerRank || library == "time"
 		if callee.Name != "choice" && callee.Name != "sample" && callee.Name != "choices" {
-			number.Class = interp.Builtin("float")
+			number.Class = eval.Builtin("float")
 		}
 		return number
 	case "numpy":
@@ -258,8 +258,8 @@ func (w *World) lostResult(name string, inputs []operand, flows guard.Guard, sou
 	return symbol
 }
 
-// StandIn implements interp.Library: whatever has a forward and an unknown base is a module.
-func (w *World) StandIn(class *interp.Class) *interp.Class {
+// StandIn implements eval.Library: whatever has a forward and an unknown base is a module.
+func (w *World) StandIn(class *eval.Class) *eval.Class {
 	module := w.class("torch.nn.Module")
 	switch {
 	case class.Is(module) || class.Has("backward"):
@@ -272,15 +272,15 @@ func (w *World) StandIn(class *interp.Class) *interp.Class {
 	return nil
 }
 
-// Escape implements interp.Library.
+// Escape implements eval.Library.
 func (w *World) Escape(escaped value) {
 	w.noteCallback(escaped)
 }
 
-// Matters implements interp.Library: it is so for a tensor that may have a graph.
+// Matters implements eval.Library: it is so for a tensor that may have a graph.
 func (w *World) Matters(v value) bool {
-	if choice, ok := v.(*interp.Choice); ok {
-		return slices.ContainsFunc(choice.Alternatives, func(a interp.Guarded) bool { return w.Matters(a.Value) })
+	if choice, ok := v.(*eval.Choice); ok {
+		return slices.ContainsFunc(choice.Alternatives, func(a eval.Guarded) bool { return w.Matters(a.Value) })
 	}
 	t := tensorOf(v)
 	return t != nil && len(t.bases) > 0 && t.own().leaf == nil && w.mayTrain(t.own().requires)
@@ -293,11 +293,11 @@ func (w *World) mayTrain(requires guard.Guard) bool {
 
 func (w *World) holdsTensor(v value) bool {
 	isTensor := func(v value) bool { return w.tensorness(v) >= mayCarryGraph }
-	list := interp.AsList(v)
+	list := eval.AsList(v)
 	return isTensor(v) || list != nil && slices.ContainsFunc(list.Values(), isTensor)
 }
 
-// Trains implements interp.Library.
+// Trains implements eval.Library.
 func (w *World) Trains(code string) bool {
 	return slices.ContainsFunc([]string{"backward", "optimizer", "zero_grad", "Parallel", ".train(", ".fit("}, func(word string) bool {
 		return strings.Contains(code, word)

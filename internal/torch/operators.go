@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
-	"gradvet/internal/syntax"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/torch/optable"
 )
 
@@ -14,7 +14,7 @@ var unaryMethods = map[syntax.Operator]string{"-": "Tensor.__neg__", "~": "Tenso
 // operatorSpellings turns special methods back into what the user wrote.
 var operatorSpellings = func() map[string]string {
 	spellings := map[string]string{"__getitem__": "indexing", "__setitem__": "item assignment", "__neg__": "-", "__invert__": "~"}
-	for op, stem := range interp.OperatorNames {
+	for op, stem := range eval.OperatorNames {
 		spellings["__"+stem+"__"], spellings["__r"+stem+"__"], spellings["__i"+stem+"__"] = string(op), string(op), string(op)+"="
 	}
 	return spellings
@@ -32,7 +32,7 @@ const (
 
 func (w *World) tensorness(v value) tensorness {
 	switch v := v.(type) {
-	case *interp.Symbol:
+	case *eval.Symbol:
 		switch t := tensorOf(v); {
 		case t != nil && t.sure:
 			return surelyTensor
@@ -41,7 +41,7 @@ func (w *World) tensorness(v value) tensorness {
 		case t != nil || v.Facts == nil && v.Class == nil && v.Path == "":
 			return anything
 		}
-	case *interp.Choice:
+	case *eval.Choice:
 		most := notTensor
 		for _, alternative := range v.Alternatives {
 			most = max(most, w.tensorness(alternative.Value))
@@ -53,13 +53,13 @@ func (w *World) tensorness(v value) tensorness {
 
 func isCollection(v value) bool {
 	switch v.(type) {
-	case *interp.List, *interp.Dict, *interp.Instance, string, *interp.Option, interp.NoneType:
+	case *eval.List, *eval.Dict, *eval.Instance, string, *eval.Option, eval.NoneType:
 		return true
 	}
 	return false
 }
 
-// Operate implements interp.Library.
+// Operate implements eval.Library.
 func (w *World) Operate(op syntax.Operator, left, right value, inPlace bool) value {
 	leftKind, rightKind := w.tensorness(left), w.tensorness(right)
 	kind := max(leftKind, rightKind)
@@ -70,9 +70,9 @@ func (w *World) Operate(op syntax.Operator, left, right value, inPlace bool) val
 		return nil
 	}
 	if right == nil {
-		return w.applyNamed(unaryMethods[op], interp.Positional(left))
+		return w.applyNamed(unaryMethods[op], eval.Positional(left))
 	}
-	stem := interp.OperatorNames[op]
+	stem := eval.OperatorNames[op]
 	_, byInteger := right.(int64)
 	// What may as well be a count stays one that the interpreter can reason about.
 	if kind == mayCarryGraph && (len(stem) == 2 || op == "%" || op == "//" || byInteger && (op == "+" || op == "-")) {
@@ -80,7 +80,7 @@ func (w *World) Operate(op syntax.Operator, left, right value, inPlace bool) val
 	}
 	// What was sliced like a tensor, and is then updated, is one.
 	if t := tensorOf(left); inPlace && t != nil && t.isView && t.permuted {
-		w.confirm(left.(*interp.Symbol), t)
+		w.confirm(left.(*eval.Symbol), t)
 		leftKind = surelyTensor
 	}
 	if inPlace && leftKind == surelyTensor {
@@ -88,23 +88,23 @@ func (w *World) Operate(op syntax.Operator, left, right value, inPlace bool) val
 	}
 	if leftKind == notTensor {
 		if forms := optable.Lookup("Tensor.__r" + stem + "__"); forms != nil {
-			return w.unsureIf(kind, w.apply(forms, interp.Positional(right, left)))
+			return w.unsureIf(kind, w.apply(forms, eval.Positional(right, left)))
 		}
 	}
-	return w.unsureIf(kind, w.applyNamed("Tensor.__"+stem+"__", interp.Positional(left, right)))
+	return w.unsureIf(kind, w.applyNamed("Tensor.__"+stem+"__", eval.Positional(left, right)))
 }
 
 // operateInPlace changes the tensors among the left operand's alternatives, and replaces the numbers.
 func (w *World) operateInPlace(op syntax.Operator, left, right value) value {
-	stem := interp.OperatorNames[op]
+	stem := eval.OperatorNames[op]
 	isTensor := w.in.Where(left, func(v value) guard.Guard { return guard.Of(w.tensorness(v) == surelyTensor) })
 	var changed, computed value
 	w.in.Branch(isTensor, func() {
-		if changed = w.applyNamed("Tensor.__i"+stem+"__", interp.Positional(w.in.Narrow(left), right)); changed == nil {
-			changed = w.applyNamed("Tensor.__"+stem+"__", interp.Positional(left, right))
+		if changed = w.applyNamed("Tensor.__i"+stem+"__", eval.Positional(w.in.Narrow(left), right)); changed == nil {
+			changed = w.applyNamed("Tensor.__"+stem+"__", eval.Positional(left, right))
 		}
 	}, func() { computed = w.in.Operate(op, w.in.Narrow(left), right) })
-	if symbol, ok := changed.(*interp.Symbol); ok {
+	if symbol, ok := changed.(*eval.Symbol); ok {
 		symbol.PerRank = symbol.PerRank || w.in.Derived(right).PerRank
 	}
 	return w.in.Narrow(w.in.Either(isTensor, changed, computed))
@@ -112,7 +112,7 @@ func (w *World) operateInPlace(op syntax.Operator, left, right value) value {
 
 func (w *World) unsureIf(kind tensorness, result value) value {
 	if t := tensorOf(result); t != nil && kind != surelyTensor {
-		t.sure, result.(*interp.Symbol).Class = false, nil
+		t.sure, result.(*eval.Symbol).Class = false, nil
 	}
 	return result
 }
@@ -124,9 +124,9 @@ func (w *World) applyNamed(name string, call args) value {
 	return nil
 }
 
-// Join implements interp.Library.
-func (w *World) Join(choice *interp.Choice) value {
-	if w.tensorness(choice) < mayCarryGraph || slices.ContainsFunc(choice.Alternatives, func(a interp.Guarded) bool { return isCollection(a.Value) }) {
+// Join implements eval.Library.
+func (w *World) Join(choice *eval.Choice) value {
+	if w.tensorness(choice) < mayCarryGraph || slices.ContainsFunc(choice.Alternatives, func(a eval.Guarded) bool { return isCollection(a.Value) }) {
 		return nil
 	}
 	recording := w.recording

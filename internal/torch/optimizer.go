@@ -3,7 +3,7 @@ package torch
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
 )
 
@@ -16,7 +16,7 @@ func init() {
 			for _, o := range w.leaves(call.At(0)) {
 				o.leaf.Optimized = true
 			}
-			return interp.None
+			return eval.None
 		},
 	})
 }
@@ -46,7 +46,7 @@ func (w *World) step(call args) value {
 	}
 	w.Log.Add(step)
 	clear(w.gradients.latest[event.Cleared:event.Read])
-	return interp.None
+	return eval.None
 }
 
 // zeroGrad(parameters, set_to_none, optimizer) clears gradients. Zeros, unlike None, still make a step change the parameter.
@@ -60,5 +60,5 @@ func (w *World) zeroGrad(call args) value {
 	if optimizer := call.At(2); optimizer != nil {
 		w.Log.Add(&event.OptimizerCleared{Moment: w.moment(), Optimizer: w.in.Plain(optimizer)})
 	}
-	return interp.None
+	return eval.None
 }

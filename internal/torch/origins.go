@@ -6,7 +6,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/site"
 	"gradvet/internal/torch/optable"
 )
@@ -20,7 +20,7 @@ type origins struct {
 	unrecordedLeaf  base
 	unrecordedClock int
 	// data maps the result of .data to the tensor that it shows.
-	data map[*interp.Symbol]*interp.Symbol
+	data map[*eval.Symbol]*eval.Symbol
 }
 
 // gathering is the origin of the result of a gather without a backward.
@@ -43,7 +43,7 @@ func (w *World) isAttached(o operand) bool {
 }
 
 // markCut gives a value without a graph its origin, if one of the operands had a graph.
-func (w *World) markCut(result *interp.Symbol, name string, operands []operand) {
+func (w *World) markCut(result *eval.Symbol, name string, operands []operand) {
 	if _, gathered := result.Origin.(*gathering); gathered {
 		result.Origin = nil
 	}
@@ -52,13 +52,13 @@ func (w *World) markCut(result *interp.Symbol, name string, operands []operand) 
 	}
 }
 
-// Converts implements interp.Observer.
-func (w *World) Converts(number *interp.Symbol, from value) {
+// Converts implements eval.Observer.
+func (w *World) Converts(number *eval.Symbol, from value) {
 	w.markCut(number, number.Class.Name, w.knownContents(from))
 }
 
 // markUnrecorded is markCut for the result of a differentiable operation while recording is off.
-func (w *World) markUnrecorded(result *interp.Symbol, op *event.Operation, operands []operand) {
+func (w *World) markUnrecorded(result *eval.Symbol, op *event.Operation, operands []operand) {
 	for _, o := range operands {
 		if !w.isAttached(o) {
 			continue
@@ -73,7 +73,7 @@ func (w *World) markUnrecorded(result *interp.Symbol, op *event.Operation, opera
 }
 
 // trace gives an operation's result the taints of its operands, and notices where a graph ends.
-func (a *application) trace(result *interp.Symbol, n *node, kind optable.Result, operands []operand) {
+func (a *application) trace(result *eval.Symbol, n *node, kind optable.Result, operands []operand) {
 	var gathered *gathering
 	alone := false
 	for _, o := range operands {
@@ -99,7 +99,7 @@ func (a *application) trace(result *interp.Symbol, n *node, kind optable.Result,
 var randomFactories = []string{"rand", "randn", "randint", "randperm", "rand_like", "randn_like", "normal", "bernoulli", "multinomial"}
 
 // markCutOf tells the operations that keep their input's values from those that only take its shape.
-func (a *application) markCutOf(result *interp.Symbol, name string, operands []operand) {
+func (a *application) markCutOf(result *eval.Symbol, name string, operands []operand) {
 	switch {
 	case strings.HasPrefix(name, "new_") && name != "new_tensor", strings.HasSuffix(name, "_like"):
 		result.Origin, result.PerRank = nil, a.cluster.seedsDiffer && slices.Contains(randomFactories, name)
@@ -110,7 +110,7 @@ func (a *application) markCutOf(result *interp.Symbol, name string, operands []o
 	}
 }
 
-func (a *application) traceGathered(result *interp.Symbol, n *node, gathered *gathering, alone bool) {
+func (a *application) traceGathered(result *eval.Symbol, n *node, gathered *gathering, alone bool) {
 	if result.Origin = gathered; gathered.use == nil {
 		gathered.use = n.Operation
 	}
@@ -144,7 +144,7 @@ func (a *application) plain() value {
 }
 
 // noteConversion notices the conversions that return their input as it is, on a CPU in single precision.
-func (w *World) noteConversion(result *interp.Symbol, t *tensor, name string, of []operand) {
+func (w *World) noteConversion(result *eval.Symbol, t *tensor, name string, of []operand) {
 	t.isSelf = name == "cpu" || name == "float" || name == "contiguous"
 	if name == "cpu" && !w.cluster.usesDevice {
 		w.shareSnapshot(result, of)
@@ -176,11 +176,11 @@ func (w *World) traceWrite(targets, sources []operand, op *event.Operation) {
 }
 
 // noteData links the result of .data with the tensor whose memory it shows.
-func (w *World) noteData(data, object *interp.Symbol, of []operand) {
+func (w *World) noteData(data, object *eval.Symbol, of []operand) {
 	w.markCut(data, "data", of)
 	w.shareSnapshot(data, of)
 	if w.origins.data == nil {
-		w.origins.data = map[*interp.Symbol]*interp.Symbol{}
+		w.origins.data = map[*eval.Symbol]*eval.Symbol{}
 	}
 	w.origins.data[data] = object
 	if len(of) == 1 && len(of[0].storages) == 1 {
@@ -227,9 +227,9 @@ func (k *walk) noteLossOrigins(roots []operand) {
 }
 
 // noteStarved notices a reentrant checkpoint whose forward used a trainable leaf, and which gets no node.
-func (w *World) noteStarved(class *interp.Class, context value, n *node, requires guard.Guard) {
+func (w *World) noteStarved(class *eval.Class, context value, n *node, requires guard.Guard) {
 	leaf := w.origins.unrecordedLeaf
-	if requires == guard.True || w.origins.unrecordedClock <= interp.Born(context) || !w.mentions(class.Method("backward"), helperLevels, "backward") {
+	if requires == guard.True || w.origins.unrecordedClock <= eval.Born(context) || !w.mentions(class.Method("backward"), helperLevels, "backward") {
 		return
 	}
 	g := w.guards.Unless(w.guards.All(n.Guard, w.recording, leaf.guard), requires)

@@ -6,13 +6,13 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
-	"gradvet/internal/syntax"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 )
 
 func init() {
 	seed := func(w *World, call args) value {
-		w.cluster.seedsDiffer = w.cluster.seedsDiffer || slices.ContainsFunc(w.in.Alternatives(call.At(0)), func(a interp.Guarded) bool {
+		w.cluster.seedsDiffer = w.cluster.seedsDiffer || slices.ContainsFunc(w.in.Alternatives(call.At(0)), func(a eval.Guarded) bool {
 			return w.guards.Mentions(a.Guard, guard.Rank)
 		})
 		return w.in.Derived()
@@ -22,12 +22,12 @@ func init() {
 		// meet(name) is a collective of the whole job.
 		"_torch.meet": func(w *World, call args) value {
 			w.meet(w.text(call.At(0)), guard.True)
-			return interp.None
+			return eval.None
 		},
 		// set_uneven(allowed) enters or leaves a block in which ranks that run out of data answer the others.
 		"_torch.set_uneven": func(w *World, call args) value {
 			w.cluster.uneven = w.set(w.cluster.uneven, w.in.Truth(call.At(0)))
-			return interp.None
+			return eval.None
 		},
 		// gathered(name, input, output) says that a gather without a backward has filled the output.
 		"_torch.gathered": func(w *World, call args) value {
@@ -35,10 +35,10 @@ func init() {
 			return call.At(2)
 		},
 		"_torch.note_wrapper": func(w *World, call args) value {
-			if wrapper, ok := call.At(0).(*interp.Instance); ok {
+			if wrapper, ok := call.At(0).(*eval.Instance); ok {
 				wrapper.Facts = &event.WrapperAttribute{Class: w.text(call.At(1)), Wrapped: w.moment(), Framework: w.text(call.At(2))}
 			}
-			return interp.None
+			return eval.None
 		},
 	})
 }
@@ -76,14 +76,14 @@ func (w *World) touchesWeights(operands []operand) bool {
 	})
 }
 
-// Branches implements interp.Observer.
+// Branches implements eval.Observer.
 func (w *World) Branches(condition guard.Guard) {
 	if w.guards.Mentions(condition, guard.Rank) && !w.in.InLibrary() {
 		w.Log.Add(&event.RankTest{Moment: w.moment()})
 	}
 }
 
-// Leaves implements interp.Observer.
+// Leaves implements eval.Observer.
 func (w *World) Leaves(paths guard.Guard, stops bool) {
 	if w.guards.Mentions(paths, guard.Rank) || w.cluster.initialized != guard.False && w.guards.Mentions(paths, guard.Opaque) {
 		exit := &event.Exit{Moment: w.moment(), Stops: stops}
@@ -107,8 +107,8 @@ var (
 	}
 )
 
-// Lacks implements interp.Observer.
-func (w *World) Lacks(instance *interp.Instance, name string) value {
+// Lacks implements eval.Observer.
+func (w *World) Lacks(instance *eval.Instance, name string) value {
 	wrapper, ok := instance.Facts.(*event.WrapperAttribute)
 	if !ok || name == "module" || instance.Class.Open || w.in.InLibrary() || strings.HasPrefix(name, "_") || strings.HasPrefix(name, "register_") ||
 		slices.Contains(moduleAttributes, name) || slices.Contains(wrapperAttributes[wrapper.Class], name) {
@@ -126,7 +126,7 @@ func (w *World) Lacks(instance *interp.Instance, name string) value {
 
 // compareBatch is a comparison of a rank's own data with a number. It may be a mask, and stays that rank's own.
 func (w *World) compareBatch(op syntax.Operator, left, right value) value {
-	batch, ok := left.(*interp.Symbol)
+	batch, ok := left.(*eval.Symbol)
 	if !ok || !batch.PerRank || tensorOf(batch) == nil || w.tensorness(batch) != anything || !slices.Contains(comparisons, op) {
 		return nil
 	}

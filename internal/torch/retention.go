@@ -5,9 +5,9 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
-	"gradvet/internal/syntax"
 )
 
 // retention tracks the sums and containers that loops feed with tensors that have graphs.
@@ -33,7 +33,7 @@ type keptTwice struct {
 	nodes []link
 }
 
-func (w *World) noteModelCall(model *interp.Instance) {
+func (w *World) noteModelCall(model *eval.Instance) {
 	if w.retention.calledAt = w.in.Tick(); w.in.Get(model.Attrs, "training") == false {
 		w.retention.evaluatedAt = w.retention.calledAt
 	}
@@ -53,16 +53,16 @@ func isAugmented(statement syntax.Stmt) bool {
 func (w *World) noteKept(stored, holder value, store site.Store) {
 	const maxRemembered, maxOpen = 8, 32
 	isTensor := w.tensorness(stored) == surelyTensor
-	if list, ok := stored.(*interp.List); ok && list.Kind == interp.ListKind && store.Value == nil && isAugmented(w.in.Here().Stmt) {
+	if list, ok := stored.(*eval.List); ok && list.Kind == eval.ListKind && store.Value == nil && isAugmented(w.in.Here().Stmt) {
 		holder, store.Appended = list, true
 	}
 	// Of several items that a list is given at once, the last stands for all.
-	if items := interp.AsList(holder); store.Appended && items != nil {
+	if items := eval.AsList(holder); store.Appended && items != nil {
 		if stored = items.Last(); stored == nil {
 			return
 		}
 	}
-	collects := interp.AsList(holder) != nil || interp.AsDict(holder) != nil
+	collects := eval.AsList(holder) != nil || eval.AsDict(holder) != nil
 	_, fromVariable := store.Value.(*syntax.Name)
 	renames := holder == nil && fromVariable
 	if renames || !collects && w.tensorness(stored) < mayCarryGraph || len(w.retention.open) >= maxOpen || w.retention.latestLeaf == nil {
@@ -107,12 +107,12 @@ func (w *World) noteKept(stored, holder value, store site.Store) {
 func (w *World) knownContents(v value) (found []operand) {
 	const maxItems = 8
 	items := w.itemsOf(v)
-	if _, isChoice := v.(*interp.Choice); !isChoice && items == nil {
-		items = []interp.Guarded{{Guard: guard.True, Value: v}}
+	if _, isChoice := v.(*eval.Choice); !isChoice && items == nil {
+		items = []eval.Guarded{{Guard: guard.True, Value: v}}
 	}
 	for _, item := range items[:min(len(items), maxItems)] {
 		if tensorOf(item.Value) != nil {
-			found = w.appendOperands(found, item.Guard, item.Value.(*interp.Symbol), false)
+			found = w.appendOperands(found, item.Guard, item.Value.(*eval.Symbol), false)
 		}
 	}
 	return found
@@ -137,7 +137,7 @@ func (w *World) builtOn(sums, earlier []link) guard.Guard {
 // stillHolds returns the condition under which a container that can grow has an item.
 func (w *World) stillHolds(container, item value) guard.Guard {
 	holds := guard.False
-	if list := interp.AsList(container); list != nil && list.IsBounded() {
+	if list := eval.AsList(container); list != nil && list.IsBounded() {
 		return holds
 	}
 	for _, other := range w.itemsOf(container) {

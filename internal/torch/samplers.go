@@ -3,9 +3,9 @@ package torch
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
-	"gradvet/internal/syntax"
 )
 
 // samplers tracks the passes over data loaders.
@@ -30,7 +30,7 @@ func init() {
 		"_torch.note_batch": (*World).noteBatch,
 		// A value that is not a constant may be another at each call.
 		"_torch.constant_or_unknown": func(w *World, call args) value {
-			if interp.IsConstant(call.At(0)) {
+			if eval.IsConstant(call.At(0)) {
 				return call.At(0)
 			}
 			return w.in.Unknown()
@@ -42,7 +42,7 @@ func init() {
 func (w *World) shuffle(call args) value {
 	made := w.siteOf(call.At(0))
 	if made == nil {
-		return interp.None
+		return eval.None
 	}
 	pass := &shuffle{Shuffle: &event.Shuffle{Moment: w.moment(), Made: made, EpochSet: w.siteOf(call.At(1))}, inputs: call.After(2).Positional}
 	if previous := w.samplers.latest[made.Node]; previous != nil && site.Same(previous.Made, made) {
@@ -70,7 +70,7 @@ func (w *World) noteBatch(call args) value {
 				pass.Trains = w.samplers.backward
 			}
 			pass.batchAt = w.samplers.batchAt
-			if batch, ok := call.At(1).(*interp.Symbol); ok {
+			if batch, ok := call.At(1).(*eval.Symbol); ok {
 				batch.Batch = pass
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gradvet/internal/event"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 )
 
 // snapshots maps the tensors of a state_dict, and their aliases, to the parameters that they show.
@@ -48,7 +48,7 @@ func (w *World) snapshotOf(member value, taken *event.Moment) value {
 }
 
 // shareSnapshot records that a new tensor has the memory of its operand.
-func (w *World) shareSnapshot(alias *interp.Symbol, of []operand) {
+func (w *World) shareSnapshot(alias *eval.Symbol, of []operand) {
 	if len(of) == 1 {
 		if shown, ok := w.snapshots[of[0].variable]; ok {
 			w.snapshots[tensorOf(alias).own()] = shown
@@ -59,7 +59,7 @@ func (w *World) shareSnapshot(alias *interp.Symbol, of []operand) {
 // useSnapshot logs the snapshots in a state that is loaded into a module, or saved if that is nil.
 func (w *World) useSnapshot(state, module value) value {
 	if len(w.snapshots) == 0 {
-		return interp.None
+		return eval.None
 	}
 	uses := map[*event.Moment]*event.SnapshotUsed{}
 	for _, o := range w.contents(state) {
@@ -79,5 +79,5 @@ func (w *World) useSnapshot(state, module value) value {
 		}
 		use.Leaves = append(use.Leaves, event.Gradient{Leaf: shown.leaf, Guard: o.guard})
 	}
-	return interp.None
+	return eval.None
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 )
 
 // These natives answer what the models cannot ask in plain Python without making an atom of the question.
@@ -13,11 +13,11 @@ func init() {
 		"_torch.is_parameter": func(w *World, call args) value { return w.tensorness(call.At(0)) == surelyTensor },
 		"_torch.is_module": func(w *World, call args) value {
 			return w.in.Bool(w.in.Where(call.At(0), func(v value) guard.Guard {
-				if symbol, ok := v.(*interp.Symbol); ok {
+				if symbol, ok := v.(*eval.Symbol); ok {
 					module, opaque := symbol.Facts.(*opaqueModule)
 					return guard.Of(opaque && module.isModule)
 				}
-				return guard.Of(w.IsModule(interp.ClassOf(v)))
+				return guard.Of(w.IsModule(eval.ClassOf(v)))
 			}))
 		},
 		"_torch.tensors_among": func(w *World, call args) value {
@@ -79,10 +79,10 @@ func (w *World) restart(call args) value {
 // holdsGraph reports whether a data set keeps a tensor that certainly has a graph.
 func (w *World) holdsGraph(call args) value {
 	dataset := w.in.Plain(call.At(0))
-	if instance, ok := dataset.(*interp.Instance); ok {
+	if instance, ok := dataset.(*eval.Instance); ok {
 		dataset = instance.Attrs
 	}
-	if _, unknown := dataset.(*interp.Symbol); unknown && w.tensorness(dataset) != surelyTensor {
+	if _, unknown := dataset.(*eval.Symbol); unknown && w.tensorness(dataset) != surelyTensor {
 		return false
 	}
 	return slices.ContainsFunc(w.contents(dataset), func(o operand) bool { return o.leaf == nil && w.guards.Proven(o.requires) != guard.False })
@@ -90,18 +90,18 @@ func (w *World) holdsGraph(call args) value {
 
 // collate makes a batch of the shape of one item.
 func (w *World) collate(item value) value {
-	if d := interp.AsDict(item); d != nil {
+	if d := eval.AsDict(item); d != nil {
 		batch := w.in.NewDict()
 		for e := range w.in.Entries(d) {
 			w.in.Put(batch, e.Key, w.collateField(e.Value))
 		}
 		return batch
 	}
-	list := interp.AsList(item)
+	list := eval.AsList(item)
 	if list == nil {
 		return w.collateField(item)
 	}
-	batch := w.in.NewList(interp.ListKind)
+	batch := w.in.NewList(eval.ListKind)
 	for _, field := range w.in.Live(list) {
 		batch.Add(field.Guard, w.collateField(field.Value))
 	}

@@ -3,7 +3,7 @@ package torch
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/site"
 	"gradvet/internal/torch/optable"
 )
@@ -38,7 +38,7 @@ type variable struct {
 	storages []shared
 	history  []link
 	requires guard.Guard
-	symbol   *interp.Symbol
+	symbol   *eval.Symbol
 	born     guard.Guard
 
 	leaf    *event.Leaf
@@ -78,18 +78,18 @@ type link struct {
 type operand struct {
 	base
 	*tensor
-	via *interp.Symbol
+	via *eval.Symbol
 }
 
 // newTensor makes a tensor with storage of its own and no graph.
-func (w *World) newTensor(sources ...value) (*interp.Symbol, *tensor) {
+func (w *World) newTensor(sources ...value) (*eval.Symbol, *tensor) {
 	symbol := w.in.Derived(sources...)
 	t := w.attach(symbol)
 	w.confirm(symbol, t)
 	return symbol, t
 }
 
-func (w *World) attach(symbol *interp.Symbol) *tensor {
+func (w *World) attach(symbol *eval.Symbol) *tensor {
 	// One allocation for the usual case.
 	all := &struct {
 		tensor
@@ -108,7 +108,7 @@ func (w *World) attach(symbol *interp.Symbol) *tensor {
 }
 
 // confirm records that a symbol is a tensor.
-func (w *World) confirm(symbol *interp.Symbol, t *tensor) {
+func (w *World) confirm(symbol *eval.Symbol, t *tensor) {
 	if !t.sure {
 		t.sure, symbol.NotNone, symbol.Class = true, true, w.class("torch.Tensor")
 	}
@@ -117,7 +117,7 @@ func (w *World) confirm(symbol *interp.Symbol, t *tensor) {
 func (t *tensor) own() *variable { return t.bases[0].variable }
 
 func tensorOf(v value) *tensor {
-	if symbol, ok := v.(*interp.Symbol); ok {
+	if symbol, ok := v.(*eval.Symbol); ok {
 		t, _ := symbol.Facts.(*tensor)
 		return t
 	}
@@ -125,7 +125,7 @@ func tensorOf(v value) *tensor {
 }
 
 // adopt returns the facts of a symbol that is used as a tensor. If it is an unknown, it may have any graph.
-func (w *World) adopt(symbol *interp.Symbol) *tensor {
+func (w *World) adopt(symbol *eval.Symbol) *tensor {
 	if symbol.Facts != nil || symbol.Class != nil || symbol.Path != "" {
 		return tensorOf(symbol)
 	}
@@ -138,13 +138,13 @@ func (w *World) adopt(symbol *interp.Symbol) *tensor {
 
 // operands lists the tensors that a value can be. Evidence says that only a tensor can stand here.
 func (w *World) operands(v value, evidence bool) []operand {
-	if symbol, ok := v.(*interp.Symbol); ok {
+	if symbol, ok := v.(*eval.Symbol); ok {
 		return w.appendOperands(nil, guard.True, symbol, evidence)
 	}
 	var found []operand
-	if _, ok := v.(*interp.Choice); ok {
+	if _, ok := v.(*eval.Choice); ok {
 		for _, alternative := range w.in.Alternatives(v) {
-			if symbol, ok := alternative.Value.(*interp.Symbol); ok {
+			if symbol, ok := alternative.Value.(*eval.Symbol); ok {
 				found = w.appendOperands(found, alternative.Guard, symbol, evidence)
 			}
 		}
@@ -152,7 +152,7 @@ func (w *World) operands(v value, evidence bool) []operand {
 	return found
 }
 
-func (w *World) appendOperands(found []operand, g guard.Guard, symbol *interp.Symbol, evidence bool) []operand {
+func (w *World) appendOperands(found []operand, g guard.Guard, symbol *eval.Symbol, evidence bool) []operand {
 	t := w.adopt(symbol)
 	if t == nil {
 		return found
@@ -182,25 +182,25 @@ func (w *World) contents(v value) []operand {
 			return
 		}
 		w.in.Spend(1)
-		if list := interp.AsList(v); list != nil {
+		if list := eval.AsList(v); list != nil {
 			for _, item := range w.in.Live(list) {
 				visit(w.guards.And(g, item.Guard), item.Value, depth+1)
 			}
 			return
 		}
 		switch v := v.(type) {
-		case *interp.Symbol:
+		case *eval.Symbol:
 			found = w.appendOperands(found, g, v, false)
-		case *interp.Choice:
+		case *eval.Choice:
 			for _, alternative := range w.in.Alternatives(v) {
 				visit(w.guards.And(g, alternative.Guard), alternative.Value, depth)
 			}
-		case *interp.Dict:
+		case *eval.Dict:
 			for e := range w.in.Entries(v) {
 				visit(w.guards.And(g, e.Guard), e.Value, depth+1)
 			}
-		case *interp.Instance:
-			if d := interp.AsDict(v); d != nil {
+		case *eval.Instance:
+			if d := eval.AsDict(v); d != nil {
 				visit(g, d, depth)
 			} else if v.Class.Has("__holds_tensors__") {
 				visit(g, v.Attrs, depth)
@@ -296,7 +296,7 @@ func (w *World) accumulator(v *variable) *node {
 }
 
 // view returns a tensor that shows the operands' memory and follows their graphs.
-func (w *World) view(of []operand, source value) (*interp.Symbol, *tensor) {
+func (w *World) view(of []operand, source value) (*eval.Symbol, *tensor) {
 	const maxBases = 12
 	if len(of) == 0 || len(of) > maxBases {
 		return w.passOn(of, source)
@@ -320,7 +320,7 @@ func (w *World) view(of []operand, source value) (*interp.Symbol, *tensor) {
 }
 
 // alias returns a variable without a graph on the operands' memory.
-func (w *World) alias(symbol *interp.Symbol, of []operand) *variable {
+func (w *World) alias(symbol *eval.Symbol, of []operand) *variable {
 	v := &variable{symbol: symbol, born: w.in.Path(), aliased: true}
 	for _, o := range of {
 		w.in.Spend(len(o.storages) / 8)
@@ -331,12 +331,12 @@ func (w *World) alias(symbol *interp.Symbol, of []operand) *variable {
 	return v
 }
 
-func (w *World) cut(symbol *interp.Symbol, t *tensor, of []operand) {
+func (w *World) cut(symbol *eval.Symbol, t *tensor, of []operand) {
 	t.bases, t.isView = []base{{guard.True, w.alias(symbol, of)}}, false
 }
 
 // detached is detach(): the same memory and version, without the graph.
-func (w *World) detached(source value) *interp.Symbol {
+func (w *World) detached(source value) *eval.Symbol {
 	of := w.operands(source, true)
 	symbol, t := w.newTensor(source)
 	t.inherit(of)
@@ -347,7 +347,7 @@ func (w *World) detached(source value) *interp.Symbol {
 }
 
 // passOn returns a copy through which gradients flow without anything being saved.
-func (w *World) passOn(of []operand, source value) (*interp.Symbol, *tensor) {
+func (w *World) passOn(of []operand, source value) (*eval.Symbol, *tensor) {
 	symbol, t := w.newTensor(source)
 	t.inherit(of)
 	n := &node{Operation: w.operation("copy", "")}
@@ -367,7 +367,7 @@ func (t *tensor) inherit(from []operand) {
 	}
 }
 
-func describe(symbol *interp.Symbol, v *variable) event.Tensor {
+func describe(symbol *eval.Symbol, v *variable) event.Tensor {
 	described := event.Tensor{Bound: symbol.Bound, Kept: symbol.Kept}
 	if t := tensorOf(symbol); t != nil {
 		described.Made = t.made

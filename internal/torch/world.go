@@ -10,25 +10,25 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/host"
-	"gradvet/internal/interp"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/slab"
-	"gradvet/internal/syntax"
 	"gradvet/internal/torch/optable"
 )
 
 type (
-	value = interp.Value
-	args  = interp.Args
+	value = eval.Value
+	args  = eval.Args
 )
 
-// World is PyTorch's state in one run. It implements interp.Library.
+// World is PyTorch's state in one run. It implements eval.Library.
 type World struct {
 	Log event.Log
 	// Trained holds the functions whose operations a backward ran.
 	Trained map[*syntax.Function]bool
 
-	in     *interp.Interp
+	in     *eval.Interp
 	guards *guard.Table
 	host   *host.Host
 
@@ -47,7 +47,7 @@ type World struct {
 	running *walk
 	cluster cluster
 	observed
-	classes map[string]*interp.Class
+	classes map[string]*eval.Class
 	items   map[value]value
 	slabs   struct {
 		operands   slab.Of[operand]
@@ -57,10 +57,10 @@ type World struct {
 }
 
 // New attaches a model of PyTorch to an interpreter.
-func New(in *interp.Interp, surroundings *host.Host) *World {
+func New(in *eval.Interp, surroundings *host.Host) *World {
 	w := &World{
 		Trained: map[*syntax.Function]bool{}, in: in, guards: in.Guards, host: surroundings,
-		recording: guard.True, classes: map[string]*interp.Class{}, items: map[value]value{},
+		recording: guard.True, classes: map[string]*eval.Class{}, items: map[value]value{},
 	}
 	w.unknownRequires = w.unproven()
 	in.Library = w
@@ -69,9 +69,9 @@ func New(in *interp.Interp, surroundings *host.Host) *World {
 
 func (w *World) unproven() guard.Guard { return w.guards.New(guard.Atom{Kind: guard.Unproven}) }
 
-func (w *World) class(dotted string) *interp.Class {
+func (w *World) class(dotted string) *eval.Class {
 	if w.classes[dotted] == nil {
-		w.classes[dotted], _ = w.in.Installed(dotted).(*interp.Class)
+		w.classes[dotted], _ = w.in.Installed(dotted).(*eval.Class)
 	}
 	return w.classes[dotted]
 }
@@ -107,7 +107,7 @@ func (w *World) flag(argument value, fallback guard.Guard) guard.Guard {
 		return fallback
 	}
 	return w.in.Where(argument, func(argument value) guard.Guard {
-		if argument == interp.None {
+		if argument == eval.None {
 			return fallback
 		}
 		return w.in.Truth(argument)
@@ -139,13 +139,13 @@ func init() {
 		"_torch.set_recording": func(w *World, call args) value {
 			w.noteRecording(w.in.Truth(call.At(0)))
 			w.recording = w.set(w.recording, w.in.Truth(call.At(0)))
-			return interp.None
+			return eval.None
 		},
 		"torch.is_autocast_enabled": func(w *World, _ args) value { return w.in.Bool(w.autocasting) },
 		"_torch.set_autocasting": func(w *World, call args) value {
 			w.autocasting = w.set(w.autocasting, w.in.Truth(call.At(0)))
 			w.everAutocast = w.everAutocast || w.in.Certain(w.autocasting) && w.guards.Shipped(w.in.Path()) != guard.False
-			return interp.None
+			return eval.None
 		},
 		"_torch.set_saving": func(w *World, call args) value {
 			previous := !w.recomputing
@@ -155,18 +155,18 @@ func init() {
 		"_torch.expect_failure": func(w *World, call args) value {
 			change, _ := call.At(0).(int64)
 			w.expecting += int(change)
-			return interp.None
+			return eval.None
 		},
 		"_torch.here":     func(w *World, _ args) value { return w.in.Here() },
 		"_torch.unproven": func(w *World, _ args) value { return w.in.Bool(w.unproven()) },
 	})
 }
 
-// External implements interp.Library.
+// External implements eval.Library.
 func (w *World) External(path string) value {
 	if function := natives[path]; function != nil {
 		// Models use these as methods.
-		return &interp.Native{Name: path, Method: strings.HasPrefix(path, "_"), Run: func(_ *interp.Interp, call args) value { return function(w, call) }}
+		return &eval.Native{Name: path, Method: strings.HasPrefix(path, "_"), Run: func(_ *eval.Interp, call args) value { return function(w, call) }}
 	}
 	if !strings.HasPrefix(path, "torch.") {
 		return w.host.External(path)
@@ -178,13 +178,13 @@ func (w *World) External(path string) value {
 		w.cluster.mixesLayouts = true
 	}
 	if method, unbound := strings.CutPrefix(path, "torch.Tensor."); unbound {
-		return &interp.Native{Name: path, Run: func(in *interp.Interp, call args) value { return in.CallMethod(call.At(0), method, call.After(1)) }}
+		return &eval.Native{Name: path, Run: func(in *eval.Interp, call args) value { return in.CallMethod(call.At(0), method, call.After(1)) }}
 	}
 	if path == "torch.einsum" {
-		return &interp.Native{Name: path, Run: func(_ *interp.Interp, call args) value { return w.einsum(call) }}
+		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call args) value { return w.einsum(call) }}
 	}
 	if forms := optable.Lookup(path); forms != nil {
-		return &interp.Native{Name: path, Run: func(_ *interp.Interp, call args) value { return w.applyFunction(forms, call) }}
+		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call args) value { return w.applyFunction(forms, call) }}
 	}
 	return nil
 }

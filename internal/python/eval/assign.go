@@ -1,0 +1,189 @@
+package eval
+
+import (
+	"slices"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/site"
+)
+
+func (in *Interp) execAssign(s *syntax.Assign) {
+	if name, ok := s.Targets[0].(*syntax.Name); ok && s.Annotation != nil && in.frame.class != nil {
+		in.declareField(in.frame.class, name, s)
+	}
+	if s.Value == nil {
+		return
+	}
+	var value Value
+	if _, unpacks := s.Targets[0].(*syntax.Sequence); unpacks {
+		value = in.eval(s.Value)
+	} else {
+		value = in.evalIterable(s.Value)
+	}
+	in.trace(s, value)
+	for _, target := range s.Targets {
+		in.assign(target, value, s.Value)
+	}
+}
+
+func (in *Interp) slotOwner(name *syntax.Name) *frame {
+	f := in.frame
+	for range name.Depth {
+		if f.function == nil {
+			break
+		}
+		f = f.function.outer
+	}
+	return f
+}
+
+func (in *Interp) bind(name *syntax.Name, value Value) {
+	switch f := in.frame; {
+	case name.Scope == syntax.Local:
+		if f = in.slotOwner(name); int(name.Slot) < len(f.slots) {
+			f.slots[name.Slot] = in.overwrite(f.birth, f.slots[name.Slot], value)
+		}
+	case name.Scope == syntax.InClass && f.class != nil:
+		in.Put(f.class.Attrs, name.ID, value)
+	default:
+		if _, pending := f.module.Globals.stored(name.ID).(*lazy); pending && in.path != guard.True {
+			in.global(f.module, name.ID)
+		}
+		in.Put(f.module.Globals, name.ID, value)
+	}
+}
+
+// assign stores a value in a target. The expression that gave the value may be nil.
+func (in *Interp) assign(target syntax.Expr, value Value, from syntax.Expr) {
+	if in.Watch != nil {
+		in.watched(target, value)
+	}
+	switch t := target.(type) {
+	case *syntax.Name:
+		in.bind(t, value)
+		in.noteStore(value, site.Store{Holder: t, Value: from}, nil)
+	case *syntax.Attribute:
+		object := in.eval(t.Object)
+		in.frame.node = in.frame.stmt
+		in.SetAttr(object, t.Name, value)
+		in.noteStore(value, site.Store{Holder: t, Value: from}, object)
+	case *syntax.Subscript:
+		object, index := in.eval(t.Object), in.eval(t.Index)
+		in.frame.node = in.frame.stmt
+		in.setItem(object, index, value)
+		in.noteStore(value, site.Store{Holder: t.Object, Value: from}, object)
+	case *syntax.Sequence:
+		in.assignSequence(t, value, from)
+	}
+}
+
+func (in *Interp) assignSequence(target *syntax.Sequence, value Value, from syntax.Expr) {
+	star := slices.IndexFunc(target.Items, isStarred)
+	if star < 0 {
+		sources, _ := from.(*syntax.Sequence)
+		for i, part := range in.unpack(value, len(target.Items)) {
+			in.assign(target.Items[i], part, itemExpr(sources, i, len(target.Items)))
+		}
+		return
+	}
+	after := len(target.Items) - star - 1
+	rest := &Slice{int64(star), int64(-after), None}
+	if after == 0 {
+		rest.Stop = None
+	}
+	if _, unknown := value.(*Symbol); !unknown {
+		value = in.ToList(value)
+	}
+	for i, item := range target.Items {
+		switch {
+		case i < star:
+			in.assign(item, in.Item(value, int64(i)), nil)
+		case i > star:
+			in.assign(item, in.Item(value, int64(i-len(target.Items))), nil)
+		default:
+			in.assign(item.(*syntax.Starred).Value, in.copyList(ListKind, in.Item(value, rest)), nil)
+		}
+	}
+}
+
+func isStarred(e syntax.Expr) bool {
+	_, starred := e.(*syntax.Starred)
+	return starred
+}
+
+// itemExpr returns the expression of one item of a display of count items, or nil.
+func itemExpr(display *syntax.Sequence, index, count int) syntax.Expr {
+	if display == nil || len(display.Items) != count || slices.ContainsFunc(display.Items, isStarred) {
+		return nil
+	}
+	return display.Items[index]
+}
+
+func (in *Interp) execAugAssign(s *syntax.AugAssign) {
+	update := func(old Value, holder birth) Value {
+		operand := in.eval(s.Value)
+		in.frame.node = s
+		result := in.operate(s.Op, old, operand, true)
+		if step, ok := operand.(int64); ok && step > 0 && s.Op == "+" && in.countsSamples(holder) {
+			return in.counted(result)
+		}
+		return result
+	}
+	switch t := s.Target.(type) {
+	case *syntax.Name:
+		holder := in.frame.birth
+		if t.Scope != syntax.Local || t.Depth > 0 {
+			holder = birth{}
+		}
+		result := update(in.eval(t), holder)
+		in.bind(t, result)
+		in.noteStore(result, site.Store{Holder: t}, nil)
+	case *syntax.Attribute:
+		object := in.eval(t.Object)
+		result := update(in.Attr(object, t.Name), birthOf(object))
+		in.SetAttr(object, t.Name, result)
+		in.noteStore(result, site.Store{Holder: t}, object)
+	case *syntax.Subscript:
+		object, index := in.eval(t.Object), in.eval(t.Index)
+		in.frame.node = s
+		result := update(in.Item(object, index), birthOf(object))
+		in.setItem(object, index, result)
+		in.noteStore(result, site.Store{Holder: t.Object}, object)
+	}
+}
+
+// countsSamples reports whether a counter in the holder goes up with the passes of a sampled loop.
+func (in *Interp) countsSamples(holder birth) bool {
+	if holder == in.frame.birth && in.pass != nil && !in.pass.Sampled {
+		return false
+	}
+	return in.outlivesSample(holder)
+}
+
+func birthOf(value Value) birth {
+	switch value := value.(type) {
+	case *Instance:
+		return value.Attrs.born
+	case *List:
+		return value.born
+	case *Dict:
+		return value.born
+	}
+	return birth{}
+}
+
+func (in *Interp) delete(target syntax.Expr) {
+	switch t := target.(type) {
+	case *syntax.Name:
+		in.bind(t, nil)
+	case *syntax.Attribute:
+		in.deleteAttr(in.eval(t.Object), t.Name)
+	case *syntax.Subscript:
+		in.deleteItem(in.eval(t.Object), in.eval(t.Index))
+	case *syntax.Sequence:
+		for _, item := range t.Items {
+			in.delete(item)
+		}
+	}
+}

@@ -1,0 +1,189 @@
+package eval
+
+import (
+	"slices"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
+)
+
+// Only exceptions that are certain are followed: an explicit raise, a missing
+// key or attribute. Nothing unknown is taken to raise.
+
+// attempt is a try statement that is running.
+type attempt struct {
+	frame *frame
+	// classes holds the names that each handler catches; none means all.
+	classes [][]string
+	caught  []guard.Guard
+}
+
+func lastName(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.Name:
+		return e.ID
+	case *syntax.Attribute:
+		return e.Name
+	case *syntax.Call:
+		return lastName(e.Callee)
+	}
+	return ""
+}
+
+func caughtNames(class syntax.Expr) []string {
+	if tuple, ok := class.(*syntax.Sequence); ok {
+		var names []string
+		for _, item := range tuple.Items {
+			names = append(names, caughtNames(item)...)
+		}
+		return names
+	}
+	if name := lastName(class); name != "" {
+		return []string{name}
+	}
+	return nil
+}
+
+// handlerFor finds who catches an exception. A catch-all in a calling function is
+// a safety net, not a part of the logic, and is passed over.
+func (in *Interp) handlerFor(class string, bases ...string) *guard.Guard {
+	for _, try := range slices.Backward(in.tries) {
+		for i, names := range try.classes {
+			catchAll := len(names) == 0 || slices.Contains(names, "Exception") || slices.Contains(names, "BaseException")
+			inFrame := try.frame == in.frame || in.frame.isLibrary && try.frame == in.frame.below
+			catchAll = catchAll || slices.ContainsFunc(bases, func(base string) bool { return slices.Contains(names, base) })
+			if catchAll && inFrame || slices.Contains(names, class) && (inFrame || class != "RuntimeError" && class != "Exception") {
+				return &try.caught[i]
+			}
+		}
+	}
+	return nil
+}
+
+// Catches reports whether the running code is prepared for an exception.
+func (in *Interp) Catches(class string) bool { return in.handlerFor(class) != nil }
+
+// Throw sends the current paths to the handler of an exception, if there is one.
+func (in *Interp) Throw(class string, bases ...string) bool {
+	caught := in.handlerFor(class, append(bases, builtinBases[class])...)
+	if caught == nil {
+		return false
+	}
+	*caught, in.raised = in.Guards.Or(*caught, in.path), in.Guards.Or(in.raised, in.path)
+	in.path = guard.False
+	return true
+}
+
+// Halt ends the current paths, as an uncaught exception does. The caller goes on
+// with an unknown: a program that cannot get past this point is more likely misread.
+func (in *Interp) Halt() {
+	in.refuse(in.path)
+	in.Library.Leaves(in.path, true)
+	in.frame.returned = in.Guards.Or(in.frame.returned, in.path)
+	in.path = guard.False
+}
+
+// refuse rules out the settings under which the program certainly stops.
+func (in *Interp) refuse(stopped guard.Guard) {
+	const configuration = guard.Change | guard.Selection | guard.Environment
+	leading := in.frame.guard
+	own := in.Guards.Always(in.Guards.Or(stopped, in.Guards.Not(leading)), ^configuration)
+	if refused := in.Guards.And(own, leading); refused != leading && in.Guards.Mentions(refused, configuration) {
+		in.Guards.RuleOut(refused)
+	}
+}
+
+var builtinBases = map[string]string{
+	"KeyError": "LookupError", "IndexError": "LookupError", "FileNotFoundError": "OSError", "NotImplementedError": "RuntimeError",
+	"ZeroDivisionError": "ArithmeticError", "ModuleNotFoundError": "ImportError",
+}
+
+// basesOf names the bases of an exception class that the running module defines or imports.
+func (in *Interp) basesOf(name string) (names []string) {
+	if len(in.tries) == 0 || name == "" {
+		return nil
+	}
+	if class, ok := in.global(in.frame.module, name).(*Class); ok {
+		for _, base := range class.MRO {
+			names = append(append(names, base.Name), base.unknownBases...)
+		}
+	}
+	return names
+}
+
+func (in *Interp) execRaise(s *syntax.Raise) {
+	class := lastName(s.Value)
+	if call, ok := s.Value.(*syntax.Call); ok && class == "SystemExit" {
+		in.evalArgs(call.Args)
+	}
+	if !in.Throw(class, in.basesOf(class)...) {
+		in.Halt()
+	}
+}
+
+// rejects reports whether an arm of an if statement does nothing but refuse its input.
+func (in *Interp) rejects(arm []syntax.Stmt) bool {
+	if len(arm) == 0 || len(arm) > 3 {
+		return false
+	}
+	switch last := arm[len(arm)-1].(type) {
+	case *syntax.Raise:
+		class := lastName(last.Value)
+		return class != "SystemExit" && !in.Catches(class)
+	case *syntax.Assert:
+		constant, ok := last.Test.(*syntax.Constant)
+		return ok && (constant.Value == false || constant.Value == int64(0))
+	}
+	return false
+}
+
+// try runs body, and returns the paths that each handler caught.
+func (in *Interp) try(classes [][]string, body func()) []guard.Guard {
+	try := &attempt{frame: in.frame, classes: classes, caught: make([]guard.Guard, len(classes))}
+	in.tries = append(in.tries, try)
+	body()
+	in.tries = in.tries[:len(in.tries)-1]
+	for _, caught := range try.caught {
+		in.raised = in.Guards.Unless(in.raised, caught)
+	}
+	return try.caught
+}
+
+// catching returns what body gives, absent on the paths where it raises the class.
+func (in *Interp) catching(class string, body func() Value) Value {
+	var result Value
+	entry := in.path
+	caught := in.try([][]string{{class}}, func() { result = body() })[0]
+	if caught == guard.False {
+		return result
+	}
+	in.path = in.Guards.Unless(entry, in.raised)
+	return in.Either(caught, nil, result)
+}
+
+func (in *Interp) execTry(s *syntax.Try) {
+	entry := in.path
+	classes := make([][]string, len(s.Handlers))
+	for i, handler := range s.Handlers {
+		classes[i] = caughtNames(handler.Class)
+	}
+	caught := in.try(classes, func() { in.block(s.Body) })
+	in.block(s.Else)
+	after := in.path
+	for i, handler := range s.Handlers {
+		if in.path = caught[i]; in.path == guard.False {
+			continue
+		}
+		if handler.Target != nil {
+			in.bind(handler.Target, in.Derived())
+		}
+		in.block(handler.Body)
+		after = in.Guards.Or(after, in.path)
+	}
+	if len(s.Finally) > 0 {
+		in.path = entry
+		in.block(s.Finally)
+		after = in.Guards.And(after, in.path)
+	}
+	in.path = after
+}

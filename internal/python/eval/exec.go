@@ -1,0 +1,151 @@
+package eval
+
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
+	"slices"
+	"strings"
+)
+
+func (in *Interp) block(statements []syntax.Stmt) {
+	for _, statement := range statements {
+		if in.Guards.ShippedOnly() && in.Guards.Shipped(in.path) == guard.False {
+			in.path = guard.False
+		}
+		if in.path == guard.False {
+			return
+		}
+		in.exec(statement)
+	}
+}
+
+func (in *Interp) exec(statement syntax.Stmt) {
+	if in.Spend(1); !in.Guards.ShippedOnly() && (in.Guards.Strained() || in.steps > in.budget/2) {
+		in.Guards.KeepShipped()
+		if in.OnShippedOnly != nil {
+			in.OnShippedOnly()
+		}
+	}
+	f := in.frame
+	if f.function == nil && f.class == nil && f.module.defers && in.postpone(statement) {
+		return
+	}
+	f.stmt, f.node = statement, statement
+	switch s := statement.(type) {
+	case *syntax.ExprStmt:
+		in.trace(s, in.eval(s.Value))
+	case *syntax.Assign:
+		in.execAssign(s)
+	case *syntax.Deferred:
+		code := s.Code()
+		f.slots = append(f.slots, make([]Value, max(0, code.Slots-len(f.slots)))...)
+		in.block(code.Body)
+	case *syntax.AugAssign:
+		in.execAugAssign(s)
+	case *syntax.If:
+		in.execIf(s)
+	case *syntax.Return:
+		in.execReturn(s)
+	case *syntax.For:
+		in.execFor(s)
+	case *syntax.While:
+		in.execWhile(s)
+	case *syntax.With:
+		in.execWith(s)
+	case *syntax.Try:
+		in.execTry(s)
+	case *syntax.Raise:
+		in.execRaise(s)
+	case *syntax.Assert:
+		// Only a plain test can rule out a setting.
+		if !strings.Contains(s.Test.Extent().In(f.module.Syntax.File).Text(), "(") {
+			in.require(in.test(s.Test))
+		}
+	case *syntax.Break:
+		if in.noteExit(in.path); f.loop != nil {
+			f.loop.broken, in.path = in.Guards.Or(f.loop.broken, in.path), guard.False
+		}
+	case *syntax.Continue:
+		if in.noteExit(in.path); f.loop != nil {
+			f.loop.continued, in.path = in.Guards.Or(f.loop.continued, in.path), guard.False
+		}
+	case *syntax.Delete:
+		for _, target := range s.Targets {
+			in.delete(target)
+		}
+	case *syntax.FunctionDef:
+		in.bind(s.Target, in.decorate(s.Decorators, in.makeFunction(s.Function)))
+	case *syntax.ClassDef:
+		in.bind(s.Target, in.decorate(s.Decorators, in.makeClass(s)))
+	case *syntax.Import:
+		in.execImport(s)
+	}
+}
+
+// require notes that the program stops unless the condition holds. The path is left as it is:
+// narrowing it by every sanity check would make all later writes conditional.
+func (in *Interp) require(condition guard.Guard) {
+	if in.Guards.Mentions(condition, guard.Change|guard.Environment) {
+		in.refuse(in.Guards.Unless(in.path, condition))
+	}
+}
+
+func (in *Interp) execIf(s *syntax.If) {
+	condition := in.test(s.Test)
+	in.frame.node = s.Test
+	in.Library.Branches(condition)
+	if in.Trace != nil {
+		in.trace(s, in.Bool(condition))
+	}
+	switch {
+	case in.rejects(s.Then):
+		in.require(in.Guards.Not(condition))
+		in.block(s.Else)
+	case in.rejects(s.Else) && in.Possible(condition):
+		in.require(condition)
+		in.block(s.Then)
+	case in.rejects(s.Else) && !returns(s.Then):
+		// If the shipped program could not pass this check, it is more likely misread.
+		in.require(condition)
+	default:
+		in.Branch(condition, func() { in.block(s.Then) }, func() { in.block(s.Else) })
+	}
+}
+
+func (in *Interp) execReturn(s *syntax.Return) {
+	value := None
+	if s.Value != nil {
+		value = in.eval(s.Value)
+	}
+	in.trace(s, value)
+	f := in.frame
+	f.node = s
+	in.noteExit(in.path)
+	f.results = append(f.results, Guarded{in.path, value})
+	f.returned, in.path = in.Guards.Or(f.returned, in.path), guard.False
+}
+
+// decorate applies decorators. One that cannot be followed is taken to leave its argument working as before.
+func (in *Interp) decorate(decorators []syntax.Expr, value Value) Value {
+	for _, v := range slices.Backward(decorators) {
+		decorator := in.Plain(in.eval(v))
+		if _, unknown := decorator.(*Symbol); unknown {
+			in.Library.Escape(value)
+			continue
+		}
+		in.frame.node = v
+		switch result := in.Plain(in.Call(decorator, Positional(value))); result.(type) {
+		case *Symbol, NoneType, nil:
+		default:
+			value = result
+		}
+	}
+	return value
+}
+
+func returns(arm []syntax.Stmt) bool {
+	return slices.ContainsFunc(arm, func(statement syntax.Stmt) bool {
+		_, isReturn := statement.(*syntax.Return)
+		return isReturn
+	})
+}

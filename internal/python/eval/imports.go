@@ -1,0 +1,197 @@
+package eval
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
+)
+
+// Loader finds code. A module of the project is named by its path: a file, or a folder without __init__.py.
+type Loader interface {
+	// Top finds the first component of an absolute import.
+	Top(dotted, importer string, searchPath []string) (string, bool)
+	// Child finds a module or package in a folder. An empty name asks for the folder's own.
+	Child(dir, name string) (string, bool)
+	// Parse returns nil for a folder, or for a file that cannot be used.
+	Parse(path string) *syntax.Module
+	// Model returns the model of a library's module, or nil.
+	Model(dotted string) *Model
+	// Mentions reports whether a file holds a text, without parsing it.
+	Mentions(path, text string) bool
+	// TrainingMethod finds the one method of a name that calls backward; the file is empty if there is none.
+	TrainingMethod(name, caller string) (file, class string)
+	// Definers lists the files that may register something under a name.
+	Definers(name string) []string
+}
+
+// Model is a library's module, written for the interpreter. Only the statements that a run needs are executed.
+type Model struct {
+	Syntax *syntax.Module
+	// Definitions holds the top-level statements by the name that they bind; "*" has the star imports.
+	Definitions map[string][]syntax.Stmt
+}
+
+// Module is an imported module. Its code runs when something is first read from it:
+// most of what a project imports has no bearing on training.
+type Module struct {
+	// Name is a model's dotted name, or a project module's path.
+	Name    string
+	Syntax  *syntax.Module
+	Globals *Dict
+	IsModel bool
+
+	model   *Model
+	started bool
+	// defers says that definitions wait until they are needed; deferred lists those.
+	defers   bool
+	deferred []*lazy
+	stars    []Value
+	defined  map[string]bool
+}
+
+func newModule(name string) *Module {
+	return &Module{Name: name, Globals: &Dict{born: birth{guard: guard.True}}}
+}
+
+// ProjectModule returns the module at a path, without running it.
+func (in *Interp) ProjectModule(path string) *Module {
+	if in.modules[path] == nil {
+		in.modules[path] = newModule(path)
+	}
+	return in.modules[path]
+}
+
+// RunScript runs a file as the main program.
+func (in *Interp) RunScript(file string) {
+	module := newModule(file)
+	in.Put(module.Globals, "__name__", "__main__")
+	in.start(module, false)
+}
+
+// AddSearchPath adds a folder in which absolute imports are looked for first.
+func (in *Interp) AddSearchPath(dir string) { in.searchPath = append([]string{dir}, in.searchPath...) }
+
+func (in *Interp) start(module *Module, imported bool) {
+	if module.started || module.IsModel || in.frame.depth >= 2*maxDepth {
+		return
+	}
+	module.started = true
+	if module.Syntax = in.loader.Parse(module.Name); module.Syntax == nil {
+		return
+	}
+	if imported {
+		in.importing++
+		defer func() { in.importing-- }()
+	}
+	module.defers = imported
+	in.runTopLevel(module, module.Syntax.Body)
+}
+
+// runTopLevel runs statements of a module apart from whatever the importer is doing.
+func (in *Interp) runTopLevel(module *Module, statements []syntax.Stmt) {
+	outer, entry, pass, tries, building := in.frame, in.path, in.pass, in.tries, in.Building
+	in.path, in.pass, in.tries, in.Building = guard.True, nil, nil, 0
+	in.frame = &frame{
+		birth: birth{guard: guard.True}, module: module, isLibrary: module.IsModel,
+		slots: make([]Value, module.Syntax.Slots), depth: outer.depth + 1,
+	}
+	in.block(statements)
+	in.frame, in.path, in.pass, in.tries, in.Building = outer, entry, pass, tries, building
+}
+
+func (in *Interp) execImport(s *syntax.Import) {
+	f := in.frame
+	name := s.Module
+	if s.Member == "" && !s.Aliased {
+		name, _, _ = strings.Cut(name, ".")
+	}
+	module := in.importModule(name, s.Module, s.Level, !f.isLibrary)
+	switch {
+	case s.Member == "*":
+		f.module.stars = append(f.module.stars, module)
+		in.overrideByStar(f.module, module)
+	case s.Member == "":
+		in.bind(s.Target, module)
+		in.runIfUnused(s)
+	case s.Target.Scope == syntax.Global && in.path == guard.True && !f.isLibrary:
+		in.bind(s.Target, &lazy{name: s.Target.ID, from: module, member: s.Member})
+	default:
+		in.bind(s.Target, in.Attr(module, s.Member))
+	}
+}
+
+// overrideByStar rebinds the constants that a star import defines anew, as a local settings file does.
+func (in *Interp) overrideByStar(module *Module, star Value) {
+	other, ok := star.(*Module)
+	if !ok || other.IsModel {
+		return
+	}
+	for _, e := range module.Globals.entries {
+		if name, _ := e.key.(string); IsConstant(e.value) && !strings.HasPrefix(name, "_") && in.loader.Mentions(other.Name, name+" =") {
+			in.start(other, true)
+			in.Put(module.Globals, name, cmp.Or(in.ownGlobal(other, name), e.value))
+		}
+	}
+}
+
+// runIfUnused runs a module that the file never mentions again: it is imported for its effects.
+func (in *Interp) runIfUnused(s *syntax.Import) {
+	if in.frame.isLibrary {
+		return
+	}
+	module, ok := in.importModule(s.Module, s.Module, 0, true).(*Module)
+	if ok && !module.IsModel && !s.Aliased && !strings.Contains(in.frame.module.Syntax.File.Text[s.End:], s.Module+".") {
+		in.start(module, true)
+	}
+}
+
+// Import returns the module with an absolute name, as seen from the running project code.
+func (in *Interp) Import(dotted string) Value { return in.importModule(dotted, dotted, 0, true) }
+
+func (in *Interp) importer() string {
+	if at := in.Here(); at != nil {
+		return at.File.Path
+	}
+	return ""
+}
+
+// importModule resolves name, a prefix of the full name, which helps to choose among top-level packages.
+func (in *Interp) importModule(name, full string, level int, forProject bool) Value {
+	parts := strings.Split(name, ".")
+	var at string
+	var found bool
+	switch {
+	case level > 0:
+		dir := in.importer()
+		for range level {
+			dir = path.Dir(dir)
+		}
+		if at, found = in.loader.Child(dir, ""); name == "" {
+			parts = nil
+		}
+	case forProject:
+		if at, found = in.loader.Top(full, in.importer(), in.searchPath); found {
+			parts = parts[1:]
+		}
+	}
+	if !found && level == 0 {
+		return in.Installed(name)
+	}
+	for ; found && len(parts) > 0; parts = parts[1:] {
+		at, found = in.loader.Child(packageDir(at), parts[0])
+	}
+	if !found {
+		return in.remember("module", in.importer(), name)
+	}
+	return in.ProjectModule(at)
+}
+
+func packageDir(module string) string {
+	if path.Base(module) == "__init__.py" {
+		return path.Dir(module)
+	}
+	return module
+}

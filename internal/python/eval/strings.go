@@ -1,0 +1,315 @@
+package eval
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
+)
+
+// maxText bounds the strings that are worked out; they serve as names and paths.
+const maxText = 1024
+
+func isIdentifier(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// text returns str(value) for a constant.
+func (in *Interp) text(value Value) (string, bool) {
+	switch value := in.Concrete(value).(type) {
+	case string:
+		return value, true
+	case NoneType, bool, int64:
+		return Repr(value), true
+	case *Instance:
+		if value.Class.Method("__fspath__") != nil {
+			return in.text(in.Plain(in.CallMethod(value, "__fspath__", Args{})))
+		}
+	}
+	return "", false
+}
+
+func (in *Interp) str(value Value) Value {
+	if value == nil {
+		return ""
+	}
+	return in.Map(value, func(value Value) Value {
+		if instance, ok := value.(*Instance); ok && instance.Class.Method("__fspath__") != nil {
+			return in.CallMethod(instance, "__fspath__", Args{})
+		}
+		if class, ok := value.(*Class); ok && class.Module != nil && class.Module.IsModel {
+			return "<class '" + class.Module.Name + "." + class.Name + "'>"
+		}
+		if symbol, unknown := value.(*Symbol); ClassOf(value) == strClass || unknown && symbol.NotEmpty && symbol.Facts == nil {
+			return value
+		}
+		return in.concatenate([]Value{value})
+	})
+}
+
+// concatenate joins the texts of the parts. If one is unknown so is the result, but for its end.
+func (in *Interp) concatenate(parts []Value) Value {
+	if at := slices.IndexFunc(parts, in.choosesText); at >= 0 {
+		return in.Map(parts[at], func(part Value) Value {
+			narrowed := slices.Clone(parts)
+			narrowed[at] = part
+			return in.concatenate(narrowed)
+		})
+	}
+	var tail string
+	var unknown any
+	for _, part := range parts {
+		if _, undecided := part.(*Choice); undecided {
+			part = in.Narrow(part)
+		}
+		if text, ok := in.text(part); ok && len(tail)+len(text) <= maxText {
+			tail += text
+			continue
+		}
+		unknown, tail = pairKey{pairKey{unknown, tail}, in.keyOf(part)}, ""
+		if symbol, ok := part.(*Symbol); ok {
+			tail = symbol.Suffix
+		}
+	}
+	if unknown == nil {
+		return tail
+	}
+	result := in.remember("text", unknown, tail)
+	result.Class, result.Suffix, result.NotEmpty = strClass, tail, tail != ""
+	return result
+}
+
+// choosesText reports whether a value is one of a few constants, which is worth following into a string.
+func (in *Interp) choosesText(value Value) bool {
+	choice, ok := in.Narrow(value).(*Choice)
+	return ok && len(choice.Alternatives) <= 3 && slices.ContainsFunc(choice.Alternatives, func(alternative Guarded) bool {
+		return IsConstant(in.Concrete(alternative.Value)) && in.Guards.Shipped(alternative.Guard) != guard.False
+	}) && !in.Guards.Mentions(in.anyItem(choice.Alternatives[:1]), guard.Opaque|guard.Schedule)
+}
+
+func (in *Interp) stringArithmetic(op syntax.Operator, left, right Value) Value {
+	format, known := in.Concrete(left).(string)
+	switch {
+	case op == "+":
+		return in.concatenate([]Value{left, right})
+	case op == "%" && known:
+		if list, ok := right.(*List); ok && list.Kind == TupleKind {
+			return in.percentFormat(format, in.unpack(list, len(list.items)))
+		}
+		return in.percentFormat(format, []Value{right})
+	}
+	return in.remember(string(op), left, right)
+}
+
+func (in *Interp) percentFormat(format string, values []Value) Value {
+	var parts []Value
+	for {
+		before, after, found := strings.Cut(format, "%")
+		if parts = append(parts, before); !found {
+			return in.concatenate(parts)
+		}
+		if len(values) == 0 || after == "" || !strings.ContainsAny(after[:1], "sdi") {
+			return in.Derived()
+		}
+		parts, values, format = append(parts, values[0]), values[1:], after[1:]
+	}
+}
+
+func (in *Interp) braceFormat(format string, args Args) Value {
+	var parts []Value
+	for next := 0; ; {
+		before, after, found := strings.Cut(format, "{")
+		if parts = append(parts, before); !found {
+			return in.concatenate(parts)
+		}
+		field, rest, _ := strings.Cut(after, "}")
+		field = strings.TrimSuffix(strings.TrimSuffix(field, ":d"), ":s")
+		index, err := strconv.Atoi(field)
+		if field == "" {
+			index, next = next, next+1
+		} else if err != nil {
+			index = -1
+		}
+		value := args.Get(index, field)
+		if value == nil {
+			return in.Derived()
+		}
+		parts, format = append(parts, value), rest
+	}
+}
+
+func (in *Interp) stringItem(text string, index Value) Value {
+	characters := []rune(text)
+	if slice, ok := index.(*Slice); ok {
+		indices, known := in.bounds(slice, len(characters))
+		if !known {
+			return nil
+		}
+		part := make([]rune, len(indices))
+		for i, at := range indices {
+			part[i] = characters[at]
+		}
+		return string(part)
+	}
+	if at, ok := in.Concrete(index).(int64); ok && -int64(len(characters)) <= at && at < int64(len(characters)) {
+		return string(characters[(int(at)+len(characters))%len(characters)])
+	}
+	return nil
+}
+
+// stringMethod gets its arguments as strings; one that is missing or None is empty.
+type stringMethod func(in *Interp, self string, args []string) Value
+
+func stringMethods() map[string]nativeFunc {
+	methods := map[string]nativeFunc{
+		"format": func(in *Interp, args Args) Value {
+			if format, ok := in.Plain(args.At(0)).(string); ok {
+				return in.braceFormat(format, args.After(1))
+			}
+			return nil
+		},
+		"join":       (*Interp).join,
+		"startswith": func(in *Interp, args Args) Value { return in.affix(args, strings.HasPrefix) },
+		"endswith":   func(in *Interp, args Args) Value { return in.affix(args, strings.HasSuffix) },
+	}
+	for name, method := range constantStringMethods() {
+		methods[name] = func(in *Interp, args Args) Value {
+			texts := make([]string, max(len(args.Positional), 3))
+			for i, arg := range args.Positional {
+				text, known := in.text(in.Plain(arg))
+				if !known {
+					return in.remember(name, args.At(0), args.At(1))
+				}
+				if arg != None {
+					texts[i] = text
+				}
+			}
+			result := method(in, texts[0], texts[1:])
+			if result == texts[0] {
+				return args.At(0) // an Option stays one
+			}
+			return result
+		}
+	}
+	return methods
+}
+
+func constantStringMethods() map[string]stringMethod {
+	trim := func(cut func(string, string) string) stringMethod {
+		return func(_ *Interp, self string, args []string) Value {
+			if args[0] == "" {
+				return cut(self, " \t\n")
+			}
+			return cut(self, args[0])
+		}
+	}
+	return map[string]stringMethod{
+		"lower":      func(_ *Interp, self string, _ []string) Value { return strings.ToLower(self) },
+		"upper":      func(_ *Interp, self string, _ []string) Value { return strings.ToUpper(self) },
+		"capitalize": func(_ *Interp, self string, _ []string) Value { return capitalize(self) },
+		"title":      func(_ *Interp, self string, _ []string) Value { return title(self) },
+		"isdigit": func(_ *Interp, self string, _ []string) Value {
+			return self != "" && strings.Trim(self, "0123456789") == ""
+		},
+		"strip":        trim(strings.Trim),
+		"lstrip":       trim(strings.TrimLeft),
+		"rstrip":       trim(strings.TrimRight),
+		"removeprefix": func(_ *Interp, self string, args []string) Value { return strings.TrimPrefix(self, args[0]) },
+		"removesuffix": func(_ *Interp, self string, args []string) Value { return strings.TrimSuffix(self, args[0]) },
+		"find":         func(_ *Interp, self string, args []string) Value { return int64(strings.Index(self, args[0])) },
+		"rfind":        func(_ *Interp, self string, args []string) Value { return int64(strings.LastIndex(self, args[0])) },
+		"count":        func(_ *Interp, self string, args []string) Value { return int64(strings.Count(self, args[0])) },
+		"split":        func(in *Interp, self string, args []string) Value { return in.split(self, args, false) },
+		"rsplit":       func(in *Interp, self string, args []string) Value { return in.split(self, args, true) },
+		"replace": func(in *Interp, self string, args []string) Value {
+			if len(self)*(len(args[1])+1) > 64*maxText {
+				return in.Derived()
+			}
+			return strings.ReplaceAll(self, args[0], args[1])
+		},
+		"partition": func(in *Interp, self string, args []string) Value {
+			before, after, found := strings.Cut(self, args[0])
+			if !found {
+				return in.Tuple(self, "", "")
+			}
+			return in.Tuple(before, args[0], after)
+		},
+		"rpartition": func(in *Interp, self string, args []string) Value {
+			at := strings.LastIndex(self, args[0])
+			if at < 0 {
+				return in.Tuple("", "", self)
+			}
+			return in.Tuple(self[:at], args[0], self[at+len(args[0]):])
+		},
+	}
+}
+
+func capitalize(text string) string {
+	if text == "" {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + strings.ToLower(text[1:])
+}
+
+func title(text string) string {
+	inWord := false
+	return strings.Map(func(r rune) rune {
+		first := !inWord
+		if inWord = unicode.IsLetter(r); first {
+			return unicode.ToUpper(r)
+		}
+		return unicode.ToLower(r)
+	}, text)
+}
+
+func (in *Interp) split(text string, args []string, fromRight bool) Value {
+	separator := args[0]
+	parts := strings.Fields(text)
+	if separator != "" {
+		parts = strings.Split(text, separator)
+	}
+	if limit, err := strconv.Atoi(args[1]); err == nil && limit >= 0 && limit < len(parts) {
+		if cut := len(parts) - limit; fromRight {
+			parts = append([]string{strings.Join(parts[:cut], separator)}, parts[cut:]...)
+		} else {
+			parts = append(parts[:limit:limit], strings.Join(parts[limit:], separator))
+		}
+	}
+	list := in.NewList(ListKind)
+	for _, part := range parts {
+		list.Add(guard.True, part)
+	}
+	return list
+}
+
+func (in *Interp) join(args Args) Value {
+	const maxParts = 16
+	list := in.ToList(args.At(1))
+	live := in.Live(list)
+	if list.Sampled || len(live) > maxParts || !allCertain(live) {
+		return in.Derived()
+	}
+	var parts []Value
+	for i, item := range live {
+		if i > 0 {
+			parts = append(parts, args.At(0))
+		}
+		parts = append(parts, item.Value)
+	}
+	return in.concatenate(parts)
+}
+
+func (in *Interp) affix(args Args, has func(text, affix string) bool) Value {
+	return in.Bool(in.Where(in.expand(args.At(0)), func(self Value) guard.Guard {
+		return in.anyClass(args.At(1), func(affix Value) guard.Guard {
+			text, textKnown := self.(string)
+			if part, ok := in.Concrete(affix).(string); ok && textKnown {
+				return guard.Of(has(text, part))
+			}
+			return in.atom(guard.Opaque, "affix", self, affix)
+		})
+	}))
+}
