@@ -103,6 +103,8 @@ type Unregistered struct {
 	Container string
 	// OnlyModules says that the container has nothing else.
 	OnlyModules bool
+	// Keys are those of a dict. One that is not a known string is empty.
+	Keys []string
 	// Registered are the parameters that the module does list.
 	Registered []*Leaf
 }

@@ -234,6 +234,9 @@ func (a *application) compute() value {
 			}
 		}
 	}
+	if a.probes != nil && len(a.inputs) > 0 {
+		a.probeLayer(n.Operation, a.inputs[0])
+	}
 	return a.shape(n, results)
 }
 

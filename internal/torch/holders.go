@@ -100,6 +100,13 @@ func (w *World) examineContainer(h holder, found *event.Unregistered) {
 	if list := eval.AsList(h.held); list != nil {
 		found.Container = map[bool]string{true: "tuple", false: "list"}[list.Kind == eval.TupleKind]
 	}
+	if d := eval.AsDict(h.held); d != nil {
+		found.OnlyModules = !d.Open
+		for e := range w.in.Entries(d) {
+			key, _ := e.Key.(string)
+			found.Keys = append(found.Keys, key)
+		}
+	}
 	const maxNesting = 2
 	var layers []*eval.Instance
 	var visit func(v value, depth int)

@@ -44,6 +44,9 @@ func (k *walk) afterBackward(roots []operand) {
 	k.noteScaling()
 	k.noteLossOrigins(roots)
 	k.noteDifferentiated()
+	if k.probes != nil {
+		k.probeDerivatives()
+	}
 	if k.top == k && !k.IsGrad {
 		k.noteTrainedModes()
 		k.noteUnregistered()
@@ -53,6 +56,9 @@ func (k *walk) afterBackward(roots []operand) {
 
 // Stores implements eval.Observer.
 func (w *World) Stores(stored, holder value, store site.Store) {
+	if w.probes != nil {
+		w.probeStore(stored, holder, store)
+	}
 	if module, ok := holder.(*eval.Instance); ok {
 		w.noteAttribute(module, stored, store)
 	}

@@ -167,6 +167,9 @@ func (w *World) appendOperands(found []operand, g guard.Guard, symbol *eval.Symb
 				found = w.slabs.operands.Slice(len(t.bases))[:0]
 			}
 			found = append(found, operand{b, t, symbol})
+			if w.probes != nil {
+				w.probeRead(found[len(found)-1])
+			}
 		}
 	}
 	return found

@@ -47,6 +47,8 @@ type World struct {
 	running *walk
 	cluster cluster
 	observed
+	// probes is nil outside the trial of a fix.
+	probes  *probes
 	classes map[string]*eval.Class
 	items   map[value]value
 	slabs   struct {
