@@ -22,6 +22,7 @@ const rule = "analyzers/*"
 var mayImport = map[string]string{
 	"source":   "",
 	"syntax":   "source",
+	"summary":  "syntax",
 	"settings": "source syntax",
 	"finding":  "source",
 
@@ -29,15 +30,15 @@ var mayImport = map[string]string{
 	"guard":         "source",
 	"site":          "source syntax",
 	"event":         "source guard site",
-	"eval":          "source syntax slab guard site",
+	"eval":          "source syntax summary slab guard site",
 	"models":        "source syntax eval",
 	"host":          "source syntax settings guard site eval",
 	"torch/optable": "",
-	"torch":         "source syntax settings slab guard site event eval host torch/optable",
-	"project":       "source syntax settings eval models",
+	"torch":         "source syntax summary settings slab guard site event eval host torch/optable",
+	"project":       "source syntax summary settings eval models",
 
 	"analysis":  "source syntax finding guard site event",
-	rule:        "source syntax finding guard site event analysis",
+	rule:        "source syntax summary finding guard site event analysis",
 	"analyzers": "analysis " + rule,
 	"engine":    "source syntax settings finding guard site event eval host torch project analysis",
 
@@ -58,7 +59,7 @@ var mayImport = map[string]string{
 var forTests = []string{"cases", "check/checktest", "engine/enginetest", "invariance"}
 
 // withoutIO get their files from a source.Project.
-var withoutIO = []string{"syntax", "finding", "guard", "site", "event", "eval", "models", "host", "torch", "torch/optable", "project", "analysis", rule}
+var withoutIO = []string{"syntax", "summary", "finding", "guard", "site", "event", "eval", "models", "host", "torch", "torch/optable", "project", "analysis", rule}
 
 func layerName(folder string) string {
 	if strings.HasPrefix(folder, "analyzers/") {

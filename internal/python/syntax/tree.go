@@ -33,6 +33,8 @@ type Module struct {
 	Code
 	// Functions lists each def that is not inside another def, in source order.
 	Functions []*Function
+	// Summary is for package summary to fill.
+	Summary Cache
 
 	badStatements []Range
 	deferred      []*Deferred
@@ -61,10 +63,24 @@ type Function struct {
 	BodyRange Range
 	Params    []Param
 	Returns   Expr
+	// Summary is for package summary to fill.
+	Summary Cache
 
 	code Code
 	// unparsed is set for the functions in Module.Functions.
 	unparsed *unparsedBody
+}
+
+// Cache holds a value that follows from a tree alone, for as long as the tree lives.
+type Cache struct {
+	once  sync.Once
+	value any
+}
+
+// Get returns the value, which the first call computes.
+func (c *Cache) Get(compute func() any) any {
+	c.once.Do(func() { c.value = compute() })
+	return c.value
 }
 
 type unparsedBody struct {

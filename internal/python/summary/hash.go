@@ -1,0 +1,68 @@
+package summary
+
+import (
+	"fmt"
+	"hash/fnv"
+	"io"
+	"reflect"
+	"slices"
+
+	"gradvet/internal/python/syntax"
+)
+
+// Hash identifies a function's parameters and body. Its name, place, layout, comments,
+// docstrings and annotations are left out. It is computed anew by each call.
+func Hash(function *syntax.Function) uint64 {
+	digest := fnv.New64a()
+	writeFunction(digest, function)
+	return digest.Sum64()
+}
+
+// unhashed are the fields that hold a place or an annotation, or that follow from the rest.
+var unhashed = []string{"Range", "Annotation", "Slot"}
+
+func writeFunction(w io.Writer, function *syntax.Function) {
+	write(w, reflect.ValueOf(function.Params))
+	write(w, reflect.ValueOf(function.Code().Damaged))
+	write(w, reflect.ValueOf(function.Code().Body))
+}
+
+// write goes by reflection, so that no field of a node can be forgotten.
+func write(w io.Writer, value reflect.Value) {
+	switch value.Kind() {
+	case reflect.Interface, reflect.Pointer:
+		if value.IsNil() {
+			_, _ = io.WriteString(w, "nil;")
+		} else if function, ok := value.Interface().(*syntax.Function); ok {
+			writeFunction(w, function)
+		} else {
+			write(w, value.Elem())
+		}
+	case reflect.Slice:
+		for i := range value.Len() {
+			if item := value.Index(i); !onlyAnnotates(item.Interface()) {
+				write(w, item)
+			}
+		}
+		_, _ = io.WriteString(w, "];")
+	case reflect.Struct:
+		_, _ = io.WriteString(w, value.Type().Name()+"{")
+		for i := range value.NumField() {
+			if !slices.Contains(unhashed, value.Type().Field(i).Name) {
+				write(w, value.Field(i))
+			}
+		}
+	default:
+		_, _ = fmt.Fprintf(w, "%[1]T %#[1]v;", value.Interface())
+	}
+}
+
+// onlyAnnotates reports whether a node is `name: T`, and no field of a class.
+func onlyAnnotates(node any) bool {
+	assign, ok := node.(*syntax.Assign)
+	if !ok || assign.Value != nil {
+		return false
+	}
+	name, isName := assign.Targets[0].(*syntax.Name)
+	return !isName || name.Scope != syntax.InClass
+}
