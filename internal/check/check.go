@@ -52,7 +52,7 @@ type Result struct {
 	Findings  []Finding
 	Backwards []engine.Backward
 	Skipped   []Skipped
-	// Checked maps the absolute path of each checked Python file and notebook to its StablePath.
+	// Checked maps the absolute path of each checked file to its StablePath.
 	Checked map[string]string
 	// Repositories are the folders that stable paths start from.
 	Repositories []string
@@ -60,6 +60,16 @@ type Result struct {
 	Baselined int
 	// Failures are internal errors; the rest of the result stands.
 	Failures []error
+
+	// configs holds, for each file of Checked, the configuration that chose its rules.
+	configs map[string]*config.Config
+}
+
+// Settles reports whether the result holds all the findings of a rule in a file: the rule ran there, and nothing was skipped.
+func (r *Result) Settles(abs string, rule *analysis.Analyzer) bool {
+	settings := r.configs[abs]
+	return settings != nil && settings.Enables(rule) && !settings.IgnoresIn(abs, rule.Name) && len(r.Failures) == 0 &&
+		!slices.ContainsFunc(r.Skipped, func(skipped Skipped) bool { return skipped.Abs == abs })
 }
 
 // Engine is what a Checker needs of engine.Engine.
@@ -72,7 +82,7 @@ type Engine interface {
 type Checker struct {
 	rules     []*analysis.Analyzer
 	newEngine func() Engine
-	states    map[unitKey]*unitState
+	states    map[root]*unitState
 	installed func() settings.Versions
 }
 
@@ -84,7 +94,7 @@ func NewWith(rules []*analysis.Analyzer, newEngine func() Engine) *Checker {
 	rules = append(slices.Clip(rules), suppress.Unused)
 	slices.SortFunc(rules, func(a, b *analysis.Analyzer) int { return cmp.Compare(a.Name, b.Name) })
 	installed := sync.OnceValue(func() settings.Versions { return settings.Installed(os.Getenv) })
-	return &Checker{rules: rules, newEngine: newEngine, states: map[unitKey]*unitState{}, installed: installed}
+	return &Checker{rules: rules, newEngine: newEngine, states: map[root]*unitState{}, installed: installed}
 }
 
 // Rules lists by name every rule that a finding can have.
@@ -105,10 +115,12 @@ func (c *Checker) Check(ctx context.Context, snapshot *source.Snapshot, request 
 		return nil, err
 	}
 	c.keepStatesOf(plan.units)
-	result := &Result{Skipped: plan.unreadable, Repositories: plan.repositories, Checked: map[string]string{}}
-	gatherer := gatherer{plan: plan, result: result, seen: map[findingKey]bool{}}
+	gatherer := newGatherer(c, plan)
 	for _, unit := range plan.units {
-		outcome, err := c.run(ctx, unit, request)
+		if len(unit.targets) == 0 {
+			continue
+		}
+		outcome, err := c.run(ctx, plan, unit)
 		if err != nil {
 			return nil, err
 		}
@@ -116,36 +128,42 @@ func (c *Checker) Check(ctx context.Context, snapshot *source.Snapshot, request 
 			return nil, err
 		}
 	}
-	result.sort()
-	return result, nil
+	gatherer.result.sort()
+	return gatherer.result, nil
 }
 
 // File returns a file as Check, given the same request, sees it.
 func (c *Checker) File(snapshot *source.Snapshot, request Request, abs string) (*source.File, error) {
-	_, file, err := c.locate(snapshot, request, abs)
+	_, _, file, err := c.locate(snapshot, request, abs)
 	return file, err
 }
 
 // Describe tells what is known of the tensor at a byte offset of the Text of File(snapshot, request, abs).
 func (c *Checker) Describe(ctx context.Context, snapshot *source.Snapshot, request Request, abs string, offset int) (engine.TensorFacts, error) {
-	unit, file, err := c.locate(snapshot, request, abs)
+	plan, unit, file, err := c.locate(snapshot, request, abs)
 	if err != nil {
 		return engine.TensorFacts{}, err
 	}
-	return c.state(unit).engine.Describe(ctx, unit.tree, c.options(unit, request), file.Path, offset)
+	return c.state(unit).engine.Describe(ctx, unit.tree, c.options(plan, unit), file.Path, offset)
 }
 
-func (c *Checker) locate(snapshot *source.Snapshot, request Request, abs string) (*unit, *source.File, error) {
+func (c *Checker) locate(snapshot *source.Snapshot, request Request, abs string) (*plan, *unit, *source.File, error) {
 	plan, err := c.plan(snapshot, request)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	unit := plan.owners[abs]
-	if unit == nil {
-		return nil, nil, fmt.Errorf("%s is not among the checked files", abs)
+	for _, u := range plan.units {
+		u.tree, _ = u.listed.Uncover(c.state(u).uncovered)
+		if err := plan.addTargets(u, func(path string) bool { return !u.listed.Has(path) }); err != nil {
+			return nil, nil, nil, err
+		}
 	}
-	file, err := unit.tree.Read(unit.tree.Under(abs)[0])
-	return unit, file, err
+	found, ok := plan.targets[abs]
+	if !ok {
+		return nil, nil, nil, fmt.Errorf("%s is not among the checked files", abs)
+	}
+	file, err := found.unit.tree.Read(found.path)
+	return plan, found.unit, file, err
 }
 
 func (r *Result) sort() {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"gradvet/internal/baseline"
 	"gradvet/internal/config"
 	"gradvet/internal/engine"
 	"gradvet/internal/source"
@@ -41,39 +40,45 @@ func (c *Checker) Suspects(ctx context.Context, snapshot *source.Snapshot, reque
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Skipped: plan.unreadable, Repositories: plan.repositories, Checked: map[string]string{}}
-	g := gatherer{plan: plan, result: result, fingerprints: baseline.Fingerprints{}}
-	for _, u := range plan.units {
-		options := c.options(u, request)
-		options.Crash = &crash
+	underCrash := func(torchVersion *string, distributed **bool) {
 		switch {
 		case crash.Overrules:
-			options.TorchVersion, options.Distributed = request.Overrides.TorchVersion, nil
+			*torchVersion, *distributed = request.Overrides.TorchVersion, nil
 		case crash.Launched:
-			options.Distributed = &crash.Launched
+			*distributed = &crash.Launched
 		}
-		analysed, err := c.state(u).engine.Analyze(ctx, u.tree, options)
+	}
+	g := newGatherer(c, plan)
+	for _, u := range plan.units {
+		analysed, err := c.analyse(ctx, plan, u, func(options *engine.Options) {
+			options.Crash = &crash
+			underCrash(&options.TorchVersion, &options.Distributed)
+			for dir, nested := range options.Nested {
+				underCrash(&nested.TorchVersion, &nested.Distributed)
+				options.Nested[dir] = nested
+			}
+		})
 		if err != nil {
 			return nil, err
 		}
 		g.addSuspects(u, analysed)
 	}
-	result.sort()
-	return result, nil
+	g.result.sort()
+	return g.result, nil
 }
 
 func (g *gatherer) addSuspects(u *unit, analysed engine.Result) {
 	fingerprints := map[findingKey]string{}
 	for _, found := range analysed.Findings {
 		key := findingKey{rule: found.Rule, abs: found.At.File.Abs, start: found.At.Start, end: found.At.End}
-		if owner := g.plan.owners[key.abs]; owner != nil && owner != u {
+		if owner := g.plan.targets[key.abs].unit; owner != nil && owner != u {
 			continue
 		}
 		path := source.Relative(u.repository, key.abs)
 		if fingerprints[key] == "" {
 			fingerprints[key] = g.fingerprints.Next(found.Rule, path, found.At)
 		}
-		if g.shows(u, found) {
+		if g.governing(u, found) != nil {
 			g.result.Findings = append(g.result.Findings, Finding{found, fingerprints[key], path})
 		}
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"slices"
 
 	"gradvet/internal/baseline"
@@ -19,34 +20,44 @@ type findingKey struct {
 
 // gatherer passes the outcomes of a plan's units through the configuration, into one result.
 type gatherer struct {
+	checker      *Checker
 	plan         *plan
 	result       *Result
 	fingerprints baseline.Fingerprints
 	seen         map[findingKey]bool
+	// accepted holds the fingerprints of each baseline, by its path.
+	accepted map[string]map[string]bool
+}
+
+func newGatherer(c *Checker, p *plan) *gatherer {
+	result := &Result{Skipped: p.unreadable, Repositories: p.repositories, Checked: map[string]string{}, configs: map[string]*config.Config{}}
+	return &gatherer{checker: c, plan: p, result: result, seen: map[findingKey]bool{}, accepted: map[string]map[string]bool{}}
 }
 
 func (g *gatherer) add(u *unit, outcome outcome) error {
-	accepted, err := g.acceptedIn(u.config)
-	if err != nil {
-		return err
+	for _, path := range u.targets {
+		if err := g.loadBaseline(g.plan.targets[u.tree.Abs(path)].config.Baseline); err != nil {
+			return err
+		}
 	}
-	for _, found := range suppressed(u, outcome) {
+	for _, found := range g.suppressed(outcome) {
 		key := findingKey{found.Rule, found.At.File.Abs, found.Message, found.At.Start, found.At.End}
-		if owner := g.plan.owners[key.abs]; g.seen[key] || owner != nil && owner != u {
+		if owner := g.plan.targets[key.abs].unit; g.seen[key] || owner != nil && owner != u {
 			continue
 		}
 		g.seen[key] = true
 		// Hidden twins count too, so that a fingerprint does not depend on what is shown.
 		path := source.Relative(u.repository, key.abs)
 		fingerprint := g.fingerprints.Next(found.Rule, path, found.At)
-		if !g.shows(u, found) {
+		settings := g.governing(u, found)
+		if settings == nil || settings.IgnoresIn(key.abs, found.Rule) {
 			continue
 		}
-		if accepted[fingerprint] {
+		if g.accepted[settings.Baseline][fingerprint] {
 			g.result.Baselined++
 			continue
 		}
-		if severity, ok := u.config.Severity[found.Rule]; ok {
+		if severity, ok := settings.Severity[found.Rule]; ok {
 			found.Severity = severity
 		}
 		g.result.Findings = append(g.result.Findings, Finding{found, fingerprint, path})
@@ -61,15 +72,20 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 		prefix = source.Relative(u.repository, u.tree.Root) + "/"
 	}
 	for _, path := range u.targets {
-		g.result.Checked[u.tree.Abs(path)] = prefix + path
+		if abs := u.tree.Abs(path); source.IsCode(path) || outcome.Used[path] {
+			g.result.Checked[abs], g.result.configs[abs] = prefix+path, g.plan.targets[abs].config
+		} else if slices.Contains(u.named, abs) {
+			g.result.Skipped = append(g.result.Skipped, Skipped{abs, "none of the analysed runs uses it"})
+		}
 	}
+	isTarget := func(abs string) bool { return g.plan.targets[abs].unit == u }
 	for _, backward := range outcome.Backwards {
-		if g.plan.owners[backward.At.File.Abs] == u {
+		if isTarget(backward.At.File.Abs) {
 			g.result.Backwards = append(g.result.Backwards, backward)
 		}
 	}
 	for _, skipped := range outcome.Skipped {
-		if abs := u.tree.Abs(skipped.Path); g.plan.owners[abs] == u {
+		if abs := u.tree.Abs(skipped.Path); isTarget(abs) || isTarget(u.tree.Abs(skipped.LoadedBy)) {
 			g.result.Skipped = append(g.result.Skipped, Skipped{abs, skipped.Reason})
 		}
 	}
@@ -77,62 +93,73 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 }
 
 // suppressed drops the findings that comments silence, adds those about idle comments, and sorts them.
-func suppressed(u *unit, outcome outcome) []finding.Finding {
+func (g *gatherer) suppressed(outcome outcome) []finding.Finding {
 	filter := suppress.NewFilter(outcome.comments)
 	findings := slices.DeleteFunc(slices.Clone(outcome.Findings), filter.Silences)
 	// A comment may be idle only because the analysis of its code broke off.
-	if outcome.enabled[suppress.Unused.Name] && len(outcome.Failures) == 0 {
-		damaged := map[string]bool{}
-		for _, skipped := range outcome.Skipped {
-			damaged[skipped.Path] = true
-		}
-		for file := range outcome.comments {
-			if !damaged[file.Path] {
-				findings = append(findings, filter.Idle(file, outcome.enabled)...)
-			}
-		}
+	damaged := map[string]bool{}
+	for _, skipped := range outcome.Skipped {
+		damaged[skipped.Path], damaged[skipped.LoadedBy] = true, true
 	}
-	findings = slices.DeleteFunc(findings, func(found finding.Finding) bool {
-		return u.config.IgnoresIn(found.At.File.Abs, found.Rule)
-	})
+	for file, comments := range outcome.comments {
+		if len(comments) == 0 || damaged[file.Path] || len(outcome.Failures) > 0 {
+			continue
+		}
+		enabled := map[string]bool{}
+		for _, rule := range g.checker.rules {
+			enabled[rule.Name] = g.plan.targets[file.Abs].config.Enables(rule)
+		}
+		findings = append(findings, filter.Idle(file, enabled)...)
+	}
 	slices.SortStableFunc(findings, compareFindings)
 	return findings
 }
 
-// shows reports whether a finding touches the unit's files. One that only passes through them must not lie in an excluded file.
-func (g *gatherer) shows(u *unit, found finding.Finding) bool {
-	if g.plan.owners[found.At.File.Abs] == u {
-		return true
+// governing finds the configuration under which a finding is shown, or nil: that of its own file if that is
+// checked, and else that of a checked file that it passes through or that its run takes settings from.
+func (g *gatherer) governing(u *unit, found finding.Finding) *config.Config {
+	at := found.At.File.Abs
+	touched := []string{at}
+	if g.plan.targets[at].unit == nil {
+		if own, err := g.plan.configOf(filepath.Dir(at)); err == nil && own.Exclude.Match(at) {
+			return nil
+		}
+		for _, step := range found.Trace {
+			if step.At.File != nil {
+				touched = append(touched, step.At.File.Abs)
+			}
+		}
+		for _, path := range found.Inputs {
+			touched = append(touched, u.tree.Abs(path))
+		}
 	}
-	return !u.config.Exclude.Match(found.At.File.Abs) && slices.ContainsFunc(found.Trace, func(step finding.Step) bool {
-		return step.At.File != nil && g.plan.owners[step.At.File.Abs] != nil
-	})
+	for _, abs := range touched {
+		settings := g.plan.targets[abs].config
+		if settings != nil && settings.Enables(g.checker.Rule(found.Rule)) && (abs == at || !settings.Exclude.Match(at)) {
+			return settings
+		}
+	}
+	return nil
 }
 
-// acceptedIn gives the fingerprints in a configuration's baseline.
-func (g *gatherer) acceptedIn(settings *config.Config) (map[string]bool, error) {
-	if settings.Baseline == "" || g.plan.request.NoBaseline {
-		return nil, nil
+// loadBaseline reads the baseline at an absolute path, if there is one to obey.
+func (g *gatherer) loadBaseline(abs string) error {
+	if abs == "" || g.plan.request.NoBaseline || g.accepted[abs] != nil {
+		return nil
 	}
-	entries, err := ReadBaseline(g.plan.snapshot, settings.Baseline)
-	if errors.Is(err, fs.ErrNotExist) {
+	var entries []baseline.Entry
+	file, err := g.plan.snapshot.ReadLarge(abs)
+	if err == nil {
+		entries, err = baseline.Parse(file.Text)
+	} else if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("no such baseline: write it with --write-baseline")
 	}
 	if err != nil {
-		return nil, &config.Error{Path: settings.Baseline, Message: err.Error()}
+		return &config.Error{Path: abs, Message: err.Error()}
 	}
-	accepted := map[string]bool{}
+	g.accepted[abs] = map[string]bool{}
 	for _, entry := range entries {
-		accepted[entry.Fingerprint] = true
+		g.accepted[abs][entry.Fingerprint] = true
 	}
-	return accepted, nil
-}
-
-// ReadBaseline reads the baseline at an absolute path.
-func ReadBaseline(snapshot *source.Snapshot, abs string) ([]baseline.Entry, error) {
-	file, err := snapshot.Read(abs)
-	if err != nil {
-		return nil, err
-	}
-	return baseline.Parse(file.Text)
+	return nil
 }

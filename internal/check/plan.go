@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,14 +10,24 @@ import (
 	"gradvet/internal/source"
 )
 
-// unit is one run of the engine: the checked files of one project that share a configuration.
+// unit is one run of the engine: a project, and the files of it that are checked.
 type unit struct {
-	tree   *source.Tree
-	config *config.Config
+	root root
+	// named are the request's paths in the project, and packages the further folders that belong to it.
+	named, packages []string
+	// listed is the project as it is found; tree also has the passed-over files that its runs ask for.
+	listed, tree *source.Tree
 	// targets are the checked paths of tree.
 	targets []string
 	// repository is the folder that stable paths start from.
 	repository string
+}
+
+// target is a checked file: code, or settings that lie in a named path other than the whole project.
+type target struct {
+	unit   *unit
+	path   string
+	config *config.Config
 }
 
 // plan divides a request into units.
@@ -29,8 +40,8 @@ type plan struct {
 	overridden map[*config.Config]*config.Config
 
 	units []*unit
-	// owners maps the absolute path of each target to its unit.
-	owners       map[string]*unit
+	// targets are by absolute path.
+	targets      map[string]target
 	unreadable   []Skipped
 	repositories []string
 }
@@ -38,7 +49,7 @@ type plan struct {
 func (c *Checker) plan(snapshot *source.Snapshot, request Request) (*plan, error) {
 	p := &plan{
 		snapshot: snapshot, request: request, finder: config.NewFinder(snapshot, c.rules),
-		overridden: map[*config.Config]*config.Config{}, owners: map[string]*unit{},
+		overridden: map[*config.Config]*config.Config{}, targets: map[string]target{},
 	}
 	if request.ConfigFile != "" {
 		var err error
@@ -48,12 +59,11 @@ func (c *Checker) plan(snapshot *source.Snapshot, request Request) (*plan, error
 	} else if request.Isolated {
 		p.fixed = &config.Config{}
 	}
-	roots, named, err := p.groupByRoot()
-	if err != nil {
+	if err := p.groupByRoot(); err != nil {
 		return nil, err
 	}
-	for _, root := range roots {
-		if err := p.addProject(root, named[root]); err != nil {
+	for _, u := range p.units {
+		if err := p.open(u); err != nil {
 			return nil, err
 		}
 	}
@@ -61,61 +71,63 @@ func (c *Checker) plan(snapshot *source.Snapshot, request Request) (*plan, error
 }
 
 // groupByRoot gives a path inside a named folder to that folder's project, so that no file is analysed twice.
-func (p *plan) groupByRoot() ([]root, map[root][]string, error) {
-	var roots []root
-	named := map[root][]string{}
-	folders := map[string]root{}
+func (p *plan) groupByRoot() error {
+	byRoot, byNamed := map[root]*unit{}, map[string]*unit{}
 	for _, abs := range slices.Compact(slices.Sorted(slices.Values(p.request.Paths))) {
 		if !p.snapshot.Exists(abs) {
-			return nil, nil, fmt.Errorf("%s: no such file or folder", abs)
+			return fmt.Errorf("%s: no such file or folder", abs)
 		}
-		project, found := root{}, false
-		for folder := abs; !found && folder != filepath.Dir(folder); {
+		var u *unit
+		for folder := abs; u == nil && folder != filepath.Dir(folder); {
 			folder = filepath.Dir(folder)
-			project, found = folders[folder]
+			u = byNamed[folder]
 		}
-		if !found {
-			project = findRoot(p.snapshot, abs)
+		if u == nil {
+			project, topPackage := findRoot(p.snapshot, abs)
+			if u = byRoot[project]; u == nil {
+				u = &unit{root: project}
+				byRoot[project], p.units = u, append(p.units, u)
+			}
+			if topPackage != "" && !slices.Contains(u.packages, topPackage) {
+				u.packages = append(u.packages, topPackage)
+			}
 		}
-		folders[abs] = project
-		if named[project] == nil {
-			roots = append(roots, project)
-		}
-		named[project] = append(named[project], abs)
+		byNamed[abs], u.named = u, append(u.named, abs)
 	}
-	return roots, named, nil
+	return nil
 }
 
-func (p *plan) addProject(project root, named []string) error {
-	tree := p.snapshot.Tree(project.abs, project.depth, named)
-	repository, ok := nearestWith(p.snapshot, project.abs, repositoryMarkers)
-	if !ok {
-		repository = project.abs
-	}
-	p.repositories = append(p.repositories, repository)
-	units := map[*config.Config]*unit{}
-	for _, start := range named {
-		if err := p.noteUnreadable(tree, start); err != nil {
+// open lists a unit's project, and finds its targets.
+func (p *plan) open(u *unit) error {
+	u.listed = p.snapshot.Tree(u.root.abs, u.root.depth, slices.Concat(u.named, u.packages))
+	u.tree = u.listed
+	repository, _ := nearestWith(p.snapshot, u.root.abs, repositoryMarkers)
+	u.repository = cmp.Or(repository, u.root.abs)
+	p.repositories = append(p.repositories, u.repository)
+	for _, named := range u.named {
+		if err := p.noteUnreadable(u.tree, named); err != nil {
 			return err
 		}
-		for _, path := range tree.Under(start) {
-			if !source.IsCode(path) {
+	}
+	return p.addTargets(u, func(string) bool { return true })
+}
+
+// addTargets takes those of the files in the named paths that are wanted.
+func (p *plan) addTargets(u *unit, wanted func(path string) bool) error {
+	for _, named := range u.named {
+		for _, path := range u.tree.Under(named) {
+			// With all the code checked, settings would lead to nothing further.
+			if !source.IsCode(path) && named == u.root.abs || !wanted(path) {
 				continue
 			}
-			abs := tree.Abs(path)
-			settings, err := p.configOf(abs)
+			abs := u.tree.Abs(path)
+			settings, err := p.configOf(filepath.Dir(abs))
 			if err != nil {
 				return err
 			}
-			if p.owners[abs] != nil || p.excludes(settings, start, abs) {
-				continue
+			if p.targets[abs].unit == nil && !p.excludes(settings, named, abs) {
+				p.targets[abs], u.targets = target{u, path, settings}, append(u.targets, path)
 			}
-			if units[settings] == nil {
-				units[settings] = &unit{tree: tree, config: settings, repository: repository}
-				p.units = append(p.units, units[settings])
-			}
-			units[settings].targets = append(units[settings].targets, path)
-			p.owners[abs] = units[settings]
 		}
 	}
 	return nil
@@ -146,12 +158,12 @@ func (p *plan) noteUnreadable(tree *source.Tree, named string) error {
 	return nil
 }
 
-// configOf gives the configuration of a file, under the request's overrides.
-func (p *plan) configOf(abs string) (*config.Config, error) {
+// configOf gives the configuration of a folder, under the request's overrides.
+func (p *plan) configOf(folder string) (*config.Config, error) {
 	found := p.fixed
 	if found == nil {
 		var err error
-		if found, err = p.finder.For(filepath.Dir(abs)); err != nil {
+		if found, err = p.finder.For(folder); err != nil {
 			return nil, err
 		}
 	}

@@ -26,27 +26,28 @@ type root struct {
 	depth int
 }
 
-// findRoot finds the project of a named path.
-func findRoot(snapshot *source.Snapshot, abs string) root {
+// findRoot finds the project of a named path. If only a package shows where that is, it returns
+// the package's folder too: the folders beside it may hold anything, and are left out.
+func findRoot(snapshot *source.Snapshot, abs string) (_ root, topPackage string) {
 	folder := abs
 	if !snapshot.IsFolder(abs) {
 		folder = filepath.Dir(abs)
 	}
 	for _, markers := range [][]string{rootMarkers, weakMarkers} {
 		if marked, ok := nearestWith(snapshot, folder, markers); ok {
-			return root{abs: marked}
+			return root{abs: marked}, ""
 		}
 	}
 	for !isShared(folder) && snapshot.Exists(filepath.Join(folder, "__init__.py")) {
-		folder = filepath.Dir(folder)
+		topPackage, folder = folder, filepath.Dir(folder)
 	}
 	switch {
 	case folder == abs:
-		return root{abs: abs}
-	case isShared(folder):
-		return root{folder, 1}
+		return root{abs: abs}, ""
+	case isShared(folder) || topPackage != "":
+		return root{folder, 1}, topPackage
 	}
-	return root{folder, loneFileDepth}
+	return root{folder, loneFileDepth}, ""
 }
 
 // nearestWith looks upwards for a folder with one of the markers.

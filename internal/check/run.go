@@ -11,31 +11,27 @@ import (
 	"gradvet/internal/suppress"
 )
 
-type unitKey struct {
-	root, config string
-}
-
 // unitState is what a unit keeps from one snapshot to the next.
 type unitState struct {
 	engine Engine
 	// comments holds the suppression comments of each target of the last run.
 	comments map[*source.File][]suppress.Comment
+	// uncovered are the passed-over modules and settings files that runs have asked for.
+	uncovered []string
 }
 
-func (u *unit) key() unitKey { return unitKey{u.tree.Root, u.config.Path} }
-
 func (c *Checker) state(u *unit) *unitState {
-	if c.states[u.key()] == nil {
-		c.states[u.key()] = &unitState{engine: c.newEngine()}
+	if c.states[u.root] == nil {
+		c.states[u.root] = &unitState{engine: c.newEngine()}
 	}
-	return c.states[u.key()]
+	return c.states[u.root]
 }
 
 // keepStatesOf frees the engines of projects that are no longer checked.
 func (c *Checker) keepStatesOf(units []*unit) {
-	kept := map[unitKey]*unitState{}
+	kept := map[root]*unitState{}
 	for _, u := range units {
-		kept[u.key()] = c.states[u.key()]
+		kept[u.root] = c.states[u.root]
 	}
 	c.states = kept
 }
@@ -44,27 +40,40 @@ func (c *Checker) keepStatesOf(units []*unit) {
 type outcome struct {
 	engine.Result
 	comments map[*source.File][]suppress.Comment
-	// enabled tells of each rule whether it ran.
-	enabled map[string]bool
 }
 
-func (c *Checker) run(ctx context.Context, u *unit, request Request) (outcome, error) {
-	state := c.state(u)
-	comments, unread := readTargets(ctx, u, state.comments)
-	result, err := state.engine.Analyze(ctx, u.tree, c.options(u, request))
+func (c *Checker) run(ctx context.Context, p *plan, u *unit) (outcome, error) {
+	result, err := c.analyse(ctx, p, u, func(*engine.Options) {})
 	if err != nil {
 		return outcome{}, err
 	}
-	state.comments = comments
-	result.Skipped = slices.Concat(result.Skipped, unread)
-	enabled := map[string]bool{}
-	for _, rule := range c.rules {
-		enabled[rule.Name] = u.config.Enables(rule)
-	}
-	return outcome{result, comments, enabled}, ctx.Err()
+	state := c.state(u)
+	comments, unread := readTargets(ctx, u, state.comments)
+	state.comments, result.Skipped = comments, slices.Concat(result.Skipped, unread)
+	return outcome{result, comments}, ctx.Err()
 }
 
-// readTargets reads the checked files in parallel, for their comments and to name those that cannot be used.
+// analyse runs the engine, and again for as long as its runs ask for files that were passed over.
+// Those that a run then uses are checked like any other.
+func (c *Checker) analyse(ctx context.Context, p *plan, u *unit, adjust func(*engine.Options)) (engine.Result, error) {
+	state := c.state(u)
+	u.tree, state.uncovered = u.listed.Uncover(state.uncovered)
+	for {
+		options := c.options(p, u)
+		adjust(&options)
+		result, err := state.engine.Analyze(ctx, u.tree, options)
+		if err != nil {
+			return result, err
+		}
+		wider, found := u.tree.Uncover(result.Sought)
+		if len(found) == 0 {
+			return result, p.addTargets(u, func(path string) bool { return options.ImportedOnly[path] && result.Used[path] })
+		}
+		u.tree, state.uncovered = wider, append(state.uncovered, found...)
+	}
+}
+
+// readTargets reads the checked code in parallel, for their comments and to name those that cannot be used.
 func readTargets(ctx context.Context, u *unit, known map[*source.File][]suppress.Comment) (map[*source.File][]suppress.Comment, []engine.Skipped) {
 	comments := make(map[*source.File][]suppress.Comment, len(u.targets))
 	var unread []engine.Skipped
@@ -74,6 +83,9 @@ func readTargets(ctx context.Context, u *unit, known map[*source.File][]suppress
 	for first := range count {
 		readers.Go(func() {
 			for i := first; i < len(u.targets) && ctx.Err() == nil; i += count {
+				if !source.IsCode(u.targets[i]) {
+					continue
+				}
 				file, err := u.tree.Read(u.targets[i])
 				found, isKnown := known[file]
 				if err == nil && !isKnown {
@@ -91,23 +103,4 @@ func readTargets(ctx context.Context, u *unit, known map[*source.File][]suppress
 	}
 	readers.Wait()
 	return comments, unread
-}
-
-func (c *Checker) options(u *unit, request Request) engine.Options {
-	options := engine.Options{
-		TorchVersion: u.config.TorchVersion, Distributed: u.config.Distributed,
-		Progress: request.Progress,
-	}
-	for _, rule := range c.rules {
-		if rule != suppress.Unused && u.config.Enables(rule) {
-			options.Analyzers = append(options.Analyzers, rule)
-		}
-	}
-	for _, folder := range u.config.Src {
-		options.Src = append(options.Src, source.Relative(u.tree.Root, folder))
-	}
-	if !request.Isolated {
-		options.Installed = c.installed()
-	}
-	return options
 }

@@ -216,13 +216,18 @@ func (c *checkRun) conclude(result *check.Result, fixes fix.Outcome) error {
 	return nil
 }
 
+// reportFailures gives one line in all, unless the user has asked for stacks: one bug often stops many runs.
 func (a *app) reportFailures(failures []error) {
 	for _, failure := range failures {
-		headline, stack, _ := strings.Cut(failure.Error(), "\n")
-		a.complain(fmt.Errorf("internal error: %s", headline))
+		a.status = statusTrouble
+		headline, stack := check.DescribeFailure(failure.Error())
+		if stack == "" && len(failures) > 1 {
+			a.complain(fmt.Errorf("%s In all, %d runs broke off", headline, len(failures)))
+			return
+		}
+		a.complain(errors.New(headline))
 		for line := range strings.Lines(stack) {
 			a.say("    %s", report.Printable(strings.TrimRight(line, "\n")))
 		}
-		a.status = statusTrouble
 	}
 }

@@ -47,8 +47,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 func (a *app) run(ctx context.Context, args []string) (status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			a.complain(fmt.Errorf("internal error: %v", cause))
-			a.say("%s", debug.Stack())
+			a.reportFailures([]error{fmt.Errorf("%v\n%s", cause, debug.Stack())})
 			status = statusTrouble
 		}
 	}()

@@ -2,6 +2,8 @@
 package engine
 
 import (
+	"path"
+
 	"gradvet/internal/analysis"
 	"gradvet/internal/finding"
 	"gradvet/internal/settings"
@@ -19,10 +21,33 @@ type Options struct {
 	Src []string
 	// Distributed says whether jobs start as several processes; nil leaves it to the launch scripts.
 	Distributed *bool
+	// Nested takes the place of TorchVersion and Distributed, and adds to Src, for the roots in or below some folders.
+	Nested map[string]FolderOptions
+	// Named lists, sorted, the files that the user asks about. Launches and configurations that use them run first.
+	Named []string
+	// ImportedOnly holds files that are not scripts, and that count only once a run has read them.
+	ImportedOnly map[string]bool
 	// Crash takes a crash as a fact: findings that rest on more assumptions than usual are kept, once for each stack.
 	Crash *Crash
 	// Progress, if set, is called after each root, from any goroutine.
 	Progress func(done, total int)
+}
+
+// FolderOptions are those of Options that can differ within a project.
+type FolderOptions struct {
+	TorchVersion string
+	Src          []string
+	Distributed  *bool
+}
+
+// forFile gives the options of the nearest folder that has its own.
+func (o Options) forFile(file string) FolderOptions {
+	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if nested, ok := o.Nested[dir]; ok {
+			return nested
+		}
+	}
+	return FolderOptions{TorchVersion: o.TorchVersion, Distributed: o.Distributed}
 }
 
 // Result is the outcome for a project: one finding for each cause, sorted by place.
@@ -31,6 +56,10 @@ type Result struct {
 	// Backwards lists every backward call in the project.
 	Backwards []Backward
 	Skipped   []Skipped
+	// Used holds the files that the runs read or were launched by.
+	Used map[string]bool
+	// Sought lists the modules, by path without a suffix, and the settings files that runs looked for in vain.
+	Sought []string
 	// Failures are internal errors. Each cost one root.
 	Failures []error
 }
@@ -43,4 +72,8 @@ type Backward struct {
 }
 
 // Skipped names a file, or a part of one, that was not analysed.
-type Skipped struct{ Path, Reason string }
+type Skipped struct {
+	Path, Reason string
+	// LoadedBy is, for a configuration file, that of the root whose run loaded it.
+	LoadedBy string
+}

@@ -37,12 +37,14 @@ type session struct {
 	entered, trained map[*syntax.Function]bool
 	// reached tells, for each call on the way to a backward, whether its graph was known.
 	reached map[syntax.Node]bool
+	// read holds the files that the runs so far have read.
+	read map[string]bool
 }
 
 // Analyze runs the rules. Its only error is the context's.
 func (e *Engine) Analyze(ctx context.Context, tree source.Project, options Options) (Result, error) {
 	s := &session{
-		Engine: e, ctx: ctx, progress: options.Progress,
+		Engine: e, ctx: ctx, progress: options.Progress, read: map[string]bool{},
 		entered: map[*syntax.Function]bool{}, trained: map[*syntax.Function]bool{}, reached: map[syntax.Node]bool{},
 	}
 	e.update(tree, options)
@@ -65,6 +67,7 @@ func (e *Engine) update(tree source.Project, options Options) {
 	options.Progress = nil
 	previous := e.index
 	e.index = project.Open(tree, options.Src, previous)
+	e.index.Prefer(options.Named)
 	if !e.index.SameLayout(previous) || !reflect.DeepEqual(options, e.options) {
 		e.outcomes = map[root]*outcome{}
 	}
@@ -73,6 +76,7 @@ func (e *Engine) update(tree source.Project, options Options) {
 }
 
 func (s *session) runAll(roots []root) {
+	roots = slices.DeleteFunc(roots, func(r root) bool { return s.isLeftOut(r.file) })
 	s.roots = append(s.roots, roots...)
 	outcomes := make([]*outcome, len(roots))
 	order := longestFirst(roots)
@@ -93,11 +97,18 @@ func (s *session) runAll(roots []root) {
 		for function := range o.entered {
 			s.entered[function] = true
 		}
+		for path := range o.reads.Paths {
+			s.read[path] = true
+		}
 		maps.Copy(s.trained, o.trained)
 		for node, known := range o.reached {
 			s.reached[node] = s.reached[node] || known
 		}
 	}
+}
+
+func (s *session) isLeftOut(file *project.File) bool {
+	return s.options.ImportedOnly[file.Path] && !s.read[file.Path]
 }
 
 // longestFirst orders the roots' positions by likely cost, so that no processor is left alone with a long one at the end.
@@ -118,16 +129,28 @@ func (s *session) result() Result {
 		at   source.Span
 	}
 	best := map[cause]analysis.Judged{}
-	result := Result{Backwards: s.coverage(), Skipped: s.skipped()}
+	result := Result{Backwards: s.coverage(), Skipped: s.skipped(), Used: maps.Clone(s.read), Sought: s.index.Sought()}
 	for _, r := range s.roots {
 		o := s.outcomes[r]
 		if o.failure != nil {
 			result.Failures = append(result.Failures, fmt.Errorf("%s: %w", r.file.Path, o.failure))
 		}
+		inputs := slices.Collect(maps.Keys(o.reads.Settings))
+		if r.launch != nil {
+			inputs = append(inputs, r.launch.Sources()...)
+		}
+		for _, path := range inputs {
+			result.Used[path] = true
+		}
 		for _, judged := range o.findings {
 			key := cause{judged.Rule, judged.Cause}
-			if known, ok := best[key]; !ok || judged.Doubt < known.Doubt {
-				best[key] = judged
+			known, ok := best[key]
+			if !ok || judged.Doubt < known.Doubt {
+				known = judged
+			}
+			if judged.Doubt == known.Doubt {
+				known.Inputs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.Inputs, inputs))))
+				best[key] = known
 			}
 		}
 	}
@@ -153,27 +176,40 @@ func compareSpans(a, b source.Span) int {
 // skipped names the files that could not be read, and what does not parse in those that the analysis wanted.
 func (s *session) skipped() (skipped []Skipped) {
 	for path, err := range s.index.Unreadable {
-		skipped = append(skipped, Skipped{path, err.Error()})
+		skipped = append(skipped, Skipped{Path: path, Reason: err.Error()})
 	}
-	read := map[string]bool{}
 	for _, r := range s.roots {
-		for path := range s.outcomes[r].reads.Paths {
-			read[path] = true
+		for path, fault := range s.outcomes[r].reads.Settings {
+			if fault != nil {
+				skipped = append(skipped, Skipped{path, fault.Error(), r.file.Path})
+			}
 		}
 	}
 	for _, file := range s.index.Files {
-		if !read[file.Path] && !traitsOf(file).any() {
+		if !s.read[file.Path] && !traitsOf(file).any() {
 			continue
 		}
 		module, err := file.Parse()
 		if err != nil {
-			skipped = append(skipped, Skipped{file.Path, err.Error()})
+			skipped = append(skipped, Skipped{Path: file.Path, Reason: err.Error()})
 			continue
 		}
 		for _, damage := range module.Damage() {
-			skipped = append(skipped, Skipped{file.Path, fmt.Sprintf("the code at line %d does not parse", file.Position(int(damage.Start)).Line)})
+			skipped = append(skipped, Skipped{Path: file.Path, Reason: describeDamage(file, damage)})
 		}
 	}
 	slices.SortStableFunc(skipped, func(a, b Skipped) int { return cmp.Compare(a.Path, b.Path) })
 	return skipped
+}
+
+func describeDamage(file *project.File, damage syntax.Damage) string {
+	place := file.Place(int(damage.Start))
+	at := fmt.Sprintf("line %d", place.Line)
+	if place.Cell > 0 {
+		at = fmt.Sprintf("cell %d, %s", place.Cell, at)
+	}
+	if damage.BeyondLimits {
+		return "the code at " + at + " has a statement that is too long or too deeply nested to analyse"
+	}
+	return "the code at " + at + " does not parse"
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"gradvet/internal/analysis"
@@ -62,7 +63,7 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	o = &outcome{reads: reader.Reads, reached: map[syntax.Node]bool{}}
 	defer func() {
 		if cause := recover(); cause != nil {
-			o.failure = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+			o.failure = fmt.Errorf("%v\n%s", cause, debug.Stack())
 		}
 	}()
 
@@ -76,6 +77,9 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 		Crash: e.options.Crash.forHost(),
 	})
 	m := machine{in, torch.New(in, surroundings), surroundings}
+	for _, dir := range slices.Backward(e.options.forFile(r.file.Path).Src) {
+		in.AddSearchPath(dir)
+	}
 	in.SamplesBlocks = r.kind == moduleRoot
 	if r.shippedOnly {
 		in.Guards.KeepShipped()
@@ -122,7 +126,7 @@ func (e *Engine) distributed(r root) *bool {
 	if e.options.Crash == nil && strings.HasSuffix(r.file.Path, ".ipynb") && !containsAny(r.file.Text, []string{"notebook_launcher", "init_process_group", "ddp"}) {
 		return new(false)
 	}
-	return e.options.Distributed
+	return e.options.forFile(r.file.Path).Distributed
 }
 
 func (e *Engine) versions(reader *project.Reader, r root) settings.Versions {
@@ -138,7 +142,7 @@ func (e *Engine) versions(reader *project.Reader, r root) settings.Versions {
 	if e.options.Crash.overrules() {
 		clear(versions)
 	}
-	if version, ok := settings.ParseVersion(e.options.TorchVersion); ok {
+	if version, ok := settings.ParseVersion(e.options.forFile(r.file.Path).TorchVersion); ok {
 		versions["torch"] = settings.Range{Min: version, Max: version}
 	}
 	return versions

@@ -43,6 +43,8 @@ type Finding struct {
 	Help  string
 	// Fixes are alternatives, best first.
 	Fixes []Fix
+	// Inputs are the launch scripts and configuration files of the runs that fail so, by sorted project path.
+	Inputs []string
 	// Evidence lets a crash log be matched with the finding.
 	Evidence Evidence
 }

@@ -84,7 +84,9 @@ func (p places) textEdits(edits []finding.Edit) (map[uri.URI][]protocol.TextEdit
 		if !exact {
 			return nil, false
 		}
-		if doc := p.view.documents[at.URI]; doc != nil && strings.Contains(doc.text, "\r\n") {
+		if doc := p.view.documents[at.URI]; doc == nil {
+			edit.Text = edit.At.File.WithStoredLineEnds(edit.Text)
+		} else if strings.Contains(doc.text, "\r\n") {
 			edit.Text = strings.ReplaceAll(edit.Text, "\n", "\r\n")
 		}
 		changes[at.URI] = append(changes[at.URI], protocol.TextEdit{Range: at.Range, NewText: edit.Text})

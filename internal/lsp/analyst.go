@@ -2,9 +2,8 @@ package lsp
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -76,9 +75,8 @@ func (a *analyst) analyse(ctx, unedited context.Context, v *view) *report {
 func (a *analyst) withChecker(folder string, use func(*check.Checker) error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			a.server.log.Printf("internal error: %v\n%s", cause, debug.Stack())
 			delete(a.checkers, folder)
-			err = fmt.Errorf("internal error: %v", cause)
+			err = errors.New(a.server.logPanic(cause))
 		}
 	}()
 	if a.checkers[folder] == nil {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -64,8 +66,22 @@ func (r *report) add(scope string, result *check.Result, checker *check.Checker)
 		r.notices = append(r.notices, notice{protocol.MessageTypeInfo, fmt.Sprintf("skipped %s: %s", skipped.Abs, skipped.Reason)})
 	}
 	for _, failure := range result.Failures {
-		r.notices = append(r.notices, notice{protocol.MessageTypeWarning, "internal error: " + failure.Error()})
+		r.notices = append(r.notices, notice{protocol.MessageTypeWarning, describeFailure(failure.Error())})
 	}
+}
+
+// describeFailure words an internal error for a log, with its stack if the user has asked for that.
+func describeFailure(text string) string {
+	line, stack := check.DescribeFailure(text)
+	return strings.TrimSpace(line + "\n" + stack)
+}
+
+// logPanic records a recovered panic, and returns the line that tells the user of it.
+func (s *server) logPanic(cause any) string {
+	text := fmt.Sprintf("%v\n%s", cause, debug.Stack())
+	s.log.Print(describeFailure(text))
+	line, _ := check.DescribeFailure(text)
+	return line
 }
 
 // addFailure says why a scope has no findings. A fault in a configuration also stays marked in its file.

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -133,8 +132,7 @@ func (s *server) admit(method string) error {
 func (s *server) call(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.log.Printf("internal error: %v\n%s", cause, debug.Stack())
-			result, err = nil, jsonrpc2.Errorf(jsonrpc2.InternalError, "internal error: %v", cause)
+			result, err = nil, jsonrpc2.NewError(jsonrpc2.InternalError, s.logPanic(cause))
 		}
 	}()
 	if request.Method() == protocol.MethodCancelRequest {

@@ -9,9 +9,13 @@ import (
 // Configs picks the configuration files that a script most likely takes, when no launch says which:
 // the few YAML files with a learning rate that name the most of the project's classes between them.
 func (x *Index) Configs(script string) []string {
+	return followedBy(x.configsAmong(x.preferred, script), x.configsAmong(x.paths, script))
+}
+
+func (x *Index) configsAmong(paths []string, script string) []string {
 	const most, mostRead = 4, 200
 	var candidates []string
-	for _, name := range x.paths {
+	for _, name := range paths {
 		isYAML := strings.HasSuffix(name, ".yml") || strings.HasSuffix(name, ".yaml")
 		if len(candidates) < mostRead && isYAML && !strings.HasPrefix(name, ".") {
 			candidates = append(candidates, name)

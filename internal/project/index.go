@@ -4,10 +4,13 @@
 package project
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
@@ -27,8 +30,11 @@ type Index struct {
 	definers        func() map[string][]string
 	trainingMethods func() map[string][]method
 	scripts         []*source.File
-	launches        map[string][]*settings.Launch
-	configs         sync.Map
+	// allLaunches and launches are by script; the latter holds those that are worth a run.
+	allLaunches, launches map[string][]*settings.Launch
+	// preferred is sorted.
+	preferred []string
+	configs   sync.Map
 }
 
 // Open indexes a project. The previous index of the same project, which may be nil, lends what is still valid.
@@ -72,7 +78,7 @@ func (x *Index) SameLayout(other *Index) bool { return other != nil && x.layout 
 // File returns the Python file or notebook at a path, or nil.
 func (x *Index) File(path string) *File { return x.byPath[path] }
 
-// Parallel calls work for each number below count, on all processors.
+// Parallel calls work for each number below count, on all processors. A panic in work becomes the caller's.
 func Parallel(count int, work func(int)) {
 	next := make(chan int, count)
 	for i := range count {
@@ -80,14 +86,23 @@ func Parallel(count int, work func(int)) {
 	}
 	close(next)
 	var workers sync.WaitGroup
+	var failure atomic.Value
 	for range min(count, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					failure.Store(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+				}
+			}()
 			for i := range next {
 				work(i)
 			}
 		})
 	}
 	workers.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(cause)
+	}
 }
 
 func (x *Index) findDefiners() map[string][]string {

@@ -20,7 +20,7 @@ func (x *Index) readLaunches(previous *Index) {
 	Parallel(len(scripts), func(i int) { texts[i], _ = x.Read(scripts[i]) })
 	// One script can call another, so a change in any of them renews all.
 	if x.SameLayout(previous) && slices.Equal(previous.scripts, texts) {
-		x.scripts, x.launches = texts, previous.launches
+		x.scripts, x.allLaunches, x.launches = texts, previous.allLaunches, previous.launches
 		return
 	}
 	Parallel(len(scripts), func(i int) { found[i] = settings.LaunchesIn(x.Project, scripts[i]) })
@@ -32,14 +32,45 @@ func (x *Index) readLaunches(previous *Index) {
 			}
 		}
 	}
+	x.scripts, x.allLaunches, x.launches = texts, byScript, map[string][]*settings.Launch{}
 	for script, launches := range byScript {
-		byScript[script] = distinct(launches)
+		x.launches[script] = distinct(launches)
 	}
-	x.scripts, x.launches = texts, byScript
+}
+
+// Prefer puts first, in Launches and Configs, those that use one of some sorted paths. It must come before any run.
+func (x *Index) Prefer(paths []string) { x.preferred = paths }
+
+func (x *Index) isPreferred(path string) bool {
+	_, found := slices.BinarySearch(x.preferred, path)
+	return found
+}
+
+func (x *Index) usesPreferred(launch *settings.Launch) bool {
+	return slices.ContainsFunc(launch.Sources(), x.isPreferred) || slices.ContainsFunc(launch.Args, func(word settings.Word) bool {
+		text := word.Text[strings.IndexByte(word.Text, '=')+1:]
+		return settings.IsConfig(text) && slices.ContainsFunc(settings.FindFiles(x, launch.Dir, text), x.isPreferred)
+	})
+}
+
+// followedBy adds to first what only rest has.
+func followedBy[T comparable](first, rest []T) []T {
+	for _, item := range rest {
+		if !slices.Contains(first, item) {
+			first = append(first, item)
+		}
+	}
+	return first
 }
 
 // Launches returns the few ways of starting a script that differ the most.
-func (x *Index) Launches(script string) []*settings.Launch { return x.launches[script] }
+func (x *Index) Launches(script string) []*settings.Launch {
+	if len(x.preferred) == 0 {
+		return x.launches[script]
+	}
+	preferred := slices.DeleteFunc(slices.Clone(x.allLaunches[script]), func(launch *settings.Launch) bool { return !x.usesPreferred(launch) })
+	return followedBy(distinct(preferred), x.launches[script])
+}
 
 // distinct picks, one after the other, the launch with the most features that those before it lack.
 func distinct(launches []*settings.Launch) (picked []*settings.Launch) {

@@ -20,6 +20,8 @@ type layout struct {
 	byName map[string][]string
 	// tops caches Top, which every run asks the same.
 	tops sync.Map
+	// sought holds the modules, as keys of modules, and the settings files that were looked for in vain.
+	sought sync.Map
 }
 
 type importKey struct{ dotted, importer, searchPath string }
@@ -58,7 +60,20 @@ func newLayout(paths, src []string) *layout {
 // Child finds a module or a package in a folder. An empty name asks for the folder's own.
 func (l *layout) Child(dir, name string) (string, bool) {
 	module, ok := l.modules[path.Join(dir, name)]
+	if !ok {
+		l.seek(path.Join(dir, name))
+	}
 	return module, ok
+}
+
+func (l *layout) seek(name string) { l.sought.LoadOrStore(name, true) }
+
+// Sought lists the modules, by path without a suffix, and the settings files that runs have looked for and that the project lacks.
+func (l *layout) Sought() (names []string) {
+	for name := range l.sought.Range {
+		names = append(names, name.(string))
+	}
+	return names
 }
 
 func (l *layout) isPackage(dir string) bool { return strings.HasSuffix(l.modules[dir], "__init__.py") }
@@ -70,7 +85,7 @@ var frameworks = []string{"transformers", "diffusers", "accelerate", "peft"}
 // Top finds the first component of an absolute import.
 func (l *layout) Top(dotted, importer string, searchPath []string) (string, bool) {
 	first, _, _ := strings.Cut(dotted, ".")
-	if first == "torch" || len(l.byName[first]) == 0 {
+	if first == "torch" {
 		return "", false
 	}
 	if slices.Contains(frameworks, first) && !strings.Contains("/"+importer, "/"+first+"/") {
@@ -99,12 +114,20 @@ func (l *layout) search(first, dotted, importer string, searchPath []string) str
 			break
 		}
 	}
+	whole := strings.ReplaceAll(dotted, ".", "/")
+	for _, dir := range dirs {
+		if l.modules[path.Join(dir, whole)] == "" {
+			l.seek(path.Join(dir, whole))
+		}
+	}
+	if len(l.byName[first]) == 0 {
+		return ""
+	}
 	// A modelled library is the installed one, unless the project has a copy where Python looks.
 	modelled := models.Find(first) != nil
 	if !modelled {
 		dirs = append(append(dirs, packages...), l.elsewhere(first, dotted)...)
 	}
-	whole := strings.ReplaceAll(dotted, ".", "/")
 	for _, wanted := range []string{whole, first} {
 		for _, dir := range dirs {
 			top := l.modules[path.Join(dir, first)]

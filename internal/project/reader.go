@@ -26,11 +26,13 @@ type Reads struct {
 	definers map[string][]string
 	// methods is keyed by name and caller.
 	methods map[[2]string]method
+	// Settings holds the configuration files that were loaded, each with why it cannot be used, or nil.
+	Settings map[string]error
 }
 
 // NewReader returns a reader that has read nothing yet.
 func (x *Index) NewReader() *Reader {
-	return &Reader{x, Reads{map[string]*source.File{}, map[string][]string{}, map[[2]string]method{}}}
+	return &Reader{x, Reads{map[string]*source.File{}, map[string][]string{}, map[[2]string]method{}, map[string]error{}}}
 }
 
 // Paths yields the files that the run read.
@@ -115,6 +117,10 @@ func (r *Reader) Find(pattern, dir string) []string {
 	if found := settings.FindFiles(r.Index, dir, pattern); len(found) > 0 {
 		return found
 	}
+	if !strings.Contains(pattern, "*") {
+		r.seek(path.Join(dir, pattern))
+		r.seek(path.Clean(pattern))
+	}
 	// The working folder is often not what it seems, so try the path's end.
 	end := "/" + strings.TrimLeft(path.Clean(strings.TrimPrefix(pattern, "*")), "./")
 	var found []string
@@ -127,7 +133,7 @@ func (r *Reader) Find(pattern, dir string) []string {
 }
 
 // shared computes something of the project once for all runs, and notes for each what that read.
-func shared[T any](r *Reader, key string, compute func(source.Project) T) T {
+func shared[T any](r *Reader, key string, compute func(*Reader) T) T {
 	entry, ok := r.configs.Load(key)
 	if !ok {
 		entry, _ = r.configs.LoadOrStore(key, sync.OnceValues(func() (T, Reads) {
@@ -137,24 +143,38 @@ func shared[T any](r *Reader, key string, compute func(source.Project) T) T {
 	}
 	result, reads := entry.(func() (T, Reads))()
 	maps.Copy(r.Reads.files, reads.files)
+	maps.Copy(r.Reads.Settings, reads.Settings)
 	return result
 }
 
 // Load implements host.Files.
 func (r *Reader) Load(path string) *settings.Value {
-	return shared(r, "file "+path, func(project source.Project) *settings.Value {
-		loaded, _ := settings.Load(project, path)
+	return shared(r, "file "+path, func(own *Reader) *settings.Value {
+		loaded, _ := settings.Load(own, path)
+		own.noteSettings(own.Reads, loaded)
 		return loaded
 	})
 }
 
 // Compose implements host.Files.
 func (r *Reader) Compose(dir, name string, overrides []settings.Word) *settings.Value {
-	composed, _ := settings.ComposeHydra(r, dir, name, overrides)
+	own := r.NewReader()
+	composed, _ := settings.ComposeHydra(own, dir, name, overrides)
+	maps.Copy(r.Reads.files, own.Reads.files)
+	r.noteSettings(own.Reads, composed)
 	return composed
+}
+
+// noteSettings records the files that a configuration was built from. Only one that is not whole can have a broken file.
+func (r *Reader) noteSettings(builtFrom Reads, built *settings.Value) {
+	for path := range builtFrom.files {
+		if r.Reads.Settings[path] = nil; built == nil || built.Partial {
+			r.Reads.Settings[path] = settings.Fault(r.Index, path)
+		}
+	}
 }
 
 // Pins returns the versions that the project asks for, for code in a folder.
 func (r *Reader) Pins(dir string) settings.Versions {
-	return shared(r, "pins "+dir, func(project source.Project) settings.Versions { return settings.Pins(project, dir) })
+	return shared(r, "pins "+dir, func(own *Reader) settings.Versions { return settings.Pins(own, dir) })
 }

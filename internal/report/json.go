@@ -101,7 +101,7 @@ func (r *Report) jsonFinding(found check.Finding) jsonFinding {
 	for _, fix := range found.Fixes {
 		edits := []jsonEdit{}
 		for _, edit := range fix.Edits {
-			edits = append(edits, jsonEdit{r.jsonPlace(edit.At), edit.Text})
+			edits = append(edits, jsonEdit{r.jsonPlace(edit.At), edit.At.File.WithStoredLineEnds(edit.Text)})
 		}
 		entry.Fixes = append(entry.Fixes, jsonFix{fix.Title, fix.Safe, edits})
 	}

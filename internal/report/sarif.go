@@ -63,7 +63,8 @@ func (r *Report) sarifInvocation() object {
 		})
 	}
 	for _, failure := range r.Failures {
-		notifications = append(notifications, object{"level": "error", "message": sarifMessage(failure.Error())})
+		line, _ := check.DescribeFailure(failure.Error())
+		notifications = append(notifications, object{"level": "error", "message": sarifMessage(line)})
 	}
 	return object{"executionSuccessful": len(r.Failures) == 0, "toolExecutionNotifications": notifications}
 }
@@ -115,7 +116,7 @@ func (r *Report) sarifChanges(fix finding.Fix) []object {
 		if replacements[file] == nil {
 			files = append(files, file)
 		}
-		replacements[file] = append(replacements[file], object{"deletedRegion": sarifRegion(edit.At), "insertedContent": object{"text": edit.Text}})
+		replacements[file] = append(replacements[file], object{"deletedRegion": sarifRegion(edit.At), "insertedContent": object{"text": file.WithStoredLineEnds(edit.Text)}})
 	}
 	var changes []object
 	for _, file := range files {

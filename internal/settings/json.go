@@ -3,6 +3,7 @@ package settings
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -23,13 +24,15 @@ func parseJSON(file *source.File) (*Value, error) {
 	r := jsonReader{json.NewDecoder(strings.NewReader(file.Text)), file}
 	r.UseNumber()
 	root, err := r.value(r.nextOffset(), 0)
-	if err != nil {
-		return nil, err
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	} else if err == nil {
+		if _, err = r.Token(); errors.Is(err, io.EOF) {
+			return root, nil
+		}
+		err = errAfterJSON
 	}
-	if _, err := r.Token(); !errors.Is(err, io.EOF) {
-		return nil, errAfterJSON
-	}
-	return root, nil
+	return nil, fmt.Errorf("json: line %d: %w", file.Position(int(r.InputOffset())).Line, err)
 }
 
 func (r jsonReader) nextOffset() int {

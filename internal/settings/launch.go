@@ -1,6 +1,11 @@
 package settings
 
-import "gradvet/internal/source"
+import (
+	"maps"
+	"slices"
+
+	"gradvet/internal/source"
+)
 
 // Launch is one command of the project that starts one of its Python files.
 type Launch struct {
@@ -19,6 +24,19 @@ type Launch struct {
 	// Strategy is accelerate's distributed_type, if its options or its file give one: NO, MULTI_GPU, DEEPSPEED, FSDP and so on.
 	Strategy string
 	At       source.Span
+	// Entry is the project path of the script or Markdown file that leads to the command.
+	Entry string
+}
+
+// Sources lists the project paths of the scripts that the command and its words come from. A path may come twice.
+func (l *Launch) Sources() []string {
+	paths := []string{l.Entry}
+	for _, word := range slices.AppendSeq(append(slices.Clone(l.Args), Word{At: l.At}), maps.Values(l.Env)) {
+		if word.At.File != nil {
+			paths = append(paths, word.At.File.Path)
+		}
+	}
+	return paths
 }
 
 // Word is one argument after expansion.

@@ -60,6 +60,9 @@ func launchesIn(p source.Project, paths pathList, name string) []Launch {
 	} else {
 		sh.runMarkdown(file)
 	}
+	for i := range sh.found.launches {
+		sh.found.launches[i].Entry = name
+	}
 	return sh.found.launches
 }
 

@@ -3,6 +3,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"unicode/utf8"
 
@@ -29,11 +30,26 @@ var (
 // Load reads a configuration by its file's extension. It merges the files that a Python
 // config names in _base_, or a YAML one in _BASE_; it leaves ${references} to Resolve.
 func Load(p source.Project, path string) (*Value, error) {
-	value, err := (&loader{project: p, loaded: map[string]*Value{}, sizes: sizes{}}).load(path)
+	value, err := newLoader(p).load(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return value, nil
+}
+
+// Fault says why a configuration file cannot be used. It is nil for a file that is missing, or is data by its size or format.
+func Fault(p source.Project, path string) error {
+	_, err := newLoader(p).load(path)
+	for _, harmless := range []error{fs.ErrNotExist, source.ErrTooLarge, errTooLarge, errTooDeep, errFormat} {
+		if errors.Is(err, harmless) {
+			return nil
+		}
+	}
+	return err
+}
+
+func newLoader(p source.Project) *loader {
+	return &loader{project: p, loaded: map[string]*Value{}, sizes: sizes{}}
 }
 
 type loader struct {

@@ -20,27 +20,34 @@ import (
 const (
 	MaxSourceSize   = 2 << 20
 	MaxNotebookSize = 100 << 20
+	// MaxLargeSize is the limit of Snapshot.ReadLarge.
+	MaxLargeSize = MaxNotebookSize
 )
 
-var (
-	errSourceTooLarge   = errors.New("larger than 2 MiB")
-	errNotebookTooLarge = errors.New("larger than 100 MiB")
-	errBinary           = errors.New("not text: it holds NUL bytes")
-)
+// ErrTooLarge is wrapped by the error for a file over its limit.
+var ErrTooLarge = errors.New("larger")
 
-func checkSize(path string, size int64) error {
-	switch {
-	case IsNotebook(path) && size > MaxNotebookSize:
-		return errNotebookTooLarge
-	case !IsNotebook(path) && size > MaxSourceSize:
-		return errSourceTooLarge
+var errBinary = errors.New("not text: it holds NUL bytes")
+
+func sizeLimit(path string) int64 {
+	if IsNotebook(path) {
+		return MaxNotebookSize
+	}
+	return MaxSourceSize
+}
+
+func checkSize(size, limit int64) error {
+	if size > limit {
+		return fmt.Errorf("%w than %d MiB", ErrTooLarge, limit>>20)
 	}
 	return nil
 }
 
 // Decode builds a File from bytes as they are stored.
-func Decode(path string, raw []byte) (*File, error) {
-	if err := checkSize(path, int64(len(raw))); err != nil {
+func Decode(path string, raw []byte) (*File, error) { return decode(path, raw, sizeLimit(path)) }
+
+func decode(path string, raw []byte, limit int64) (*File, error) {
+	if err := checkSize(int64(len(raw)), limit); err != nil {
 		return nil, err
 	}
 	text, _, err := toUTF8(path, raw)
@@ -48,7 +55,7 @@ func Decode(path string, raw []byte) (*File, error) {
 		return nil, err
 	}
 	if !IsNotebook(path) {
-		return NewFile(path, normalizeLineEnds(string(text))), nil
+		return withAnyLineEnds(path, string(text)), nil
 	}
 	cells, err := parseNotebook(text)
 	if err != nil {
@@ -161,6 +168,14 @@ func declaredCharset(raw []byte) (encoding.Encoding, error) {
 
 func isASCII(raw []byte) bool {
 	return !bytes.ContainsFunc(raw, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// withAnyLineEnds builds a File that remembers how the text's first line ends.
+func withAnyLineEnds(path, text string) *File {
+	file := NewFile(path, normalizeLineEnds(text))
+	first, _, _ := strings.Cut(text, "\n")
+	file.lineEnd = lineEndNear([]byte(text[:min(len(first)+1, len(text))]), 0)
+	return file
 }
 
 func normalizeLineEnds(text string) string {

@@ -32,8 +32,8 @@ func exists(abs string) bool {
 	return err == nil
 }
 
-// readRegular reads a file within the size limits. It never opens a pipe or a device, which could block.
-func readRegular(abs string) ([]byte, fs.FileInfo, error) {
+// readRegular reads a file within a size limit. It never opens a pipe or a device, which could block.
+func readRegular(abs string, limit int64) ([]byte, fs.FileInfo, error) {
 	info, err := os.Stat(abs)
 	if err != nil {
 		return nil, nil, Reason(err)
@@ -41,7 +41,7 @@ func readRegular(abs string) ([]byte, fs.FileInfo, error) {
 	if !info.Mode().IsRegular() {
 		return nil, nil, errNotRegular
 	}
-	if err := checkSize(abs, info.Size()); err != nil {
+	if err := checkSize(info.Size(), limit); err != nil {
 		return nil, nil, err
 	}
 	file, err := os.Open(abs)
@@ -50,7 +50,7 @@ func readRegular(abs string) ([]byte, fs.FileInfo, error) {
 	}
 	defer func() { _ = file.Close() }()
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := content.ReadFrom(io.LimitReader(file, MaxNotebookSize+1)); err != nil {
+	if _, err := content.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
 		return nil, nil, Reason(err)
 	}
 	return content.Bytes(), info, nil
@@ -77,7 +77,10 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 }
 
 // fileKey names a file within one project: the same file has another Path in another.
-type fileKey struct{ abs, path string }
+type fileKey struct {
+	abs, path string
+	sizeLimit int64
+}
 
 type loaded struct {
 	file *File
@@ -128,10 +131,10 @@ func (h *history) load(key fileKey) loaded {
 			defer h.oneLarge.Unlock()
 		}
 	}
-	raw, info, err := readRegular(key.abs)
+	raw, info, err := readRegular(key.abs, key.sizeLimit)
 	var file *File
 	if err == nil {
-		file, err = Decode(key.path, raw)
+		file, err = decode(key.path, raw, key.sizeLimit)
 	}
 	if err != nil {
 		h.mu.Lock()

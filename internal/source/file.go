@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -19,6 +20,8 @@ type File struct {
 	// Abs is the file's absolute path; empty for a file of a Memory project.
 	Abs string
 
+	// lineEnd is how the stored text ends its lines; empty stands for LF.
+	lineEnd string
 	// notebook is nil for other files.
 	notebook *notebook
 
@@ -45,6 +48,11 @@ func (f *File) Written() string {
 		return f.notebook.written
 	}
 	return f.Text
+}
+
+// WithStoredLineEnds gives new text, which has LF line ends, those of the file as it is stored.
+func (f *File) WithStoredLineEnds(text string) string {
+	return strings.ReplaceAll(text, "\n", cmp.Or(f.lineEnd, "\n"))
 }
 
 // LineCount counts the lines of Text, the empty one after a final newline included.
@@ -77,7 +85,7 @@ func (f *File) Place(offset int) Place {
 }
 
 func (f *File) sameContent(other *File) bool {
-	return f.Written() == other.Written() && slices.Equal(f.Cells(), other.Cells())
+	return f.Written() == other.Written() && f.lineEnd == other.lineEnd && slices.Equal(f.Cells(), other.Cells())
 }
 
 func (f *File) lines() []int {

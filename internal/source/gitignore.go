@@ -21,7 +21,7 @@ type ignoreRules []ignoreRule
 
 // with adds the rules of a file that governs dir. A file that cannot be read adds none.
 func (rules ignoreRules) with(dir, file string) ignoreRules {
-	raw, _, err := readRegular(file)
+	raw, _, err := readRegular(file, MaxSourceSize)
 	if err != nil {
 		return rules
 	}

@@ -26,7 +26,7 @@ var magics = sync.OnceValue(func() magicPatterns {
 // What a cell leaves open is dropped too, so that it cannot swallow the next cell.
 func withoutMagics(cell string) string {
 	out := []byte(cell)
-	if trimmed := strings.TrimLeft(cell, " \t\n"); strings.HasPrefix(trimmed, "%%") &&
+	if trimmed := strings.TrimLeft(cell, " \t\f\n"); strings.HasPrefix(trimmed, "%%") &&
 		!slices.Contains(pythonCellMagics, strings.Fields(trimmed)[0]) {
 		blank(out)
 		return string(out)

@@ -53,12 +53,12 @@ func joinCells(path string, cells []Cell) (*File, error) {
 			continue
 		}
 		text := normalizeLineEnds(cell.Text)
-		if written.Len()+len(text) > MaxSourceSize {
-			return nil, fmt.Errorf("its code is %w", errSourceTooLarge)
+		if err := checkSize(int64(written.Len()+len(text)), MaxSourceSize); err != nil {
+			return nil, fmt.Errorf("its code is %w", err)
 		}
 		ranges = append(ranges, CellRange{i + 1, written.Len(), written.Len() + len(text)})
 		written.WriteString(text + "\n")
-		python.WriteString(withoutMagics(text) + "\n")
+		python.WriteString(withoutMagics(withoutMargin(text)) + "\n")
 	}
 	return &File{Path: path, Text: python.String(), notebook: &notebook{written.String(), ranges}}, nil
 }

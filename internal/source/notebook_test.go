@@ -81,6 +81,11 @@ func TestMagicsBecomePython(t *testing.T) {
 		"a = (b\n% c\n!= d)":         "a = (b\n% c\n!= d)",
 		"a = b \\\n% c":              "a = b \\\n% c",
 		"s = '''\n%d\n'''\n!ls":      "s = '''\n%d\n'''\n__",
+		"\n  if a:\n    b\nc":        "\n \fif a:\n \f  b\nc",
+		">>> if a:\n...  !ls":        "   \fif a:\n   \f __",
+		"In [1]: a\n   ...: b":       "       \fa\n       \fb",
+		"a\nb\n...":                  "a\nb\n...",
+		"  %%bash\n  ls (":           "\n",
 		"a != b  # why?":             "a != b  # why?",
 		"x = 1\nf(a,\n  'half typed": "x = 1\n__\n",
 	} {

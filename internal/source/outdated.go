@@ -22,7 +22,8 @@ func (s *Snapshot) Outdated() bool {
 		}
 		return is.file != was.file && !is.file.sameContent(was.file)
 	}) || s.disk.listings.any(func(key walkKey, was listing) bool {
-		return !slices.Equal(now.list(key.root, key.depth).paths, was.paths)
+		is := now.list(key.root, key.depth)
+		return !slices.Equal(is.paths, was.paths) || !maps.Equal(is.hidden, was.hidden)
 	})
 }
 

@@ -17,8 +17,8 @@ type Snapshot struct {
 }
 
 type overlay struct {
-	build func(path string) (*File, error)
-	files memo[string, loaded]
+	build func(fileKey) (*File, error)
+	files memo[fileKey, loaded]
 }
 
 // NewSnapshot starts with the disk alone.
@@ -29,28 +29,28 @@ func NewSnapshot() *Snapshot {
 // WithText puts an editor's text in the place of a file, which need not exist.
 // The text of a .ipynb file is its JSON.
 func (s *Snapshot) WithText(abs, text string) *Snapshot {
-	return s.with(abs, func(path string) (*File, error) {
-		if IsNotebook(path) {
-			return Decode(path, []byte(text))
+	return s.with(abs, func(key fileKey) (*File, error) {
+		if IsNotebook(key.path) {
+			return Decode(key.path, []byte(text))
 		}
-		if err := checkSize(path, int64(len(text))); err != nil {
+		if err := checkSize(int64(len(text)), key.sizeLimit); err != nil {
 			return nil, err
 		}
-		return NewFile(path, normalizeLineEnds(strings.TrimPrefix(text, utf8Mark))), nil
+		return withAnyLineEnds(key.path, strings.TrimPrefix(text, utf8Mark)), nil
 	})
 }
 
 // WithBytes is WithText for content that is still to be decoded.
 func (s *Snapshot) WithBytes(abs string, raw []byte) *Snapshot {
-	return s.with(abs, func(path string) (*File, error) { return Decode(path, raw) })
+	return s.with(abs, func(key fileKey) (*File, error) { return decode(key.path, raw, key.sizeLimit) })
 }
 
 // WithNotebook puts an editor's cells, of every kind, in the place of a .ipynb file. It keeps the slice.
 func (s *Snapshot) WithNotebook(abs string, cells []Cell) *Snapshot {
-	return s.with(abs, func(path string) (*File, error) { return joinCells(path, cells) })
+	return s.with(abs, func(key fileKey) (*File, error) { return joinCells(key.path, cells) })
 }
 
-func (s *Snapshot) with(abs string, build func(path string) (*File, error)) *Snapshot {
+func (s *Snapshot) with(abs string, build func(fileKey) (*File, error)) *Snapshot {
 	next := s.Without(abs)
 	next.overlays[abs] = &overlay{build: build}
 	return next
@@ -87,13 +87,20 @@ func (s *Snapshot) stat(abs string) fs.FileInfo {
 }
 
 // Read decodes a file outside any project; its Path is its base name.
-func (s *Snapshot) Read(abs string) (*File, error) { return s.read(fileKey{abs, filepath.Base(abs)}) }
+func (s *Snapshot) Read(abs string) (*File, error) {
+	return s.read(fileKey{abs, filepath.Base(abs), sizeLimit(abs)})
+}
+
+// ReadLarge is Read for a file that gradvet writes itself, and that may be far larger than source.
+func (s *Snapshot) ReadLarge(abs string) (*File, error) {
+	return s.read(fileKey{abs, filepath.Base(abs), MaxLargeSize})
+}
 
 func (s *Snapshot) read(key fileKey) (*File, error) {
 	var result loaded
 	if buffer := s.overlays[key.abs]; buffer != nil {
-		result = buffer.files.get(key.path, func() loaded {
-			file, err := buffer.build(key.path)
+		result = buffer.files.get(key, func() loaded {
+			file, err := buffer.build(key)
 			if err != nil {
 				return loaded{err: err}
 			}

@@ -109,7 +109,7 @@ func TestSnapshotsKeepFilesWhileUnchanged(t *testing.T) {
 	}
 	first := source.NewSnapshot()
 	fileA, fileB, fileOld := read(first, "a.py"), read(first, "b.py"), read(first, "old.py")
-	if read(first.WithText(a, "a\n"), "a.py") != fileA || read(first.Refreshed(), "b.py") != fileB || read(first.Refreshed(), "old.py") != fileOld {
+	if read(first.WithText(a, "a\r\n"), "a.py") != fileA || read(first.Refreshed(), "b.py") != fileB || read(first.Refreshed(), "old.py") != fileOld {
 		t.Error("the same content gave a new File")
 	}
 

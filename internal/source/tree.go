@@ -2,6 +2,7 @@ package source
 
 import (
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,8 @@ type Tree struct {
 
 	snapshot *Snapshot
 	paths    []string
+	// hidden are the files and folders that Paths leaves out until a program asks for them.
+	hidden map[string]bool
 	// scripts maps the path with .py, by which the analysis knows it, to a Python file that has no suffix.
 	scripts map[string]string
 }
@@ -25,7 +28,7 @@ type Tree struct {
 // The named files and folders, which lie under root, are part of it even where they would be passed over.
 func (s *Snapshot) Tree(root string, depth int, named []string) *Tree {
 	found := s.list(root, depth)
-	tree := &Tree{Root: root, Unreadable: slices.Clip(found.unreadable), snapshot: s, paths: found.paths, scripts: map[string]string{}}
+	tree := &Tree{Root: root, Unreadable: slices.Clip(found.unreadable), snapshot: s, paths: found.paths, hidden: maps.Clone(found.hidden), scripts: map[string]string{}}
 	var added []string
 	for _, abs := range named {
 		added = append(added, tree.admit(abs)...)
@@ -35,12 +38,30 @@ func (s *Snapshot) Tree(root string, depth int, named []string) *Tree {
 			added = append(added, rel)
 		}
 	}
-	if added = slices.DeleteFunc(added, tree.has); len(added) > 0 {
-		tree.paths = slices.Concat(tree.paths, added)
-		slices.Sort(tree.paths)
-		tree.paths = slices.Compact(tree.paths)
-	}
+	tree.add(added)
 	return tree
+}
+
+func (t *Tree) add(paths []string) {
+	if paths = slices.DeleteFunc(paths, t.Has); len(paths) > 0 {
+		t.paths = slices.Concat(t.paths, paths)
+		slices.Sort(t.paths)
+		t.paths = slices.Compact(t.paths)
+	}
+}
+
+// folder lists a folder of the project by itself, so that it does not matter whether it is passed over.
+func (t *Tree) folder(rel string, depth int) []string {
+	found := t.snapshot.list(t.Abs(rel), depth)
+	t.Unreadable = append(t.Unreadable, found.unreadable...)
+	for inner := range found.hidden {
+		t.hidden[path.Join(rel, inner)] = true
+	}
+	paths := make([]string, len(found.paths))
+	for i, inner := range found.paths {
+		paths[i] = path.Join(rel, inner)
+	}
+	return paths
 }
 
 // admit lists what a named path adds to the project.
@@ -50,16 +71,10 @@ func (t *Tree) admit(abs string) []string {
 	case abs == t.Root:
 		return nil
 	case t.snapshot.IsFolder(abs):
-		found := t.snapshot.list(abs, 0)
-		t.Unreadable = append(t.Unreadable, found.unreadable...)
-		paths := make([]string, len(found.paths))
-		for i, inner := range found.paths {
-			paths[i] = rel + "/" + inner
-		}
-		return paths
+		return t.folder(rel, 0)
 	case IsWanted(rel):
 		return []string{rel}
-	case !t.has(rel+".py") && t.isScript(abs):
+	case !t.Has(rel+".py") && t.isScript(abs):
 		t.scripts[rel+".py"] = abs
 		return []string{rel + ".py"}
 	}
@@ -78,7 +93,8 @@ func (t *Tree) isScript(abs string) bool {
 	return strings.HasPrefix(first, "#!") && strings.Contains(first, "python")
 }
 
-func (t *Tree) has(rel string) bool {
+// Has reports whether a path is among Paths.
+func (t *Tree) Has(rel string) bool {
 	_, found := slices.BinarySearch(t.paths, rel)
 	return found
 }
@@ -92,7 +108,7 @@ func (t *Tree) Read(rel string) (*File, error) {
 		return nil, fs.ErrNotExist
 	}
 	rel = path.Clean(rel)
-	return t.snapshot.read(fileKey{t.Abs(rel), rel})
+	return t.snapshot.read(fileKey{t.Abs(rel), rel, sizeLimit(rel)})
 }
 
 // Abs gives the absolute path of one of Paths.
@@ -111,7 +127,7 @@ func (t *Tree) Under(abs string) []string {
 		return nil
 	case rel == ".":
 		return t.paths
-	case t.has(rel):
+	case t.Has(rel):
 		return []string{rel}
 	case t.scripts[rel+".py"] != "":
 		return []string{rel + ".py"}

@@ -21,6 +21,8 @@ type Unreadable struct {
 type listing struct {
 	paths      []string
 	unreadable []Unreadable
+	// hidden are the files and folders that were left out for being ignored, linked or too deep.
+	hidden map[string]bool
 }
 
 // passedOver are folders that tools fill. Unlike Ruff's list it lacks dist, which is a common name for distributed code.
@@ -49,7 +51,7 @@ type walker struct {
 
 // walk lists a folder, down to depth levels if that is not 0. It follows no link to a folder, so it cannot loop.
 func (h *history) walk(root string, depth int) listing {
-	w := walker{root: root, history: h, slots: make(chan struct{}, walkers)}
+	w := walker{root: root, history: h, slots: make(chan struct{}, walkers), found: listing{hidden: map[string]bool{}}}
 	w.visit("", depth, inheritedRules(root))
 	w.pending.Wait()
 	slices.Sort(w.found.paths)
@@ -66,24 +68,31 @@ func (w *walker) visit(rel string, depth int, rules ignoreRules) {
 		rules = rules.with(dir, filepath.Join(dir, ".gitignore"))
 	}
 	var paths []string
+	hidden := slices.Clone(content.links)
 	for _, name := range content.files {
-		if !rules.ignore(filepath.Join(dir, name), false) {
+		if rules.ignore(filepath.Join(dir, name), false) {
+			hidden = append(hidden, name)
+		} else {
 			paths = append(paths, path.Join(rel, name))
 		}
 	}
-	w.mu.Lock()
-	w.found.paths = append(w.found.paths, paths...)
-	if err != nil {
-		w.found.unreadable = append(w.found.unreadable, Unreadable{dir, Reason(err)})
-	}
-	w.mu.Unlock()
-	if depth == 1 {
-		return
-	}
 	for _, name := range content.folders {
-		if !passedOver[name] && !rules.ignore(filepath.Join(dir, name), true) {
+		switch {
+		case passedOver[name]:
+		case depth == 1 || rules.ignore(filepath.Join(dir, name), true):
+			hidden = append(hidden, name)
+		default:
 			w.spawn(func() { w.visit(path.Join(rel, name), max(depth-1, 0), rules) })
 		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.found.paths = append(w.found.paths, paths...)
+	for _, name := range hidden {
+		w.found.hidden[path.Join(rel, name)] = true
+	}
+	if err != nil {
+		w.found.unreadable = append(w.found.unreadable, Unreadable{dir, Reason(err)})
 	}
 }
 
@@ -101,7 +110,9 @@ func (w *walker) spawn(work func()) {
 }
 
 type folderContent struct {
-	files, folders               []string
+	files, folders []string
+	// links may lead to folders.
+	links                        []string
 	hasIgnoreFile, isEnvironment bool
 	// stored is the state of the folder when it was read.
 	stored fs.FileInfo
@@ -149,6 +160,8 @@ func readFolder(dir string) (folderContent, error) {
 				content.hasIgnoreFile = true
 			case entry.IsDir():
 				content.folders = append(content.folders, name)
+			case entry.Type() == fs.ModeSymlink && path.Ext(name) == "" && !IsWanted(name):
+				content.links = append(content.links, name)
 			case IsCode(name):
 				content.files = append(content.files, name)
 			case len(settings) <= maxSettingsPerFolder && IsWanted(filepath.Base(dir)+"/"+name):

@@ -53,6 +53,7 @@ func TestDamageOutsideFunctions(t *testing.T) {
 		{"class A:\n  def f(self):\n  def g(self): pass\n", "def f(self):"},
 		{"def f():\n  a + \\\ndef g(): pass\n", "def f():\n  a + \\"},
 		{"class A:\nb\n", "class A:"},
+		{"  a = 1\nb = 2\n", "a = 1"},
 		{"!pip install x\nb\n", "!pip install x"},
 	} {
 		if got := strings.Join(damageOf(parse(t, c[0])), "|"); got != c[1] {
@@ -117,7 +118,9 @@ func TestHostileInput(t *testing.T) {
 		{name: "lines in an unterminated string", text: "'''\n" + repeat("a\n", 20_000), damaged: 1},
 		{name: "unterminated strings", text: repeat("a = 'b\n", 20_000), refusal: errJunk},
 		{name: "unterminated f-strings", text: repeat("a = f'{(\n", 20_000), refusal: errJunk},
-		{name: "2 MB list", text: "a = [" + repeat("1,", 1<<20) + "]", refusal: errTooLarge},
+		{name: "2 MB list", text: "a = [" + repeat("1,", 1<<20) + "]", damaged: 1},
+		{name: "2 MB of statements", text: repeat("a = f(x, 1)\n", 170_000)},
+		{name: "2 MB function", text: "def f():\n" + repeat(" a = f(x,1)\n", 170_000)},
 		{name: "20 MB list in a function", text: "def f():\n [" + repeat("1,", 10<<20) + "]", damaged: 1},
 		{name: "random bytes", text: randomBytes(1 << 20), refusal: errJunk},
 		{name: "comment lines", text: "def f():\n a\n" + repeat(" # b\n", 5000) + " c"},
@@ -132,5 +135,21 @@ func TestHostileInput(t *testing.T) {
 				t.Errorf("%d parts are damaged, want %d", len(damageOf(module)), c.damaged)
 			}
 		})
+	}
+}
+
+func TestOurLimitsAreToldFromSyntaxErrors(t *testing.T) {
+	for statement, beyondLimits := range map[string]bool{
+		"a = [" + strings.Repeat("1,", maxShapeBytes) + "]": true,
+		"a" + strings.Repeat("+a", 2*maxExpressionDepth):    true,
+		"a b": false,
+	} {
+		for _, header := range []string{"", "if a:\n ", "def f():\n "} {
+			module := parse(t, header+statement+"\nsound = 1\n")
+			damageOf(module)
+			if got := module.Damage(); len(got) != 1 || got[0].BeyondLimits != beyondLimits {
+				t.Errorf("%.20q gives %v", header+statement, got)
+			}
+		}
 	}
 }

@@ -11,7 +11,7 @@ type lowerer struct {
 	defers  bool
 	class   *ClassDef
 	outline *outline
-	damage  []Range
+	damage  []Damage
 
 	// shape and tokens are those of the line that is being lowered.
 	shape  []byte
@@ -20,6 +20,8 @@ type lowerer struct {
 	alias node
 	// failed says that the current statement is not Python, though the grammar took it.
 	failed bool
+	// beyondLimits says that it failed for one of our limits.
+	beyondLimits bool
 
 	statementDepth, expressionDepth int
 }
@@ -34,9 +36,7 @@ func (l *lowerer) lowerLines(lines []line) ([]Stmt, error) {
 		spareOutlines.Put(o)
 	}()
 	o.skipBodies, o.defers = l.module != nil, l.defers
-	if o.addBlock(l.text, lines, roleBad); len(o.shapes) > maxShapeBytes {
-		return nil, errTooLarge
-	}
+	o.addBlock(l.text, lines, roleBad)
 	if err := knownShapes.parse(o); err != nil {
 		return nil, err
 	}
@@ -54,9 +54,10 @@ func (l *lowerer) block(b block) []Stmt {
 		count++
 	}
 	body := make([]Stmt, 0, count)
-	outerFailed, depth := l.failed || l.alias != nil, l.statementDepth+1
+	outerFailed, outerBeyondLimits, depth := l.failed || l.alias != nil, l.beyondLimits, l.statementDepth+1
 	for len(b) > 0 {
-		l.failed, l.alias, l.statementDepth = depth > maxStatementDepth, nil, depth
+		l.failed, l.beyondLimits, l.alias, l.statementDepth = false, false, nil, depth
+		l.exceeds(depth > maxStatementDepth || b[0].tooLong)
 		before, sound, damage := b, len(body), len(l.damage)
 		var functions []*Function
 		if l.module != nil {
@@ -64,13 +65,13 @@ func (l *lowerer) block(b block) []Stmt {
 		}
 		if body = l.statement(body, &b); l.failed || l.alias != nil {
 			at := extentOf(before, b)
-			body, l.damage = append(body[:sound], &BadStmt{at}), append(l.damage[:damage], at)
+			body, l.damage = append(body[:sound], &BadStmt{at}), append(l.damage[:damage], Damage{at, l.beyondLimits})
 			if l.module != nil {
 				l.module.Functions = functions
 			}
 		}
 	}
-	l.failed, l.alias, l.statementDepth = outerFailed, nil, depth-1
+	l.failed, l.beyondLimits, l.alias, l.statementDepth = outerFailed, outerBeyondLimits, nil, depth-1
 	return body
 }
 
@@ -81,7 +82,7 @@ func extentOf(b, rest block) Range {
 
 // suite lowers the block of a header, which must have one.
 func (l *lowerer) suite(b block) []Stmt {
-	if len(b) == 0 || l.statementDepth > maxStatementDepth {
+	if len(b) == 0 || l.exceeds(l.statementDepth > maxStatementDepth) {
 		l.failed = true
 		return nil
 	}
@@ -104,6 +105,14 @@ func (l *lowerer) openAs(c *clause, k kind) node {
 		return nil
 	}
 	return n
+}
+
+// exceeds fails the current statement if it is over a limit.
+func (l *lowerer) exceeds(over bool) bool {
+	if over {
+		l.failed, l.beyondLimits = true, true
+	}
+	return over
 }
 
 func (l *lowerer) fail() Expr {

@@ -106,7 +106,7 @@ func (l *lowerer) comprehension(n node, kind Collection) Expr {
 		result.Key, element = l.expr(key), value
 	}
 	result.Value = l.expr(element)
-	l.failed = l.failed || len(result.Clauses) > maxNesting
+	l.exceeds(len(result.Clauses) > maxNesting)
 	l.leave()
 	return result
 }

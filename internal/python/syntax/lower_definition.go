@@ -63,7 +63,7 @@ func (l *lowerer) functionDef(c *clause, parts siblings, body block) *FunctionDe
 }
 
 func (l *lowerer) lambda(n node) Expr {
-	if l.scope.frame.depth >= maxNesting {
+	if l.exceeds(l.scope.frame.depth >= maxNesting) {
 		return l.fail()
 	}
 	parts := n.children()

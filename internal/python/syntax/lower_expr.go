@@ -13,7 +13,7 @@ func (l *lowerer) optional(n node) Expr {
 }
 
 func (l *lowerer) expr(n node) Expr {
-	if n == nil || l.expressionDepth >= maxExpressionDepth {
+	if n == nil || l.exceeds(l.expressionDepth >= maxExpressionDepth) {
 		return l.fail()
 	}
 	l.expressionDepth++

@@ -59,7 +59,7 @@ func (m *matcher) guarded(test Expr, list node) Expr {
 
 // caseTest takes the list that the shape puts around a case's pattern.
 func (m *matcher) caseTest(list node) Expr {
-	if list.kind() != kindList || len(list) == 1 || len(list) > maxExpressionDepth {
+	if list.kind() != kindList || len(list) == 1 || m.exceeds(len(list) > maxExpressionDepth) {
 		return m.fail()
 	}
 	if only := list.first(); m.shape[only.end()] == ']' {

@@ -73,7 +73,7 @@ func (l *lowerer) assignment(n node, at Range) Stmt {
 }
 
 func (l *lowerer) target(n node) Expr {
-	if l.expressionDepth >= maxExpressionDepth {
+	if l.exceeds(l.expressionDepth >= maxExpressionDepth) {
 		return l.fail()
 	}
 	l.expressionDepth++

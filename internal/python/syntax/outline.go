@@ -31,6 +31,8 @@ func (r role) isHeader() bool { return r >= roleIf }
 type clause struct {
 	Range
 	role role
+	// tooLong says that the line is bad only for its length.
+	tooLong bool
 	// shape is the place of the line's shape in the shaper. It is empty for else, try and the like.
 	shape Range
 	// nodes are the statements of the shape, or nil if it does not parse.
@@ -65,12 +67,17 @@ type outline struct {
 }
 
 func (o *outline) addBlock(text string, lines []line, parent role) {
-	for i := 0; i < len(lines) && len(o.shapes) <= maxShapeBytes; {
+	var indent int32
+	// A module starts at the margin, so a stray indent on its first line costs only that line.
+	if isModule := o.skipBodies && parent == roleBad; !isModule && len(lines) > 0 {
+		indent = lines[0].indent
+	}
+	for i := 0; i < len(lines); {
 		end := i + 1
 		for end < len(lines) && lines[end].indent > lines[i].indent {
 			end++
 		}
-		if lines[i].indent == lines[0].indent {
+		if lines[i].indent == indent {
 			o.addClause(text, lines[i], lines[i+1:end], parent)
 		} else {
 			o.clauses = append(o.clauses, clause{Range: Range{lines[i].Start, lines[end-1].End}, size: 1})
@@ -109,6 +116,7 @@ func (o *outline) shapeClause(c *clause, text string, head line, parent role) {
 	end, ok := o.write(text, at, role)
 	end = skipBlanks(text, end)
 	if !ok || len(c.lines) > 0 && (!role.isHeader() || end < len(text)) {
+		c.tooLong = o.tooLong()
 		return
 	}
 	if end < len(text) {

@@ -25,7 +25,7 @@ const (
 	maxNesting         = 200       // of brackets, of blocks and of lambdas
 	maxExpressionDepth = 1000      // a + a + ... nests without brackets
 	maxStatementDepth  = 4000      // and so does a chain of elifs
-	maxShapeBytes      = 400 << 10 // of one body; about a byte a token
+	maxShapeBytes      = 400 << 10 // of one line, and of one call of tree-sitter; about a byte a token
 )
 
 var (
@@ -65,28 +65,40 @@ func (f *Function) parseBody() {
 	body, err := l.lowerLines(f.unparsed.lines)
 	if err != nil || len(l.damage) > 0 || len(f.unparsed.lines) == 0 {
 		f.code = Code{Slots: len(f.Params), Damaged: true}
-		f.unparsed.damaged.Store(true)
+		f.unparsed.damage.Store(l.damageOf(f.Range, err))
 		return
 	}
 	f.code = l.leaveFrame(body)
 	l.resolveNames()
 }
 
+// Damage is code that was left out.
+type Damage struct {
+	Range
+	// BeyondLimits says that the code may be valid, but is too long or too deeply nested for this parser.
+	BeyondLimits bool
+}
+
+// damageOf sums up why a part that was lowered on its own is lost.
+func (l *lowerer) damageOf(part Range, err error) *Damage {
+	return &Damage{part, err != nil || len(l.damage) > 0 && l.damage[0].BeyondLimits}
+}
+
 // Damage lists, in source order, the module's BadStmts, and those of its Functions
 // and Deferreds whose Code has been asked for and does not parse.
-func (m *Module) Damage() []Range {
+func (m *Module) Damage() []Damage {
 	damage := slices.Clone(m.badStatements)
 	for _, f := range m.Functions {
-		if f.unparsed.damaged.Load() {
-			damage = append(damage, f.Range)
+		if lost := f.unparsed.damage.Load(); lost != nil {
+			damage = append(damage, *lost)
 		}
 	}
 	for _, d := range m.deferred {
-		if d.damaged.Load() {
-			damage = append(damage, d.Range)
+		if lost := d.damage.Load(); lost != nil {
+			damage = append(damage, *lost)
 		}
 	}
-	slices.SortFunc(damage, func(a, b Range) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortFunc(damage, func(a, b Damage) int { return cmp.Compare(a.Start, b.Start) })
 	return damage
 }
 

@@ -65,6 +65,8 @@ func (s *shaper) put(c byte, start, end int) {
 	s.starred = false
 }
 
+func (s *shaper) tooLong() bool { return len(s.shapes)-s.start > maxShapeBytes }
+
 func (s *shaper) last() byte {
 	if len(s.shapes) == s.start {
 		return 0
@@ -89,7 +91,7 @@ func (s *shaper) writeTokens(at int) int {
 			break
 		}
 		switch c := s.text[at]; {
-		case len(s.shapes) > maxShapeBytes:
+		case s.tooLong():
 			s.failed = true
 		case startsNumber(s.text, at):
 			at = s.putAtom(at, skipNumber(s.text, at))

@@ -46,8 +46,15 @@ func (cache *shapeCache) parse(o *outline) error {
 			shapes, parsed[shape] = append(shapes, shape), nil
 		}
 	}
-	if err := parseShapes(shapes, parsed, time.Now().Add(parseTimeout)); err != nil {
-		return err
+	for len(shapes) > 0 {
+		count := 0
+		for size := 0; count < len(shapes) && size < maxShapeBytes; count++ {
+			size += len(shapes[count])
+		}
+		if err := parseShapes(shapes[:count], parsed, time.Now().Add(parseTimeout)); err != nil {
+			return err
+		}
+		shapes = shapes[count:]
 	}
 	for _, c := range missing {
 		c.nodes = parsed[string(o.shapeOf(c))]

@@ -36,7 +36,7 @@ type Module struct {
 	// Summary is for package summary to fill.
 	Summary Cache
 
-	badStatements []Range
+	badStatements []Damage
 	deferred      []*Deferred
 }
 
@@ -84,10 +84,10 @@ func (c *Cache) Get(compute func() any) any {
 }
 
 type unparsedBody struct {
-	text    string
-	lines   []line
-	parse   sync.Once
-	damaged atomic.Bool
+	text   string
+	lines  []line
+	parse  sync.Once
+	damage atomic.Pointer[Damage]
 }
 
 // Code returns the body, which is parsed on first use.
