@@ -44,6 +44,7 @@ func report(pass *analysis.Pass, freed *event.GraphFreed) {
 		Predicts: analysis.SecondBackward,
 		Help: "Add the losses and call backward once; or `detach()` " + name + " in the loss that should not train it. " +
 			"If both calls need the graph, give `retain_graph=True` to the first, not the last, and step only after both.",
+		Fixes:    fixes(pass, freed),
 		Evidence: analysis.Evidence(second.Site),
 		Trace:    []finding.Step{analysis.Step(made, "%s is computed here, once", name)},
 	}
@@ -51,16 +52,11 @@ func report(pass *analysis.Pass, freed *event.GraphFreed) {
 	case first.Within != nil:
 		found.Message = "each reentrant checkpoint runs a backward of its own through " + name + ", which its function captures"
 		found.Help = "Pass " + name + " to `checkpoint` as an argument, or use `use_reentrant=False`."
-		call := analysis.CallAt(first.Site, "checkpoint")
-		found.Fixes = analysis.Fix("Use a non-reentrant checkpoint", false, analysis.SetKeyword(first.Site, call, "use_reentrant", "False"))
 	case first.IsGrad:
 		found.Message = "`autograd.grad` frees the graph of " + name + ", which a later backward needs"
 		found.Help = "Pass `create_graph=True` if the gradient is part of a loss, and `retain_graph=True` if it is only read."
-		found.Fixes = retain(pass, freed, "grad")
 	case second.ByFramework:
 		found.Help = "The framework calls backward on the loss that is returned. Remove this call, or turn automatic optimization off."
-	default:
-		found.Fixes = retain(pass, freed, "backward")
 	}
 	found.Trace = append(found.Trace, analysis.Via(first.Site, second.Site, "this call frees its graph")...)
 	if shared.User != nil {
@@ -82,15 +78,4 @@ func order(step finding.Step, use *event.Operation, first *event.Backward) int {
 		return use.Clock
 	}
 	return first.Clock
-}
-
-// retain offers retain_graph=True, unless a step between the calls would turn the crash into an in-place error.
-func retain(pass *analysis.Pass, freed *event.GraphFreed, callee string) []finding.Fix {
-	for step := range event.Of[event.Step](pass.Log) {
-		if freed.First.Clock < step.Clock && step.Clock < freed.Second.Clock {
-			return nil
-		}
-	}
-	at := freed.First.Site
-	return analysis.Fix("Keep the graph with `retain_graph=True`", false, analysis.SetKeyword(at, analysis.CallAt(at, callee), "retain_graph", "True"))
 }

@@ -45,7 +45,7 @@ func run(pass *analysis.Pass) {
 			Message: "no input of this reentrant checkpoint requires grad, so the layers in it get no gradients",
 			Help:    help,
 			Trace:   append(trace, analysis.Fails(backward, backward.Site, "never enters the checkpoint")...),
-			Fixes:   analysis.Fix("Use the non-reentrant form", false, nonReentrant(checkpoint)),
+			Fixes:   fixes(checkpoint),
 		})
 	}
 }
@@ -61,11 +61,4 @@ func training(pass *analysis.Pass, starved *event.StarvedCheckpoint) *event.Back
 		}
 	}
 	return nil
-}
-
-func nonReentrant(checkpoint *event.Checkpoint) []finding.Edit {
-	if checkpoint.Custom {
-		return nil
-	}
-	return analysis.SetKeyword(checkpoint.Site, analysis.CallAt(checkpoint.Site, "checkpoint", "checkpoint_sequential"), "use_reentrant", "False")
 }

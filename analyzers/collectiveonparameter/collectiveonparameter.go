@@ -38,17 +38,8 @@ func run(pass *analysis.Pass) {
 				analysis.Step(write.Site.Caller, "called from here"),
 				analysis.Step(write.Site, "gloo copies the result into it, in place"),
 			},
-			Fixes:    detach(write),
+			Fixes:    fixes(write),
 			Evidence: analysis.Evidence(write.Site),
 		})
 	}
-}
-
-// detach is safe: the collective then writes the same values to the same memory.
-func detach(write *event.Write) []finding.Fix {
-	call := analysis.CallAt(write.Site, "broadcast", "all_reduce", "reduce_scatter_tensor", "all_gather_into_tensor")
-	if call == nil || len(call.Args) == 0 || call.Args[0].Stars != 0 || call.Args[0].Keyword != "" && call.Args[0].Keyword != "tensor" {
-		return nil
-	}
-	return analysis.Fix("Pass it detached", true, analysis.CallMethod(write.Site.File, call.Args[0].Value, "detach"))
 }

@@ -37,26 +37,15 @@ func report(pass *analysis.Pass, ready *event.ReadyTwice, checkpoint *event.Chec
 		at = checkpoint.Enabled
 	}
 	found := finding.Finding{At: at.Span(), Predicts: analysis.ReadyTwice, Evidence: analysis.Evidence(ready.Backward.Site)}
-	found.Evidence.Parameter = ready.Leaf.Name
+	found.Evidence.Parameter, found.Fixes = ready.Leaf.Name, fixes(pass, checkpoint, wrapper)
 
 	switch {
 	case checkpoint.Custom:
 		found.Help = "Use `torch.utils.checkpoint.checkpoint` with `use_reentrant=False` in place of this function"
 	case checkpoint.Enabled != nil:
 		found.Help = "Turn checkpointing on with `gradient_checkpointing_kwargs={\"use_reentrant\": False}`"
-		call := analysis.CallAt(at, "gradient_checkpointing_enable")
-		if call != nil && len(call.Args) == 0 {
-			edits := analysis.SetKeyword(at, call, "gradient_checkpointing_kwargs", `{"use_reentrant": False}`)
-			found.Fixes = analysis.Fix("Use a non-reentrant checkpoint", false, edits)
-		}
 	default:
 		found.Help = "Pass `use_reentrant=False`"
-		call := analysis.CallAt(at, "checkpoint", "checkpoint_sequential")
-		found.Fixes = analysis.Fix("Use a non-reentrant checkpoint", false, analysis.SetKeyword(at, call, "use_reentrant", "False"))
-	}
-	if wrapper.Framework == "" {
-		_, edits := analysis.WrapperOption(wrapper, "static_graph", "True")
-		found.Fixes = append(found.Fixes, analysis.Fix("Declare the graph static", false, edits)...)
 	}
 
 	found.Trace = []finding.Step{analysis.Step(checkpoint.Enabled, "checkpointing is turned on here")}

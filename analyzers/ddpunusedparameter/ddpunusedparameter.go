@@ -41,7 +41,7 @@ func run(pass *analysis.Pass) {
 			Predicts: "RuntimeError: Expected to have finished reduction in the prior iteration before starting a new one",
 			Help:     "Delete it, or freeze it before the model is wrapped. If only some steps use it, set " + option + ".",
 			Trace:    append(trace, analysis.Step(unreduced.Next.Site, "the next forward raises")),
-			Fixes:    analysis.Fix("Let DDP search for unused parameters", false, edits),
+			Fixes:    fixes(pass, edits),
 			Evidence: analysis.Evidence(unreduced.Next.Site),
 		}
 		found.Evidence.Parameter = leaf.Name

@@ -8,7 +8,6 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
@@ -53,7 +52,7 @@ func run(pass *analysis.Pass) {
 				analysis.Step(loop.At, "in each pass of this loop"),
 				analysis.Step(store.At, "%s takes a tensor with a graph, and no backward reaches it through there", name),
 			},
-			Fixes: analysis.Fix("Keep it detached", false, detach(kept, loop)),
+			Fixes: fixes(kept, loop),
 		})
 	}
 }
@@ -79,19 +78,4 @@ func isPartOfStep(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool 
 		}
 	}
 	return false
-}
-
-// detach leaves helpers alone, such as a meter's update: their other callers may pass plain numbers.
-func detach(kept *event.GraphKept, loop *site.Loop) []finding.Edit {
-	store := kept.Store
-	if loop.At == nil || loop.At.Caller != store.At.Caller {
-		return nil
-	}
-	if sum, ok := store.At.Stmt.(*syntax.AugAssign); ok && kept.Summed {
-		return analysis.CallMethod(store.At.File, sum.Value, "detach")
-	}
-	if _, isName := store.Value.(*syntax.Name); isName && kept.IsTensor {
-		return analysis.CallMethod(store.At.File, store.Value, "detach")
-	}
-	return nil
 }

@@ -9,8 +9,6 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/syntax"
-	"gradvet/internal/site"
 )
 
 //go:embed page.md
@@ -45,27 +43,8 @@ func run(pass *analysis.Pass) {
 				analysis.Step(write.Site.Caller, "called from here"),
 				analysis.Step(write.Site, "PyTorch refuses this write"),
 			},
-			Fixes:    withoutGrad(at),
+			Fixes:    fixes(pass, at),
 			Evidence: analysis.Evidence(write.Site),
 		})
 	}
-}
-
-func withoutGrad(at *site.Site) []finding.Fix {
-	indent, startsLine := analysis.Indent(at.File, at.Stmt)
-	if !startsLine || !analysis.IsSimple(at.Stmt) || !analysis.ImportsTorch(at.File) || computes(at) {
-		return nil
-	}
-	deeper := "    "
-	if strings.HasPrefix(indent, "\t") {
-		deeper = "\t"
-	}
-	edit := analysis.Insert(at.File, at.Stmt.Extent().Start, "with torch.no_grad():\n"+indent+deeper)
-	return analysis.Fix("Write under `torch.no_grad()`", false, []finding.Edit{edit})
-}
-
-// computes reports whether the write's result is used, which no_grad would cut from the graph.
-func computes(at *site.Site) bool {
-	_, assigns := at.Stmt.(*syntax.Assign)
-	return assigns && at.Node != at.Stmt
 }

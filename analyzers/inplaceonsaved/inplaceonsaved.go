@@ -3,14 +3,11 @@ package inplaceonsaved
 
 import (
 	_ "embed"
-	"slices"
-	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
@@ -49,11 +46,8 @@ func report(pass *analysis.Pass, changed *event.SavedChanged) {
 		Predicts: analysis.ChangedInPlace,
 		Help: "Use the out-of-place form, or `clone()` the tensor before it is saved or before it is written. " +
 			"`no_grad` and `detach()` do not help, and `.data` gives a wrong gradient.",
-		Fixes:    fixes(write, at),
+		Fixes:    fixes(changed, at),
 		Evidence: analysis.Evidence(changed.Backward.Site),
-	}
-	if _, assigns := at.Stmt.(*syntax.Assign); assigns && at.Node == at.Stmt && passesThrough(saver.Site, at.Stmt) {
-		found.Fixes = nil // the statement would save the copy too
 	}
 	if changed.IsOutput {
 		found.Evidence.Node = saver.Node
@@ -71,51 +65,4 @@ func report(pass *analysis.Pass, changed *event.SavedChanged) {
 	pass.Report(analysis.Claim{
 		Guard: changed.Guard, Leads: []guard.Guard{saver.Guard, write.Guard, changed.Backward.Guard}, Assumes: analysis.Assumptions(saver),
 	}, found)
-}
-
-// fixes make the write out of place. None is safe: whoever else holds the tensor no longer sees the change.
-func fixes(write *event.Write, at *site.Site) []finding.Fix {
-	const title = "Make the operation out of place"
-	text := func(node syntax.Node) string { return node.Extent().In(at.File).Text() }
-	switch node := at.Node.(type) {
-	case *syntax.AugAssign:
-		if item, ok := node.Target.(*syntax.Subscript); ok {
-			return cloneFirst(at, item.Object)
-		}
-		operand := text(node.Value)
-		switch node.Value.(type) {
-		case *syntax.Name, *syntax.Attribute, *syntax.Call, *syntax.Subscript, *syntax.Constant:
-		default:
-			operand = "(" + operand + ")"
-		}
-		replacement := text(node.Target) + " = " + text(node.Target) + " " + string(node.Op) + " " + operand
-		return analysis.Fix(title, false, []finding.Edit{{At: at.Span(), Text: replacement}})
-	case *syntax.Assign:
-		if item, ok := node.Targets[0].(*syntax.Subscript); ok {
-			return cloneFirst(at, item.Object)
-		}
-	case *syntax.Call:
-		for _, arg := range node.Args {
-			if arg.Keyword == "inplace" {
-				return analysis.Fix(title, false, analysis.SetKeyword(at, node, "inplace", "False"))
-			}
-		}
-		if method, ok := node.Callee.(*syntax.Attribute); ok && write.Layer == nil && strings.HasSuffix(method.Name, "_") {
-			return cloneFirst(at, method.Object)
-		}
-	}
-	return nil
-}
-
-func cloneFirst(at *site.Site, target syntax.Expr) []finding.Fix {
-	name, ok := target.(*syntax.Name)
-	if !ok || !analysis.IsSimple(at.Stmt) || name.Scope == syntax.Global && at.Function != nil || name.Depth > 0 ||
-		name.ID == "torch" || name.Scope == syntax.Local && at.Function == nil {
-		return nil
-	}
-	return analysis.Fix("Write to a copy of `"+name.ID+"`", false, analysis.LineBefore(at, name.ID+" = "+name.ID+".clone()"))
-}
-
-func passesThrough(at *site.Site, statement syntax.Stmt) bool {
-	return slices.ContainsFunc(at.Stack(), func(call *site.Site) bool { return call.Stmt == statement })
 }

@@ -3,13 +3,11 @@ package missingzerograd
 
 import (
 	_ "embed"
-	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
-	"gradvet/internal/site"
 )
 
 //go:embed page.md
@@ -83,6 +81,9 @@ func clearedWhole(pass *analysis.Pass, first, second analysis.Touch) guard.Guard
 }
 
 func report(pass *analysis.Pass, g guard.Guard, first, backward, second analysis.Touch) {
+	if g == guard.False {
+		return
+	}
 	trace := []finding.Step{analysis.Step(first.Site, "this step applies the gradients, and leaves them in place")}
 	trace = append(trace, analysis.Fails(backward.Backward, first.Site, "adds to them")...)
 	pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{first.Guard, backward.Guard, second.Guard}, Silent: true}, finding.Finding{
@@ -90,14 +91,6 @@ func report(pass *analysis.Pass, g guard.Guard, first, backward, second analysis
 		Message: "nothing clears the gradients after this step, so the next step applies them again",
 		Help:    "Call the optimizer's `zero_grad()` once for each step, on every branch.",
 		Trace:   append(trace, analysis.Step(second.Site, "the next step applies the sum")),
-		Fixes:   analysis.Fix("Clear the gradients after the step", false, clearAfter(first.Site)),
+		Fixes:   fixes(pass, first, backward),
 	})
-}
-
-func clearAfter(at *site.Site) []finding.Edit {
-	call := analysis.CallAt(at, ".step")
-	if call == nil || len(call.Args) > 0 {
-		return nil
-	}
-	return analysis.LineAfter(at, strings.TrimSuffix(call.Callee.Extent().In(at.File).Text(), "step")+"zero_grad()")
 }

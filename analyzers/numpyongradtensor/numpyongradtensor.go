@@ -37,13 +37,11 @@ func run(pass *analysis.Pass) {
 			Predicts: "RuntimeError: Can't call numpy() on Tensor that requires grad",
 			Help:     "Call `detach()` first, or run the code under `torch.no_grad()`. `eval()` does not turn gradients off.",
 			Trace:    append([]finding.Step{analysis.Step(conversion.Tensor.Made, "this result requires grad")}, analysis.Via(at, conversion.Tensor.Made, "the conversion raises")...),
+			Fixes:    fixes(at),
 			Evidence: analysis.Evidence(at),
 		}
 		if conversion.Function != "" {
 			found.Message = "`numpy." + conversion.Function + "` converts " + tensor + " while it requires grad"
-		} else if call := analysis.CallAt(at, ".numpy"); call != nil {
-			// An array has no graph in any case.
-			found.Fixes = analysis.Fix("Detach it first", true, []finding.Edit{analysis.Insert(at.File, call.Callee.Extent().End-int32(len("numpy")), "detach().")})
 		}
 		pass.Report(claim, found)
 	}

@@ -108,8 +108,8 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 		found.Message = name + " still holds the previous step's graph"
 		found.Help = "Reset it, or replace it by its `detach()`, on every path from one backward to the next forward." + notRetain
 	}
-	if step == nil && !takesDerivatives(pass) {
-		found.Fixes = fixes(hop, store, reuse)
+	if step == nil {
+		found.Fixes = fixes(pass, hop, store, reuse)
 	}
 
 	found.Trace = analysis.Via(at, first.Site, "%s gets a tensor with a graph", name)
@@ -128,46 +128,4 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 		Guard: g, Leads: []guard.Guard{first.Guard, second.Guard, hop.Producer.Guard},
 		Assumes: analysis.Assumptions(reuse.Operations()...),
 	}, found)
-}
-
-func fixes(hop event.Hop, store *site.Store, reuse *event.Reuse) []finding.Fix {
-	if store == nil || store.Nested && store.Value == nil {
-		return nil
-	}
-	// Where the first backward needs the tensor's graph, it can be cut only afterwards.
-	backward := reuse.First.Site
-	if name, ok := store.Holder.(*syntax.Name); ok && store != hop.Tensor.Kept && hop.Visited && hop.Producer.Pass != nil && !store.Nested {
-		if _, accumulates := store.At.Stmt.(*syntax.AugAssign); accumulates || backward == nil || backward.Function != store.At.Function ||
-			backward.File != store.At.File || hop.Producer.Pass.Loop != reuse.First.Pass.Loop {
-			return nil
-		}
-		return analysis.Fix("Detach `"+name.ID+"` after the backward", false, analysis.LineAfter(backward, name.ID+" = "+name.ID+".detach()"))
-	}
-	// Without another source of gradients the loss would be left with no graph at all.
-	if store.Value == nil || !hasOwnGraph(reuse) || isCache(store) {
-		return nil
-	}
-	return analysis.Fix("Store it detached", false, analysis.CallMethod(store.At.File, store.Value, "detach"))
-}
-
-func hasOwnGraph(reuse *event.Reuse) bool { return reuse.Second.LatestLeafUse > reuse.First.Clock }
-
-// takesDerivatives reports whether the run calls autograd.grad, which a detached input would break.
-func takesDerivatives(pass *analysis.Pass) bool {
-	for backward := range event.Of[event.Backward](pass.Log) {
-		if backward.IsGrad {
-			return true
-		}
-	}
-	return false
-}
-
-// isCache reports whether a tensor is stored under a key. Detached there, what it was computed from would never train.
-func isCache(store *site.Store) bool {
-	assignment, ok := store.At.Stmt.(*syntax.Assign)
-	if !ok {
-		return false
-	}
-	_, keyed := assignment.Targets[0].(*syntax.Subscript)
-	return keyed
 }

@@ -4,13 +4,11 @@ package statedictalias
 import (
 	_ "embed"
 	"slices"
-	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
-	"gradvet/internal/site"
 )
 
 //go:embed page.md
@@ -62,14 +60,6 @@ func report(pass *analysis.Pass, use *event.SnapshotUsed, step *event.Step) {
 		Message: "this `state_dict` is not a copy: when it is " + verb + ", it holds the latest weights",
 		Help:    "Take `copy.deepcopy(...)` of it, or `clone()` each tensor. `.copy()`, `dict()` and `detach()` do not copy the tensors.",
 		Trace:   append(trace, analysis.Via(use.Site, taken, "the changed weights are %s", verb)...),
-		Fixes:   analysis.Fix("Copy the state", false, deepCopy(taken)),
+		Fixes:   fixes(pass, taken),
 	})
-}
-
-func deepCopy(at *site.Site) []finding.Edit {
-	call := analysis.CallAt(at, ".state_dict")
-	if call == nil || !strings.Contains("\n"+at.File.Text, "\nimport copy\n") {
-		return nil
-	}
-	return []finding.Edit{analysis.Insert(at.File, call.Start, "copy.deepcopy("), analysis.Insert(at.File, call.End, ")")}
 }

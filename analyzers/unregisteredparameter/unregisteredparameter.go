@@ -68,12 +68,7 @@ func report(pass *analysis.Pass, hidden *event.Unregistered, backward *event.Bac
 		}
 		found.Message = name + " is a plain " + hidden.Container + ", so the parameters in it are never trained or saved"
 		found.Help = "Use `nn." + class + "`, or `nn." + strings.Replace(class, "Module", "Parameter", 1) + "` for bare parameters."
-		if hidden.OnlyModules && store.Value != nil && hidden.Container != "tuple" && analysis.ImportsTorch(store.At.File) {
-			value := store.Value.Extent()
-			found.Fixes = analysis.Fix("Use `nn."+class+"`", false, []finding.Edit{
-				analysis.Insert(store.At.File, value.Start, "torch.nn."+class+"("), analysis.Insert(store.At.File, value.End, ")"),
-			})
-		}
+		found.Fixes = fixes(pass, hidden, class)
 	}
 	found.Trace = append(found.Trace, analysis.Fails(backward, backward.Site, "gives it a gradient that no optimizer uses")...)
 	pass.Report(analysis.Claim{Guard: pass.Guards.And(hidden.Guard, gradient.Guard), Leads: []guard.Guard{gradient.Guard}, Silent: true}, found)

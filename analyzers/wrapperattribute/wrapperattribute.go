@@ -8,7 +8,6 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/syntax"
 )
 
 //go:embed page.md
@@ -42,19 +41,9 @@ func run(pass *analysis.Pass) {
 			Predicts: "AttributeError: '" + read.Class + "' object has no attribute '" + read.Name + "'",
 			Help:     help,
 			Trace:    append([]finding.Step{analysis.Step(wrapped.Site, "%s", who)}, analysis.Via(read.Site, wrapped.Site, "the wrapper has no `%s`", read.Name)...),
+			Fixes:    fixes(read),
 			Evidence: analysis.Evidence(read.Site),
-		}
-		if wrapped.Guard == guard.True {
-			found.Fixes = analysis.Fix("Read it from `.module`", false, throughModule(read))
 		}
 		pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{wrapped.Guard}}, found)
 	}
-}
-
-// throughModule leaves calls alone: a method that computes a loss would then bypass the wrapper.
-func throughModule(read *event.WrapperAttribute) []finding.Edit {
-	if attribute, ok := read.Site.Node.(*syntax.Attribute); ok && attribute.Name == read.Name {
-		return []finding.Edit{analysis.Insert(read.Site.File, attribute.End-int32(len(read.Name)), "module.")}
-	}
-	return nil
 }

@@ -51,6 +51,7 @@ type Pass struct {
 	rule       string
 	findings   []Judged
 	unfollowed []*event.Unfollowed
+	bodies     bodies
 }
 
 // Judged is a finding with the weight of what it assumes; less is better.
@@ -62,7 +63,7 @@ type Judged struct {
 
 // Run applies a rule to the events of one run.
 func Run(analyzer *Analyzer, root Root, log *event.Log, guards *guard.Table) []Judged {
-	pass := &Pass{Root: root, Log: log, Guards: guards, rule: analyzer.Name}
+	pass := &Pass{Root: root, Log: log, Guards: guards, rule: analyzer.Name, bodies: bodies{}}
 	analyzer.Run(pass)
 	return pass.findings
 }

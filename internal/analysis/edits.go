@@ -9,12 +9,20 @@ import (
 	"gradvet/internal/source"
 )
 
-// Fix makes a list of one fix, or none if there are no edits.
+// Fix proposes one fix, or none if there are no edits. It is offered only if it passes its trial.
 func Fix(title string, safe bool, edits []finding.Edit) []finding.Fix {
 	if len(edits) == 0 {
 		return nil
 	}
 	return []finding.Fix{{Title: title, Safe: safe, Edits: edits}}
+}
+
+// Fallback marks fixes to be offered only if none before them is.
+func Fallback(fixes []finding.Fix) []finding.Fix {
+	for i := range fixes {
+		fixes[i].Fallback = true
+	}
+	return fixes
 }
 
 // Insert is an edit that adds text at an offset.
@@ -61,16 +69,6 @@ func SetKeyword(at *site.Site, call *syntax.Call, name, value string) []finding.
 	return []finding.Edit{Insert(at.File, call.Args[len(call.Args)-1].End, ", "+name+"="+value)}
 }
 
-// CallMethod turns an expression into expression.method().
-func CallMethod(file *source.File, e syntax.Expr, method string) []finding.Edit {
-	extent := e.Extent()
-	switch e.(type) {
-	case *syntax.Name, *syntax.Attribute, *syntax.Call, *syntax.Subscript:
-		return []finding.Edit{Insert(file, extent.End, "."+method+"()")}
-	}
-	return []finding.Edit{Insert(file, extent.Start, "("), Insert(file, extent.End, ")."+method+"()")}
-}
-
 // Indent returns the white space before a statement, if the statement starts its line.
 func Indent(file *source.File, statement syntax.Stmt) (string, bool) {
 	start := int(statement.Extent().Start)
@@ -89,13 +87,52 @@ func LineBefore(at *site.Site, line string) []finding.Edit {
 
 // LineAfter adds a statement after the simple statement at a site.
 func LineAfter(at *site.Site, line string) []finding.Edit {
-	indent, ok := Indent(at.File, at.Stmt)
-	end := int(at.Stmt.Extent().End)
-	rest, _, _ := strings.Cut(at.File.Text[end:], "\n")
-	if trimmed := strings.TrimSpace(rest); !ok || !IsSimple(at.Stmt) || trimmed != "" && trimmed[0] != '#' {
+	indent, end, ok := OwnLines(at.File, at.Stmt)
+	if !ok || !IsSimple(at.Stmt) {
 		return nil
 	}
-	return []finding.Edit{Insert(at.File, int32(end+len(rest)), "\n"+indent+line)}
+	return []finding.Edit{Insert(at.File, end, "\n"+indent+line)}
+}
+
+// OwnLines gives a statement's indent and the end of its last line, if it shares its lines with nothing but a comment.
+func OwnLines(file *source.File, statement syntax.Stmt) (indent string, end int32, ok bool) {
+	indent, ok = Indent(file, statement)
+	end = statement.Extent().End
+	rest, _, _ := strings.Cut(file.Text[end:], "\n")
+	trimmed := strings.TrimSpace(rest)
+	return indent, end + int32(len(rest)), ok && (trimmed == "" || trimmed[0] == '#')
+}
+
+// Detach turns an expression into expression.detach(), if it is always a tensor.
+func Detach(file *source.File, e syntax.Expr) []finding.Edit {
+	edits := IsTensor.Around(file, e)
+	opening, closing := "(", ").detach()"
+	if IsPrimary(e) {
+		opening, closing = "", ".detach()"
+	}
+	edits[0].Text, edits[1].Text = opening, closing
+	edits[1].Probed += ".detach()"
+	return edits
+}
+
+// IsPrimary reports whether an expression binds more tightly than any operator.
+func IsPrimary(e syntax.Expr) bool {
+	switch e.(type) {
+	case *syntax.Name, *syntax.Attribute, *syntax.Call, *syntax.Subscript:
+		return true
+	}
+	return false
+}
+
+// LastName returns the name of a variable or an attribute, and is empty for anything else.
+func LastName(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.Name:
+		return e.ID
+	case *syntax.Attribute:
+		return e.Name
+	}
+	return ""
 }
 
 // IsSimple reports whether a statement is an expression or an assignment.
@@ -103,18 +140,6 @@ func IsSimple(statement syntax.Stmt) bool {
 	switch statement.(type) {
 	case *syntax.ExprStmt, *syntax.Assign, *syntax.AugAssign:
 		return true
-	}
-	return false
-}
-
-// ImportsTorch reports whether a file binds the name torch at its top level.
-func ImportsTorch(file *source.File) bool {
-	for line := range strings.Lines(file.Text) {
-		if module, ok := strings.CutPrefix(strings.TrimRight(line, " \n"), "import torch"); ok {
-			if module == "" || module[0] == '.' && !strings.Contains(module, " as ") {
-				return true
-			}
-		}
 	}
 	return false
 }

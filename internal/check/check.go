@@ -32,6 +32,8 @@ type Request struct {
 	ForceExclude bool
 	// NoBaseline keeps the findings that a baseline holds.
 	NoBaseline bool
+	// DeferFixes leaves the trials of fixes to the caller, who may never need them.
+	DeferFixes bool
 	// Progress, if set, is called from any goroutine.
 	Progress func(done, total int)
 }
@@ -129,7 +131,10 @@ func (c *Checker) Check(ctx context.Context, snapshot *source.Snapshot, request 
 		}
 	}
 	gatherer.result.sort()
-	return gatherer.result, nil
+	if request.DeferFixes {
+		return gatherer.result, nil
+	}
+	return gatherer.result, gatherer.result.SettleFixes(ctx)
 }
 
 // File returns a file as Check, given the same request, sees it.

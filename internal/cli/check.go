@@ -147,12 +147,13 @@ func (c *checkRun) analyse(ctx context.Context) (*check.Result, fix.Outcome, err
 		defer progress.finish()
 		request.Progress = progress.update
 	}
+	request.DeferFixes = c.fix || c.diff
 	lint := func(snapshot *source.Snapshot) (*check.Result, error) { return c.checker.Check(ctx, snapshot, request) }
 	result, err := lint(c.snapshot)
 	if err != nil || !c.fix && !c.diff {
 		return result, fix.Outcome{}, err
 	}
-	fixes, err := fix.Fixer{Check: lint, Load: c.load, Unsafe: c.unsafeFixes}.Run(c.snapshot, result)
+	fixes, err := fix.Fixer{Check: lint, Load: c.load, Unsafe: c.unsafeFixes}.Run(ctx, c.snapshot, result)
 	return result, fixes, err
 }
 

@@ -13,6 +13,8 @@ import (
 // Options say what to look for and what is known beyond the project's files.
 type Options struct {
 	Analyzers []*analysis.Analyzer
+	// Unselected are further rules, which only judge the trials of fixes.
+	Unselected []*analysis.Analyzer
 	// TorchVersion, such as "2.4", overrides the project's pins.
 	TorchVersion string
 	// Installed holds the active environment's versions, used where the project pins none.

@@ -57,6 +57,7 @@ func (s *session) everyWay() (findings []finding.Finding) {
 	for _, r := range s.roots {
 		for _, judged := range s.outcomes[r].findings {
 			found := judged.Finding
+			found.Fixes = nil // A suspect is too doubtful for a trial to show anything.
 			found.Evidence.Doubt = judged.Doubt
 			key := cause{found.Rule, found.Predicts, found.At.Start, found.At.End, found.At.File.Path}
 			same := slices.IndexFunc(ways[key], func(i int) bool {

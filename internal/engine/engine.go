@@ -24,6 +24,8 @@ type Engine struct {
 	outcomes map[root]*outcome
 	// roots are those of the latest finished analysis, in order.
 	roots []root
+	// edited is set in an engine that runs the trial of a fix.
+	edited *editedProject
 }
 
 // session is one call of Analyze.
@@ -146,7 +148,7 @@ func (s *session) result() Result {
 			key := cause{judged.Rule, judged.Cause}
 			known, ok := best[key]
 			if !ok || judged.Doubt < known.Doubt {
-				known = judged
+				known = s.withTrial(judged, r)
 			}
 			if judged.Doubt == known.Doubt {
 				known.Inputs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.Inputs, inputs))))

@@ -44,6 +44,8 @@ type outcome struct {
 	trained     map[*syntax.Function]bool
 	steps       int
 	wantsConfig bool
+	// course is nil if the run was too costly to judge.
+	course *analysis.Course
 	// cutShort is why the run did not finish; failure is an internal error.
 	cutShort, failure error
 	cancelled         bool
@@ -87,6 +89,9 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	var explored *event.Log
 	in.OnShippedOnly = func() { explored = m.world.Log.SoFar() }
 	traceStatements(r, in)
+	if e.edited != nil {
+		m.world.AnswerProbes()
+	}
 	if prepare != nil {
 		prepare(m)
 	}
@@ -117,6 +122,7 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 			context.ShippedOnly, context.CutShort = false, true
 			judge(explored)
 		}
+		o.course = analysis.CourseOf(&m.world.Log, in.Guards, e.edited.origin)
 	})
 	return o
 }

@@ -1,6 +1,10 @@
 package event
 
-import "gradvet/internal/site"
+import (
+	"slices"
+
+	"gradvet/internal/site"
+)
 
 // Probe is a question about a value, which the trial of a fix has written into the code.
 type Probe struct {
@@ -23,4 +27,9 @@ type Holder struct {
 	*site.Store
 	// IsVariable says that a variable has the tensor, and not an object or a container.
 	IsVariable bool
+}
+
+// IsForm reports whether an attribute or a method of a tensor tells nothing of its values.
+func IsForm(name string) bool {
+	return slices.Contains([]string{"shape", "size", "dim", "ndim", "dtype", "device"}, name)
 }

@@ -3,6 +3,7 @@ package finding
 
 import (
 	"cmp"
+	"context"
 
 	"gradvet/internal/source"
 )
@@ -41,12 +42,34 @@ type Finding struct {
 	// Trace leads to the failure, in execution order. A step may lie at At itself.
 	Trace []Step
 	Help  string
-	// Fixes are alternatives, best first.
+	// Fixes are alternatives, best first. Those that a rule proposes are held back in Trial.
 	Fixes []Fix
+	// Trial is nil once the fixes are settled.
+	Trial Trial
 	// Inputs are the launch scripts and configuration files of the runs that fail so, by sorted project path.
 	Inputs []string
 	// Evidence lets a crash log be matched with the finding.
 	Evidence Evidence
+}
+
+// Trial finds out which of the proposed fixes are right. It takes as long as an analysis, and is safe for concurrent use.
+type Trial interface {
+	// Run gives the fixes that passed. Its only error is the context's.
+	Run(ctx context.Context) ([]Fix, error)
+	// ProposesSafe reports whether Run can give a safe fix.
+	ProposesSafe() bool
+}
+
+// SettleFixes runs the trial, if there is one, and keeps the fixes that pass it.
+func (f *Finding) SettleFixes(ctx context.Context) error {
+	if f.Trial == nil {
+		return nil
+	}
+	fixes, err := f.Trial.Run(ctx)
+	if err == nil {
+		f.Fixes, f.Trial = fixes, nil
+	}
+	return err
 }
 
 // Step is one place on the way to a failure.
@@ -61,12 +84,16 @@ type Fix struct {
 	// Safe is false where the fix can change gradients or keep a graph alive.
 	Safe  bool
 	Edits []Edit
+	// Fallback says that the fix is offered only if none before it is.
+	Fallback bool
 }
 
 // Edit replaces the text of a span; an empty span inserts.
 type Edit struct {
 	At   source.Span
 	Text string
+	// Probed, if set, stands for Text in the trial. It has calls that ask the run about values.
+	Probed string
 }
 
 // CompareEdits orders edits by file and place.

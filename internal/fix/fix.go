@@ -2,6 +2,7 @@
 package fix
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -10,12 +11,12 @@ import (
 	"gradvet/internal/source"
 )
 
-// maxRounds bounds the fixes that reveal further findings.
-const maxRounds = 20
+// maxRevealed bounds the fixes of findings that other fixes reveal.
+const maxRevealed = 20
 
 // Fixer works out fixes in memory.
 type Fixer struct {
-	// Check lints a snapshot.
+	// Check lints a snapshot. It may leave the trials of fixes unsettled.
 	Check func(*source.Snapshot) (*check.Result, error)
 	// Load gives the stored bytes of a checked file.
 	Load func(abs string) ([]byte, error)
@@ -51,13 +52,24 @@ type state struct {
 
 // Run fixes and checks in turn until nothing more can be fixed. It keeps only the fixes
 // that remove their finding and leave the code readable, so a second run changes nothing.
-func (f Fixer) Run(snapshot *source.Snapshot, result *check.Result) (Outcome, error) {
+func (f Fixer) Run(ctx context.Context, snapshot *source.Snapshot, result *check.Result) (Outcome, error) {
 	outcome := Outcome{Refused: map[string]error{}}
 	now := state{snapshot, result, map[string]Change{}}
 	// failed holds the fingerprints of findings whose fix did not help.
 	failed := map[string]bool{}
-	for rounds := 0; rounds < maxRounds; {
-		choices, edits := Merge(f.candidates(now.result, failed, outcome.Refused))
+	// unfixable holds those whose trial gave nothing. They wait until all else is done.
+	unfixable := map[string]bool{}
+	for rounds := 0; rounds < len(result.Findings)+maxRevealed; {
+		candidates, err := f.candidates(ctx, now.result, failed, unfixable, outcome.Refused)
+		if err == nil && len(candidates) == 0 {
+			if err = now.result.SettleFixes(ctx); err == nil {
+				candidates, err = f.candidates(ctx, now.result, failed, nil, outcome.Refused)
+			}
+		}
+		if err != nil {
+			return Outcome{}, err
+		}
+		choices, edits := Merge(candidates)
 		if len(choices) == 0 {
 			break
 		}
@@ -65,7 +77,6 @@ func (f Fixer) Run(snapshot *source.Snapshot, result *check.Result) (Outcome, er
 		if !ok {
 			continue
 		}
-		var err error
 		if next.result, err = f.Check(next.snapshot); err != nil {
 			return Outcome{}, err
 		}
@@ -85,19 +96,31 @@ func (f Fixer) Run(snapshot *source.Snapshot, result *check.Result) (Outcome, er
 	for _, abs := range slices.Sorted(maps.Keys(now.changes)) {
 		outcome.Changes = append(outcome.Changes, now.changes[abs])
 	}
-	return outcome, nil
+	return outcome, now.result.SettleFixes(ctx)
 }
 
-func (f Fixer) candidates(result *check.Result, failed map[string]bool, refused map[string]error) []Choice {
+// candidates picks the fixes of one round. At most one is unsafe: two that each leave a parameter
+// a path to the loss may together leave it none, so the next is tried only on top of it.
+func (f Fixer) candidates(ctx context.Context, result *check.Result, failed, unfixable map[string]bool, refused map[string]error) ([]Choice, error) {
 	var choices []Choice
-	for _, found := range result.Findings {
-		fix, ok := Best(result, found, f.Unsafe)
-		blocked := slices.ContainsFunc(fix.Edits, func(edit finding.Edit) bool { return refused[edit.At.File.Abs] != nil })
-		if ok && !blocked && !failed[found.Fingerprint] {
-			choices = append(choices, Choice{found, fix})
+	unsafe := f.Unsafe
+	for i := range result.Findings {
+		found := &result.Findings[i]
+		if failed[found.Fingerprint] || unfixable[found.Fingerprint] || found.Trial != nil && !unsafe && !found.Trial.ProposesSafe() {
+			continue
+		}
+		if err := found.SettleFixes(ctx); err != nil {
+			return nil, err
+		}
+		fix, ok := Best(result, *found, unsafe)
+		if unfixable != nil && len(found.Fixes) == 0 {
+			unfixable[found.Fingerprint] = true
+		}
+		if ok && !slices.ContainsFunc(fix.Edits, func(edit finding.Edit) bool { return refused[edit.At.File.Abs] != nil }) {
+			choices, unsafe = append(choices, Choice{*found, fix}), unsafe && fix.Safe
 		}
 	}
-	return choices
+	return choices, nil
 }
 
 // apply makes all the edits, or none if it has to add a file to refused.

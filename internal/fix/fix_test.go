@@ -26,7 +26,7 @@ func plan(t *testing.T, abs string, unsafe bool, meanwhile func()) fix.Outcome {
 		t.Fatal(err)
 	}
 	meanwhile()
-	outcome, err := fix.Fixer{Check: lint, Load: os.ReadFile, Unsafe: unsafe}.Run(snapshot, result)
+	outcome, err := fix.Fixer{Check: lint, Load: os.ReadFile, Unsafe: unsafe}.Run(t.Context(), snapshot, result)
 	if err != nil {
 		t.Fatal(err)
 	}

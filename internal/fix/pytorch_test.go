@@ -70,7 +70,7 @@ func applyChoice(t *testing.T, name, folder string, choice int) (files map[strin
 	if !offered {
 		return nil, false
 	}
-	outcome, err := fixer.Run(snapshot, result)
+	outcome, err := fixer.Run(t.Context(), snapshot, result)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -34,6 +34,9 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		if at := found.diagnostic.Range; at.End.Line < params.Range.Start.Line || params.Range.End.Line < at.Start.Line {
 			continue
 		}
+		if err := found.SettleFixes(ctx); err != nil {
+			return nil, err
+		}
 		for i, remedy := range found.Fixes {
 			action := quickFix(remedy.Title, found)
 			if !remedy.Safe {
@@ -46,7 +49,7 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		}
 		offer(quickFix("Ignore "+found.Rule+" on this line", found), suppress.Silence(found.Finding.Finding))
 	}
-	offer(protocol.CodeAction{Title: "Apply gradvet's safe fixes", Kind: new(fixAllKind)}, done.safeEdits(address))
+	offer(protocol.CodeAction{Title: "Apply gradvet's safe fixes", Kind: new(fixAllKind)}, done.safeEdits(ctx, address))
 	return actions, nil
 }
 
@@ -62,10 +65,13 @@ func isAsked(kind protocol.CodeActionKind, only []protocol.CodeActionKind) bool 
 }
 
 // safeEdits merges the fixes of `check --fix` that edit one document alone: they run on save, unseen.
-func (r *report) safeEdits(address uri.URI) []finding.Edit {
+func (r *report) safeEdits(ctx context.Context, address uri.URI) []finding.Edit {
 	var choices []fix.Choice
 	for _, scope := range slices.Sorted(maps.Keys(r.results)) {
 		for _, found := range r.results[scope].Findings {
+			if found.Trial != nil && (!found.Trial.ProposesSafe() || found.SettleFixes(ctx) != nil) {
+				continue
+			}
 			best, _ := fix.Best(r.results[scope], found, false)
 			if changes, ok := r.textEdits(best.Edits); ok && len(changes) == 1 && changes[address] != nil {
 				choices = append(choices, fix.Choice{Finding: found, Fix: best})

@@ -56,7 +56,7 @@ func (a *analyst) analyse(ctx, unedited context.Context, v *view) *report {
 		if a.checkers[folder] == nil && a.progress == nil {
 			a.progress = a.server.startProgress(ctx, v.revision)
 		}
-		request := check.Request{Paths: scopes[folder], Progress: a.progress.update}
+		request := check.Request{Paths: scopes[folder], Progress: a.progress.update, DeferFixes: true}
 		err := a.withChecker(folder, func(checker *check.Checker) error {
 			result, err := checker.Check(unedited, v.snapshot, request)
 			if err == nil {

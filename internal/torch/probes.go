@@ -15,7 +15,7 @@ import (
 type probes struct {
 	holders map[*storage][]event.Holder
 	// abandoned is the memory that a redirected write no longer changes.
-	abandoned map[*storage][]abandonment
+	abandoned map[*storage][]*abandonment
 	// layers are the constructor calls of the layers that no longer work in place.
 	layers      map[syntax.Node]bool
 	derivatives []derivativeProbe
@@ -24,6 +24,8 @@ type probes struct {
 type abandonment struct {
 	*event.Probe
 	guard guard.Guard
+	// writer is the operation that takes the write's place, and so may read the memory. It is the first to do so.
+	writer *site.Site
 }
 
 type derivativeProbe struct {
@@ -33,7 +35,7 @@ type derivativeProbe struct {
 
 // AnswerProbes prepares the run for a trial. It must be called before any code runs.
 func (w *World) AnswerProbes() {
-	w.probes = &probes{holders: map[*storage][]event.Holder{}, abandoned: map[*storage][]abandonment{}, layers: map[syntax.Node]bool{}}
+	w.probes = &probes{holders: map[*storage][]event.Holder{}, abandoned: map[*storage][]*abandonment{}, layers: map[syntax.Node]bool{}}
 }
 
 func init() {
@@ -47,7 +49,7 @@ func init() {
 		"_probe.wrapper": probe(func(w *World, call args) { w.answer(w.always(call.At(0), isWrapper)) }),
 		"_probe.abandoned": probe(func(w *World, call args) {
 			if w.answer(w.always(call.At(0), w.isTensor)).Holds {
-				w.abandon(w.operands(call.At(0), false))
+				w.abandon(w.operands(call.At(0), false), nil)
 			}
 		}),
 		"_probe.abandoning": probe(func(w *World, _ args) {
@@ -100,7 +102,7 @@ func isWrapper(v value) bool {
 }
 
 // abandon notes that a write no longer reaches the operands. Nothing may read them from now on.
-func (w *World) abandon(targets []operand) {
+func (w *World) abandon(targets []operand, writer *site.Site) {
 	asked, redirected := w.answer(true), &event.Redirected{Site: w.in.Here()}
 	for _, o := range targets {
 		// An optimizer holds a leaf, and code that was not seen holds what it made.
@@ -108,7 +110,7 @@ func (w *World) abandon(targets []operand) {
 		for _, s := range o.storages {
 			maker := tensorOf(s.owner.symbol)
 			asked.Holds = asked.Holds && s.owner.leaf == nil && maker != nil && maker.made != nil
-			w.probes.abandoned[s.storage] = append(w.probes.abandoned[s.storage], abandonment{asked, w.guards.All(w.in.Path(), o.guard, s.guard)})
+			w.probes.abandoned[s.storage] = append(w.probes.abandoned[s.storage], &abandonment{asked, w.guards.All(w.in.Path(), o.guard, s.guard), writer})
 			redirected.Holders = append(redirected.Holders, w.probes.holders[s.storage]...)
 		}
 	}
@@ -117,35 +119,41 @@ func (w *World) abandon(targets []operand) {
 
 // probeRead is told of each use of a tensor.
 func (w *World) probeRead(o operand) {
+	here := w.in.Here()
 	for _, s := range o.storages {
 		for _, left := range w.probes.abandoned[s.storage] {
-			if here := w.in.Here(); left.Holds && !readsNoValues(here, left.Site) && w.in.Possible(w.guards.All(left.guard, o.guard, s.guard)) {
+			if left.writer == nil && takes(here, left.Site) {
+				left.writer = here
+			}
+			if left.Holds && !site.Same(here, left.writer) && !asksForForm(here) && w.in.Possible(w.guards.All(left.guard, o.guard, s.guard)) {
 				left.Holds = false
 			}
 		}
 	}
 }
 
-// readsNoValues reports whether a use belongs to the redirected statement itself, or asks only for a tensor's form.
-func readsNoValues(use, redirected *site.Site) bool {
+// takes reports whether a use is an expression around a probe.
+func takes(use, probe *site.Site) bool {
+	return use != nil && use.Stmt == probe.Stmt && use.Node.Extent().Start <= probe.Node.Extent().Start && use.Node.Extent().End > probe.Node.Extent().End
+}
+
+// asksForForm reports whether a use of a tensor reads none of its values.
+func asksForForm(use *site.Site) bool {
 	if use == nil {
 		return false
-	}
-	if use.Stmt == redirected.Stmt && use.Caller == redirected.Caller {
-		return true
 	}
 	node := use.Node
 	if call, ok := node.(*syntax.Call); ok {
 		node = call.Callee
 	}
 	attribute, ok := node.(*syntax.Attribute)
-	return ok && slices.Contains([]string{"shape", "size", "dim", "ndim", "dtype", "device"}, attribute.Name)
+	return ok && event.IsForm(attribute.Name)
 }
 
 // probeLayer is told of the input of each operation, once that has run.
 func (w *World) probeLayer(op *event.Operation, input []operand) {
 	if op.Layer != nil && op.Layer.Built != nil && w.probes.layers[op.Layer.Built.Node] {
-		w.abandon(input)
+		w.abandon(input, &site.Site{})
 	}
 }
 

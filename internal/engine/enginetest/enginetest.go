@@ -2,6 +2,7 @@
 package enginetest
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -61,6 +62,7 @@ func Text(result engine.Result) string {
 		for _, step := range found.Trace {
 			fmt.Fprintf(&text, "  %s: %s\n", Line(step.At), step.Message)
 		}
+		_ = found.SettleFixes(context.Background())
 		for _, fix := range found.Fixes {
 			for _, edit := range fix.Edits {
 				fmt.Fprintf(&text, "  %s: %s: %q to %q\n", Line(edit.At), fix.Title, edit.At.Text(), edit.Text)

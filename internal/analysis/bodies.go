@@ -1,0 +1,33 @@
+package analysis
+
+import (
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/site"
+	"gradvet/internal/source"
+)
+
+// bodies holds the top-level statements of the files that a fix had to read as a whole.
+type bodies map[*source.File][]syntax.Stmt
+
+func (b bodies) topLevel(file *source.File) []syntax.Stmt {
+	if _, known := b[file]; !known {
+		if module, err := syntax.ParseLazily(file); err == nil {
+			b[file] = module.Body
+		}
+	}
+	return b[file]
+}
+
+func (b bodies) around(at *site.Site) []syntax.Stmt {
+	if at.Function != nil {
+		return at.Function.Code().Body
+	}
+	return b.topLevel(at.File)
+}
+
+// InspectFile visits all the code of a file. It serves a fix, which must also suit the code that did not run.
+func (p *Pass) InspectFile(file *source.File, visit func(syntax.Node) bool) {
+	for _, statement := range p.bodies.topLevel(file) {
+		syntax.Inspect(statement, visit)
+	}
+}

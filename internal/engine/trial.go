@@ -1,0 +1,204 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/finding"
+	"gradvet/internal/project"
+)
+
+const (
+	// maxOtherRoots bounds the further roots, among those that run the edited code, in which a fix is tried.
+	maxOtherRoots = 3
+	// maxTrialRuns bounds the runs for one fix in one root, with the fixes of the crashes that it leaves.
+	maxTrialRuns = 10
+)
+
+// trial tries the fixes of one finding, by running the edited project. It shares no mutable state with its engine.
+type trial struct {
+	engine  *Engine
+	found   finding.Finding
+	root    root
+	roots   []root
+	before  map[root]*outcome
+	settled atomic.Pointer[[]finding.Fix]
+}
+
+// withTrial holds a finding's fixes back until they are asked for.
+func (s *session) withTrial(judged analysis.Judged, r root) analysis.Judged {
+	if len(judged.Fixes) > 0 {
+		engine := &Engine{index: s.index, options: s.options}
+		engine.options.Analyzers = slices.Concat(s.options.Analyzers, s.options.Unselected)
+		judged.Fixes, judged.Trial = nil, &trial{engine: engine, found: judged.Finding, root: r, roots: s.roots, before: maps.Clone(s.outcomes)}
+	}
+	return judged
+}
+
+// Run implements finding.Trial.
+func (t *trial) Run(ctx context.Context) ([]finding.Fix, error) {
+	if settled := t.settled.Load(); settled != nil {
+		return *settled, nil
+	}
+	proposed := t.found.Fixes
+	passed := make([]bool, len(proposed))
+	project.Parallel(len(proposed), func(i int) { passed[i] = t.passes(ctx, proposed[i]) })
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	var fixes []finding.Fix
+	for i, fix := range proposed {
+		if passed[i] && (!fix.Fallback || len(fixes) == 0) {
+			fixes = append(fixes, withoutProbes(fix))
+		}
+	}
+	t.settled.Store(&fixes)
+	return fixes, nil
+}
+
+// ProposesSafe implements finding.Trial.
+func (t *trial) ProposesSafe() bool {
+	return slices.ContainsFunc(t.found.Fixes, func(fix finding.Fix) bool { return fix.Safe })
+}
+
+func withoutProbes(fix finding.Fix) finding.Fix {
+	probed := fix.Edits
+	fix.Edits = nil
+	for _, edit := range probed {
+		if edit.Text != "" || edit.At.Start < edit.At.End {
+			fix.Edits = append(fix.Edits, finding.Edit{At: edit.At, Text: edit.Text})
+		}
+	}
+	return fix
+}
+
+// passes tries a fix in the root that gave the finding, and then in others that run the same code.
+func (t *trial) passes(ctx context.Context, fix finding.Fix) bool {
+	fixed := t.engine.withFix(fix)
+	if fixed == nil || !t.start(ctx, t.root, !fix.Safe).succeeds(fixed, t.engine.fault(t.found), fix) {
+		return false
+	}
+	others := t.othersThrough(fix)
+	var failed atomic.Bool
+	project.Parallel(len(others), func(i int) {
+		if !t.start(ctx, others[i], false).succeeds(fixed, fault{}, fix) {
+			failed.Store(true)
+		}
+	})
+	return !failed.Load()
+}
+
+// othersThrough picks roots that run edited code. A script's further launches come last, since they differ least.
+func (t *trial) othersThrough(fix finding.Fix) []root {
+	var first, again []root
+	seen := map[*project.File]bool{t.root.file: true}
+	for _, r := range t.roots {
+		o := t.before[r]
+		runs := func(edit finding.Edit) bool {
+			function := functionAt(t.engine.index.File(edit.At.File.Path), edit.At.Start)
+			return o.entered[function] || function == nil && slices.Contains(slices.Collect(o.reads.Paths), edit.At.File.Path)
+		}
+		switch {
+		case r == t.root || o.course == nil || !slices.ContainsFunc(fix.Edits, runs):
+		case r.kind == scriptRoot && seen[r.file]:
+			again = append(again, r)
+		default:
+			first, seen[r.file] = append(first, r), true
+		}
+	}
+	first = append(first, again...)
+	return first[:min(len(first), maxOtherRoots)]
+}
+
+// fault identifies a finding across edits.
+type fault struct {
+	rule string
+	at   analysis.Spot
+}
+
+func (e *Engine) fault(found finding.Finding) fault {
+	return fault{found.Rule, e.edited.origin(found.At)}
+}
+
+func (e *Engine) faults(o *outcome) map[fault]finding.Finding {
+	faults := map[fault]finding.Finding{}
+	for _, judged := range o.findings {
+		faults[e.fault(judged.Finding)] = judged.Finding
+	}
+	return faults
+}
+
+// attempt is the trial of one fix in one root.
+type attempt struct {
+	*trial
+	ctx      context.Context
+	root     root
+	before   *outcome
+	known    map[fault]finding.Finding
+	runsLeft int
+	// mustRun demands that no crash is left under the conditions of the finding.
+	mustRun bool
+}
+
+func (t *trial) start(ctx context.Context, r root, mustRun bool) *attempt {
+	before := t.before[r]
+	if len(t.engine.options.Unselected) > 0 {
+		before = t.engine.run(ctx, r, nil)
+	}
+	return &attempt{trial: t, ctx: ctx, root: r, before: before, known: t.engine.faults(before), runsLeft: maxTrialRuns, mustRun: mustRun}
+}
+
+// succeeds runs a project in which the last of the applied fixes should have removed the target.
+// One crash often stands behind another, so what is left may be mended by further fixes that succeed in turn.
+func (a *attempt) succeeds(fixed *Engine, target fault, applied ...finding.Fix) bool {
+	if fixed == nil || a.runsLeft == 0 || a.before.course == nil || a.ctx.Err() != nil {
+		return false
+	}
+	a.runsLeft--
+	r, ok := fixed.counterpart(a.root)
+	if !ok {
+		return false
+	}
+	after := fixed.run(a.ctx, r, nil)
+	if after.course == nil || after.cutShort != nil && a.before.cutShort == nil || !after.course.ProbesHold || !after.course.TrainsAllOf(a.before.course) {
+		return false
+	}
+	left := fixed.faults(after)
+	if _, stays := left[target]; stays || a.hidesFinding(left, applied) {
+		return false
+	}
+	for _, judged := range after.findings {
+		next := fixed.fault(judged.Finding)
+		if _, known := a.known[next]; !known || a.mustRun && a.stillCrashes(judged.Finding) {
+			return slices.ContainsFunc(judged.Fixes, func(fix finding.Fix) bool {
+				return a.succeeds(fixed.withFix(fix), next, append(slices.Clip(applied), fix)...)
+			})
+		}
+	}
+	return !a.mustRun || !after.course.Stuck
+}
+
+// stillCrashes reports whether another finding predicts an exception wherever this one holds.
+func (a *attempt) stillCrashes(other finding.Finding) bool {
+	return other.Predicts != "" && !slices.ContainsFunc(other.Conditions, func(condition string) bool {
+		return !slices.Contains(a.found.Conditions, condition)
+	})
+}
+
+// hidesFinding reports whether a silent fault is no longer found, although no fix was meant for it.
+// A crash that is gone needs no such excuse.
+func (a *attempt) hidesFinding(left map[fault]finding.Finding, applied []finding.Fix) bool {
+	for key, found := range a.known {
+		_, stays := left[key]
+		meant := key.rule == a.found.Rule || key.at == a.engine.fault(a.found).at || slices.ContainsFunc(found.Fixes, func(own finding.Fix) bool {
+			return slices.ContainsFunc(applied, func(fix finding.Fix) bool { return fix.Title == own.Title })
+		})
+		if !stays && found.Predicts == "" && !meant {
+			return true
+		}
+	}
+	return false
+}
