@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"gradvet/internal/analysis"
+	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
@@ -11,7 +12,7 @@ import (
 
 func fixes(pass *analysis.Pass, at *site.Site) []finding.Fix {
 	indent, _, alone := analysis.OwnLines(at.File, at.Stmt)
-	if !alone || !onlyWrites(at) {
+	if !alone || !onlyWrites(at) || changesSaved(pass, at) {
 		return nil
 	}
 	deeper := "    "
@@ -26,4 +27,14 @@ func fixes(pass *analysis.Pass, at *site.Site) []finding.Fix {
 func onlyWrites(at *site.Site) bool {
 	_, isExpression := at.Stmt.(*syntax.ExprStmt)
 	return isExpression || analysis.IsSimple(at.Stmt) && at.Node == at.Stmt
+}
+
+// changesSaved reports whether the write also spoils what a backward needs, which no_grad does not prevent.
+func changesSaved(pass *analysis.Pass, at *site.Site) bool {
+	for changed := range event.Of[event.SavedChanged](pass.Log) {
+		if written := changed.Write.Site; written != nil && written.Node == at.Node {
+			return true
+		}
+	}
+	return false
 }

@@ -59,6 +59,8 @@ type Judged struct {
 	finding.Finding
 	Cause source.Span
 	Doubt int
+	// NeedsEnvironment says that it holds only for some launches, devices or versions.
+	NeedsEnvironment bool
 }
 
 // Run applies a rule to the events of one run.

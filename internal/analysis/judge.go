@@ -60,6 +60,7 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	for _, literal := range witness.Literals {
 		words, weight := condition(literal, witness.Literals)
 		judged.Doubt += weight
+		judged.NeedsEnvironment = judged.NeedsEnvironment || literal.Kind == guard.Environment && words != ""
 		// Of the tests that lead to the code, the innermost says the most.
 		if literal.Kind == guard.Opaque && !literal.IsGuess {
 			words, lead = "", cmp.Or(words, lead)

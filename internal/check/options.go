@@ -51,6 +51,9 @@ func (c *Checker) options(p *plan, u *unit) engine.Options {
 				break
 			}
 		}
+		if rule != suppress.Unused && !rule.OffByDefault && !slices.Contains(options.Analyzers, rule) {
+			options.Unselected = append(options.Unselected, rule)
+		}
 	}
 	if !p.request.Isolated {
 		options.Installed = c.installed()

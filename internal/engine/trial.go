@@ -84,17 +84,22 @@ func (t *trial) passes(ctx context.Context, fix finding.Fix) bool {
 	others := t.othersThrough(fix)
 	var failed atomic.Bool
 	project.Parallel(len(others), func(i int) {
-		if !t.start(ctx, others[i], false).succeeds(fixed, fault{}, fix) {
+		if !t.start(ctx, others[i], !fix.Safe && t.isOwnScript(others[i])).succeeds(fixed, fault{}, fix) {
 			failed.Store(true)
 		}
 	})
 	return !failed.Load()
 }
 
+// isOwnScript reports whether a root is the program whose unreached code gave the finding.
+func (t *trial) isOwnScript(r root) bool {
+	return t.root.kind != scriptRoot && r.kind == scriptRoot && r.file == t.root.file
+}
+
 // othersThrough picks roots that run edited code. A script's further launches come last, since they differ least.
 func (t *trial) othersThrough(fix finding.Fix) []root {
 	var first, again []root
-	seen := map[*project.File]bool{t.root.file: true}
+	seen := map[*project.File]bool{t.root.file: t.root.kind == scriptRoot}
 	for _, r := range t.roots {
 		o := t.before[r]
 		runs := func(edit finding.Edit) bool {
@@ -102,7 +107,7 @@ func (t *trial) othersThrough(fix finding.Fix) []root {
 			return o.entered[function] || function == nil && slices.Contains(slices.Collect(o.reads.Paths), edit.At.File.Path)
 		}
 		switch {
-		case r == t.root || o.course == nil || !slices.ContainsFunc(fix.Edits, runs):
+		case r == t.root || o.course == nil || !slices.ContainsFunc(fix.Edits, runs) && !t.isOwnScript(r):
 		case r.kind == scriptRoot && seen[r.file]:
 			again = append(again, r)
 		default:
@@ -172,7 +177,7 @@ func (a *attempt) succeeds(fixed *Engine, target fault, applied ...finding.Fix) 
 	}
 	for _, judged := range after.findings {
 		next := fixed.fault(judged.Finding)
-		if _, known := a.known[next]; !known || a.mustRun && a.stillCrashes(judged.Finding) {
+		if _, known := a.known[next]; !known || a.mustRun && a.stillCrashes(judged) {
 			return slices.ContainsFunc(judged.Fixes, func(fix finding.Fix) bool {
 				return a.succeeds(fixed.withFix(fix), next, append(slices.Clip(applied), fix)...)
 			})
@@ -181,9 +186,9 @@ func (a *attempt) succeeds(fixed *Engine, target fault, applied ...finding.Fix) 
 	return !a.mustRun || !after.course.Stuck
 }
 
-// stillCrashes reports whether another finding predicts an exception wherever this one holds.
-func (a *attempt) stillCrashes(other finding.Finding) bool {
-	return other.Predicts != "" && !slices.ContainsFunc(other.Conditions, func(condition string) bool {
+// stillCrashes reports whether another finding predicts an exception wherever this one holds, however the job is started.
+func (a *attempt) stillCrashes(other analysis.Judged) bool {
+	return other.Predicts != "" && !other.NeedsEnvironment && !slices.ContainsFunc(other.Conditions, func(condition string) bool {
 		return !slices.Contains(a.found.Conditions, condition)
 	})
 }

@@ -24,7 +24,8 @@ type probes struct {
 type abandonment struct {
 	*event.Probe
 	guard guard.Guard
-	// writer is the operation that takes the write's place, and so may read the memory. It is the first to do so.
+	// writer is the operation that takes the write's place, and so may read the memory.
+	// It is nil while its other operands are evaluated, which see the old values in any case.
 	writer *site.Site
 }
 
@@ -125,7 +126,7 @@ func (w *World) probeRead(o operand) {
 			if left.writer == nil && takes(here, left.Site) {
 				left.writer = here
 			}
-			if left.Holds && !site.Same(here, left.writer) && !asksForForm(here) && w.in.Possible(w.guards.All(left.guard, o.guard, s.guard)) {
+			if left.Holds && left.writer != nil && !site.Same(here, left.writer) && !asksForForm(here) && w.in.Possible(w.guards.All(left.guard, o.guard, s.guard)) {
 				left.Holds = false
 			}
 		}
