@@ -9,13 +9,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gradvet/internal/source"
 )
 
 // Version is that of the file format, and of the way that fingerprints are computed.
 const Version = 1
 
-// Marker is the key that holds Version, by which even a damaged file is known for a baseline.
-const Marker = "gradvet-baseline"
+// marker is the key that holds Version.
+const marker = "gradvet-baseline"
+
+// ErrNotBaseline says that a file is something else.
+var ErrNotBaseline = errors.New("not a gradvet baseline")
 
 // Entry is one accepted finding. Only Fingerprint is matched; the rest is for those who read the file.
 type Entry struct {
@@ -36,10 +41,10 @@ func Parse(text string) ([]Entry, error) {
 		return nil, fmt.Errorf("invalid JSON on line %d: %w; write the baseline again with --write-baseline", line, err)
 	}
 	if err != nil || header.Version == 0 {
-		return nil, errors.New("not a gradvet baseline: write one with --write-baseline")
+		return nil, fmt.Errorf("%w: write one with --write-baseline", ErrNotBaseline)
 	}
 	if header.Version != Version {
-		return nil, fmt.Errorf("the baseline has format %d and this gradvet reads format %d: upgrade gradvet", header.Version, Version)
+		return nil, otherFormat(header.Version)
 	}
 	var body struct {
 		Findings []Entry `json:"findings"`
@@ -50,13 +55,17 @@ func Parse(text string) ([]Entry, error) {
 	return body.Findings, nil
 }
 
+func otherFormat(version int) error {
+	return fmt.Errorf("the baseline has format %d and this gradvet reads format %d: upgrade gradvet", version, Version)
+}
+
 // Format writes one sorted line for each entry, and no line numbers, so that the file diffs and merges well.
 func Format(entries []Entry) ([]byte, error) {
 	entries = slices.SortedFunc(slices.Values(entries), func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Fingerprint, b.Fingerprint))
 	})
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "{\n  %q: %d,\n  \"findings\": [", Marker, Version)
+	fmt.Fprintf(&out, "{\n  %q: %d,\n  \"findings\": [", marker, Version)
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	for i, entry := range entries {
@@ -70,5 +79,8 @@ func Format(entries []Entry) ([]byte, error) {
 		out.Truncate(out.Len() - len("\n"))
 	}
 	out.WriteString("\n  ]\n}\n")
+	if out.Len() > source.MaxLargeSize {
+		return nil, fmt.Errorf("a baseline of %d findings would be too large to read again", len(entries))
+	}
 	return out.Bytes(), nil
 }

@@ -44,16 +44,17 @@ func expect(t *testing.T, got []string, want ...string) {
 
 func TestProjectOfANamedPath(t *testing.T) {
 	for name, test := range map[string]struct{ markers, named, project string }{
-		"repository":             {"p/.git/HEAD", "p/sub/a.py", "b.py sub/a.py"},
-		"folder in a repository": {"p/.git/HEAD", "p/sub", "b.py sub/a.py"},
-		"nearest marker":         {".git/HEAD p/setup.py", "p/sub/a.py", "b.py setup.py sub/a.py"},
-		"weak marker":            {"p/requirements.txt", "p/sub/a.py", "b.py requirements.txt sub/a.py"},
-		"weak under strong":      {"p/.git p/sub/gradvet.toml", "p/sub/a.py", "b.py sub/a.py sub/gradvet.toml"},
-		"unmarked folder":        {"", "p/sub", "a.py"},
-		"unmarked file":          {"", "p/sub/a.py", "a.py"},
-		"unmarked package":       {"p/sub/__init__.py", "p/sub/a.py", "b.py sub/__init__.py sub/a.py"},
-		"file at home":           {"home/.git/HEAD", "home/c.py", "c.py"},
-		"folder at home":         {"home/.git/HEAD", "home/world", "d.py"},
+		"repository":              {"p/.git/HEAD", "p/sub/a.py", "b.py sub/a.py"},
+		"folder in a repository":  {"p/.git/HEAD", "p/sub", "b.py sub/a.py"},
+		"nearest marker":          {".git/HEAD p/setup.py", "p/sub/a.py", "b.py setup.py sub/a.py"},
+		"weak marker":             {"p/requirements.txt", "p/sub/a.py", "b.py requirements.txt sub/a.py"},
+		"weak under strong":       {"p/.git p/sub/gradvet.toml", "p/sub/a.py", "b.py sub/a.py sub/gradvet.toml"},
+		"unmarked folder":         {"", "p/sub", "a.py"},
+		"unmarked file":           {"", "p/sub/a.py", "a.py"},
+		"unmarked package":        {"p/sub/__init__.py", "p/sub/a.py", "b.py sub/__init__.py sub/a.py"},
+		"folder beside a package": {"p/sub/__init__.py p/other/e.py", "p/sub", "b.py sub/__init__.py sub/a.py"},
+		"file at home":            {"home/.git/HEAD", "home/c.py", "c.py"},
+		"folder at home":          {"home/.git/HEAD", "home/world", "d.py"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tree := files{"p/sub/a.py": "", "p/b.py": "", "home/c.py": "", "home/world/d.py": ""}
@@ -113,6 +114,19 @@ per-file-ignores."tests/*" = ["crash"]`,
 	expect(t, got, "tests/a.py:1 error crash", "tests/a.py:2 warning drift")
 	got, _ = run(t, dir, check.Request{ConfigFile: filepath.Join(dir, "other.toml")}, ".")
 	expect(t, got, "sub/a.py:3 warning nitpick")
+}
+
+func TestConfigurationsShareOneAnalysis(t *testing.T) {
+	const code = "crash()\ndrift()\nnitpick()"
+	dir := checktest.Write(t, files{
+		".git": "", "a/x.py": code, "a/gradvet.toml": "select = ['drift']\ntorch-version = '1.4'",
+		"b/x.py": code, "b/gradvet.toml": "select = ['nitpick']\nsrc = ['lib']", "c/gradvet.toml": "broken",
+	})
+	got, runs := run(t, dir, check.Request{}, ".")
+	expect(t, got, "a/x.py:2 warning drift", "b/x.py:3 warning nitpick")
+	if len(runs) != 1 || len(runs[0].Analyzers) != 2 || runs[0].Nested["a"].TorchVersion != "1.4" || !slices.Equal(runs[0].Nested["b"].Src, []string{"b/lib"}) {
+		t.Errorf("the engine got %+v", runs)
+	}
 }
 
 func TestSuppressionComments(t *testing.T) {
@@ -202,5 +216,19 @@ func TestActiveEnvironmentUnlessIsolated(t *testing.T) {
 	}
 	if _, runs := run(t, dir, check.Request{Isolated: true}, "."); runs[0].Installed != nil {
 		t.Errorf("an isolated run got %v", runs[0].Installed)
+	}
+}
+
+func TestIgnoredImportsFollowEdits(t *testing.T) {
+	const crash = "import torch\nloss = torch.nn.Linear(2, 2)(torch.ones(2)).sum()\nloss.backward()\nloss.backward()\n"
+	const importing = "import torch\nfrom models.net import loss\nloss.item()\n"
+	dir := checktest.Write(t, files{".git/HEAD": "", ".gitignore": "models/", "models/net.py": crash, "train.py": ""})
+	checker, snapshot := check.New(), source.NewSnapshot()
+	for _, text := range []string{"import torch\n", importing, "import torch\n", importing} {
+		snapshot = snapshot.WithText(filepath.Join(dir, "train.py"), text)
+		result, err := checker.Check(t.Context(), snapshot, check.Request{Paths: []string{dir}})
+		if err != nil || (len(result.Findings) == 1) != (text == importing) {
+			t.Errorf("%q gave %+v, %v", text, result, err)
+		}
 	}
 }

@@ -74,7 +74,7 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 	for _, path := range u.targets {
 		if abs := u.tree.Abs(path); source.IsCode(path) || outcome.Used[path] {
 			g.result.Checked[abs], g.result.configs[abs] = prefix+path, g.plan.targets[abs].config
-		} else if slices.Contains(u.named, abs) {
+		} else if slices.Contains(u.named, abs) && !g.plan.request.ForceExclude { // A hook names whatever has changed.
 			g.result.Skipped = append(g.result.Skipped, Skipped{abs, "none of the analysed runs uses it"})
 		}
 	}

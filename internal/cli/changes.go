@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -35,13 +37,16 @@ func (c *checkRun) applyFixes(ctx context.Context, fixes *fix.Outcome) (*check.R
 		return fixes.Remaining, err
 	}
 	refusals := len(fixes.Refused)
-	for _, change := range fixes.Changes {
-		if err := change.Write(); err != nil {
-			fixes.Refused[change.Abs] = err
+	err := uninterrupted(func() error {
+		for _, change := range fixes.Changes {
+			if err := change.Write(); err != nil {
+				fixes.Refused[change.Abs] = err
+			}
 		}
-	}
-	if len(fixes.Refused) == refusals {
-		return fixes.Remaining, nil
+		return nil
+	})
+	if err != nil || len(fixes.Refused) == refusals {
+		return fixes.Remaining, err
 	}
 	result, err := c.checker.Check(ctx, c.snapshot.Refreshed(), c.request)
 	if err == nil {
@@ -73,50 +78,47 @@ func (c *checkRun) printPatch(changes []fix.Change) error {
 	return err
 }
 
-func (c *checkRun) writeFile(path string, content []byte) error {
-	abs := c.abs(path)
-	if source.IsCode(abs) {
+// checkOutputFile refuses to put a report in the place of what cannot be an earlier one.
+func (c *checkRun) checkOutputFile() error {
+	abs := c.abs(c.outputFile)
+	if target, _ := fix.LinkTarget(abs); source.IsCode(abs) || source.IsCode(target) {
 		return usageError{fmt.Errorf("will not write a report over the source file %s", abs)}
 	}
+	text, err := textToReplace(abs)
+	if err == nil && baseline.IsOne(text) {
+		err = errors.New("it is a baseline")
+	}
+	// A file that may be written but not read is the user's choice.
+	if err != nil && !source.IsUnreadable(err) {
+		return fmt.Errorf("will not write a report over %s: %w", abs, err)
+	}
+	return nil
+}
+
+// textToReplace reads what a write would destroy: nothing, for a file that does not exist or for a device.
+func textToReplace(abs string) (string, error) {
+	if info, err := os.Stat(abs); errors.Is(err, fs.ErrNotExist) || err == nil && isStream(info) {
+		return "", nil
+	}
+	file, err := source.NewSnapshot().ReadLarge(abs)
+	if err != nil {
+		return "", err
+	}
+	return file.Written(), nil
+}
+
+func isStream(info fs.FileInfo) bool { return !info.Mode().IsRegular() && !info.IsDir() }
+
+func (c *checkRun) writeFile(path string, content []byte) error {
+	abs := c.abs(path)
 	err := os.MkdirAll(filepath.Dir(abs), 0o777)
-	if info, statErr := os.Stat(abs); err == nil && statErr == nil && !info.Mode().IsRegular() {
+	if info, statErr := os.Stat(abs); err == nil && statErr == nil && isStream(info) {
 		err = os.WriteFile(abs, content, 0o666) // A device or a pipe cannot be replaced.
 	} else if err == nil {
-		err = fix.WriteFile(abs, content)
+		err = uninterrupted(func() error { return fix.WriteFile(abs, content) })
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", abs, source.Reason(err))
 	}
 	return nil
-}
-
-// saveBaseline keeps the old entries of the files that still exist and were not checked this time.
-func (c *checkRun) saveBaseline(result *check.Result) error {
-	entries := map[string]baseline.Entry{}
-	if old, err := c.snapshot.Read(c.abs(c.writeBaseline)); err == nil && strings.TrimSpace(old.Text) != "" {
-		if !strings.Contains(old.Text, baseline.Marker) {
-			return fmt.Errorf("will not write over %s, which is not a gradvet baseline", old.Abs)
-		}
-		previous, _ := baseline.Parse(old.Text) // One that a merge has damaged is simply replaced.
-		for _, entry := range previous {
-			if c.wasLeftOut(result, entry.Path) {
-				entries[entry.Fingerprint] = entry
-			}
-		}
-	}
-	for _, found := range result.Findings {
-		entries[found.Fingerprint] = baseline.Entry{Path: found.StablePath, Rule: found.Rule, Fingerprint: found.Fingerprint, Message: found.Message}
-	}
-	content, err := baseline.Format(slices.Collect(maps.Values(entries)))
-	if err != nil {
-		return err
-	}
-	return c.writeFile(c.writeBaseline, content)
-}
-
-func (c *checkRun) wasLeftOut(result *check.Result, stablePath string) bool {
-	return slices.ContainsFunc(result.Repositories, func(repository string) bool {
-		abs := filepath.Join(repository, filepath.FromSlash(stablePath))
-		return result.Checked[abs] == "" && c.snapshot.Exists(abs)
-	})
 }

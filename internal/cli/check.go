@@ -90,6 +90,9 @@ func (c *checkRun) prepare(paths []string) error {
 	if err != nil {
 		return err
 	}
+	if err := c.checkDestinations(); err != nil {
+		return err
+	}
 	if len(paths) == 0 {
 		paths = []string{cmp.Or(c.stdinName, ".")}
 	}
@@ -112,6 +115,16 @@ func (c *checkRun) prepare(paths []string) error {
 	}
 	c.snapshot = c.snapshot.WithBytes(c.abs(c.stdinName), c.input)
 	return nil
+}
+
+// checkDestinations fails before any work is done or any file is fixed.
+func (c *checkRun) checkDestinations() (err error) {
+	if c.writeBaseline != "" {
+		_, err = c.oldEntries()
+	} else if c.outputFile != "" {
+		err = c.checkOutputFile()
+	}
+	return err
 }
 
 func (c *checkRun) execute(ctx context.Context) error {
@@ -223,7 +236,7 @@ func (a *app) reportFailures(failures []error) {
 		a.status = statusTrouble
 		headline, stack := check.DescribeFailure(failure.Error())
 		if stack == "" && len(failures) > 1 {
-			a.complain(fmt.Errorf("%s In all, %d runs broke off", headline, len(failures)))
+			a.complain(fmt.Errorf("%d runs broke off; the first with an %s", len(failures), headline))
 			return
 		}
 		a.complain(errors.New(headline))

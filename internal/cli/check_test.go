@@ -22,7 +22,7 @@ type outcome struct {
 func enter(t *testing.T, project files) {
 	t.Helper()
 	t.Chdir(checktest.Write(t, project))
-	for _, name := range []string{"NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE", "GRADVET_OUTPUT_FORMAT", "GITHUB_WORKSPACE", "CI_PROJECT_DIR"} {
+	for _, name := range []string{"NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE", "GRADVET_OUTPUT_FORMAT", "GITHUB_WORKSPACE", "CI_PROJECT_DIR", "GRADVET_BACKTRACE"} {
 		t.Setenv(name, "")
 	}
 }
@@ -96,6 +96,17 @@ func TestCommandLines(t *testing.T) {
 func TestInternalErrorKeepsTheFindings(t *testing.T) {
 	enter(t, files{"a.py": "crash(); fail()"})
 	dictated(t, "", "check").expect(t, 2, "error[crash]", "internal error: the engine failed")
+}
+
+func TestInternalErrorsTakeOneLineUnlessTheStackIsAskedFor(t *testing.T) {
+	enter(t, files{"a.py": "fail(); fail()"})
+	got := dictated(t, "", "check -q --output-format sarif")
+	got.expect(t, 2, "please report it", "please report it")
+	if strings.Count(got.stderr, "\n") != 1 || strings.Contains(got.stdout+got.stderr, "its stack") {
+		t.Errorf("got %s", got.stdout+got.stderr)
+	}
+	t.Setenv("GRADVET_BACKTRACE", "1")
+	dictated(t, "", "check -q").expect(t, 2, "", "\n    its stack\n")
 }
 
 func TestNamedPathThatCannotBeRead(t *testing.T) {

@@ -52,9 +52,20 @@ severity = { backward-twice = "error" }
 }
 
 func TestPyprojectWithoutOurTable(t *testing.T) {
-	for _, text := range []string{"[tool.ruff]\n", "broken = [", "dependencies = ['gradvet']"} {
+	for _, text := range []string{
+		"[tool.ruff]\n", "broken = [", "dependencies = ['gradvet']", "[project]\ndependencies = [\n  'gradvet',\n",
+		"[tool.poetry.dependencies]\ngradvet = '*'\nbroken\n", "# [tool.gradvet]\n[tool.gradvet-extra]\nbroken\n",
+	} {
 		if got := parse(t, "/p/pyproject.toml", text); got != nil {
 			t.Errorf("%q gave %+v", text, got)
+		}
+	}
+}
+
+func TestBrokenPyprojectWithOurTable(t *testing.T) {
+	for _, table := range []string{"[tool.gradvet]", `[ tool."gradvet".severity ] # why`, "[tool]\ngradvet.src = []", "tool.gradvet = {}", "[tool.gradvet"} {
+		if _, err := config.Parse("/p/pyproject.toml", table+"\n[project]\nbroken\n", rules); err == nil {
+			t.Errorf("%q was passed over", table)
 		}
 	}
 }

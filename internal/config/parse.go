@@ -30,10 +30,13 @@ var Keys = []string{
 func Parse(abs, text string, rules []*analysis.Analyzer) (*Config, error) {
 	isPyproject := filepath.Base(abs) == Pyproject
 	if isPyproject && !strings.Contains(text, "gradvet") {
-		return nil, nil // Its faults are not ours to report.
+		return nil, nil
 	}
 	var table map[string]any
 	if err := toml.Unmarshal([]byte(text), &table); err != nil {
+		if isPyproject && !hasOurTable(text) {
+			return nil, nil // Its faults are not ours to report.
+		}
 		fault := &Error{Path: abs, Message: "invalid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
 		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 			fault.Line, _ = located.Position()
@@ -54,6 +57,25 @@ func Parse(abs, text string, rules []*analysis.Analyzer) (*Config, error) {
 		return nil, p.fault
 	}
 	return p.config, nil
+}
+
+// hasOurTable reports whether a pyproject.toml that does not parse has a header or a key under tool.gradvet.
+func hasOurTable(text string) bool {
+	plain := strings.NewReplacer(" ", "", "\t", "", "\n", "", `"`, "", "'", "", "[", "")
+	table := ""
+	for line := range strings.Lines(text) {
+		key, _, isPair := strings.Cut(line, "=")
+		if strings.HasPrefix(strings.TrimSpace(line), "[") {
+			header, _, _ := strings.Cut(line, "]")
+			table, key = plain.Replace(header)+".", ""
+		} else if !isPair {
+			continue
+		}
+		if strings.HasPrefix(table+plain.Replace(key)+".", "tool.gradvet.") {
+			return true
+		}
+	}
+	return false
 }
 
 // entry is a value and the keys that lead to it.

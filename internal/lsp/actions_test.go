@@ -43,6 +43,11 @@ quickfix Ignore toy on this line preferred=false train.py 1:8-1:8 "  # gradvet: 
 	equal(t, "refactorings", len(c.actions("train.py", at(1, 0), "refactor")), 0)
 }
 
+func TestEditOfAClosedFileKeepsItsLineEnds(t *testing.T) {
+	c := launchToy(t, files{"a.py": "x = stale\r\nspend(x)\r\n"}, nil)
+	contains(t, c.list(c.actions("a.py", at(1, 0))), `".detach(\r\n)"`)
+}
+
 func TestEditsNameTheirVersions(t *testing.T) {
 	c := launchToy(t, files{"model.py": "x = stale\n"}, capable(`{"workspace": {"workspaceEdit": {"documentChanges": true}}}`))
 	c.open("train.py", "spend(x)")

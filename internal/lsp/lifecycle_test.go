@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -148,7 +149,8 @@ func TestAPanicCostsOneAnalysis(t *testing.T) {
 	c.open("a.py", "PANIC\nfragile = stale\nspend(fragile)\n")
 	var shown struct{ Message string }
 	c.hear("window/showMessage", &shown)
-	contains(t, shown.Message, "internal error: the toy broke")
+	contains(t, shown.Message, "internal error: the toy broke", "please report it")
+	equal(t, "line breaks in the message", strings.Count(shown.Message, "\n"), 0)
 
 	c.edit("a.py", between(0, 0, 1, 0), "")
 	c.expect("a.py 1:6-1:13")

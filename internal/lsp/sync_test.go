@@ -146,6 +146,11 @@ func TestBadConfigurationSparesOtherFolders(t *testing.T) {
 	equal(t, "severity", c.shown["a/a.py"].Diagnostics[0].Severity, 2)
 }
 
+func TestHalfTypedPyprojectKeepsTheFindings(t *testing.T) {
+	c := launchToy(t, files{"a.py": staleAndSpent, "pyproject.toml": "[project]\ndependencies = ['gradvet',\n"}, nil)
+	c.expect("a.py 1:6-1:7")
+}
+
 func TestWorkspaceFolders(t *testing.T) {
 	c := launch(t, newToy, files{"a/in/a.py": staleAndSpent, "b/b.py": "spend(x)\ny = stale\nspend(y)", "c/c.py": staleAndSpent})
 	c.initialize(object{"workspaceFolders": c.folders("a/in", "a", "b", "missing")})

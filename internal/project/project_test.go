@@ -18,6 +18,15 @@ func emptyFiles(paths string) source.Memory {
 	return source.InMemory(files)
 }
 
+func TestPanicOfAWorkerReachesTheCaller(t *testing.T) {
+	defer func() {
+		if cause, _ := recover().(string); !strings.HasPrefix(cause, "it broke\n") {
+			t.Errorf("got %q", cause)
+		}
+	}()
+	project.Parallel(3, func(int) { panic("it broke") })
+}
+
 func TestAbsoluteImports(t *testing.T) {
 	// The first of the files is the importer. An empty want means an installed library.
 	for _, c := range []struct{ name, files, imported, searchPath, src, want string }{

@@ -13,6 +13,7 @@ import (
 	"github.com/xeipuuv/gojsonschema"
 
 	"gradvet/internal/check"
+	"gradvet/internal/finding"
 	"gradvet/internal/report"
 )
 
@@ -50,5 +51,15 @@ func TestSARIFFollowsTheSchema(t *testing.T) {
 	}
 	if len(faults(strings.Replace(render(t, "sarif", sample(t)), "codeFlows", "codeFlow", 1))) == 0 {
 		t.Error("the schema accepts a misspelt property")
+	}
+}
+
+func TestEditsHaveTheLineEndsOfTheirFile(t *testing.T) {
+	at := span(read(t, "a.py", "first()\r\nsecond()\r\n"), "second")
+	found := finding.Finding{Rule: "stale-graph", At: at, Fixes: []finding.Fix{{Edits: []finding.Edit{{At: at, Text: "clear()\nsecond"}}}}}
+	for _, format := range []string{"sarif", "json"} {
+		if got := render(t, format, reportOf(&check.Result{Findings: []check.Finding{{Finding: found}}})); !strings.Contains(got, `"clear()\r\nsecond"`) {
+			t.Errorf("%s gave %s", format, got)
+		}
 	}
 }

@@ -58,7 +58,7 @@ func (e *Engine) Analyze(ctx context.Context, project source.Project, options en
 		result.Backwards = append(result.Backwards, engine.Backward{At: at, Obstacle: strings.Trim(at.Text()[len("backward"):], "()")})
 	}
 	for range calls(project, "fail") {
-		result.Failures = append(result.Failures, errors.New("the engine failed"))
+		result.Failures = append(result.Failures, errors.New("the engine failed\nits stack"))
 	}
 	return result, ctx.Err()
 }

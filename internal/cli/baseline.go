@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"gradvet/internal/baseline"
+	"gradvet/internal/check"
+	"gradvet/internal/fix"
+	"gradvet/internal/source"
+)
+
+// oldEntries reads the file that --write-baseline would replace, and fails unless that is empty or a baseline.
+func (c *checkRun) oldEntries() ([]baseline.Entry, error) {
+	abs := c.abs(c.writeBaseline)
+	text, err := textToReplace(abs)
+	if target, _ := fix.LinkTarget(abs); source.IsCode(abs) || source.IsCode(target) {
+		err = baseline.ErrNotBaseline
+	}
+	var entries []baseline.Entry
+	if err == nil {
+		entries, err = baseline.Salvage(text)
+	} else if !source.IsUnreadable(err) {
+		err = baseline.ErrNotBaseline
+	}
+	if err != nil {
+		return nil, fmt.Errorf("will not write over %s: %w", abs, err)
+	}
+	return entries, nil
+}
+
+// saveBaseline keeps the old entries that this run says nothing about.
+func (c *checkRun) saveBaseline(result *check.Result) error {
+	if len(result.Failures) > 0 {
+		c.reportFailures(result.Failures)
+		return errors.New("did not write the baseline, because the analysis is incomplete")
+	}
+	old, err := c.oldEntries()
+	if err != nil {
+		return err
+	}
+	entries := map[string]baseline.Entry{}
+	for _, entry := range old {
+		if c.wasLeftOut(result, entry) {
+			entries[entry.Fingerprint] = entry
+		}
+	}
+	for _, found := range result.Findings {
+		entries[found.Fingerprint] = baseline.Entry{Path: found.StablePath, Rule: found.Rule, Fingerprint: found.Fingerprint, Message: found.Message}
+	}
+	content, err := baseline.Format(slices.Collect(maps.Values(entries)))
+	if err != nil {
+		return err
+	}
+	return c.writeFile(c.writeBaseline, content)
+}
+
+// wasLeftOut reports whether an entry's file still exists, and was not fully checked for its rule.
+func (c *checkRun) wasLeftOut(result *check.Result, entry baseline.Entry) bool {
+	existing := func(folders []string) (paths []string) {
+		for _, folder := range folders {
+			if abs := filepath.Join(folder, filepath.FromSlash(entry.Path)); c.snapshot.Exists(abs) {
+				paths = append(paths, abs)
+			}
+		}
+		return paths
+	}
+	paths := existing(result.Repositories)
+	if len(paths) == 0 {
+		// Outside a repository, paths start from the project, and an earlier run may have had a larger one.
+		return len(existing([]string{c.dir, filepath.Dir(c.abs(c.writeBaseline))})) > 0
+	}
+	rule := c.checker.Rule(entry.Rule)
+	return rule == nil || slices.ContainsFunc(paths, func(abs string) bool { return !result.Settles(abs, rule) })
+}
