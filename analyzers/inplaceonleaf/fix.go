@@ -1,6 +1,7 @@
 package inplaceonleaf
 
 import (
+	"slices"
 	"strings"
 
 	"gradvet/internal/analysis"
@@ -10,7 +11,7 @@ import (
 	"gradvet/internal/site"
 )
 
-func fixes(pass *analysis.Pass, at *site.Site) []finding.Fix {
+func fixes(pass *analysis.Pass, written *event.LeafWritten, at *site.Site) []finding.Fix {
 	indent, _, alone := analysis.OwnLines(at.File, at.Stmt)
 	if !alone || !onlyWrites(at) || changesSaved(pass, at) {
 		return nil
@@ -20,6 +21,9 @@ func fixes(pass *analysis.Pass, at *site.Site) []finding.Fix {
 		deeper = "\t"
 	}
 	edits := pass.InsertUsing(at.File, at.Stmt.Extent().Start, "with %s():\n"+indent+deeper, "torch.no_grad")
+	if sources := otherSources(at); edits != nil && sources != nil && feedsLoss(pass, written) {
+		edits[0].Probed = analysis.WithoutGraphs(sources) + "\n" + indent + edits[0].Probed
+	}
 	return analysis.Fix("Write under `torch.no_grad()`", false, edits)
 }
 
@@ -37,4 +41,48 @@ func changesSaved(pass *analysis.Pass, at *site.Site) bool {
 		}
 	}
 	return false
+}
+
+// feedsLoss reports whether a later backward reaches the leaf. What is written was then meant to train through it.
+func feedsLoss(pass *analysis.Pass, written *event.LeafWritten) bool {
+	for backward := range event.Of[event.Backward](pass.Log) {
+		if backward.Clock > written.Write.Clock && slices.ContainsFunc(backward.Gradients, func(g event.Gradient) bool { return g.Leaf == written.Leaf }) {
+			return true
+		}
+	}
+	return false
+}
+
+// otherSources gives the text of the values that are written, but for those computed from the target itself, as in a weight decay.
+func otherSources(at *site.Site) (sources []string) {
+	var target syntax.Expr
+	var values []syntax.Expr
+	switch node := at.Node.(type) {
+	case *syntax.AugAssign:
+		target, values = node.Target, []syntax.Expr{node.Value}
+	case *syntax.Assign:
+		target, values = node.Targets[0], []syntax.Expr{node.Value}
+	case *syntax.Call:
+		if method, ok := node.Callee.(*syntax.Attribute); ok {
+			target = method.Object
+		}
+		for _, arg := range node.Args {
+			values = append(values, arg.Value)
+		}
+	}
+	if item, ok := target.(*syntax.Subscript); ok {
+		target = item.Object
+	}
+	text := func(node syntax.Node) string { return node.Extent().In(at.File).Text() }
+	for _, value := range values {
+		own := false
+		syntax.Inspect(value, func(node syntax.Node) bool {
+			own = own || target != nil && text(node) == text(target)
+			return !own
+		})
+		if !own {
+			sources = append(sources, text(value))
+		}
+	}
+	return sources
 }

@@ -43,7 +43,7 @@ func run(pass *analysis.Pass) {
 				analysis.Step(write.Site.Caller, "called from here"),
 				analysis.Step(write.Site, "PyTorch refuses this write"),
 			},
-			Fixes:    fixes(pass, at),
+			Fixes:    fixes(pass, written, at),
 			Evidence: analysis.Evidence(write.Site),
 		})
 	}

@@ -40,6 +40,11 @@ func (p Probe) Around(file *source.File, e syntax.Expr) []finding.Edit {
 
 func (p Probe) opening() string { return `__import__("_probe").` + string(p) + "(" }
 
+// WithoutGraphs is a statement for a trial, which fails it if one of the expressions is known to have a graph.
+func WithoutGraphs(expressions []string) string {
+	return `__import__("_torch").holds_graph([(` + strings.Join(expressions, "), (") + `)]) and ` + IsTensor.Of("None")
+}
+
 // inTrial is an edit that adds text to the trial's code alone.
 func inTrial(file *source.File, offset int32, text string) []finding.Edit {
 	edit := Insert(file, offset, "")

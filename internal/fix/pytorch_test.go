@@ -84,3 +84,14 @@ func applyChoice(t *testing.T, name, folder string, choice int) (files map[strin
 	}
 	return files, true
 }
+
+func TestFixedExamplesRun(t *testing.T) {
+	var mended []cases.Case
+	for _, e := range examples(t) {
+		if e.changes != "" {
+			fixed := cases.Tree{Kind: cases.Fixed, Files: e.fix(t, nil)}
+			mended = append(mended, cases.Case{Name: e.name, Spec: cases.Spec{Rule: e.rule, Why: "It was fixed."}, Trees: []cases.Tree{fixed}})
+		}
+	}
+	cases.Confirm(t, mended)
+}

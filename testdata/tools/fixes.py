@@ -134,7 +134,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=200, help="how many programs, crashing or not")
+    parser.add_argument("--count", type=int, default=300, help="how many programs, crashing or not")
     parser.add_argument("--show", type=int, default=1, help="programs to print for each kind of failure")
     parser.add_argument("--verdicts", type=Path, help="a file that keeps PyTorch's verdicts between runs")
     parser.add_argument("--fixed", type=float, default=0.25, help="share of the crashing programs that must get a fix")

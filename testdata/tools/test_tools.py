@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 import agreement
+import fixes
 from findings import Finding
 from programs import generate
 from shrink import shrink
@@ -92,6 +93,31 @@ class Agreement(unittest.TestCase):
     def test_shrink(self) -> None:
         source = "a = 1\nfor _ in b:\n    c = 2\n    if c:\n        needle()\n    d = 3"
         self.assertEqual(shrink(source, lambda smaller: "needle" in smaller), "needle()")
+
+
+class Fixes(unittest.TestCase):
+    PROGRAM = (
+        "import torch\n"
+        "a, b = torch.ones(2, requires_grad=True), torch.ones(2, requires_grad=True)\n"
+        "torch.optim.SGD([a, b])\n"
+        "y = a.exp()\n"
+        "y += 1\n"
+        "(y * b).sum().backward()\n"
+    )
+
+    def test_judge(self) -> None:
+        for line, outcome in (
+            ("y += 1", fixes.UNFIXED),
+            ("y = y + 1", fixes.MENDED),
+            ("y -= 1", fixes.CRASHES),
+            ("y = y.detach() + 1", fixes.UNTRAINED),
+        ):
+            fixed = self.PROGRAM.replace("y += 1", line)
+            self.assertEqual(fixes.judge(self.PROGRAM, {(): "inplace-on-saved"}, fixed), outcome)
+
+    def test_broken(self) -> None:
+        sound = self.PROGRAM.replace("y += 1", "y = y + 1")
+        self.assertEqual(fixes.judge(sound, {(): CLEAN}, self.PROGRAM), fixes.BROKEN)
 
 
 if __name__ == "__main__":
