@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync/atomic"
 
@@ -168,22 +170,37 @@ func (a *attempt) succeeds(fixed *Engine, target fault, applied ...finding.Fix) 
 		return false
 	}
 	after := fixed.run(a.ctx, r, nil)
-	if after.course == nil || after.cutShort != nil && a.before.cutShort == nil || !after.course.ProbesHold || !after.course.TrainsAllOf(a.before.course) {
-		return false
-	}
 	left := fixed.faults(after)
-	if _, stays := left[target]; stays || a.hidesFinding(left, applied) {
-		return false
+	_, stays := left[target]
+	switch {
+	case after.course == nil || after.cutShort != nil && a.before.cutShort == nil:
+		return a.fail(applied, "the run does not finish")
+	case stays:
+		return a.fail(applied, "the finding stays")
+	case !after.course.ProbesHold:
+		return a.fail(applied, "a value is not what the fix needs")
+	case !after.course.TrainsAllOf(a.before.course):
+		return a.fail(applied, "less is trained")
+	case a.hidesFinding(left, applied):
+		return a.fail(applied, "another finding is hidden")
 	}
 	for _, judged := range after.findings {
 		next := fixed.fault(judged.Finding)
 		if _, known := a.known[next]; !known || a.mustRun && a.stillCrashes(judged) {
 			return slices.ContainsFunc(judged.Fixes, func(fix finding.Fix) bool {
 				return a.succeeds(fixed.withFix(fix), next, append(slices.Clip(applied), fix)...)
-			})
+			}) || a.fail(applied, "it leaves "+judged.Rule+" at "+line(judged.At))
 		}
 	}
-	return !a.mustRun || !after.course.Stuck
+	return !a.mustRun || !after.course.Stuck || a.fail(applied, "a loss has no graph")
+}
+
+// fail tells GRADVET_TRACE why a fix is not offered.
+func (a *attempt) fail(applied []finding.Fix, why string) bool {
+	if traced != "" {
+		fmt.Fprintf(os.Stderr, "trial of %q for %s, %s: %s\n", applied[len(applied)-1].Title, line(a.found.At), a.root, why)
+	}
+	return false
 }
 
 // stillCrashes reports whether another finding predicts an exception wherever this one holds, however the job is started.
