@@ -5,7 +5,6 @@ import (
 	_ "embed"
 
 	"gradvet/internal/analysis"
-	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
 )
@@ -22,7 +21,7 @@ var Analyzer = &analysis.Analyzer{
 }
 
 func run(pass *analysis.Pass) {
-	for unreduced := range event.Of[event.Unreduced](pass.Log) {
+	for _, unreduced := range unfinishedReductions(pass) {
 		forward, backward, leaf := unreduced.Forward, unreduced.Backward, unreduced.Leaf
 		parameter, why := analysis.Parameter(leaf), "the output of this forward does not depend on it"
 		if unreduced.Dropped {

@@ -9,8 +9,12 @@ import (
 // fixes only make DDP put up with a missing gradient. Where a fault drops gradients, the crash is all that shows it.
 func fixes(pass *analysis.Pass, edits []finding.Edit) []finding.Fix {
 	for _, logged := range pass.Log.All() {
-		switch logged.(type) {
-		case *event.GatheredLoss, *event.StarvedCheckpoint:
+		switch e := logged.(type) {
+		case *event.BackwardFinished:
+			if len(e.Gathered) > 0 {
+				return nil
+			}
+		case *event.StarvedCheckpoint:
 			return nil
 		}
 	}

@@ -2,14 +2,13 @@ package graphretained
 
 import (
 	"gradvet/internal/analysis"
-	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
 // fixes leave helpers alone, such as a meter's update: callers that were not run may pass plain numbers.
-func fixes(kept *event.GraphKept, loop *site.Loop) []finding.Fix {
+func fixes(kept *keptGraph, loop *site.Loop) []finding.Fix {
 	store := kept.Store
 	if loop.At == nil || loop.At.Caller != store.At.Caller {
 		return nil

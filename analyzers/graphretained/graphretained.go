@@ -16,14 +16,15 @@ var page string
 
 // Analyzer is the rule.
 var Analyzer = &analysis.Analyzer{
-	Name:    "graph-retained",
-	Summary: "A loop keeps every pass's graph alive",
-	Page:    page,
-	Run:     run,
+	Name:     "graph-retained",
+	Summary:  "A loop keeps every pass's graph alive",
+	Page:     page,
+	Requires: event.Request{Details: event.Stores},
+	Run:      run,
 }
 
 func run(pass *analysis.Pass) {
-	for kept := range event.Of[event.GraphKept](pass.Log) {
+	for _, kept := range keptGraphs(pass) {
 		first, second, store := kept.First, kept.Second, kept.Store
 		// Outside training and eval mode, only the whole program shows that no backward follows.
 		if kept.Differentiated || pass.IsModule || !kept.Trains && !kept.Evaluates && !pass.IsWhole() {

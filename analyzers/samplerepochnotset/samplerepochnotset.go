@@ -9,6 +9,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
@@ -24,17 +25,22 @@ var Analyzer = &analysis.Analyzer{
 }
 
 func run(pass *analysis.Pass) {
-	for same := range event.Of[event.SameOrder](pass.Log) {
-		first, second := same.First, same.Second
+	// By the call that builds the sampler, since a new sampler can repeat an old order too.
+	latest, trains := map[syntax.Node]*event.Shuffle{}, trainingBackwards(pass.Log.Whole())
+	for second := range event.Of[event.Shuffle](pass.Log) {
+		first := latest[second.Made.Node]
+		if latest[second.Made.Node] = second; first == nil || !site.Same(first.Made, second.Made) {
+			continue
+		}
 		loop := site.Crossing(first.Pass, second.Pass)
-		if loop == nil || !trainOneModel(first, second) || pass.MayCall("set_epoch", first.Moment, second.Moment) {
+		if loop == nil || !trainOneModel(trains[first], trains[second], second) || pass.MayCall("set_epoch", first.Moment, second.Moment) {
 			continue
 		}
 		trace := []finding.Step{analysis.Step(second.Made, "the sampler shuffles by its seed and its epoch")}
 		trace = append(trace, analysis.Step(second.EpochSet, "the epoch that is set here stays the same"), analysis.Step(loop.At, "this loop repeats the pass"))
 		scope := pass.Guards.And(first.Guard, second.Guard)
 		pass.Report(analysis.Claim{
-			Guard: pass.Guards.Throughout(same.Guard, scope, analysis.Passing), Leads: []guard.Guard{scope}, Silent: true,
+			Guard: pass.Guards.Throughout(sameOrder(pass.Guards, first, second), scope, analysis.Passing), Leads: []guard.Guard{scope}, Silent: true,
 		}, finding.Finding{
 			At:      second.Site.Span(),
 			Message: "this loader gives the same order and the same shard in every epoch, since its sampler's epoch never changes",
@@ -45,8 +51,7 @@ func run(pass *analysis.Pass) {
 }
 
 // trainOneModel tells epochs from trials, each of which trains a new model.
-func trainOneModel(earlier, later *event.Shuffle) bool {
-	first, second := earlier.Trains, later.Trains
+func trainOneModel(first, second *event.Backward, later *event.Shuffle) bool {
 	if first == nil || second == nil {
 		// A generator that is read with next runs ahead of the steps that use its batches.
 		return first != nil && first.Clock > later.Clock
@@ -55,4 +60,48 @@ func trainOneModel(earlier, later *event.Shuffle) bool {
 		return true
 	}
 	return slices.ContainsFunc(second.Gradients, func(g event.Gradient) bool { return g.Leaf == first.Gradients[0].Leaf })
+}
+
+// sameOrder returns the condition under which two passes have the same data set, seed and epoch.
+func sameOrder(guards *guard.Table, first, second *event.Shuffle) guard.Guard {
+	same := guards.And(first.Guard, second.Guard)
+	for i, input := range second.Inputs {
+		equal := guard.False
+		for _, now := range input {
+			for _, before := range first.Inputs[i] {
+				if now.Value == before.Value {
+					equal = guards.Or(equal, guards.And(now.Guard, before.Guard))
+				}
+			}
+		}
+		same = guards.And(same, equal)
+	}
+	return same
+}
+
+// trainingBackwards maps a pass to a backward that runs between two of its batches, or on a loss made from one.
+func trainingBackwards(log *event.Log) map[*event.Shuffle]*event.Backward {
+	trains, loadedAt := map[*event.Shuffle]*event.Backward{}, map[*event.Shuffle]int{}
+	var latest *event.Backward
+	for _, logged := range log.All() {
+		switch e := logged.(type) {
+		case *event.BackwardFinished:
+			for _, shuffle := range e.Shuffles {
+				if trains[shuffle] == nil && !e.IsGrad {
+					trains[shuffle] = e.Backward
+				}
+			}
+			if e.Trains() {
+				latest = e.Backward
+			}
+		case *event.BatchLoaded:
+			for _, shuffle := range e.Shuffles {
+				if at, loaded := loadedAt[shuffle]; loaded && latest != nil && latest.Clock > at {
+					trains[shuffle] = latest
+				}
+				loadedAt[shuffle] = e.Clock
+			}
+		}
+	}
+	return trains
 }

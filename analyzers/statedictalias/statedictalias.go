@@ -16,16 +16,17 @@ var page string
 
 // Analyzer is the rule.
 var Analyzer = &analysis.Analyzer{
-	Name:    "state-dict-alias",
-	Summary: "A state_dict that was not copied is loaded or saved after further training",
-	Page:    page,
-	Run:     run,
+	Name:     "state-dict-alias",
+	Summary:  "A state_dict that was not copied is loaded or saved after further training",
+	Page:     page,
+	Requires: event.Request{Details: event.StateDicts},
+	Run:      run,
 }
 
 func run(pass *analysis.Pass) {
-	for use := range event.Of[event.SnapshotUsed](pass.Log) {
+	for use := range event.Of[event.StateDictUsed](pass.Log) {
 		// Taken once, and saved or copied from in pass after pass, it is a live view on purpose.
-		if !use.Restores && use.Taken.Pass == nil && use.Pass != nil {
+		if !use.Restores && use.Taken.Pass == nil && use.Pass != nil || !hasBackwardBetween(pass, use) {
 			continue
 		}
 		for step := range event.Of[event.Step](pass.Log) {
@@ -36,8 +37,18 @@ func run(pass *analysis.Pass) {
 	}
 }
 
+// hasBackwardBetween reports whether anything can have changed: a step needs a gradient.
+func hasBackwardBetween(pass *analysis.Pass, use *event.StateDictUsed) bool {
+	for backward := range event.Of[event.Backward](pass.Log) {
+		if backward.Trains() && use.Taken.Clock < backward.Clock && backward.Clock < use.Clock {
+			return true
+		}
+	}
+	return false
+}
+
 // changed returns the condition under which the step changes a tensor that the snapshot has.
-func changed(guards *guard.Table, use *event.SnapshotUsed, step *event.Step) guard.Guard {
+func changed(guards *guard.Table, use *event.StateDictUsed, step *event.Step) guard.Guard {
 	for _, shown := range use.Leaves {
 		if at := slices.IndexFunc(step.Parameters, func(p event.Gradient) bool { return p.Leaf == shown.Leaf }); at >= 0 {
 			return guards.All(shown.Guard, step.Parameters[at].Guard, step.Guard, use.Taken.Guard, use.Guard)
@@ -46,7 +57,7 @@ func changed(guards *guard.Table, use *event.SnapshotUsed, step *event.Step) gua
 	return guard.False
 }
 
-func report(pass *analysis.Pass, use *event.SnapshotUsed, step *event.Step) {
+func report(pass *analysis.Pass, use *event.StateDictUsed, step *event.Step) {
 	taken, verb := use.Taken.Site, "loaded"
 	if use.Saves {
 		verb = "saved"

@@ -16,14 +16,15 @@ var page string
 
 // Analyzer is the rule.
 var Analyzer = &analysis.Analyzer{
-	Name:    "train-in-eval-mode",
-	Summary: "Training goes on in the mode that an evaluation has left",
-	Page:    page,
-	Run:     run,
+	Name:     "train-in-eval-mode",
+	Summary:  "Training goes on in the mode that an evaluation has left",
+	Page:     page,
+	Requires: event.Request{Details: event.Modes},
+	Run:      run,
 }
 
 func run(pass *analysis.Pass) {
-	for trained := range event.Of[event.TrainedInEval](pass.Log) {
+	for _, trained := range trainedInEval(pass) {
 		switched, backward := trained.Switched, trained.Backward
 		// A backward that no step follows serves an attack or a saliency map.
 		if pass.NextStep(backward.Clock) == nil || pass.MayCall("train", switched, trained.Moment) {

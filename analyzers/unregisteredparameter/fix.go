@@ -23,7 +23,7 @@ var reserved = strings.Fields(`T_destination add_module apply bfloat16 buffers c
 	modules mtia named_buffers named_children named_modules named_parameters parameters pop requires_grad_ set_extra_state set_submodule
 	share_memory state_dict to to_empty train training type update values xpu zero_grad`)
 
-func fixes(pass *analysis.Pass, hidden *event.Unregistered, class string) []finding.Fix {
+func fixes(pass *analysis.Pass, hidden *event.PlainAttribute, class string) []finding.Fix {
 	store := hidden.Store
 	if !hidden.OnlyModules || store.Value == nil || hidden.Container == "tuple" || slices.ContainsFunc(hidden.Keys, isRefused) ||
 		needsPlain(pass, store, class) {

@@ -10,6 +10,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/site"
 )
 
 //go:embed page.md
@@ -17,28 +18,48 @@ var page string
 
 // Analyzer is the rule.
 var Analyzer = &analysis.Analyzer{
-	Name:    "unregistered-parameter",
-	Summary: "A module holds parameters that it does not register",
-	Page:    page,
-	Run:     run,
+	Name:     "unregistered-parameter",
+	Summary:  "A module holds parameters that it does not register",
+	Page:     page,
+	Requires: event.Request{Details: event.PlainAttributes},
+	Run:      run,
 }
 
 func run(pass *analysis.Pass) {
-	for hidden := range event.Of[event.Unregistered](pass.Log) {
+	for hidden := range event.Of[event.PlainAttribute](pass.Log) {
+		leaves := unregistered(hidden)
 		optimized := slices.ContainsFunc(hidden.Registered, func(leaf *event.Leaf) bool { return leaf.Optimized })
 		// A module whose parameters nobody asks for is not being trained.
 		if len(hidden.Registered) > 0 && !optimized && !slices.ContainsFunc(hidden.Registered, func(leaf *event.Leaf) bool { return leaf.Listed }) {
 			continue
 		}
 		// Where no known optimizer has the module, an unknown one may have whatever was listed.
-		if slices.ContainsFunc(hidden.Leaves, func(leaf *event.Leaf) bool { return leaf.Optimized || leaf.Listed && !optimized }) ||
+		if slices.ContainsFunc(leaves, func(leaf *event.Leaf) bool { return leaf.Optimized || leaf.Listed && !optimized }) ||
 			pass.IsModule || !optimized && !pass.IsScript {
 			continue
 		}
-		if backward, gradient := firstGradient(pass, hidden.Leaves); backward != nil {
+		if backward, gradient := firstGradient(pass, leaves); backward != nil {
 			report(pass, hidden, backward, gradient)
 		}
 	}
+}
+
+// unregistered lists the parameters of an attribute that its module should list, and does not.
+func unregistered(attribute *event.PlainAttribute) []*event.Leaf {
+	leaves := slices.Clone(attribute.Loose)
+	if attribute.Container == "" {
+		// A parameter that was made before the storing call has another owner.
+		leaves = slices.DeleteFunc(leaves, func(leaf *event.Leaf) bool {
+			return !slices.ContainsFunc(leaf.Made.Stack(), func(at *site.Site) bool { return at.Caller == attribute.Store.At.Caller })
+		})
+	}
+	// A list around one module from elsewhere is the usual way to keep it unregistered on purpose.
+	if len(attribute.Modules) != 1 || !attribute.Modules[0].IsOlder {
+		for _, module := range attribute.Modules {
+			leaves = append(leaves, module.Parameters...)
+		}
+	}
+	return slices.DeleteFunc(leaves, func(leaf *event.Leaf) bool { return slices.Contains(attribute.Registered, leaf) })
 }
 
 func firstGradient(pass *analysis.Pass, leaves []*event.Leaf) (*event.Backward, event.Gradient) {
@@ -52,7 +73,7 @@ func firstGradient(pass *analysis.Pass, leaves []*event.Leaf) (*event.Backward, 
 	return nil, event.Gradient{}
 }
 
-func report(pass *analysis.Pass, hidden *event.Unregistered, backward *event.Backward, gradient event.Gradient) {
+func report(pass *analysis.Pass, hidden *event.PlainAttribute, backward *event.Backward, gradient event.Gradient) {
 	store := hidden.Store
 	name := analysis.QuoteNode(store.At, store.Holder)
 	found := finding.Finding{

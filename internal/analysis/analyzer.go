@@ -18,6 +18,8 @@ type Analyzer struct {
 	Page string
 	// OffByDefault keeps a rule from running unless it is selected.
 	OffByDefault bool
+	// Requires names the optional events that the rule reads.
+	Requires event.Request
 	// Run reads the events of one root.
 	Run func(*Pass)
 }

@@ -39,3 +39,13 @@ func Within(pass, outer *site.Pass) bool {
 	}
 	return pass == outer
 }
+
+// HidesLeaves reports whether a backward ran a node, younger than the clock's reading, behind which any leaf may lie.
+func HidesLeaves(graph event.Graph, since int) bool {
+	for node := range graph.Nodes() {
+		if node.Op().Clock > since && node.Guard != guard.False && node.HidesLeaves() {
+			return true
+		}
+	}
+	return false
+}

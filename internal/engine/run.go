@@ -82,6 +82,9 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	for _, dir := range slices.Backward(e.options.forFile(r.file.Path).Src) {
 		in.AddSearchPath(dir)
 	}
+	for _, analyzer := range e.options.Analyzers {
+		m.world.Log.Request(analyzer.Requires)
+	}
 	in.SamplesBlocks = r.kind == moduleRoot
 	if r.shippedOnly {
 		in.Guards.KeepShipped()

@@ -53,3 +53,39 @@ func (e *ReadyTwice) Checkpoint() *Checkpoint {
 	}
 	return e.Use.Checkpoint
 }
+
+// ForwardBegins is the start of a call of a wrapper in grad mode, at which its reducer must have finished.
+// The guard includes the grad mode.
+type ForwardBegins struct {
+	Moment
+	Wrapper *Wrapper
+	// Expected says that the program expects an exception here, as a test may.
+	Expected bool
+}
+
+// Reduction is what a wrapper's reducer has seen of a finished backward.
+type Reduction struct {
+	*BackwardFinished
+	Wrapper *Wrapper
+	// Fired is the condition under which one of the wrapper's parameters got a gradient.
+	Fired guard.Guard
+	// Static is the condition for static_graph at this moment.
+	Static guard.Guard
+	// Prepared lists the forwards that the reducer waits for; at most one on each path.
+	Prepared []Prepared
+	// Ready holds, for each leaf, the condition for each gradient that it got, recomputations included.
+	Ready map[*Leaf][]guard.Guard
+	// EscapedAt is the clock's reading when unknown code was last handed a model.
+	EscapedAt int
+	// Expected says that the program expects an exception here, as a test may.
+	Expected bool
+}
+
+// Prepared is a forward that has prepared the reducer for a backward, where the guard holds.
+type Prepared struct {
+	Guard   guard.Guard
+	Forward *Forward
+	// Began is the clock's reading at its start.
+	Began  int
+	Output []Edge
+}

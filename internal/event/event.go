@@ -2,6 +2,7 @@
 package event
 
 import (
+	"cmp"
 	"iter"
 
 	"gradvet/internal/guard"
@@ -18,13 +19,21 @@ type Moment struct {
 }
 
 // Log holds the events of one run, in order. Each is a pointer to one of this package's types.
-type Log struct{ events []any }
+type Log struct {
+	events []any
+	// whole is the log of which this is the beginning, or nil.
+	whole     *Log
+	requested Request
+}
 
 // Add appends an event.
 func (l *Log) Add(event any) { l.events = append(l.events, event) }
 
 // SoFar returns a log of the events up to now.
-func (l *Log) SoFar() *Log { return &Log{l.events[:len(l.events):len(l.events)]} }
+func (l *Log) SoFar() *Log { return &Log{events: l.events[:len(l.events):len(l.events)], whole: l} }
+
+// Whole returns the log of the whole run, also where SoFar made this one.
+func (l *Log) Whole() *Log { return cmp.Or(l.whole, l) }
 
 // All returns every event.
 func (l *Log) All() []any { return l.events }
@@ -82,4 +91,10 @@ type Leaf struct {
 type Tensor struct {
 	Made        *site.Site
 	Bound, Kept *site.Store
+}
+
+// Alternative is one of the things that a value can be. Rules may compare it with another, and no more.
+type Alternative struct {
+	Guard guard.Guard
+	Value any
 }

@@ -29,20 +29,6 @@ type Exit struct {
 	Stops bool
 }
 
-// Unreduced is a forward of a DDP model whose previous backward gave a parameter no gradient.
-type Unreduced struct {
-	Guard guard.Guard
-	Leaf  *Leaf
-	// Forward and Backward are those of the previous step.
-	Forward  *Forward
-	Backward *Backward
-	Next     Moment
-	// Dropped says that the forward's output does depend on the parameter.
-	Dropped bool
-	// Again says that Next is a second backward, which comes before any forward.
-	Again bool
-}
-
 // WrapperAttribute is a read of an attribute that a parallel wrapper does not have.
 type WrapperAttribute struct {
 	Moment
@@ -56,13 +42,19 @@ type WrapperAttribute struct {
 type Gather struct {
 	Moment
 	Name string
+	// Input holds the nodes that made the tensor.
+	Input []Edge
+	// GradEnabled says that grad mode may be on.
+	GradEnabled bool
 }
 
-// GatheredLoss is a backward whose loss uses a gather's result where the graph of its input was needed.
-type GatheredLoss struct {
-	Guard    guard.Guard
-	Gather   *Gather
-	Backward *Backward
+// Gathered is a value that is computed from the result of a gather.
+type Gathered struct {
+	// Guard holds the paths on which the loss is that value.
+	Guard  guard.Guard
+	Gather *Gather
 	// Use is the first operation on the result, if there is one.
 	Use *Operation
+	// IsTerm says that a value made only from the result was added to one with a graph.
+	IsTerm bool
 }

@@ -59,62 +59,6 @@ type ScalerCall struct {
 	Scaler, Optimizer any
 }
 
-// Shuffle is one pass over a shuffling DistributedSampler.
-type Shuffle struct {
-	Moment
-	// Made is where the sampler is built, and EpochSet where set_epoch was last called, if it was.
-	Made, EpochSet *site.Site
-	// Trains is a backward that runs between two of the pass's batches, or on a loss made from one; or nil.
-	Trains *Backward
-}
-
-// SameOrder is a pass over a sampler with the seed and the epoch of the previous one.
-type SameOrder struct {
-	Guard         guard.Guard
-	First, Second *Shuffle
-}
-
-// SnapshotUsed is the loading or saving of a state_dict that still shares memory with its module.
-type SnapshotUsed struct {
-	Moment
-	Taken Moment
-	// Leaves are the parameters whose memory it shares.
-	Leaves []Gradient
-	// Saves says that it goes to a file; Restores that it is loaded into the module that it shows.
-	Saves, Restores bool
-}
-
-// TrainedInEval is a layer that a forward once ran in training mode, and runs in the mode that an evaluation has left.
-type TrainedInEval struct {
-	Moment
-	Layer string
-	// Switched is the call of eval; Evaluated is the layer's run for the evaluation.
-	Switched, Evaluated Moment
-	// Backward is the one that runs through the layer.
-	Backward *Backward
-}
-
-// Unregistered is an attribute of a module that holds parameters which the module does not list.
-type Unregistered struct {
-	Guard  guard.Guard
-	Store  *site.Store
-	Leaves []*Leaf
-	// Container is "list", "tuple" or "dict"; it is empty if the attribute is a tensor computed from a parameter.
-	Container string
-	// OnlyModules says that the container has nothing else.
-	OnlyModules bool
-	// Keys are those of a dict. One that is not a known string is empty.
-	Keys []string
-	// Registered are the parameters that the module does list.
-	Registered []*Leaf
-}
-
-// SquashedTwice is a loss that applies an activation to what is already the output of that activation.
-type SquashedTwice struct {
-	Guard            guard.Guard
-	Activation, Loss *Operation
-}
-
 // Cut is an operation that took a tensor which requires grad, and gave a value without a graph.
 type Cut struct {
 	*Operation
@@ -129,22 +73,6 @@ type StarvedCheckpoint struct {
 	Leaf       *Leaf
 }
 
-// GraphKept is a holder that has taken a tensor with a graph in two passes of a loop, and still has the first.
-type GraphKept struct {
-	Guard         guard.Guard
-	Store         *site.Store
-	First, Second Moment
-	// Summed says that the tensors are added up, rather than collected.
-	Summed bool
-	// IsTensor says that what is stored is a tensor, not a structure of them.
-	IsTensor bool
-	// Trains says that a backward ran between the two; Evaluates that a model in eval mode did;
-	// Loads that some model did, on a new batch of a data loader.
-	Trains, Evaluates, Loads bool
-	// Differentiated says that a later backward reaches what was kept.
-	Differentiated bool
-}
-
 // NumpyConversion is a tensor being turned into an array while it requires grad and PyTorch is recording.
 type NumpyConversion struct {
 	Moment
@@ -152,4 +80,20 @@ type NumpyConversion struct {
 	Tensor   Tensor
 	// Function is NumPy's function that converts its argument; it is empty for Tensor.numpy.
 	Function string
+}
+
+// Shuffle is one pass over a shuffling DistributedSampler.
+type Shuffle struct {
+	Moment
+	// Made is where the sampler is built, and EpochSet where set_epoch was last called, if it was.
+	Made, EpochSet *site.Site
+	// Inputs decide the order: the data set, the seed and the epoch.
+	Inputs [3][]Alternative
+}
+
+// BatchLoaded is a batch that a data loader gives.
+type BatchLoaded struct {
+	Clock int
+	// Shuffles are the passes over a sampler that it may belong to.
+	Shuffles []*Shuffle
 }

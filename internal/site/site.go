@@ -75,6 +75,16 @@ type Pass struct {
 	Outer *Pass
 }
 
+// InSample reports whether a pass lies in a loop that began after the clock's reading and stands for more passes.
+func InSample(pass *Pass, since int) bool {
+	for ; pass != nil && pass.Began > since; pass = pass.Outer {
+		if pass.Sampled {
+			return true
+		}
+	}
+	return false
+}
+
 // Crossing returns the outermost loop in different passes of which a and b lie, or nil.
 func Crossing(a, b *Pass) *Loop {
 	var crossed *Loop

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/torch/optable"
@@ -208,7 +209,9 @@ func (a *application) compute() value {
 	}
 	n.live = a.in.Simplify(a.guards.And(some, a.recording))
 	a.saveInputs(n, requires)
-	a.checkLogits(n)
+	if a.Log.WantsOperation(n.Name) && len(a.inputs) > 0 {
+		a.Log.Add(&event.Applied{Operation: n.Operation, Input: a.producers(a.inputs[0])})
+	}
 
 	var results []value
 	if target := a.target(); target != nil {
@@ -234,8 +237,8 @@ func (a *application) compute() value {
 			}
 		}
 	}
-	if a.probes != nil && len(a.inputs) > 0 {
-		a.probeLayer(n.Operation, a.inputs[0])
+	if a.onOperation != nil && len(a.inputs) > 0 {
+		a.onOperation(n.Operation, a.inputs[0])
 	}
 	return a.shape(n, results)
 }

@@ -2,6 +2,7 @@ package torch
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"gradvet/internal/event"
@@ -41,9 +42,11 @@ type walk struct {
 	failed guard.Guard
 	logged int
 	writes map[*event.Write]guard.Guard
-	// top is the outermost walk, which collects the uses of parameters.
-	top  *walk
-	uses map[*variable][]use
+	// top is the outermost backward, which collects the accumulations of the nested ones too.
+	top           *walk
+	accumulations []accumulation
+	// finished is set when the last node has run.
+	finished *event.BackwardFinished
 	// checkpoint is the reentrant function that is being recomputed.
 	checkpoint *event.Checkpoint
 }
@@ -52,6 +55,13 @@ type visit struct {
 	*node
 	reached, runs guard.Guard
 	arrivals      []arrival
+}
+
+// accumulation is one gradient that a leaf gets.
+type accumulation struct {
+	visit *visit
+	// within is the checkpoint in whose recomputation that happens, or nil.
+	within *event.Checkpoint
 }
 
 // arrival is an edge into a node; from is nil for the loss.
@@ -162,10 +172,7 @@ func (w *World) backward(r request) *walk {
 		k.checkFreed(v)
 		k.run(v)
 	}
-	if k.top == k && !r.isGrad {
-		k.reduce()
-	}
-	k.afterBackward(roots)
+	k.finish(roots)
 	return k
 }
 
@@ -353,7 +360,40 @@ func (k *walk) accumulate(v *visit) {
 		return
 	}
 	variable.hasGrad = k.guards.Or(variable.hasGrad, v.runs)
-	if len(k.cluster.replicas) > 0 {
-		k.noteUse(v)
+	k.top.accumulations = append(k.top.accumulations, accumulation{v, k.Within})
+}
+
+// Ran implements event.Graph.
+func (k *walk) Ran(nodes []event.Edge) guard.Guard {
+	ran := guard.False
+	for _, e := range nodes {
+		if v := k.visits[e.Node.(*node)]; v != nil {
+			ran = k.guards.Or(ran, v.runs)
+		}
+	}
+	return ran
+}
+
+// Nodes implements event.Graph.
+func (k *walk) Nodes() iter.Seq[event.Edge] {
+	return func(yield func(event.Edge) bool) {
+		for _, v := range k.order {
+			if !yield(event.Edge{Guard: v.runs, Node: v.node}) {
+				return
+			}
+		}
+	}
+}
+
+// finish logs the end of the backward, and runs the final callbacks.
+func (k *walk) finish(roots []operand) {
+	k.finished = &event.BackwardFinished{Backward: k.Backward, Graph: k}
+	k.noteLossOrigins(roots)
+	k.Log.Add(k.finished)
+	for _, callback := range k.callbacks {
+		callback(k)
+	}
+	if k.Backward.Trains() {
+		k.backwardAt = k.Clock
 	}
 }

@@ -23,8 +23,6 @@ type replica struct {
 	armed []armedForward
 	// began is the clock's reading at the start of the latest forward.
 	began int
-	// awaited lists the parameters that the latest reduction lacks.
-	awaited []awaited
 }
 
 type armedForward struct {
@@ -86,7 +84,11 @@ func (w *World) synchronised(r *replica, kind memberKind) []member {
 }
 
 func (w *World) beforeForward(r *replica, _ args) {
-	w.checkReduced(r)
+	if w.in.Possible(w.recording) {
+		begins := &event.ForwardBegins{Moment: w.moment(), Wrapper: r.Wrapper, Expected: w.expecting != 0}
+		begins.Guard = w.guards.And(begins.Guard, w.recording)
+		w.Log.Add(begins)
+	}
 	r.began = w.in.Tick()
 	copies := w.guards.And(r.broadcasts, r.pending)
 	if !w.in.Possible(copies) {
@@ -132,4 +134,20 @@ func (w *World) disarm(r *replica, g guard.Guard) {
 		}
 	}
 	r.armed = kept
+}
+
+// noteBroadcast logs the collective of a forward that copies the buffers where g holds.
+func (w *World) noteBroadcast(buffers []member, g guard.Guard) {
+	some := guard.False
+	for _, buffer := range buffers {
+		some = w.guards.Or(some, buffer.guard)
+	}
+	w.meet(event.ForwardCollective, w.guards.And(g, some))
+}
+
+// noteOutputs marks what a training forward returns as this rank's own: the point of DDP is that the batches differ.
+func (w *World) noteOutputs(outputs []operand) {
+	for _, o := range outputs {
+		o.via.PerRank = o.via.PerRank || w.in.Certain(w.recording) && w.module != nil && w.in.Get(w.module.Attrs, "training") != false
+	}
 }

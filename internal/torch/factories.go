@@ -4,6 +4,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/site"
 	"gradvet/internal/torch/optable"
 )
 
@@ -70,7 +71,7 @@ func (w *World) parameter(call args) value {
 	symbol, t := w.newTensor()
 	symbol.Class, t.dtype = w.class("torch.nn.Parameter"), optable.Floating
 	v := t.own()
-	v.leaf = &event.Leaf{Made: w.in.Here(), IsParameter: true, Assumed: call.Named("assumed") == true, Summary: call.Named("summary") == true, Sampled: inSample(w.in.Pass(), 0)}
+	v.leaf = &event.Leaf{Made: w.in.Here(), IsParameter: true, Assumed: call.Named("assumed") == true, Summary: call.Named("summary") == true, Sampled: site.InSample(w.in.Pass(), 0)}
 	w.in.Tick() // so that modules built before and after it can be told apart
 	w.setRequires(v, guard.True, w.flag(call.Get(1, "requires_grad"), guard.True))
 	return symbol

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"gradvet/internal/event"
-	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
 )
 
@@ -15,7 +14,7 @@ type gradients struct {
 	// latest holds the last use of each kind, which a loop over parameters goes on filling.
 	latest [event.Unscaled + 1]*event.GradientUse
 	// scales holds the nodes by which a GradScaler has multiplied a loss.
-	scales []link
+	scales []event.Edge
 }
 
 func init() {
@@ -109,9 +108,9 @@ func (w *World) writeGradients(targets []operand, op *event.Operation) {
 	}
 }
 
-func (k *walk) noteScaling() {
-	k.Scaled = guard.False
-	if k.top == k {
-		k.Scaled, k.gradients.scales = k.ran(k.gradients.scales), nil
+// noteScaling is told of each finished backward.
+func (w *World) noteScaling(task *walk) {
+	if task.Within == nil {
+		task.Scaled, w.gradients.scales = task.Ran(w.gradients.scales), nil
 	}
 }

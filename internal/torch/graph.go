@@ -1,6 +1,8 @@
 package torch
 
 import (
+	"iter"
+
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
@@ -54,7 +56,7 @@ func (w *World) connect(n *node, operands []operand, flows guard.Guard) {
 		for _, l := range o.history {
 			l.guard = w.guards.All(flows, o.guard, l.guard)
 			if l.leaf != nil {
-				l.guard, w.retention.latestLeaf = w.guards.And(l.guard, o.requires), l.leaf
+				l.guard, w.latestLeaf = w.guards.And(l.guard, o.requires), l.leaf.leaf
 			}
 			if l.guard = w.in.Simplify(l.guard); l.guard != guard.False {
 				if w.mayTrain(o.requires) {
@@ -155,4 +157,41 @@ func (w *World) mutate(targets []operand, op *event.Operation, n *node) {
 		w.rebase(o.variable, g, n)
 		o.requires = w.guards.Or(o.requires, w.guards.And(g, n.live))
 	}
+}
+
+// Op implements event.Node.
+func (n *node) Op() *event.Operation { return n.Operation }
+
+// Next implements event.Node.
+func (n *node) Next() iter.Seq[event.Edge] {
+	return func(yield func(event.Edge) bool) {
+		for _, e := range n.edges {
+			if !yield(event.Edge{Guard: e.guard, Node: e.node}) {
+				return
+			}
+		}
+	}
+}
+
+// Accumulates implements event.Node.
+func (n *node) Accumulates() *event.Leaf {
+	if n.leaf == nil {
+		return nil
+	}
+	return n.leaf.leaf
+}
+
+// HidesLeaves implements event.Node.
+func (n *node) HidesLeaves() bool { return n.Assumed || n.lost && len(n.edges) == 0 }
+
+// producers lists the nodes, other than those of leaves, that have made the operands.
+func (w *World) producers(operands []operand) (found []event.Edge) {
+	for _, o := range operands {
+		for _, l := range o.history {
+			if g := w.guards.All(o.guard, l.guard, l.live); l.leaf == nil && !l.lost && g != guard.False {
+				found = append(found, event.Edge{Guard: g, Node: l.node})
+			}
+		}
+	}
+	return found
 }

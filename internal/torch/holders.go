@@ -10,10 +10,7 @@ import (
 	"gradvet/internal/site"
 )
 
-// holders lists the attributes of modules that may hide parameters. They are examined at the next backward,
-// when the containers are full.
-type holders []holder
-
+// holder is an attribute of a module that may hold parameters. It is examined at the next backward, when a container is full.
 type holder struct {
 	module *eval.Instance
 	name   string
@@ -24,7 +21,7 @@ type holder struct {
 
 func (w *World) noteAttribute(module *eval.Instance, stored value, store site.Store) {
 	attribute, ok := store.Holder.(*syntax.Attribute)
-	if !ok || store.Appended {
+	if !ok || store.Appended || !w.Log.Wants(event.PlainAttributes) {
 		return
 	}
 	switch stored.(type) {
@@ -35,32 +32,32 @@ func (w *World) noteAttribute(module *eval.Instance, stored value, store site.St
 		}
 	}
 	// What a forward stores is an activation.
-	if w.modes.running == nil && w.IsModule(module.Class) {
+	if w.module == nil && w.IsModule(module.Class) {
 		w.holders = append(w.holders, holder{module, attribute.Name, stored, w.in.Path(), w.placed(store)})
 	}
 }
 
-func (k *walk) noteUnregistered() {
-	for _, h := range k.holders {
-		found := &event.Unregistered{Guard: h.guard, Store: h.store}
-		if !slices.ContainsFunc(k.in.Alternatives(k.in.Get(h.module.Attrs, h.name)), func(a eval.Guarded) bool { return a.Value == h.held }) {
+// examineAttributes is told of each finished backward.
+func (w *World) examineAttributes(task *walk) {
+	if !task.Backward.Trains() {
+		return
+	}
+	for _, h := range w.holders {
+		if !slices.ContainsFunc(w.in.Alternatives(w.in.Get(h.module.Attrs, h.name)), func(a eval.Guarded) bool { return a.Value == h.held }) {
 			continue
 		}
+		found := &event.PlainAttribute{Guard: h.guard, Store: h.store}
 		if tensorOf(h.held) != nil {
-			found.Leaves = k.sources(h)
+			found.Loose = w.sources(h.held)
 		} else {
-			k.examineContainer(h, found)
+			w.examineContainer(h, found)
 		}
-		if len(found.Leaves) == 0 {
-			continue
-		}
-		found.Registered = k.parametersOf(h.module)
-		found.Leaves = slices.DeleteFunc(found.Leaves, func(leaf *event.Leaf) bool { return slices.Contains(found.Registered, leaf) })
-		if len(found.Leaves) > 0 {
-			k.Log.Add(found)
+		if len(found.Loose) > 0 || slices.ContainsFunc(found.Modules, func(m event.HeldModule) bool { return len(m.Parameters) > 0 }) {
+			found.Registered = w.parametersOf(h.module)
+			w.Log.Add(found)
 		}
 	}
-	k.holders = nil
+	w.holders = nil
 }
 
 func (w *World) parametersOf(module value) (leaves []*event.Leaf) {
@@ -72,14 +69,13 @@ func (w *World) parametersOf(module value) (leaves []*event.Leaf) {
 	return leaves
 }
 
-// sources lists the parameters that a tensor is computed from, and that were made during the call which stores it.
-func (w *World) sources(h holder) (leaves []*event.Leaf) {
+// sources lists the parameters that a tensor is computed from, and that nothing else holds.
+func (w *World) sources(computed value) (leaves []*event.Leaf) {
 	const maxDepth = 3
 	var visit func(n *node, depth int)
 	visit = func(n *node, depth int) {
 		if n.leaf != nil {
-			if leaf := n.leaf.leaf; leaf.IsParameter && leaf.Name == "" && n.leaf.symbol.Kept == nil &&
-				slices.ContainsFunc(leaf.Made.Stack(), func(at *site.Site) bool { return at.Caller == h.store.At.Caller }) {
+			if leaf := n.leaf.leaf; leaf.IsParameter && leaf.Name == "" && n.leaf.symbol.Kept == nil {
 				leaves = append(leaves, leaf)
 			}
 		}
@@ -87,7 +83,7 @@ func (w *World) sources(h holder) (leaves []*event.Leaf) {
 			visit(n.edges[i].node, depth+1)
 		}
 	}
-	for _, o := range w.operands(h.held, false) {
+	for _, o := range w.operands(computed, false) {
 		for _, l := range o.history {
 			visit(l.node, 0)
 		}
@@ -95,7 +91,7 @@ func (w *World) sources(h holder) (leaves []*event.Leaf) {
 	return leaves
 }
 
-func (w *World) examineContainer(h holder, found *event.Unregistered) {
+func (w *World) examineContainer(h holder, found *event.PlainAttribute) {
 	found.Container, found.OnlyModules = "dict", true
 	if list := eval.AsList(h.held); list != nil {
 		found.Container = map[bool]string{true: "tuple", false: "list"}[list.Kind == eval.TupleKind]
@@ -119,19 +115,15 @@ func (w *World) examineContainer(h holder, found *event.Unregistered) {
 			}
 			found.OnlyModules = false
 			if t := tensorOf(item.Value); t != nil && !t.isView && t.own().leaf != nil && t.own().leaf.IsParameter && t.own().leaf.Name == "" {
-				found.Leaves = append(found.Leaves, t.own().leaf)
+				found.Loose = append(found.Loose, t.own().leaf)
 			} else if depth < maxNesting {
 				visit(item.Value, depth+1)
 			}
 		}
 	}
 	visit(h.held, 0)
-	// A list around one module from elsewhere is the usual way to keep it unregistered on purpose.
-	if len(layers) == 1 && eval.Born(layers[0]) <= eval.Born(h.module) {
-		return
-	}
 	for _, layer := range layers {
-		found.Leaves = append(found.Leaves, w.parametersOf(layer)...)
+		found.Modules = append(found.Modules, event.HeldModule{Parameters: w.parametersOf(layer), IsOlder: eval.Born(layer) <= eval.Born(h.module)})
 	}
 }
 

@@ -79,12 +79,12 @@ func (w *World) callModule(call args) value {
 		if w.in.Get(module.Attrs, "_hooks") != nil {
 			method = "_forward_with_hooks"
 		}
-		caller := w.modes.running
-		w.modes.running = module
+		caller := w.module
+		w.module = module
 		w.in.Building++
 		result := w.in.CallMethod(module, method, call.After(1))
 		w.in.Building--
-		w.layer, w.modes.running = outer, caller
+		w.layer, w.module = outer, caller
 		w.noteCall(module, result)
 		return result
 	})
@@ -250,25 +250,6 @@ func (w *World) moduleRequiresGrad(call args) value {
 	wanted := w.flag(call.Get(1, "requires_grad"), guard.True)
 	for _, m := range w.members(call.At(0), parameters, true).found {
 		w.setRequires(tensorOf(m.value).own(), m.guard, wanted)
-	}
-	return call.At(0)
-}
-
-// setMode is Module.train(mode), which goes through the children's own train methods.
-func (w *World) setMode(call args) value {
-	var mode value = true
-	if given := call.Get(1, "mode"); given != nil {
-		mode = given
-	}
-	w.in.Each(call.At(0), func(module value) {
-		if instance, ok := module.(*eval.Instance); ok {
-			w.in.Put(instance.Attrs, "training", mode)
-		}
-	})
-	w.beginSwitch(call.At(0), w.in.Truth(mode))
-	defer func() { w.modes.depth-- }()
-	for _, child := range w.members(call.At(0), children, false).found {
-		w.in.Under(child.guard, func() { w.in.CallMethod(child.value, "train", eval.Positional(mode)) })
 	}
 	return call.At(0)
 }

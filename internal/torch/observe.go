@@ -5,25 +5,10 @@ import (
 	"strings"
 
 	"gradvet/internal/event"
-	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
-
-// observed holds the facts about training as a whole, beside those of autograd. Each part has a file of its name.
-type observed struct {
-	gradients gradients
-	origins   origins
-	modes     modes
-	samplers  samplers
-	snapshots snapshots
-	holders   holders
-	retention retention
-
-	// The clock's readings at the latest backward, and when unknown code was last handed a model.
-	backwardAt, handedAt int
-}
 
 func init() {
 	register(map[string]native{
@@ -39,21 +24,6 @@ func init() {
 	})
 }
 
-// afterBackward lets each part see which nodes a finished backward has run.
-func (k *walk) afterBackward(roots []operand) {
-	k.noteScaling()
-	k.noteLossOrigins(roots)
-	k.noteDifferentiated()
-	if k.probes != nil {
-		k.probeDerivatives()
-	}
-	if k.top == k && !k.IsGrad {
-		k.noteTrainedModes()
-		k.noteUnregistered()
-		k.samplers.backward, k.backwardAt = k.Backward, k.Clock
-	}
-}
-
 // Stores implements eval.Observer.
 func (w *World) Stores(stored, holder value, store site.Store) {
 	if w.probes != nil {
@@ -62,9 +32,7 @@ func (w *World) Stores(stored, holder value, store site.Store) {
 	if module, ok := holder.(*eval.Instance); ok {
 		w.noteAttribute(module, stored, store)
 	}
-	if w.in.Pass() != nil && w.in.Building == 0 {
-		w.noteKept(stored, holder, store)
-	}
+	w.noteStored(stored, holder, store)
 }
 
 // RunsAhead implements eval.Observer. What is saved too early would seem to be changed by the writes in between.
@@ -146,46 +114,6 @@ func (w *World) steersTraining(v value, depth int) bool {
 			depth > 0 && v.Class.Module != nil && !v.Class.Module.IsModel && slices.ContainsFunc(slices.Collect(w.in.Entries(v.Attrs)), func(e eval.Entry) bool {
 				return w.steersTraining(e.Value, 0)
 			})
-	}
-	return false
-}
-
-// producers lists the nodes, other than those of leaves, that have made the operands.
-func (w *World) producers(operands []operand) (found []link) {
-	for _, o := range operands {
-		for _, l := range o.history {
-			if l.guard = w.guards.All(o.guard, l.guard, l.live); l.leaf == nil && !l.lost && l.guard != guard.False {
-				found = append(found, l)
-			}
-		}
-	}
-	return found
-}
-
-// ran returns the condition under which the backward ran one of the nodes.
-func (k *walk) ran(nodes []link) guard.Guard {
-	ran := guard.False
-	for _, l := range nodes {
-		if v := k.visits[l.node]; v != nil {
-			ran = k.guards.Or(ran, v.runs)
-		}
-	}
-	return ran
-}
-
-// isBlind reports whether the backward's graph has a part, younger than the clock's reading, that may hide any leaf.
-func (k *walk) isBlind(since int) bool {
-	return slices.ContainsFunc(k.order, func(v *visit) bool {
-		return v.Clock > since && v.runs != guard.False && (v.Assumed || v.lost && len(v.edges) == 0)
-	})
-}
-
-// inSample reports whether a pass lies in a loop that began after the clock's reading and stands for more passes.
-func inSample(pass *site.Pass, since int) bool {
-	for ; pass != nil && pass.Began > since; pass = pass.Outer {
-		if pass.Sampled {
-			return true
-		}
 	}
 	return false
 }

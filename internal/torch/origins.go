@@ -26,10 +26,9 @@ type origins struct {
 // gathering is the origin of the result of a gather without a backward.
 type gathering struct {
 	*event.Gather
-	source []link
-	use    *event.Operation
-	// recorded says that gradients were on; isTerm that a value made only from the result was added to one with a graph.
-	recorded, isTerm bool
+	use *event.Operation
+	// isTerm says that a value made only from the result was added to one with a graph.
+	isTerm bool
 }
 
 func (w *World) noteRecording(enabled guard.Guard) {
@@ -147,7 +146,7 @@ func (a *application) plain() value {
 func (w *World) noteConversion(result *eval.Symbol, t *tensor, name string, of []operand) {
 	t.isSelf = name == "cpu" || name == "float" || name == "contiguous"
 	if name == "cpu" && !w.cluster.usesDevice {
-		w.shareSnapshot(result, of)
+		shareSnapshot(result, of)
 	}
 }
 
@@ -178,7 +177,7 @@ func (w *World) traceWrite(targets, sources []operand, op *event.Operation) {
 // noteData links the result of .data with the tensor whose memory it shows.
 func (w *World) noteData(data, object *eval.Symbol, of []operand) {
 	w.markCut(data, "data", of)
-	w.shareSnapshot(data, of)
+	shareSnapshot(data, of)
 	if w.origins.data == nil {
 		w.origins.data = map[*eval.Symbol]*eval.Symbol{}
 	}
@@ -195,9 +194,9 @@ func (w *World) markGathered(name string, input value, results []operand) {
 	operands := w.contents(input)
 	var origin any
 	if source := w.producers(operands); len(source) > 0 {
-		gather := &event.Gather{Moment: w.moment(), Name: name}
+		gather := &event.Gather{Moment: w.moment(), Name: name, Input: source, GradEnabled: w.in.Possible(w.recording)}
 		gather.Guard = w.guards.And(gather.Guard, w.requires(operands))
-		origin = &gathering{Gather: gather, source: source, recorded: w.in.Possible(w.recording)}
+		origin = &gathering{Gather: gather}
 	}
 	for _, o := range results {
 		o.via.Origin = origin
@@ -206,8 +205,8 @@ func (w *World) markGathered(name string, input value, results []operand) {
 
 func (k *walk) noteLossOrigins(roots []operand) {
 	for _, root := range roots {
-		if pass, ok := root.via.Batch.(*shuffle); ok && pass.Trains == nil && !k.IsGrad {
-			pass.Trains = k.Backward
+		if pass, ok := root.via.Batch.(*event.Shuffle); ok {
+			k.finished.Shuffles = append(k.finished.Shuffles, pass)
 		}
 		switch origin := root.via.Origin.(type) {
 		case *event.Cut:
@@ -215,13 +214,7 @@ func (k *walk) noteLossOrigins(roots []operand) {
 				k.Cut, k.CutOn = origin, k.guards.Or(k.CutOn, k.guards.And(root.guard, origin.Guard))
 			}
 		case *gathering:
-			g := k.guards.All(k.Guard, root.guard, origin.Guard)
-			if !origin.isTerm || !origin.recorded {
-				g = k.guards.Unless(g, k.guards.Sometimes(k.ran(origin.source), guard.Opaque|guard.Rank))
-			}
-			if origin.Clock > k.backwardAt && k.top == k {
-				k.fail(g, &event.GatheredLoss{Guard: g, Gather: origin.Gather, Backward: k.Backward, Use: origin.use})
-			}
+			k.finished.Gathered = append(k.finished.Gathered, event.Gathered{Guard: root.guard, Gather: origin.Gather, Use: origin.use, IsTerm: origin.isTerm})
 		}
 	}
 }

@@ -31,12 +31,14 @@ type abandonment struct {
 
 type derivativeProbe struct {
 	*event.Probe
-	nodes []link
+	nodes []event.Edge
 }
 
 // AnswerProbes prepares the run for a trial. It must be called before any code runs.
 func (w *World) AnswerProbes() {
 	w.probes = &probes{holders: map[*storage][]event.Holder{}, abandoned: map[*storage][]*abandonment{}, layers: map[syntax.Node]bool{}}
+	w.onRead, w.onOperation = w.probeRead, w.probeLayer
+	w.callbacks = append(w.callbacks, w.probeDerivatives)
 }
 
 func init() {
@@ -91,7 +93,7 @@ func (w *World) isTensor(v value) bool {
 		return likely == surelyTensor
 	}
 	made := w.producers(w.operands(v, false))
-	return len(made) > 0 && !slices.ContainsFunc(made, func(l link) bool { return l.Node == "" || l.Assumed })
+	return len(made) > 0 && !slices.ContainsFunc(made, func(e event.Edge) bool { return e.Op().Node == "" || e.Op().Assumed })
 }
 
 func isWrapper(v value) bool {
@@ -166,8 +168,8 @@ func (w *World) probeStore(stored, holder value, store site.Store) {
 	}
 }
 
-func (k *walk) probeDerivatives() {
-	for _, asked := range k.probes.derivatives {
-		asked.Holds = asked.Holds || k.ran(asked.nodes) != guard.False
+func (w *World) probeDerivatives(task *walk) {
+	for _, asked := range w.probes.derivatives {
+		asked.Holds = asked.Holds || task.Ran(asked.nodes) != guard.False
 	}
 }

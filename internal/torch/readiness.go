@@ -1,6 +1,8 @@
 package torch
 
 import (
+	"slices"
+
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/site"
@@ -14,39 +16,57 @@ type use struct {
 	readers []arrival
 }
 
-func (k *walk) noteUse(v *visit) {
-	if k.top.uses == nil {
-		k.top.uses = map[*variable][]use{}
-	}
-	// The earliest reader is the likeliest to lie outside the last forward.
-	reader := v.arrivals[len(v.arrivals)-1].from
-	u := use{v.runs, event.Use{Checkpoint: k.Within}, v.arrivals}
-	if reader != nil {
-		u.Operation = reader.Operation
-	}
-	k.top.uses[v.leaf] = append(k.top.uses[v.leaf], u)
+// reduction is the work of the reducers in one backward.
+type reduction struct {
+	*World
+	*event.Backward
+	uses map[*variable][]use
 }
 
-// reduce plays DDP's hooks for a finished backward.
-func (k *walk) reduce() {
-	for _, r := range k.cluster.replicas {
-		fired := guard.False
-		for _, p := range r.managed {
-			for _, u := range k.uses[p.variable] {
-				fired = k.guards.Or(fired, u.guard)
-			}
+// reduce plays DDP's autograd hooks for a finished backward.
+func (w *World) reduce(task *walk) {
+	if len(w.cluster.replicas) == 0 || !task.Backward.Trains() {
+		return
+	}
+	k, ready := &reduction{w, task.Backward, map[*variable][]use{}}, map[*event.Leaf][]guard.Guard{}
+	for _, a := range task.accumulations {
+		v := a.visit
+		u := use{v.runs, event.Use{Checkpoint: a.within}, v.arrivals}
+		// The earliest reader is the likeliest to lie outside the last forward.
+		if reader := v.arrivals[len(v.arrivals)-1].from; reader != nil {
+			u.Operation = reader.Operation
 		}
-		for _, forward := range r.armed {
-			if g := k.guards.Unless(k.guards.And(forward.guard, fired), r.Static); k.guards.Possible(g) {
-				k.checkReady(r, forward, k.guards.Unless(forward.guard, r.Static))
-			}
-		}
-		k.noteReduction(r, fired)
-		k.disarm(r, fired)
+		k.uses[v.leaf], ready[v.leaf.leaf] = append(k.uses[v.leaf], u), append(ready[v.leaf.leaf], v.runs)
+	}
+	for _, r := range w.cluster.replicas {
+		k.run(r, &event.Reduction{
+			BackwardFinished: task.finished, Wrapper: r.Wrapper, Static: r.Static, Ready: ready, EscapedAt: w.handedAt, Expected: w.expecting != 0,
+		})
 	}
 }
 
-func (k *walk) checkReady(r *replica, forward armedForward, armed guard.Guard) {
+// run plays one reducer, and completes and logs its event.
+func (k *reduction) run(r *replica, seen *event.Reduction) {
+	for _, p := range r.managed {
+		for _, u := range k.uses[p.variable] {
+			seen.Fired = k.guards.Or(seen.Fired, u.guard)
+		}
+	}
+	reduces := guard.False
+	for _, forward := range r.armed {
+		fires := k.guards.And(forward.guard, seen.Fired)
+		if reduces = k.guards.Or(reduces, fires); k.guards.Possible(k.guards.Unless(fires, r.Static)) {
+			k.checkReady(r, forward, k.guards.Unless(forward.guard, r.Static))
+		}
+		output := slices.Collect((&node{edges: forward.output}).Next())
+		seen.Prepared = append(seen.Prepared, event.Prepared{Guard: forward.guard, Forward: forward.Forward, Began: forward.began, Output: output})
+	}
+	k.Log.Add(seen)
+	k.meet(event.BackwardCollective, reduces)
+	k.disarm(r, seen.Fired)
+}
+
+func (k *reduction) checkReady(r *replica, forward armedForward, armed guard.Guard) {
 	const maxUses = 6
 	var found map[*variable]guard.Guard
 	if r.Searches != guard.False {
@@ -118,7 +138,7 @@ func (u use) clock() int {
 
 // stillReducing is the condition that DDP still listens when a gradient comes. It finishes as soon as an inner
 // backward ends with every parameter ready: given a gradient, or not found by its search.
-func (k *walk) stillReducing(r *replica, found map[*variable]guard.Guard, late use) guard.Guard {
+func (k *reduction) stillReducing(r *replica, found map[*variable]guard.Guard, late use) guard.Guard {
 	var previous *event.Checkpoint
 	for _, p := range r.managed {
 		for _, u := range k.uses[p.variable] {

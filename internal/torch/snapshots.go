@@ -7,10 +7,8 @@ import (
 	"gradvet/internal/python/eval"
 )
 
-// snapshots maps the tensors of a state_dict, and their aliases, to the parameters that they show.
-type snapshots map[*variable]snapshot
-
-type snapshot struct {
+// stateDictEntry says which parameter a tensor of a state_dict, or an alias of one, shows.
+type stateDictEntry struct {
 	taken *event.Moment
 	leaf  *event.Leaf
 }
@@ -38,39 +36,33 @@ func (w *World) overwriteParameters(module value) {
 // snapshotOf returns the entry of a state_dict for a parameter or a buffer.
 func (w *World) snapshotOf(member value, taken *event.Moment) value {
 	entry := w.detached(member)
-	if t := tensorOf(member); t != nil && t.own().leaf != nil {
-		if w.snapshots == nil {
-			w.snapshots = snapshots{}
-		}
-		w.snapshots[tensorOf(entry).own()] = snapshot{taken, t.own().leaf}
+	if t := tensorOf(member); t != nil && t.own().leaf != nil && w.Log.Wants(event.StateDicts) {
+		tensorOf(entry).own().entry, w.hasStateDict = &stateDictEntry{taken, t.own().leaf}, true
 	}
 	return entry
 }
 
 // shareSnapshot records that a new tensor has the memory of its operand.
-func (w *World) shareSnapshot(alias *eval.Symbol, of []operand) {
+func shareSnapshot(alias *eval.Symbol, of []operand) {
 	if len(of) == 1 {
-		if shown, ok := w.snapshots[of[0].variable]; ok {
-			w.snapshots[tensorOf(alias).own()] = shown
-		}
+		tensorOf(alias).own().entry = of[0].entry
 	}
 }
 
 // useSnapshot logs the snapshots in a state that is loaded into a module, or saved if that is nil.
 func (w *World) useSnapshot(state, module value) value {
-	if len(w.snapshots) == 0 {
+	if !w.hasStateDict {
 		return eval.None
 	}
-	uses := map[*event.Moment]*event.SnapshotUsed{}
+	uses := map[*event.Moment]*event.StateDictUsed{}
 	for _, o := range w.contents(state) {
-		shown, ok := w.snapshots[o.variable]
-		// A step needs a gradient, so nothing has changed without a backward.
-		if !ok || shown.taken.Clock > w.backwardAt {
+		shown := o.entry
+		if shown == nil {
 			continue
 		}
 		use := uses[shown.taken]
 		if use == nil {
-			use = &event.SnapshotUsed{Moment: w.moment(), Taken: *shown.taken, Saves: module == nil}
+			use = &event.StateDictUsed{Moment: w.moment(), Taken: *shown.taken, Saves: module == nil}
 			use.Restores = module != nil && slices.ContainsFunc(w.members(module, parameters, true).found, func(m member) bool {
 				return tensorOf(m.value).own().leaf == shown.leaf
 			})

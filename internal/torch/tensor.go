@@ -48,6 +48,7 @@ type variable struct {
 	aliased bool
 	// restarted says that a checkpoint made the leaf, in place of an input.
 	restarted bool
+	entry     *stateDictEntry
 }
 
 type shared struct {
@@ -167,8 +168,8 @@ func (w *World) appendOperands(found []operand, g guard.Guard, symbol *eval.Symb
 				found = w.slabs.operands.Slice(len(t.bases))[:0]
 			}
 			found = append(found, operand{b, t, symbol})
-			if w.probes != nil {
-				w.probeRead(found[len(found)-1])
+			if w.onRead != nil {
+				w.onRead(found[len(found)-1])
 			}
 		}
 	}
@@ -345,7 +346,7 @@ func (w *World) detached(source value) *eval.Symbol {
 	t.inherit(of)
 	w.cut(symbol, t, of)
 	w.markCut(symbol, "detach", of)
-	w.shareSnapshot(symbol, of)
+	shareSnapshot(symbol, of)
 	return symbol
 }
 

@@ -44,9 +44,19 @@ type World struct {
 	expecting int
 	steps     int
 	// running is the backward that is under way, if any.
-	running *walk
-	cluster cluster
-	observed
+	running              *walk
+	cluster              cluster
+	gradients            gradients
+	origins              origins
+	holders              []holder
+	module               *eval.Instance
+	modeCall             *event.Moment
+	hasStateDict         bool
+	latestLeaf           *event.Leaf
+	backwardAt, handedAt int
+	callbacks            []func(*walk)
+	onRead               func(operand)
+	onOperation          func(*event.Operation, []operand)
 	// probes is nil outside the trial of a fix.
 	probes  *probes
 	classes map[string]*eval.Class
@@ -65,6 +75,7 @@ func New(in *eval.Interp, surroundings *host.Host) *World {
 		recording: guard.True, classes: map[string]*eval.Class{}, items: map[value]value{},
 	}
 	w.unknownRequires = w.unproven()
+	w.callbacks = append(w.callbacks, w.reduce, w.noteScaling, w.examineAttributes)
 	in.Library = w
 	return w
 }
@@ -186,7 +197,20 @@ func (w *World) External(path string) value {
 		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call args) value { return w.einsum(call) }}
 	}
 	if forms := optable.Lookup(path); forms != nil {
-		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call args) value { return w.applyFunction(forms, call) }}
+		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call args) value {
+			output := w.apply(forms, call)
+			w.noteFunction(forms[0].Name, call, output)
+			return output
+		}}
 	}
 	return nil
+}
+
+// alternatives copies guarded values for an event.
+func alternatives(values []eval.Guarded) []event.Alternative {
+	copied := make([]event.Alternative, len(values))
+	for i, v := range values {
+		copied[i] = event.Alternative{Guard: v.Guard, Value: v.Value}
+	}
+	return copied
 }
