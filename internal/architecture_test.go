@@ -18,6 +18,9 @@ import (
 // rule stands for each package below analyzers/.
 const rule = "analyzers/*"
 
+// belowTorch is what every part of the model of PyTorch may use.
+const belowTorch = "source syntax summary settings slab guard site event eval host"
+
 // mayImport lists, for each package, those of ours that it may use. internal/ and python/ are left off.
 var mayImport = map[string]string{
 	"source":   "",
@@ -26,21 +29,32 @@ var mayImport = map[string]string{
 	"settings": "source syntax",
 	"finding":  "source",
 
-	"slab":          "",
-	"guard":         "source",
-	"site":          "source syntax",
-	"event":         "source guard site",
-	"eval":          "source syntax summary slab guard site",
-	"models":        "source syntax eval",
-	"host":          "source syntax settings guard site eval",
-	"torch/optable": "",
-	"torch":         "source syntax summary settings slab guard site event eval host torch/optable",
-	"project":       "source syntax summary settings eval models",
+	"slab":    "",
+	"guard":   "source",
+	"site":    "source syntax",
+	"event":   "source guard site",
+	"eval":    "source syntax summary slab guard site",
+	"models":  "source syntax eval",
+	"host":    "source syntax settings guard site eval",
+	"project": "source syntax summary settings eval models",
+
+	"torch/optable":     "",
+	"torch/core":        belowTorch,
+	"torch/tensor":      belowTorch + " torch/core torch/optable",
+	"torch/data":        belowTorch + " torch/core torch/tensor",
+	"torch/autograd":    belowTorch + " torch/core torch/tensor",
+	"torch/nn":          belowTorch + " torch/core torch/tensor torch/autograd",
+	"torch/optim":       belowTorch + " torch/core torch/tensor torch/autograd",
+	"torch/distributed": belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim",
+	"torch/unknown":     belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim",
+	"torch/ops":         belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim torch/unknown torch/optable",
+	"torch/probe":       belowTorch + " torch/core torch/tensor torch/autograd torch/ops",
+	"torch":             belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim torch/unknown torch/ops torch/data torch/distributed torch/probe",
 
 	"analysis":  "source syntax finding guard site event",
 	rule:        "source syntax summary finding guard site event analysis",
 	"analyzers": "analysis " + rule,
-	"engine":    "source syntax settings finding guard site event eval host torch project analysis",
+	"engine":    "source syntax settings finding guard site event eval host torch torch/tensor project analysis",
 
 	"config":   "source settings finding analysis",
 	"baseline": "source syntax finding",
@@ -59,7 +73,7 @@ var mayImport = map[string]string{
 var forTests = []string{"cases", "check/checktest", "engine/enginetest", "invariance"}
 
 // withoutIO get their files from a source.Project.
-var withoutIO = []string{"syntax", "summary", "finding", "guard", "site", "event", "eval", "models", "host", "torch", "torch/optable", "project", "analysis", rule}
+var withoutIO = []string{"syntax", "summary", "finding", "guard", "site", "event", "eval", "models", "host", "torch", "project", "analysis", rule}
 
 func layerName(folder string) string {
 	if strings.HasPrefix(folder, "analyzers/") {
@@ -126,7 +140,7 @@ func objection(layer string, allowed []string, imported string) string {
 	switch {
 	case ours && !slices.Contains(allowed, layerName(folder)):
 		return "that crosses the layers"
-	case imported == "os" && slices.Contains(withoutIO, layer):
+	case imported == "os" && (slices.Contains(withoutIO, layer) || strings.HasPrefix(layer, "torch/")):
 		return "the analysis does no I/O"
 	case imported == "net" || imported == "net/http":
 		return "gradvet uses no network"

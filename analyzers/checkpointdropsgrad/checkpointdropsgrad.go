@@ -22,7 +22,7 @@ var Analyzer = &analysis.Analyzer{
 }
 
 func run(pass *analysis.Pass) {
-	for starved := range event.Of[event.StarvedCheckpoint](pass.Log) {
+	for starved := range event.Of[event.CheckpointWithoutGrad](pass.Log) {
 		backward := training(pass, starved)
 		if backward == nil || !starved.Leaf.Optimized && !starved.Leaf.Listed {
 			continue
@@ -51,7 +51,7 @@ func run(pass *analysis.Pass) {
 }
 
 // training returns the backward of the step that the checkpoint runs in, or nil.
-func training(pass *analysis.Pass, starved *event.StarvedCheckpoint) *event.Backward {
+func training(pass *analysis.Pass, starved *event.CheckpointWithoutGrad) *event.Backward {
 	for backward := range event.Of[event.Backward](pass.Log) {
 		if backward.Clock > starved.Checkpoint.Clock && backward.Within == nil {
 			if backward.Assumed || !analysis.Within(starved.Checkpoint.Pass, backward.Pass) {

@@ -94,7 +94,7 @@ func synchronised(pass *analysis.Pass, wrappers []*event.Wrapper, from, to event
 		switch e := logged.(type) {
 		case *event.Forward:
 			if from.Clock < e.Clock && e.Clock < to.Clock && slices.Contains(wrappers, e.Wrapper) {
-				some = pass.Guards.Or(some, pass.Guards.And(e.Guard, e.Recording))
+				some = pass.Guards.Or(some, pass.Guards.And(e.Guard, e.GradEnabled))
 			}
 		case *event.WeightsExchanged:
 			if e.Clock > from.Clock && e.Pass != nil && to.Pass != nil && (e.Clock > to.Clock || analysis.Within(e.Pass, to.Pass)) {

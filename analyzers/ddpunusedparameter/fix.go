@@ -14,7 +14,7 @@ func fixes(pass *analysis.Pass, edits []finding.Edit) []finding.Fix {
 			if len(e.Gathered) > 0 {
 				return nil
 			}
-		case *event.StarvedCheckpoint:
+		case *event.CheckpointWithoutGrad:
 			return nil
 		}
 	}

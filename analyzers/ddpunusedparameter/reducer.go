@@ -92,7 +92,7 @@ func (r *reducers) readyAgain(earlier, now *event.Reduction) guard.Guard {
 
 func (r *reducers) reduce(reduction *event.Reduction) {
 	// Where the project ships with the search on, turning it off is the user's own doing.
-	searches := r.guards.Or(reduction.Wrapper.Searches, r.guards.Shipped(reduction.Wrapper.Searches))
+	searches := r.guards.Or(reduction.Wrapper.FindsUnused, r.guards.Shipped(reduction.Wrapper.FindsUnused))
 	for _, forward := range reduction.Prepared {
 		g := r.guards.Unless(r.guards.And(forward.Guard, reduction.Fired), searches)
 		if r.guards.Possible(g) && reduction.EscapedAt < forward.Began && !analysis.HidesLeaves(reduction, forward.Began) {

@@ -28,7 +28,7 @@ func run(pass *analysis.Pass) {
 		switch {
 		case backward.Assumed || backward.Within != nil:
 		// The terms that give the loss its graph may be missing only from the made-up run.
-		case backward.Cut != nil && backward.Cut.Unrecorded == nil && !pass.Crashed && (pass.OnMadeUpObject || pass.IsTest && !pass.IsScript):
+		case backward.Cut != nil && backward.Cut.NoGradAt == nil && !pass.Crashed && (pass.OnMadeUpObject || pass.IsTest && !pass.IsScript):
 		case backward.Cut != nil && backward.Requires != guard.True:
 			reportCrash(pass, backward)
 		case backward.Complete && !backward.IsGrad && isDisguised(pass, backward):
@@ -39,7 +39,7 @@ func run(pass *analysis.Pass) {
 
 // cutting returns where a graph is cut, and by what.
 func cutting(cut *event.Cut) (*site.Site, string) {
-	if cut.Unrecorded != nil {
+	if cut.NoGradAt != nil {
 		return cut.Site, "running with gradients off"
 	}
 	return cut.Site, analysis.Name(cut.Operation)
@@ -47,15 +47,15 @@ func cutting(cut *event.Cut) (*site.Site, string) {
 
 func cutSteps(cut *event.Cut, backward *event.Backward) []finding.Step {
 	at, by := cutting(cut)
-	return append([]finding.Step{analysis.Step(cut.Unrecorded, "gradients are turned off")}, analysis.Via(at, backward.Site, "%s drops the graph", by)...)
+	return append([]finding.Step{analysis.Step(cut.NoGradAt, "gradients are turned off")}, analysis.Via(at, backward.Site, "%s drops the graph", by)...)
 }
 
 const help = "Compute the loss from the model's output with differentiable operations, and with gradients on. Setting `requires_grad` on the loss only hides the fault."
 
 func reportCrash(pass *analysis.Pass, backward *event.Backward) {
 	at, by := cutting(backward.Cut)
-	if backward.Cut.Unrecorded != nil {
-		at = backward.Cut.Unrecorded
+	if backward.Cut.NoGradAt != nil {
+		at = backward.Cut.NoGradAt
 	}
 	cut := pass.Regardless(pass.Guards.Not(backward.Requires), backward.Guard)
 	// If the shipped program has this cut and a graph as well, the cut is not what another setting breaks.

@@ -12,7 +12,7 @@ import (
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
-	"gradvet/internal/torch"
+	"gradvet/internal/torch/tensor"
 )
 
 // TensorFacts is what is certain of the tensor that an expression gives.
@@ -39,12 +39,12 @@ func (e *Engine) Describe(ctx context.Context, tree source.Project, options Opti
 		}
 		tried++
 		var described TensorFacts
-		var seen []torch.Facts
+		var seen []tensor.Facts
 		var guards *guard.Table
 		o := e.run(ctx, r, func(m machine) {
 			guards = m.in.Guards
 			m.in.Watch = &eval.Watch{File: file.File, Offset: offset, Seen: func(at source.Span, value eval.Value) {
-				if facts, isTensor := m.world.Inspect(value); isTensor {
+				if facts, isTensor := m.world.Tensors.Inspect(value); isTensor {
 					described.At, seen = at, append(seen, facts)
 				}
 			}}
@@ -71,17 +71,17 @@ func functionAt(file *project.File, offset int) *syntax.Function {
 }
 
 // sentences words what held each time that the place was passed. What differed, or is unproven, is left out.
-func sentences(guards *guard.Table, seen []torch.Facts) (facts []string) {
-	always := func(condition func(torch.Facts) guard.Guard) bool {
-		return !slices.ContainsFunc(seen, func(f torch.Facts) bool { return !guards.Implies(f.Path, guards.Proven(condition(f))) })
+func sentences(guards *guard.Table, seen []tensor.Facts) (facts []string) {
+	always := func(condition func(tensor.Facts) guard.Guard) bool {
+		return !slices.ContainsFunc(seen, func(f tensor.Facts) bool { return !guards.Implies(f.Path, guards.Proven(condition(f))) })
 	}
-	sometimes := func(condition func(torch.Facts) guard.Guard) bool {
-		return slices.ContainsFunc(seen, func(f torch.Facts) bool { return guards.Possible(guards.And(f.Path, guards.Proven(condition(f)))) })
+	sometimes := func(condition func(tensor.Facts) guard.Guard) bool {
+		return slices.ContainsFunc(seen, func(f tensor.Facts) bool { return guards.Possible(guards.And(f.Path, guards.Proven(condition(f)))) })
 	}
-	hasGraph := func(f torch.Facts) guard.Guard { return guards.Unless(f.Requires, f.Leaf) }
-	lacksGrad := func(f torch.Facts) guard.Guard { return guards.Not(f.Requires) }
+	hasGraph := func(f tensor.Facts) guard.Guard { return guards.Unless(f.Requires, f.Leaf) }
+	lacksGrad := func(f tensor.Facts) guard.Guard { return guards.Not(f.Requires) }
 	switch {
-	case always(func(f torch.Facts) guard.Guard { return guards.And(f.Requires, f.Leaf) }):
+	case always(func(f tensor.Facts) guard.Guard { return guards.And(f.Requires, f.Leaf) }):
 		facts = append(facts, "A leaf that requires grad.")
 	case always(hasGraph) && seen[0].Producer != nil && seen[0].Producer.Site != nil:
 		facts = append(facts, "Carries a graph, from "+where(seen[0].Producer)+". Not a leaf.")

@@ -108,7 +108,7 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	if r.config != "" {
 		in.Assumptions = append(in.Assumptions, "the configuration is `"+r.config+"`")
 	}
-	o.trained, context.Guessed = m.world.Trained, in.Assumptions
+	o.trained, context.Guessed = m.world.Engine.Trained, in.Assumptions
 	trace(r, in, o)
 
 	// Running out here costs the findings that are not yet judged.

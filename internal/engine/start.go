@@ -29,7 +29,7 @@ func (m machine) start(r root, context *analysis.Root) {
 		return
 	}
 	class, ok := in.Plain(in.Attr(module, definition.Class.Target.ID)).(*eval.Class)
-	if !ok || r.kind == moduleRoot && !m.world.IsModule(class) {
+	if !ok || r.kind == moduleRoot && !m.world.Modules.IsModule(class) {
 		return
 	}
 	m.world.Midway(true)
@@ -39,7 +39,7 @@ func (m machine) start(r root, context *analysis.Root) {
 	case r.kind == moduleRoot:
 		context.IsModule = true
 		context.Assumes = "`" + class.Name + "` is trained through its output; no script was seen to do so"
-		method, input := in.Attr(object, definition.Name), m.world.InputFor(object)
+		method, input := in.Attr(object, definition.Name), m.world.Modules.InputFor(object)
 		if definition.Name != "forward" {
 			object = method
 		}

@@ -113,8 +113,8 @@ const (
 type Write struct {
 	*Operation
 	Kind WriteKind
-	// Recording is the condition under which gradients were on.
-	Recording guard.Guard
+	// GradEnabled is the condition under which gradients were on.
+	GradEnabled guard.Guard
 	// Through says that the write went through a view or a detached alias.
 	Through bool
 	// Assumes words what was inferred about the writer.

@@ -10,8 +10,8 @@ type Wrapper struct {
 	Moment
 	// Framework names the library that wraps the module; it is empty if the project does.
 	Framework string
-	// Searches is the condition for find_unused_parameters, and Static for static_graph.
-	Searches, Static guard.Guard
+	// FindsUnused is the condition for find_unused_parameters, and Static for static_graph.
+	FindsUnused, Static guard.Guard
 	// Configured is where a framework's options for the wrapper are given, if it is known.
 	Configured *site.Site
 	// Parameters are those whose gradients it averages.
@@ -22,8 +22,8 @@ type Wrapper struct {
 type Forward struct {
 	Moment
 	Wrapper *Wrapper
-	// Recording is the condition under which gradients were on.
-	Recording guard.Guard
+	// GradEnabled is the condition under which gradients were on.
+	GradEnabled guard.Guard
 }
 
 // Use is one way for a parameter to get a gradient within one backward.

@@ -62,12 +62,12 @@ type ScalerCall struct {
 // Cut is an operation that took a tensor which requires grad, and gave a value without a graph.
 type Cut struct {
 	*Operation
-	// Unrecorded is where recording was turned off, if that is the reason.
-	Unrecorded *site.Site
+	// NoGradAt is where recording was turned off, if that is the reason.
+	NoGradAt *site.Site
 }
 
-// StarvedCheckpoint is a reentrant checkpoint that uses a trainable leaf, although none of its inputs requires grad.
-type StarvedCheckpoint struct {
+// CheckpointWithoutGrad is a reentrant checkpoint that uses a trainable leaf, although none of its inputs requires grad.
+type CheckpointWithoutGrad struct {
 	Guard      guard.Guard
 	Checkpoint *Checkpoint
 	Leaf       *Leaf

@@ -92,7 +92,7 @@ class Normalised(Network):
         return [self.bn1, *Network.children(self)]
 
     def forward(self, *args, **kwargs):
-        return _torch.summarize((), self.bn1(_torch.pass_on(Part.forward(self, *args, **kwargs))), ())
+        return _torch.summarize((), self.bn1(_torch.differentiable_copy(Part.forward(self, *args, **kwargs))), ())
 
 
 NORMALISED = ("resnet", "resnext", "wide_resnet", "densenet", "efficientnet", "mobilenet", "regnet", "inception")

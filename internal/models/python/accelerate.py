@@ -55,7 +55,7 @@ class PartialState:
         self.process_index = self.local_process_index = _host.rank() if self.use_distributed else 0
         self.is_main_process = self.is_local_main_process = self.process_index == 0
         if self.use_distributed:
-            _torch.join(_host.unknown())
+            _torch.init_process_group(_host.unknown())
 
     def wait_for_everyone(self):
         if self.use_distributed:
@@ -193,7 +193,7 @@ def broadcast_object_list(object_list, from_process=0):
 
 def gather_object(object):
     if _host.launched():
-        _torch.meet("all_gather_object")
+        _torch.log_collective("all_gather_object")
     return _host.unknown()
 
 

@@ -25,7 +25,7 @@ class DeepSpeedEngine(torch.nn.Module):
 
 
 def init_distributed(*args, **kwargs):
-    _torch.join("nccl")
+    _torch.init_process_group("nccl")
 
 
 def initialize(args=None, model=None, optimizer=None, model_parameters=None, **kwargs):

@@ -14,7 +14,7 @@ repeat = rearrange
 
 
 def reduce(tensor, pattern, reduction, **sizes):
-    return _torch.pass_on(tensor)
+    return _torch.differentiable_copy(tensor)
 
 
 def einsum(*operands):

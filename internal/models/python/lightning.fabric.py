@@ -40,11 +40,11 @@ class Processes:
 
     def barrier(self, *args, **kwargs):
         if self._distributed:
-            _torch.meet("barrier")
+            _torch.log_collective("barrier")
 
     def broadcast(self, obj, src=0):
         if self._distributed:
-            _torch.meet("broadcast_object_list")
+            _torch.log_collective("broadcast_object_list")
             return _host.unknown()
         return obj
 
@@ -55,9 +55,9 @@ class Processes:
 
     def all_gather(self, data, group=None, sync_grads=False):
         if not self._distributed:
-            return _torch.pass_on(data) if sync_grads else _torch.data(False)
+            return _torch.differentiable_copy(data) if sync_grads else _torch.data(False)
         gathered = _gather_for_framework("all_gather", data)
-        return _torch.gathered("", None, _torch.pass_on(data)) if sync_grads else gathered
+        return _torch.gathered("", None, _torch.differentiable_copy(data)) if sync_grads else gathered
 
 
 class Fabric(Processes):
@@ -66,7 +66,7 @@ class Fabric(Processes):
         self._made_at = _torch.here()
         Processes.__init__(self, self._ddp is not None or _host.launched())
         if self._distributed:
-            _torch.join(_host.unknown())
+            _torch.init_process_group(_host.unknown())
 
     def launch(self, function=None, *args, **kwargs):
         if function is not None:

@@ -164,7 +164,7 @@ class Trainer:
             torch.nn.SyncBatchNorm.convert_sync_batchnorm(model)
         self._wrapper = None
         if self._ddp is not None:
-            _torch.join(_host.unknown())
+            _torch.init_process_group(_host.unknown())
             if model.automatic_optimization:
                 options = {"configured_at": self._made_at, **self._ddp}
                 self._wrapper = DistributedDataParallel(model, framework="Lightning", **options)

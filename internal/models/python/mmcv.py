@@ -98,7 +98,7 @@ MODELS = RUNNERS = Registry()
 
 
 def init_dist(launcher, backend="nccl", **kwargs):
-    _torch.join(backend)
+    _torch.init_process_group(backend)
 
 
 def get_dist_info():

@@ -11,10 +11,10 @@ class autocast(contextlib.ContextDecorator):
 
     def __enter__(self):
         self.previous = torch.is_autocast_enabled()
-        _torch.set_autocasting(self.enabled)
+        _torch.set_autocast_enabled(self.enabled)
 
     def __exit__(self, *exception):
-        _torch.set_autocasting(self.previous)
+        _torch.set_autocast_enabled(self.previous)
 
 
 class GradScaler:

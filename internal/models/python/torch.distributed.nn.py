@@ -8,10 +8,10 @@ __exports_inner__ = True
 
 def all_gather(tensor, group=None):
     _torch.collective("all_gather", (), "never", group)
-    return tuple(_torch.pass_on(tensor) for _ in range(_host.world_size()))
+    return tuple(_torch.differentiable_copy(tensor) for _ in range(_host.world_size()))
 
 
 def all_reduce(tensor, op=None, group=None):
-    total = _torch.pass_on(tensor)
+    total = _torch.differentiable_copy(tensor)
     _torch.collective("all_reduce", total, "never", group)
     return total

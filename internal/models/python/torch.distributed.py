@@ -3,7 +3,7 @@
 import _host
 import _torch
 
-is_initialized = _torch.has_joined
+is_initialized = _torch.is_initialized
 
 
 class ReduceOp:
@@ -34,7 +34,7 @@ def is_available():
 
 
 def init_process_group(backend=None, *args, **kwargs):
-    _torch.join(backend)
+    _torch.init_process_group(backend)
 
 
 def get_rank(group=None):
@@ -120,12 +120,12 @@ def gather_object(obj, object_gather_list=None, dst=None, group=None, **kwargs):
 
 def _gather_for_framework(name, tensor):
     """A framework's gather, which has no backward."""
-    _torch.meet("all_gather")
+    _torch.log_collective("all_gather")
     return _torch.gathered(name, tensor, _torch.data(False))
 
 
 def _reduce_for_framework(name):
-    _torch.meet(name)
+    _torch.log_collective(name)
     return _torch.data(False)
 
 
@@ -134,7 +134,7 @@ class _Join:
         pass
 
     def __enter__(self):
-        _torch.set_uneven(True)
+        _torch.set_join(True)
 
     def __exit__(self, *exception):
-        _torch.set_uneven(False)
+        _torch.set_join(False)

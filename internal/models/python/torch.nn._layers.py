@@ -317,7 +317,7 @@ class Composite(Module):
         raise AttributeError(name)
 
     def forward(self, *args, **kwargs):
-        return _torch.pass_on(_torch.summarize(self._weights, (args, kwargs), ()))
+        return _torch.differentiable_copy(_torch.summarize(self._weights, (args, kwargs), ()))
 
     def flatten_parameters(self):
         pass

@@ -38,7 +38,7 @@ class DistributedDataParallel(Module):
         self.module = module
         _torch.note_wrapper(self, "DistributedDataParallel", framework)
         self._copies_output = find_unused_parameters or static_graph
-        self._replica = _torch.replicate(
+        self._replica = _torch.new_reducer(
             module,
             broadcast_buffers and forward_sync_buffers,
             find_unused_parameters,
@@ -71,4 +71,4 @@ class DistributedDataParallel(Module):
         return _Join()
 
     def _set_static_graph(self):
-        _torch.set_static(self._replica)
+        _torch.set_static_graph(self._replica)

@@ -18,4 +18,4 @@ class Unmodelled(Module):
         self.inner = _host.unknown()
 
     def forward(self, *args, **kwargs):
-        return _torch.pass_on((args, kwargs))
+        return _torch.differentiable_copy((args, kwargs))

@@ -42,11 +42,11 @@ def parameters_to_vector(parameters):
 
 
 def pack_padded_sequence(input, *args, **kwargs):
-    return _torch.pass_on(input)
+    return _torch.differentiable_copy(input)
 
 
 pad_sequence = pack_sequence = pack_padded_sequence
 
 
 def pad_packed_sequence(sequence, *args, **kwargs):
-    return _torch.pass_on(sequence), torch.LongTensor()
+    return _torch.differentiable_copy(sequence), torch.LongTensor()

@@ -63,10 +63,10 @@ class GradMode(contextlib.ContextDecorator):
 
     def __enter__(self):
         self.previous = is_grad_enabled()
-        _torch.set_recording(self.enabled)
+        _torch.set_grad_enabled(self.enabled)
 
     def __exit__(self, *exception):
-        _torch.set_recording(self.previous)
+        _torch.set_grad_enabled(self.previous)
 
 
 class enable_grad(GradMode):
@@ -87,7 +87,7 @@ class set_grad_enabled(contextlib.ContextDecorator):
 
     def __init__(self, mode):
         self.enabled, self.previous = mode, is_grad_enabled()
-        _torch.set_recording(mode)
+        _torch.set_grad_enabled(mode)
 
     def __call__(self, function):
         self.__exit__()
@@ -99,10 +99,10 @@ class set_grad_enabled(contextlib.ContextDecorator):
         pass
 
     def __exit__(self, *exception):
-        _torch.set_recording(self.previous)
+        _torch.set_grad_enabled(self.previous)
 
 
-is_grad_enabled = _torch.is_recording
+is_grad_enabled = _torch.is_grad_enabled
 
 
 def device(kind, index=None):

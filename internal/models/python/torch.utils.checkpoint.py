@@ -3,7 +3,7 @@ import torch
 
 
 def detach_variable(inputs):
-    return tuple(_torch.restart(value) for value in inputs)
+    return tuple(_torch.detach_input(value) for value in inputs)
 
 
 class CheckpointFunction(torch.autograd.Function):
@@ -30,7 +30,7 @@ def checkpoint(function, *args, use_reentrant=None, preserve_rng_state=True, ena
     for option in ("context_fn", "determinism_check", "debug"):
         kwargs.pop(option, None)
     # What the function saves is recomputed, so only the versions of its inputs are checked.
-    held = [_torch.hold(input) for input in _torch.tensors_among(args)]
+    held = [_torch.save_inputs(input) for input in _torch.tensors_among(args)]
     previous = _torch.set_saving(False)
     result = function(*args, **kwargs)
     _torch.set_saving(previous)

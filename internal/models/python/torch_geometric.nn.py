@@ -5,7 +5,7 @@ from torch import nn
 
 class MessagePassing(nn.Module):
     def propagate(self, edge_index, size=None, **kwargs):
-        return _torch.pass_on(_torch.summarize((), kwargs, list(self.parameters())))
+        return _torch.differentiable_copy(_torch.summarize((), kwargs, list(self.parameters())))
 
 
 def __getattr__(name):

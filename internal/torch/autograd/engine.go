@@ -1,0 +1,35 @@
+// Package autograd models the engine that runs a backward, with custom functions and checkpoints.
+package autograd
+
+import (
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/tensor"
+)
+
+// Engine runs the backwards of one program.
+type Engine struct {
+	*core.Context
+	tensors *tensor.State
+
+	// Trained holds the functions whose operations a backward ran.
+	Trained map[*syntax.Function]bool
+	// Steps counts the optimizer steps so far.
+	Steps int
+	// BackwardAt is the clock's reading at the latest finished backward that trains.
+	BackwardAt int
+
+	// current is the backward that is recomputing a checkpoint, or nil.
+	current        *GraphTask
+	finalCallbacks []func(*GraphTask)
+}
+
+// New returns an engine that has run nothing.
+func New(tensors *tensor.State) *Engine {
+	return &Engine{Context: tensors.Context, tensors: tensors, Trained: map[*syntax.Function]bool{}}
+}
+
+// AddFinalCallback has a function called at the end of every backward, after those that were added before it.
+func (en *Engine) AddFinalCallback(callback func(*GraphTask)) {
+	en.finalCallbacks = append(en.finalCallbacks, callback)
+}

@@ -1,0 +1,155 @@
+package autograd
+
+import (
+	"slices"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/torch/tensor"
+)
+
+// recordFunction is the part of Function.apply that follows the forward: record_function(cls, ctx, inputs, result).
+func (en *Engine) recordFunction(call eval.Args) eval.Value {
+	class, isClass := en.In.Plain(call.At(0)).(*eval.Class)
+	context, result := call.At(1), call.At(3)
+	if !isClass {
+		return result
+	}
+	var inputs []tensor.Operand
+	for _, item := range en.In.Live(en.In.ToList(call.At(2))) {
+		en.In.Under(item.Guard, func() {
+			for _, o := range en.tensors.Operands(item.Value, false) {
+				o.Guard = en.Guards.And(o.Guard, item.Guard)
+				inputs = append(inputs, o)
+			}
+		})
+	}
+	n := &tensor.Node{Operation: en.NewOperation(class.Name, class.Name+"Backward")}
+	en.tensors.Connect(n, inputs, guard.True)
+	requires := en.tensors.RequiresGrad(inputs)
+	en.noteNoInputRequiresGrad(class, context, n, requires)
+
+	outputs := 0
+	wrapped := en.mapTensors(result, func(raw *eval.Symbol) eval.Value {
+		outputs++
+		symbol, t := en.tensors.NewTensor(raw)
+		returned := tensor.Of(raw)
+		t.Permuted = returned == nil || returned.Permuted
+		// The result is the very memory that the forward returned, and may have saved.
+		if returned != nil && returned.IsCertain && len(returned.Bases) == 1 {
+			t.Own().Storages = returned.Own().Storages
+		}
+		if _, gathered := symbol.Origin.(*tensor.Gathering); gathered {
+			symbol.Origin = nil // the function gives the gather a backward
+		}
+		en.tensors.Produce(t.Own(), n, requires)
+		return en.tensors.UnsureIf(en.tensors.KindOf(raw), symbol)
+	})
+	if n.Live == guard.False {
+		return wrapped
+	}
+	backward := class.Method("backward")
+	if kept := en.tensors.Contents(en.In.Attr(context, "saved_tensors")); len(kept) > 0 && en.mentions(backward, helperLevels, "saved_tensors", "saved_variables") {
+		n.Frees = guard.True
+		en.tensors.Save(n, kept, guard.True, false)
+	}
+	if en.mentions(backward, helperLevels, "backward") {
+		n.Reentrant = &tensor.ReentrantBackward{Class: class, Context: context, Outputs: outputs, Enabled: en.SiteOf(en.In.Attr(context, "enabled_at"))}
+	}
+	return wrapped
+}
+
+// helperLevels is how many calls deep mentions looks.
+const helperLevels = 2
+
+// mentions reports whether a function, or a helper of the project that it calls, reads one of the attributes.
+func (en *Engine) mentions(function *eval.Function, levels int, names ...string) (found bool) {
+	if function == nil {
+		return false
+	}
+	for _, statement := range function.Syntax.Code().Body {
+		syntax.Inspect(statement, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Attribute:
+				found = found || slices.Contains(names, node.Name)
+			case *syntax.Call:
+				found = found || levels > 0 && !function.Module.IsModel && en.mentions(en.helperOf(function, node.Callee), levels-1, names...)
+			}
+			return !found
+		})
+	}
+	return found
+}
+
+// helperOf resolves a callee that is a dotted global name to a function of the project, or returns nil.
+func (en *Engine) helperOf(caller *eval.Function, callee syntax.Expr) *eval.Function {
+	var resolve func(e syntax.Expr) eval.Value
+	resolve = func(e syntax.Expr) eval.Value {
+		switch e := e.(type) {
+		case *syntax.Name:
+			if e.Scope == syntax.Global {
+				return en.In.Plain(en.In.Attr(caller.Module, e.ID))
+			}
+		case *syntax.Attribute:
+			switch owner := resolve(e.Object); owner.(type) {
+			case *eval.Module, *eval.Class:
+				return en.In.Plain(en.In.Attr(owner, e.Name))
+			}
+		}
+		return nil
+	}
+	if helper, ok := resolve(callee).(*eval.Function); ok && !helper.Module.IsModel {
+		return helper
+	}
+	return nil
+}
+
+// mapTensors replaces a tensor, or each tensor of a tuple.
+func (en *Engine) mapTensors(v eval.Value, replace func(*eval.Symbol) eval.Value) eval.Value {
+	return en.In.Map(v, func(v eval.Value) eval.Value {
+		switch v := v.(type) {
+		case *eval.Symbol:
+			if en.tensors.KindOf(v) != tensor.NotTensor {
+				return replace(v)
+			}
+		case *eval.List:
+			mapped := en.In.NewList(v.Kind)
+			for _, item := range en.In.Live(v) {
+				if eval.AsList(item.Value) == nil {
+					item.Value = en.mapTensors(item.Value, replace)
+				}
+				mapped.Add(item.Guard, item.Value)
+			}
+			mapped.Sampled = v.Sampled
+			return mapped
+		}
+		return v
+	})
+}
+
+// reenter runs a custom function's backward, as the engine does, with gradients off.
+func (task *GraphTask) reenter(v *visit) {
+	const maxNesting = 3
+	depth := 0
+	for within := task.Within; within != nil; within = within.Outer.Within {
+		depth++
+	}
+	if depth >= maxNesting {
+		return
+	}
+	f := v.Reentrant
+	call := eval.Positional(f.Context)
+	for range f.Outputs {
+		gradient, _ := task.tensors.NewTensor()
+		call.Positional = append(call.Positional, gradient)
+	}
+	running, recording, layer := task.current, task.tensors.GradEnabled, task.Layer
+	task.current, task.tensors.GradEnabled, task.Layer = task, guard.False, v.Layer
+	task.checkpoint = &event.Checkpoint{Operation: v.Operation, Outer: task.Backward, Enabled: f.Enabled, Custom: !f.Class.Module.IsModel}
+	task.In.From(v.Site, func() {
+		task.In.Under(v.Executes, func() { task.In.Call(f.Class.Method("backward"), call) })
+	})
+	task.current, task.tensors.GradEnabled, task.Layer = running, recording, layer
+}

@@ -1,0 +1,210 @@
+package autograd
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/tensor"
+)
+
+// GraphTask is one run of autograd's engine.
+type GraphTask struct {
+	*Engine
+	*event.Backward
+	visits map[*tensor.Node]*visit
+	// order lists the nodes from the loss downwards.
+	order []*visit
+	// failed holds the paths on which a failure has been logged.
+	failed guard.Guard
+	logged int
+	writes map[*event.Write]guard.Guard
+	// outermost is the outermost backward, which collects the accumulations of the nested ones too.
+	outermost     *GraphTask
+	Accumulations []accumulation
+	// Finished is set when the last node has run.
+	Finished *event.BackwardFinished
+	// checkpoint is the reentrant function that is being recomputed.
+	checkpoint *event.Checkpoint
+}
+
+type visit struct {
+	*tensor.Node
+	reached, Executes guard.Guard
+	Arrivals          []Arrival
+}
+
+// Arrival is an edge into a node; From is nil for the loss.
+type Arrival struct {
+	Guard guard.Guard
+	From  *visit
+	edge  *tensor.Edge
+}
+
+// accumulation is one gradient that a leaf gets.
+type accumulation struct {
+	Visit *visit
+	// Within is the checkpoint in whose recomputation that happens, or nil.
+	Within *event.Checkpoint
+}
+
+// ReachedFrom lists what a backward from the edges would reach, without running one.
+func (en *Engine) ReachedFrom(edges []tensor.Edge) []*visit {
+	task := &GraphTask{Engine: en, visits: map[*tensor.Node]*visit{}, Backward: &event.Backward{Moment: event.Moment{Guard: guard.True}}}
+	task.explore(edges)
+	return task.order
+}
+
+// explore finds the nodes that the roots reach, and under which conditions.
+func (task *GraphTask) explore(roots []tensor.Edge) {
+	for pending := []*tensor.Node{{Edges: roots}}; len(pending) > 0; {
+		n := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		task.In.Spend(len(n.Edges) / 8)
+		for _, e := range n.Edges {
+			if task.visits[e.Node] == nil {
+				task.visits[e.Node] = &visit{Node: e.Node}
+				task.order = append(task.order, task.visits[e.Node])
+				pending = append(pending, e.Node)
+			}
+		}
+	}
+	task.In.Spend(len(task.order) / 2)
+	slices.SortStableFunc(task.order, func(a, b *visit) int { return cmp.Compare(b.Clock, a.Clock) })
+
+	follow := func(from *visit, edges []tensor.Edge, reached guard.Guard) {
+		for i := range edges {
+			if g := task.Guards.And(reached, edges[i].Guard); g != guard.False {
+				to := task.visits[edges[i].Node]
+				to.reached = task.Guards.Or(to.reached, g)
+				to.Arrivals = append(to.Arrivals, Arrival{g, from, &edges[i]})
+			}
+		}
+	}
+	follow(nil, roots, task.Guard)
+	for _, v := range task.order {
+		v.Executes = task.Guards.And(v.reached, v.Live)
+		follow(v, v.Edges, v.reached)
+		task.Complete = task.Complete && (v.Executes == guard.False || !v.Lost && !v.Assumed)
+	}
+}
+
+// restrict keeps only the nodes between the roots and the inputs, if any are given.
+func (task *GraphTask) restrict(inputs eval.Value) {
+	if inputs == nil || inputs == eval.None {
+		return
+	}
+	wanted := map[*tensor.Node]guard.Guard{}
+	for _, o := range task.tensors.Contents(inputs) {
+		for _, l := range o.History {
+			wanted[l.Node] = task.Guards.Or(wanted[l.Node], task.Guards.And(o.Guard, l.Guard))
+		}
+	}
+	leads := map[*tensor.Node]guard.Guard{}
+	for _, v := range slices.Backward(task.order) {
+		for _, e := range v.Edges {
+			leads[v.Node] = task.Guards.Or(leads[v.Node], task.Guards.And(e.Guard, task.Guards.Or(wanted[e.Node], leads[e.Node])))
+		}
+		if v.LeafVariable != nil {
+			v.Executes = task.Guards.And(v.Executes, wanted[v.Node])
+		} else {
+			v.Executes = task.Guards.And(v.Executes, leads[v.Node])
+		}
+	}
+}
+
+func (task *GraphTask) run(v *visit) {
+	if v.Executes == guard.False {
+		return
+	}
+	if v.LeafVariable != nil {
+		task.accumulate(v)
+		return
+	}
+	if len(v.Node.Runs) == 0 && task.Guards.Shipped(v.Executes) != guard.False && !task.tensors.ShipsAutocast {
+		for at := v.Site; at != nil && !task.Trained[at.Function]; at = at.Caller {
+			task.Trained[at.Function] = true
+		}
+	}
+	for _, s := range v.Saved {
+		task.checkVersion(v, s)
+	}
+	const maxRuns = 8
+	if len(v.Node.Runs) < maxRuns {
+		v.Node.Runs = append(v.Node.Runs, tensor.NodeRun{Backward: task.Backward, Ran: v.Executes, Freed: task.Guards.Unless(v.Executes, task.Retains)})
+	}
+	if v.Reentrant != nil && !task.IsGrad {
+		task.reenter(v)
+	}
+}
+
+func (task *GraphTask) accumulate(v *visit) {
+	variable := v.LeafVariable
+	if variable.IsCheckpointInput {
+		return
+	}
+	task.Gradients = append(task.Gradients, event.Gradient{Leaf: variable.Leaf, Guard: v.Executes})
+	if reader := v.Arrivals[0].From; reader != nil {
+		task.LatestLeafUse = max(task.LatestLeafUse, reader.Clock)
+		task.Gradients[len(task.Gradients)-1].Reader = reader.Operation
+	}
+	if task.IsGrad {
+		return
+	}
+	variable.HasGrad = task.Guards.Or(variable.HasGrad, v.Executes)
+	task.outermost.Accumulations = append(task.outermost.Accumulations, accumulation{v, task.Within})
+}
+
+// finish logs the end of the backward, and runs the final callbacks.
+func (task *GraphTask) finish(roots []tensor.Operand) {
+	task.Finished = &event.BackwardFinished{Backward: task.Backward, Graph: task}
+	task.noteLossOrigins(roots)
+	task.Log.Add(task.Finished)
+	for _, callback := range task.finalCallbacks {
+		callback(task)
+	}
+	if task.Backward.Trains() {
+		task.BackwardAt = task.Clock
+	}
+}
+
+func (task *GraphTask) noteLossOrigins(roots []tensor.Operand) {
+	for _, root := range roots {
+		if pass, ok := root.Via.Batch.(*event.Shuffle); ok {
+			task.Finished.Shuffles = append(task.Finished.Shuffles, pass)
+		}
+		switch origin := root.Via.Origin.(type) {
+		case *event.Cut:
+			if task.EscapedAt <= task.BackwardAt && task.ExpectedErrors == 0 {
+				task.Cut, task.CutOn = origin, task.Guards.Or(task.CutOn, task.Guards.And(root.Guard, origin.Guard))
+			}
+		case *tensor.Gathering:
+			task.Finished.Gathered = append(task.Finished.Gathered, event.Gathered{Guard: root.Guard, Gather: origin.Gather, Use: origin.Use, IsTerm: origin.IsTerm})
+		}
+	}
+}
+
+// Ran implements event.Graph.
+func (task *GraphTask) Ran(nodes []event.Edge) guard.Guard {
+	ran := guard.False
+	for _, e := range nodes {
+		if v := task.visits[e.Node.(*tensor.Node)]; v != nil {
+			ran = task.Guards.Or(ran, v.Executes)
+		}
+	}
+	return ran
+}
+
+// Nodes implements event.Graph.
+func (task *GraphTask) Nodes() iter.Seq[event.Edge] {
+	return func(yield func(event.Edge) bool) {
+		for _, v := range task.order {
+			if !yield(event.Edge{Guard: v.Executes, Node: v.Node}) {
+				return
+			}
+		}
+	}
+}

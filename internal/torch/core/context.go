@@ -1,0 +1,36 @@
+// Package core holds what all parts of the model of PyTorch share: the interpreter, the log, and the reading of arguments.
+package core
+
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/host"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/slab"
+)
+
+// Context is the run that the model takes part in.
+type Context struct {
+	In     *eval.Interp
+	Guards *guard.Table
+	Host   *host.Host
+	Log    event.Log
+
+	// Layer is the library's module whose forward is running, or nil.
+	Layer *event.Layer
+	// ExpectedErrors is positive while the program expects an exception, as a test may.
+	ExpectedErrors int
+	// EscapedAt is the clock's reading when unknown code was last handed a model.
+	EscapedAt int
+
+	classes       map[string]*eval.Class
+	operationSlab slab.Of[event.Operation]
+}
+
+// New returns the context of a run.
+func New(in *eval.Interp, surroundings *host.Host) *Context {
+	return &Context{In: in, Guards: in.Guards, Host: surroundings, classes: map[string]*eval.Class{}}
+}
+
+// Native is a function that Python code calls, and that works on the state of one part of the model.
+type Native[State any] func(State, eval.Args) eval.Value

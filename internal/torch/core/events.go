@@ -1,0 +1,48 @@
+package core
+
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/site"
+)
+
+func (c *Context) Now() event.Moment {
+	return event.Moment{Guard: c.In.Path(), Site: c.In.Here(), Pass: c.In.Pass(), Clock: c.In.Tick()}
+}
+
+func (c *Context) NewOperation(name, node string) *event.Operation {
+	op := c.operationSlab.New()
+	op.Moment, op.Name, op.Node = c.Now(), name, node
+	if c.In.InLibrary() {
+		op.Layer = c.Layer
+	}
+	return op
+}
+
+// LogFailure logs an event that predicts an exception, if its guard can hold.
+func (c *Context) LogFailure(g guard.Guard, failure any) {
+	if c.ExpectedErrors == 0 && c.Guards.Possible(g) {
+		c.Log.Add(failure)
+	}
+}
+
+// PlaceStore gives a store the running statement as its place.
+func (c *Context) PlaceStore(store site.Store) *site.Store {
+	at := *c.In.Here()
+	if _, inLoopHeader := at.Stmt.(*syntax.For); !inLoopHeader {
+		at.Node = at.Stmt
+	}
+	store.At = &at
+	return &store
+}
+
+// Alternatives copies guarded values for an event.
+func Alternatives(values []eval.Guarded) []event.Alternative {
+	copied := make([]event.Alternative, len(values))
+	for i, v := range values {
+		copied[i] = event.Alternative{Guard: v.Guard, Value: v.Value}
+	}
+	return copied
+}

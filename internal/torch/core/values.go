@@ -1,0 +1,60 @@
+package core
+
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/site"
+)
+
+func (c *Context) Unproven() guard.Guard { return c.Guards.New(guard.Atom{Kind: guard.Unproven}) }
+
+func (c *Context) Class(dotted string) *eval.Class {
+	if c.classes[dotted] == nil {
+		c.classes[dotted], _ = c.In.Installed(dotted).(*eval.Class)
+	}
+	return c.classes[dotted]
+}
+
+// Assign returns a condition after it was assigned on the current paths.
+func (c *Context) Assign(old, assigned guard.Guard) guard.Guard {
+	return c.Guards.If(c.In.Path(), assigned, old)
+}
+
+// Flag reads a boolean argument that may be missing or None.
+func (c *Context) Flag(argument eval.Value, fallback guard.Guard) guard.Guard {
+	if argument == nil {
+		return fallback
+	}
+	return c.In.Where(argument, func(argument eval.Value) guard.Guard {
+		if argument == eval.None {
+			return fallback
+		}
+		return c.In.Truth(argument)
+	})
+}
+
+func (c *Context) Text(argument eval.Value) string {
+	text, _ := c.In.Plain(argument).(string)
+	return text
+}
+
+func (c *Context) SiteOf(argument eval.Value) *site.Site {
+	at, _ := c.In.Plain(argument).(*site.Site)
+	return at
+}
+
+// ItemsOf lists the items of a list, the values of a dict or the alternatives of a choice.
+func (c *Context) ItemsOf(container eval.Value) (items []eval.Guarded) {
+	if list := eval.AsList(container); list != nil {
+		return c.In.Live(list)
+	}
+	if choice, ok := container.(*eval.Choice); ok {
+		return choice.Alternatives
+	}
+	if d := eval.AsDict(container); d != nil {
+		for e := range c.In.Entries(d) {
+			items = append(items, eval.Guarded{Guard: e.Guard, Value: e.Value})
+		}
+	}
+	return items
+}

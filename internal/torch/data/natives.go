@@ -1,0 +1,23 @@
+package data
+
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/tensor"
+)
+
+// Natives are the package's functions, by the name that a program or a model calls.
+var Natives = map[string]core.Native[*Loaders]{
+	"_torch.batch": func(ls *Loaders, call eval.Args) eval.Value {
+		batch := ls.tensors.Data(ls.In.Truth(call.At(0)) != guard.False)
+		batch.NotEmpty, tensor.Of(batch).InBatch = true, true
+		return batch
+	},
+	"_torch.shuffle":     (*Loaders).shuffle,
+	"_torch.note_batch":  (*Loaders).noteBatch,
+	"_torch.holds_graph": (*Loaders).holdsGraph,
+	"_torch.collate": func(ls *Loaders, call eval.Args) eval.Value {
+		return ls.collate(call.At(0))
+	},
+}

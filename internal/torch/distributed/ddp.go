@@ -1,0 +1,149 @@
+package distributed
+
+import (
+	"slices"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/settings"
+	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/nn"
+	"gradvet/internal/torch/tensor"
+)
+
+// reducer is the state of one DistributedDataParallel.
+type reducer struct {
+	*event.Wrapper
+	module eval.Value
+	// ignored lists the names of the parameters and buffers that DDP leaves alone.
+	ignored eval.Value
+	// managed holds the parameters that required grad when the module was wrapped.
+	managed []tensor.Base
+	// broadcasts is the option; pending says that the next forward copies the buffers.
+	broadcasts, pending guard.Guard
+	// prepared lists the forwards that the next backward will reduce for; at most one on each path.
+	prepared []preparedForward
+	// began is the clock's reading at the start of the latest forward.
+	began int
+}
+
+type preparedForward struct {
+	guard guard.Guard
+	*event.Forward
+	output []tensor.Edge
+	// isPlain says that the output is one tensor, so that nothing in it can have been missed.
+	isPlain bool
+	began   int
+}
+
+// restoresVersions is the release from which the buffer broadcast keeps version counters.
+var restoresVersions = settings.Version{Major: 2, Minor: 12}
+
+// newReducer(module, broadcast_buffers, find_unused_parameters, static_graph, framework, configured_at, ignored_names).
+func (pg *Group) newReducer(call eval.Args) eval.Value {
+	r := &reducer{module: call.At(0), ignored: call.At(6), broadcasts: pg.In.Truth(call.At(1)), pending: guard.True, Wrapper: &event.Wrapper{
+		Moment: pg.Now(), FindsUnused: pg.In.Truth(call.At(2)), Static: pg.In.Truth(call.At(3)),
+		Framework: pg.Text(call.At(4)), Configured: pg.SiteOf(call.At(5)),
+	}}
+	for _, m := range pg.synchronised(r, nn.Parameters) {
+		v := tensor.Of(m.Value).Own()
+		if v.Leaf == nil {
+			continue
+		}
+		r.managed = append(r.managed, tensor.Base{Guard: pg.Guards.And(m.Guard, v.RequiresGrad), Variable: v})
+		r.Parameters = append(r.Parameters, event.Gradient{Leaf: v.Leaf, Guard: pg.Guards.And(m.Guard, v.RequiresGrad)})
+	}
+	pg.logCollective(event.WrapCollective, guard.True)
+	pg.reducers = append(pg.reducers, r)
+	pg.Log.Add(r.Wrapper)
+	return r
+}
+
+// synchronised lists the members that a replica surely does not ignore.
+func (pg *Group) synchronised(r *reducer, kind nn.MemberKind) []nn.Member {
+	return slices.DeleteFunc(pg.modules.Members(r.module, kind, true).Found, func(m nn.Member) bool {
+		return pg.Guards.Shipped(pg.In.Compare("in", m.Name, r.ignored)) != guard.False
+	})
+}
+
+func (pg *Group) beforeForward(r *reducer, _ eval.Args) {
+	if pg.In.Possible(pg.tensors.GradEnabled) {
+		begins := &event.ForwardBegins{Moment: pg.Now(), Wrapper: r.Wrapper, Expected: pg.ExpectedErrors != 0}
+		begins.Guard = pg.Guards.And(begins.Guard, pg.tensors.GradEnabled)
+		pg.Log.Add(begins)
+	}
+	r.began = pg.In.Tick()
+	copies := pg.Guards.And(r.broadcasts, r.pending)
+	if !pg.In.Possible(copies) {
+		return
+	}
+	write := &event.Write{Operation: pg.NewOperation("forward", ""), Kind: event.ByBufferBroadcast, Wrapper: r.Wrapper, GradEnabled: pg.tensors.GradEnabled}
+	found := pg.synchronised(r, nn.Buffers)
+	pg.noteBroadcast(found, copies)
+	for _, m := range found {
+		targets := pg.tensors.Operands(m.Value, true)
+		for i := range targets {
+			targets[i].Guard = pg.Guards.All(targets[i].Guard, m.Guard, copies, pg.Host.Below("torch", restoresVersions))
+			for _, s := range targets[i].Storages {
+				s.Buffer = m.Name
+			}
+		}
+		pg.tensors.BumpVersion(targets, write)
+	}
+}
+
+// afterForward(output, synchronises) arms the reducer, as a training forward outside no_sync does.
+func (pg *Group) afterForward(r *reducer, call eval.Args) {
+	arms := pg.Guards.And(pg.tensors.GradEnabled, pg.In.Truth(call.At(1)))
+	r.pending = pg.Assign(r.pending, arms)
+	forward := &event.Forward{Moment: pg.Now(), Wrapper: r.Wrapper, GradEnabled: pg.tensors.GradEnabled}
+	pg.Log.Add(forward)
+	if arms = pg.Guards.And(arms, pg.In.Path()); arms == guard.False {
+		return
+	}
+	output := &tensor.Node{}
+	outputs := pg.tensors.Contents(call.At(0))
+	pg.tensors.Connect(output, outputs, guard.True)
+	pg.noteOutputs(outputs)
+	pg.dropPrepared(r, arms)
+	r.prepared = append(r.prepared, preparedForward{arms, forward, output.Edges, pg.tensors.KindOf(call.At(0)) == tensor.SurelyTensor, r.began})
+}
+
+func (pg *Group) dropPrepared(r *reducer, g guard.Guard) {
+	var kept []preparedForward
+	for _, forward := range r.prepared {
+		if forward.guard = pg.Guards.Unless(forward.guard, g); forward.guard != guard.False {
+			kept = append(kept, forward)
+		}
+	}
+	r.prepared = kept
+}
+
+// noteBroadcast logs the collective of a forward that copies the buffers where g holds.
+func (pg *Group) noteBroadcast(buffers []nn.Member, g guard.Guard) {
+	some := guard.False
+	for _, buffer := range buffers {
+		some = pg.Guards.Or(some, buffer.Guard)
+	}
+	pg.logCollective(event.ForwardCollective, pg.Guards.And(g, some))
+}
+
+// noteOutputs marks what a training forward returns as this rank's own: the point of DDP is that the batches differ.
+func (pg *Group) noteOutputs(outputs []tensor.Operand) {
+	for _, o := range outputs {
+		o.Via.PerRank = o.Via.PerRank || pg.In.Certain(pg.tensors.GradEnabled) && pg.modules.Running != nil && pg.In.Get(pg.modules.Running.Attrs, "training") != false
+	}
+}
+
+// onReducer makes a native whose first argument is a reducer.
+func onReducer(run func(pg *Group, r *reducer, call eval.Args)) core.Native[*Group] {
+	return func(pg *Group, call eval.Args) eval.Value {
+		pg.In.Each(call.At(0), func(v eval.Value) {
+			if r, ok := v.(*reducer); ok {
+				run(pg, r, call.After(1))
+			}
+		})
+		return eval.None
+	}
+}

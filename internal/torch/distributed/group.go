@@ -1,0 +1,37 @@
+// Package distributed models the process group, its collectives, and DistributedDataParallel with its reducer.
+// Two ranks stand for any job.
+package distributed
+
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/torch/autograd"
+	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/nn"
+	"gradvet/internal/torch/optim"
+	"gradvet/internal/torch/tensor"
+)
+
+// Group is the default process group, with the wrappers that use it.
+type Group struct {
+	*core.Context
+	tensors    *tensor.State
+	engine     *autograd.Engine
+	modules    *nn.State
+	optimizers *optim.State
+
+	// Initialized holds the paths on which the group exists.
+	Initialized guard.Guard
+
+	// backends holds the names that init_process_group was given; "" is an unknown one.
+	backends map[string]bool
+	// inJoin holds the paths that are inside a join block, where ranks that run out of data answer the others.
+	inJoin   guard.Guard
+	reducers []*reducer
+}
+
+// New returns a group that is not initialized.
+func New(tensors *tensor.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State) *Group {
+	pg := &Group{Context: tensors.Context, tensors: tensors, engine: engine, modules: modules, optimizers: optimizers}
+	engine.AddFinalCallback(pg.reduce)
+	return pg
+}

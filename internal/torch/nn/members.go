@@ -1,0 +1,198 @@
+package nn
+
+import (
+	"strconv"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/tensor"
+)
+
+// A module's members are found by looking at its attributes, so assignment needs no hook.
+// The models keep what else there is to know in attributes with these names.
+const (
+	itemsAttr   = "_items" // the list or dict inside a container
+	buffersAttr = "_buffer_names"
+	// standInsAttr names the plain tensors that were put in the place of parameters.
+	standInsAttr = "_parameter_names"
+	builtAttr    = "_built_at"
+)
+
+type MemberKind uint8
+
+const (
+	Parameters MemberKind = iota
+	Buffers
+	modules
+	children
+)
+
+var registries = map[MemberKind]string{Parameters: standInsAttr, Buffers: buffersAttr}
+
+// Member is a parameter, a buffer or a module within a module.
+type Member struct {
+	Guard guard.Guard
+	Name  string
+	Value eval.Value
+}
+
+// memberWalk collects the members of one kind, each once.
+type memberWalk struct {
+	*State
+	kind    MemberKind
+	recurse bool
+	Found   []Member
+	seen    map[eval.Value]guard.Guard
+	// open says that there may be more members than were found.
+	open bool
+}
+
+func (st *State) Members(module eval.Value, kind MemberKind, recurse bool) *memberWalk {
+	m := &memberWalk{State: st, kind: kind, recurse: recurse, seen: map[eval.Value]guard.Guard{}}
+	for _, alternative := range st.In.Alternatives(module) {
+		if symbol, ok := alternative.Value.(*eval.Symbol); ok {
+			st.Trainable(symbol)
+		}
+		m.enter(alternative.Guard, "", alternative.Value, true)
+	}
+	return m
+}
+
+func (m *memberWalk) first(g guard.Guard, v eval.Value) guard.Guard {
+	known := m.seen[v]
+	m.seen[v] = m.Guards.Or(known, g)
+	return m.Guards.Unless(g, known)
+}
+
+func (m *memberWalk) enter(g guard.Guard, name string, module eval.Value, isRoot bool) {
+	if g = m.first(g, module); g == guard.False {
+		return
+	}
+	if m.kind == modules || m.kind == children && !isRoot {
+		m.Found = append(m.Found, Member{g, name, module})
+	}
+	if !isRoot && (m.kind == children || !m.recurse) {
+		return
+	}
+	if name != "" {
+		name += "."
+	}
+	switch module := module.(type) {
+	case *eval.Symbol:
+		m.open = true
+		if opaque, ok := module.Facts.(*OpaqueModule); ok && m.kind == Parameters {
+			for _, weights := range opaque.Parameters() {
+				m.attribute(g, name+"weight", weights, false)
+			}
+		}
+	case *eval.Instance:
+		m.open = m.open || module.Incomplete()
+		var registered *eval.Dict
+		if attr, registers := registries[m.kind]; registers {
+			registered = eval.AsDict(m.In.Get(module.Attrs, attr))
+		}
+		for e := range m.In.Entries(module.Attrs) {
+			key, _ := e.Key.(string)
+			if key == itemsAttr {
+				m.items(m.Guards.And(g, e.Guard), name, e.Value)
+			} else if !isPlain(e.Value) {
+				m.attribute(m.Guards.And(g, e.Guard), name+key, e.Value, registered != nil && m.In.Get(registered, key) != nil)
+			}
+		}
+	}
+}
+
+func isPlain(v eval.Value) bool {
+	switch v.(type) {
+	case *eval.Symbol, *eval.Instance, *eval.Choice:
+		return false
+	}
+	return true
+}
+
+func (m *memberWalk) items(g guard.Guard, prefix string, container eval.Value) {
+	for _, alternative := range m.In.Alternatives(container) {
+		g := m.Guards.And(g, alternative.Guard)
+		if d := eval.AsDict(alternative.Value); d != nil {
+			for e := range m.In.Entries(d) {
+				key, _ := e.Key.(string)
+				m.attribute(m.Guards.And(g, e.Guard), prefix+key, e.Value, false)
+			}
+		} else if list := eval.AsList(alternative.Value); list != nil {
+			for i, item := range m.In.Live(list) {
+				m.attribute(m.Guards.And(g, item.Guard), prefix+strconv.Itoa(i), item.Value, false)
+			}
+		}
+	}
+}
+
+func (m *memberWalk) attribute(g guard.Guard, name string, v eval.Value, isRegistered bool) {
+	switch v := v.(type) {
+	case *eval.Choice:
+		for _, alternative := range m.In.Alternatives(v) {
+			m.attribute(m.Guards.And(g, alternative.Guard), name, alternative.Value, isRegistered)
+		}
+	case *eval.Instance:
+		if m.IsModule(v.Class) {
+			m.enter(g, name, v, false)
+		}
+	case *eval.Symbol:
+		// What an unknown library built for a module to hold may be a layer.
+		if v.Foreign && v.Facts == nil && m.kind == Parameters {
+			m.Opaque(v)
+		}
+		if IsOpaqueModule(v) {
+			m.enter(g, name, v, false)
+			return
+		}
+		isParameter := v.Class.Is(m.Class("torch.nn.Parameter"))
+		m.open = m.open || v.Class == nil && v.Path == ""
+		if m.kind == Parameters && isParameter || isRegistered && m.tensors.Adopt(v) != nil {
+			if g = m.first(g, v); g != guard.False {
+				m.Found = append(m.Found, Member{g, name, v})
+			}
+		}
+		if isParameter {
+			if leaf := tensor.Of(v).Own().Leaf; len(name) > len(leaf.Name) {
+				leaf.Name = name
+			}
+		}
+	}
+}
+
+func (st *State) ListMembers(module eval.Value, kind MemberKind, named bool, recurse guard.Guard) *eval.List {
+	list := st.In.NewList(eval.ListKind)
+	found := st.Members(module, kind, recurse != guard.False).Found
+	if kind == Parameters && len(found) == 1 {
+		// Whoever asks for parameters expects some.
+		st.Guards.Confirm(tensor.Of(found[0].Value).Own().RequiresGrad)
+	}
+	for _, m := range found {
+		if kind == Parameters && tensor.Of(m.Value).Own().Leaf != nil {
+			tensor.Of(m.Value).Own().Leaf.Listed = true
+		}
+		if named {
+			var name eval.Value = m.Name
+			if t := tensor.Of(m.Value); t != nil && t.Own().Leaf != nil && t.Own().Leaf.Summary {
+				// It stands for many, so a test of its name can go either way.
+				text := st.In.Member(m.Value.(*eval.Symbol), "name")
+				text.Class, name = eval.Builtin("str"), text
+			}
+			m.Value = st.In.Tuple(name, m.Value)
+		}
+		list.Add(st.In.Simplify(m.Guard), m.Value)
+	}
+	return list
+}
+
+// lister makes one of the methods of nn.Module that list its members.
+func lister(kind MemberKind, named bool) core.Native[*State] {
+	return func(st *State, call eval.Args) eval.Value {
+		recurse := call.Get(1, "recurse")
+		if named {
+			recurse = call.Get(2, "recurse")
+		}
+		return st.ListMembers(call.At(0), kind, named, st.Flag(recurse, guard.True))
+	}
+}

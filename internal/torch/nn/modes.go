@@ -1,0 +1,72 @@
+package nn
+
+import (
+	"strings"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+)
+
+// dependsOnMode reports whether a library's layer has dropout or running statistics.
+func (st *State) dependsOnMode(layer *eval.Instance) bool {
+	if !layer.Class.Has("_depends_on_mode") {
+		return false
+	}
+	rate := st.In.Plain(st.In.Get(layer.Attrs, "p"))
+	return rate != 0.0 && rate != int64(0) && st.In.Get(layer.Attrs, "track_running_stats") != false
+}
+
+// noteCall is told of each finished call of a module.
+func (st *State) noteCall(module *eval.Instance, output eval.Value) {
+	if st.In.Building == 0 && st.Log.Wants(event.Stores) {
+		st.Log.Add(&event.ModelCalled{Clock: st.In.Tick(), InEvalMode: st.In.Get(module.Attrs, "training") == false})
+	}
+	if st.Log.Wants(event.Modes) && module.Class.Module.IsModel && st.dependsOnMode(module) {
+		st.noteMode(module, module.Class.Name, st.In.Truth(st.In.Attr(module, "training")), output)
+	}
+}
+
+// NoteFunction is told of each finished call of a function of torch. It notices dropout that takes the mode of the running module.
+func (st *State) NoteFunction(name string, call eval.Args, output eval.Value) {
+	if st.Running == nil || st.In.InLibrary() || !st.Log.Wants(event.Modes) || !strings.HasPrefix(name, "torch.nn.functional.dropout") {
+		return
+	}
+	if training := call.Get(2, "training"); training != nil {
+		if mode := st.In.Truth(training); mode == st.In.Truth(st.In.Attr(st.Running, "training")) {
+			st.noteMode(st.Running, "dropout", mode, output)
+		}
+	}
+}
+
+func (st *State) noteMode(module *eval.Instance, layer string, training guard.Guard, output eval.Value) {
+	used := &event.ModeUsed{Moment: st.Now(), Module: module, Layer: layer, Training: training, GradEnabled: st.tensors.GradEnabled}
+	if training != guard.True {
+		used.Output = st.tensors.Producers(st.tensors.KnownContents(output))
+	}
+	st.Log.Add(used)
+}
+
+// setMode is Module.train(mode), which goes through the children's own train methods.
+func (st *State) setMode(call eval.Args) eval.Value {
+	var mode eval.Value = true
+	if given := call.Get(1, "mode"); given != nil {
+		mode = given
+	}
+	st.In.Each(call.At(0), func(module eval.Value) {
+		if instance, ok := module.(*eval.Instance); ok {
+			st.In.Put(instance.Attrs, "training", mode)
+		}
+	})
+	if st.modeCall == nil {
+		st.modeCall = new(st.Now())
+		defer func() { st.modeCall = nil }()
+	}
+	if training := st.In.Truth(mode); st.Log.Wants(event.Modes) {
+		st.Log.Add(&event.ModeSet{Guard: st.In.Path(), Module: call.At(0), Training: training, Call: st.modeCall})
+	}
+	for _, child := range st.Members(call.At(0), children, false).Found {
+		st.In.Under(child.Guard, func() { st.In.CallMethod(child.Value, "train", eval.Positional(mode)) })
+	}
+	return call.At(0)
+}

@@ -1,0 +1,68 @@
+package nn
+
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/tensor"
+)
+
+// IsModule reports whether a class derives from nn.Module.
+func (st *State) IsModule(class *eval.Class) bool { return class.Is(st.Class("torch.nn.Module")) }
+
+func (st *State) callModule(call eval.Args) eval.Value {
+	return st.In.Map(call.At(0), func(self eval.Value) eval.Value {
+		module, ok := self.(*eval.Instance)
+		if !ok {
+			return nil
+		}
+		outer := st.Layer
+		if st.Layer = nil; module.Class.Module.IsModel {
+			st.Layer = &event.Layer{Class: module.Class.Name, Built: st.SiteOf(st.In.Get(module.Attrs, builtAttr))}
+		}
+		method := "forward"
+		if st.In.Get(module.Attrs, "_hooks") != nil {
+			method = "_forward_with_hooks"
+		}
+		caller := st.Running
+		st.Running = module
+		st.In.Building++
+		result := st.In.CallMethod(module, method, call.After(1))
+		st.In.Building--
+		st.Layer, st.Running = outer, caller
+		st.noteCall(module, result)
+		return result
+	})
+}
+
+func (st *State) ModuleRequiresGrad(call eval.Args) eval.Value {
+	wanted := st.Flag(call.Get(1, "requires_grad"), guard.True)
+	for _, m := range st.Members(call.At(0), Parameters, true).Found {
+		st.tensors.SetRequiresGrad(tensor.Of(m.Value).Own(), m.Guard, wanted)
+	}
+	return call.At(0)
+}
+
+// StandIn chooses a base for a class whose real one is unknown: whatever has a forward and an unknown base is a module.
+func (st *State) StandIn(class *eval.Class) *eval.Class {
+	module := st.Class("torch.nn.Module")
+	switch {
+	case class.Is(module) || class.Has("backward"):
+		return nil
+	case class.Has("training_step") && class.Has("configure_optimizers"):
+		return st.Class("lightning.LightningModule")
+	case class.Has("forward"):
+		return module
+	}
+	return nil
+}
+
+// InputFor returns a maker of inputs for a module whose callers are not known.
+// One with many parameters may well be a whole network, and its input plain data.
+func (st *State) InputFor(module eval.Value) func() eval.Value {
+	const wholeNetwork = 8
+	if len(st.Members(module, Parameters, true).Found) >= wholeNetwork {
+		return func() eval.Value { return st.tensors.Data(false) }
+	}
+	return st.tensors.Activation
+}

@@ -1,0 +1,47 @@
+package nn
+
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/core"
+)
+
+// Natives are the package's functions, by the name that a program or a model calls.
+var Natives = map[string]core.Native[*State]{
+	"_torch.call_module":      (*State).callModule,
+	"_torch.parameters":       lister(Parameters, false),
+	"_torch.named_parameters": lister(Parameters, true),
+	"_torch.buffers":          lister(Buffers, false),
+	"_torch.named_buffers":    lister(Buffers, true),
+	"_torch.modules":          lister(modules, false),
+	"_torch.named_modules":    lister(modules, true),
+	"_torch.children":         lister(children, false),
+	"_torch.named_children":   lister(children, true),
+	"_torch.requires_grad":    (*State).ModuleRequiresGrad,
+	"_torch.set_mode":         (*State).setMode,
+	"_torch.opaque_module": func(st *State, _ eval.Args) eval.Value {
+		symbol := st.In.Derived()
+		st.Trainable(symbol)
+		return symbol
+	},
+	// summarize(weights, inputs) is a stack of layers that is known only by its parameters.
+	"_torch.summarize": func(st *State, call eval.Args) eval.Value {
+		return st.Summarize(st.tensors.Contents(call.At(0)), st.tensors.Contents(call.At(1)), st.tensors.Contents(call.At(2)), call.At(1))
+	},
+	// load_state(module, state)
+	"_torch.load_state": func(st *State, call eval.Args) eval.Value {
+		st.overwriteParameters(call.At(0))
+		return st.useStateDict(call.At(1), call.At(0))
+	},
+	"torch.save": func(st *State, call eval.Args) eval.Value { return st.useStateDict(call.Get(0, "obj"), nil) },
+	"_torch.is_module": func(st *State, call eval.Args) eval.Value {
+		return st.In.Bool(st.In.Where(call.At(0), func(v eval.Value) guard.Guard {
+			if symbol, ok := v.(*eval.Symbol); ok {
+				module, opaque := symbol.Facts.(*OpaqueModule)
+				return guard.Of(opaque && module.IsModule)
+			}
+			return guard.Of(st.IsModule(eval.ClassOf(v)))
+		}))
+	},
+	"_torch.state_dict": (*State).stateDict,
+}

@@ -1,0 +1,107 @@
+package nn
+
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/tensor"
+)
+
+// OpaqueModule is what is known of a callable that cannot be followed. One leaf
+// stands for its parameters, and use is the evidence that it has any.
+type OpaqueModule struct {
+	Weights *eval.Symbol
+	// Trains is the Unproven atom for "it has trainable parameters".
+	Trains guard.Guard
+	// IsModule says that it was used as only an nn.Module is.
+	IsModule bool
+	parent   *OpaqueModule
+	parts    []*OpaqueModule
+}
+
+func (st *State) Opaque(symbol *eval.Symbol) *OpaqueModule {
+	if module, ok := symbol.Facts.(*OpaqueModule); ok {
+		return module
+	}
+	if t := tensor.Of(symbol); t != nil && t.IsCertain || symbol.Class != nil || symbol.Path != "" {
+		return nil
+	}
+	module := &OpaqueModule{Trains: st.Unproven()}
+	module.Weights = st.tensors.Parameter(eval.Args{Keywords: []eval.Keyword{{Name: "summary", Value: true}, {Name: "assumed", Value: true}}}).(*eval.Symbol)
+	v := tensor.Of(module.Weights).Own()
+	v.Born, v.RequiresGrad = guard.True, module.Trains
+	symbol.Facts, symbol.NotNone = module, symbol.NotNone || symbol.Parent == nil
+	return module
+}
+
+func IsOpaqueModule(v eval.Value) bool {
+	symbol, ok := v.(*eval.Symbol)
+	if ok {
+		_, ok = symbol.Facts.(*OpaqueModule)
+	}
+	return ok
+}
+
+// Trainable records the evidence that a symbol is a module with parameters.
+func (st *State) Trainable(symbol *eval.Symbol) *OpaqueModule {
+	module := st.Opaque(symbol)
+	if module != nil {
+		module.IsModule = true
+		st.Guards.Confirm(module.Trains)
+	}
+	return module
+}
+
+func (st *State) Submodule(parent *OpaqueModule, symbol *eval.Symbol) *eval.Symbol {
+	if symbol.Facts == nil && parent.IsModule {
+		if module := st.Opaque(symbol); module != nil {
+			// A part of a frozen module is frozen; whether a part has parameters at all is open.
+			v := tensor.Of(module.Weights).Own()
+			v.RequiresGrad = st.Guards.And(v.RequiresGrad, tensor.Of(parent.Weights).Own().RequiresGrad)
+			module.parent, module.IsModule, parent.parts = parent, true, append(parent.parts, module)
+		}
+	}
+	return symbol
+}
+
+func (st *State) OpaqueAttr(object *eval.Symbol, module *OpaqueModule, name string) eval.Value {
+	switch {
+	case !module.IsModule:
+		return nil
+	case name == "weight" || name == "bias":
+		st.Guards.Confirm(module.Trains)
+		return module.Weights
+	case name == "module":
+		return object
+	}
+	return nil
+}
+
+// Parameters lists the leaves of the module and of the parts that the program has used.
+func (m *OpaqueModule) Parameters() []*eval.Symbol {
+	all := []*eval.Symbol{m.Weights}
+	for _, part := range m.parts {
+		all = append(all, part.Parameters()...)
+	}
+	return all
+}
+
+// Summarize stands for a stack of layers by one node, which saves its weights and can be run once.
+// The parts are further parameters that it may use.
+func (st *State) Summarize(weights, inputs, parts []tensor.Operand, source eval.Value) eval.Value {
+	symbol := st.In.Derived(source)
+	t := st.tensors.Attach(symbol)
+	t.Permuted = true
+	n := &tensor.Node{Operation: st.NewOperation("forward", ""), Frees: guard.True}
+	st.tensors.Connect(n, weights, guard.True)
+	st.tensors.Connect(n, inputs, guard.True)
+	st.tensors.Connect(n, parts, st.tensors.UnknownRequiresGrad)
+	requires := st.Guards.Or(st.tensors.RequiresGrad(weights), st.tensors.RequiresGrad(inputs))
+	st.tensors.Produce(t.Own(), n, st.Guards.Or(requires, st.Guards.And(st.tensors.UnknownRequiresGrad, st.tensors.RequiresGrad(parts))))
+	if n.Live == guard.False {
+		st.tensors.MarkNoGrad(symbol, n.Operation, weights)
+	}
+	if n.Live != guard.False {
+		st.tensors.Save(n, weights, st.Guards.Not(st.In.Simplify(st.tensors.AutocastEnabled)), false)
+	}
+	return symbol
+}

@@ -1,0 +1,34 @@
+// Package nn models torch.nn.Module: calls, members, modes and state_dict, and the modules that cannot be followed.
+// The layers themselves are modelled in Python.
+package nn
+
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/autograd"
+	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/tensor"
+)
+
+// State is what is known of a program's modules, beside their attributes.
+type State struct {
+	*core.Context
+	tensors *tensor.State
+
+	// Running is the innermost module that is being called, or nil.
+	Running *eval.Instance
+
+	// modeCall is the outermost call of train or eval that is under way, or nil.
+	modeCall *event.Moment
+	// attributes wait for the next backward.
+	attributes []plainAttribute
+	// hasStateDict says that some tensor is an entry of a state_dict.
+	hasStateDict bool
+}
+
+// New returns the state at the start of a program.
+func New(tensors *tensor.State, engine *autograd.Engine) *State {
+	st := &State{Context: tensors.Context, tensors: tensors}
+	engine.AddFinalCallback(st.examineAttributes)
+	return st
+}

@@ -1,0 +1,97 @@
+package ops
+
+import (
+	"slices"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/optable"
+	"gradvet/internal/torch/tensor"
+)
+
+// alias handles operations that compute nothing. It returns nil if this one does.
+func (a *application) alias() eval.Value {
+	result, first, source := a.op.Results[0], a.inputs[0], argument(a.op, a.call, 0)
+	// Without recording, only the tensor itself still has its graph.
+	if result.Alias == optable.Same || slices.Contains(returnsSelf, shortName(a.op)) && !a.In.Possible(a.tensors.GradEnabled) && a.staysInPlace() {
+		return source
+	}
+	if a.op.Params[0].Frees || a.op.Variadic && len(a.op.Params) == 1 {
+		return nil
+	}
+	shares := result.Alias == optable.View || a.staysInPlace()
+	one := func() eval.Value {
+		var symbol *eval.Symbol
+		var t *tensor.Tensor
+		switch {
+		case shares && !result.Differentiable:
+			return a.tensors.Detach(source)
+		case shares:
+			symbol, t = a.tensors.View(first, source)
+			t.Permuted = t.Permuted || !slices.Contains(keepsLayout, shortName(a.op))
+			t.IsMatrix = shortName(a.op) == "T" || shortName(a.op) == "t"
+		case result.Differentiable:
+			symbol, t = a.tensors.DifferentiableCopy(first, source)
+			t.Permuted = t.Permuted && !slices.Contains(keepsLayout, shortName(a.op))
+		default:
+			symbol, t = a.tensors.NewTensor(source)
+			a.tensors.MarkCut(symbol, shortName(a.op), first)
+		}
+		a.noteConversion(symbol, t, shortName(a.op), first)
+		if result.DType != optable.Inherited {
+			t.Dtype, t.Autocast = result.DType, false
+		}
+		return symbol
+	}
+	if a.op.Returns == optable.Single {
+		return one()
+	}
+	return a.sequence(one)
+}
+
+// returnsSelf lists the operations that give their input itself when they have nothing to do.
+var returnsSelf = []string{"contiguous", "float", "long", "bool"}
+
+// keepsLayout lists the views and copies whose result is contiguous if their input is.
+var keepsLayout = []string{"view", "view_as", "reshape", "reshape_as", "flatten", "unflatten", "contiguous", "squeeze", "unsqueeze"}
+
+// staysInPlace reports whether an operation that may copy is known not to.
+func (a *application) staysInPlace() bool {
+	name := shortName(a.op)
+	exactType := map[string]optable.DType{"float": optable.Floating, "long": optable.Integer, "bool": optable.Boolean}[name]
+	return len(a.inputs[0]) > 0 && !slices.ContainsFunc(a.inputs[0], func(o tensor.Operand) bool {
+		if slices.Contains(keepsLayout, name) {
+			return o.Permuted || a.tensors.MixesLayouts
+		}
+		return exactType == optable.Inherited || o.Dtype != exactType || o.Autocast || a.tensors.MixesTypes
+	})
+}
+
+// sequence builds the result of split, chunk and their kin.
+func (a *application) sequence(one func() eval.Value) eval.Value {
+	count := int64(2)
+	chunks, counted := a.In.Plain(a.call.Get(1, "chunks")).(int64)
+	if counted = counted && shortName(a.op) == "chunk" && chunks <= 16; counted {
+		count = chunks
+	}
+	list := a.In.Tuple()
+	for range count {
+		list.Add(guard.True, one())
+	}
+	list.Sampled, list.More = !counted, one
+	return list
+}
+
+// noteConversion notices the conversions that return their input as it is, on a CPU in single precision.
+func (dp *Dispatcher) noteConversion(result *eval.Symbol, t *tensor.Tensor, name string, of []tensor.Operand) {
+	t.IsSelf = name == "cpu" || name == "float" || name == "contiguous"
+	if name == "cpu" && !dp.tensors.UsesDevice {
+		tensor.ShareStateDictEntry(result, of)
+	}
+}
+
+func (dp *Dispatcher) convertsNothing(call eval.Args) bool {
+	return !slices.ContainsFunc(call.Values(), func(argument eval.Value) bool {
+		return argument != "cpu" && dp.tensors.DTypeOf(argument) != optable.Floating
+	})
+}

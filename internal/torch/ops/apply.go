@@ -1,0 +1,191 @@
+package ops
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/optable"
+	"gradvet/internal/torch/tensor"
+)
+
+// application is one call of an operation from the table.
+type application struct {
+	*Dispatcher
+	op     *optable.Op
+	call   eval.Args
+	inputs [][]tensor.Operand
+}
+
+// apply runs the first form of an operation whose condition holds, on each path.
+func (dp *Dispatcher) apply(forms []*optable.Op, call eval.Args) eval.Value {
+	op := forms[0]
+	holds := dp.formHolds(op, call)
+	if holds == guard.True || len(forms) == 1 {
+		return dp.applyForm(op, call)
+	}
+	var yes, no eval.Value
+	dp.In.Branch(holds, func() { yes = dp.applyForm(op, call) }, func() { no = dp.apply(forms[1:], call) })
+	return dp.In.Narrow(dp.In.Either(holds, yes, no))
+}
+
+func argument(op *optable.Op, call eval.Args, index int) eval.Value {
+	return call.Get(index, op.Params[index].Name)
+}
+
+func (dp *Dispatcher) formHolds(op *optable.Op, call eval.Args) guard.Guard {
+	if op.When.Is == optable.Always {
+		return guard.True
+	}
+	given := argument(op, call, op.When.Param)
+	if given == nil {
+		return guard.False
+	}
+	return dp.In.Where(given, func(given eval.Value) guard.Guard {
+		switch op.When.Is {
+		case optable.IsGiven:
+			return guard.Of(given != eval.None)
+		case optable.IsNumber:
+			symbol, unknown := given.(*eval.Symbol)
+			return guard.Of(!unknown || symbol.Path != "" || symbol.Class != nil && tensor.Of(symbol) == nil)
+		case optable.IsTensor:
+			return guard.Of(dp.tensors.KindOf(given) >= tensor.MayCarryGraph)
+		case optable.IsTrue:
+			return dp.certainTruth(given, guard.False)
+		}
+		return dp.Guards.Not(dp.certainTruth(given, guard.True))
+	})
+}
+
+// certainTruth takes an unknown flag for the usual value, rather than make an atom of it.
+func (dp *Dispatcher) certainTruth(flag eval.Value, usual guard.Guard) guard.Guard {
+	if _, unknown := flag.(*eval.Symbol); unknown {
+		return usual
+	}
+	return dp.In.Truth(flag)
+}
+
+func shortName(op *optable.Op) string {
+	name := op.Name[strings.LastIndexByte(op.Name, '.')+1:]
+	if spelled, ok := operatorSpellings[name]; ok {
+		return spelled
+	}
+	return name
+}
+
+func (dp *Dispatcher) applyForm(op *optable.Op, call eval.Args) eval.Value {
+	a := application{Dispatcher: dp, op: op, call: call, inputs: dp.inputSlab.Slice(len(op.Params))}
+	// A number can stand beside an operator, or as a later argument.
+	isOperator := strings.HasSuffix(op.Name, "__")
+	for i, param := range op.Params {
+		switch {
+		case param.Kind == optable.Other:
+		case op.Variadic && i == len(op.Params)-1:
+			a.inputs[i] = dp.tensors.Contents(dp.In.Tuple(call.After(i).Positional...))
+		case param.Kind == optable.TensorList, param.Flows && isSequence(argument(op, call, i)):
+			a.inputs[i] = dp.tensors.Contents(argument(op, call, i))
+		default:
+			a.inputs[i] = dp.tensors.Operands(argument(op, call, i), i == 0 && !isOperator && wantsTensor(op))
+		}
+	}
+	if op.Returns == optable.Plain {
+		return a.plain()
+	}
+	if len(op.Results) > 0 && op.Mutates < 0 && op.Results[0].Alias != optable.Fresh {
+		if result := a.alias(); result != nil {
+			return result
+		}
+	}
+	return a.compute()
+}
+
+// isSequence reports whether a value can be a list or a tuple. In a tensor's place, it must not make the graph seem lost.
+func isSequence(v eval.Value) bool {
+	if choice, ok := v.(*eval.Choice); ok {
+		return slices.ContainsFunc(choice.Alternatives, func(a eval.Guarded) bool { return eval.AsList(a.Value) != nil })
+	}
+	return eval.AsList(v) != nil
+}
+
+// wantsTensor reports whether an operation shows its first argument to be a tensor.
+// NumPy's arrays and Python's containers share many method names with tensors.
+func wantsTensor(op *optable.Op) bool {
+	method, isMethod := strings.CutPrefix(op.Name, "Tensor.")
+	if !isMethod {
+		return !slices.Contains([]string{"torch.tensor", "torch.as_tensor", "torch.from_numpy", "torch.asarray"}, op.Name)
+	}
+	return strings.HasSuffix(method, "_") || slices.Contains([]string{
+		"clone", "unsqueeze", "permute", "contiguous", "expand", "expand_as", "masked_fill", "softmax", "sigmoid", "gather",
+		"pow", "chunk", "view", "view_as", "norm", "clamp", "type_as", "new_zeros", "new_ones", "long", "bool", "t",
+	}, method)
+}
+
+// Resolve returns the function of a dotted name below torch, or nil.
+func (dp *Dispatcher) Resolve(path string) eval.Value {
+	switch strings.TrimPrefix(path, "torch.") {
+	case "float16", "half", "bfloat16", "float64", "double":
+		dp.tensors.MixesTypes = true
+	case "channels_last", "channels_last_3d":
+		dp.tensors.MixesLayouts = true
+	}
+	if method, unbound := strings.CutPrefix(path, "torch.Tensor."); unbound {
+		return &eval.Native{Name: path, Run: func(in *eval.Interp, call eval.Args) eval.Value {
+			return in.CallMethod(call.At(0), method, call.After(1))
+		}}
+	}
+	if path == "torch.einsum" {
+		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call eval.Args) eval.Value { return dp.einsum(call) }}
+	}
+	if forms := optable.Lookup(path); forms != nil {
+		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call eval.Args) eval.Value { return dp.applyFunction(forms, call) }}
+	}
+	return nil
+}
+
+// applyFunction runs a function of the torch package.
+func (dp *Dispatcher) applyFunction(forms []*optable.Op, call eval.Args) eval.Value {
+	output := dp.apply(forms, call)
+	dp.modules.NoteFunction(forms[0].Name, call, output)
+	return output
+}
+
+func (dp *Dispatcher) applyNamed(name string, call eval.Args) eval.Value {
+	if forms := optable.Lookup(name); forms != nil {
+		return dp.apply(forms, call)
+	}
+	return nil
+}
+
+// einsum saves its operands themselves only where it needs no reshaping to become a batched product.
+func (dp *Dispatcher) einsum(call eval.Args) eval.Value {
+	operands := call.After(1)
+	if list := eval.AsList(operands.At(0)); list != nil {
+		operands = eval.Positional(list.Values()...)
+	}
+	if len(operands.Positional) == 2 && isPlainProduct(dp.Text(call.At(0))) {
+		product := *optable.Lookup("torch.bmm")[0]
+		product.Name, product.Node = "torch.einsum", ""
+		return dp.applyForm(&product, operands)
+	}
+	return dp.applyNamed("torch.einsum", dp.In.Prepend(call.At(0), operands))
+}
+
+// isPlainProduct reports whether each operand has at most one batch, one summed and one free dimension.
+func isPlainProduct(equation string) bool {
+	inputs, output, explicit := strings.Cut(strings.ReplaceAll(equation, " ", ""), "->")
+	left, right, _ := strings.Cut(inputs, ",")
+	simple := func(own, other string) bool {
+		type role struct{ shared, kept bool }
+		seen := map[role]bool{{}: true}
+		for _, letter := range own {
+			r := role{strings.ContainsRune(other, letter), strings.ContainsRune(output, letter)}
+			if seen[r] {
+				return false
+			}
+			seen[r] = true
+		}
+		return true
+	}
+	return explicit && simple(left, right) && simple(right, left)
+}

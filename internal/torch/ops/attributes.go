@@ -1,0 +1,108 @@
+package ops
+
+import (
+	"slices"
+
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/nn"
+	"gradvet/internal/torch/optable"
+	"gradvet/internal/torch/tensor"
+)
+
+// shape marks the symbol for a tensor's size, whose items are plain integers.
+type shape struct{}
+
+// Attr reads an attribute of a tensor or of an unknown module. It returns nil for any other.
+func (dp *Dispatcher) Attr(object *eval.Symbol, name string) eval.Value {
+	if module, ok := object.Facts.(*nn.OpaqueModule); ok {
+		return dp.modules.OpaqueAttr(object, module, name)
+	}
+	t := tensor.Of(object)
+	if t == nil {
+		if name == "shape" {
+			return dp.shapeOf(object)
+		}
+		return nil
+	}
+	switch of := dp.tensors.Operands(object, false); name {
+	case "shape":
+		return dp.shapeOf(object)
+	case "requires_grad":
+		return dp.In.Bool(dp.tensors.RequiresGrad(of))
+	case "grad":
+		return dp.gradOf(object, of)
+	case "is_leaf":
+		if t.IsCertain {
+			return dp.In.Bool(dp.Guards.Not(dp.tensors.HasGradFn(of)))
+		}
+	case "grad_fn":
+		if t.IsCertain {
+			return dp.In.Either(dp.tensors.HasGradFn(of), dp.In.Derived(), eval.None)
+		}
+	case "data":
+		symbol, data := dp.tensors.NewTensor(object)
+		data.Inherit(of)
+		dp.tensors.NoteData(symbol, object, of)
+		dp.optimizers.ShareGradient(data, of)
+		return dp.tensors.UnsureIf(dp.tensors.KindOf(object), symbol)
+	case "T", "mT", "H", "mH", "real", "imag":
+		return dp.applyNamed("Tensor."+name, eval.Positional(object))
+	case "is_cuda":
+		return dp.In.Bool(dp.Host.HasGPU())
+	case "ndim":
+		return dp.In.Length(dp.shapeOf(object))
+	case "device", "dtype", "layout", "is_sparse":
+		member := dp.In.Member(object, name)
+		member.PerRank = false
+		return member
+	}
+	if t.IsCertain {
+		return nil
+	}
+	return dp.tensors.PartOf(object, dp.In.Member(object, name))
+}
+
+// Has reports whether a symbol is a tensor, and tensors have the attribute.
+func (dp *Dispatcher) Has(object *eval.Symbol, name string) bool {
+	return dp.tensors.KindOf(object) == tensor.SurelyTensor && (optable.Lookup("Tensor."+name) != nil ||
+		slices.Contains([]string{"detach", "detach_", "backward", "item", "to", "size", "shape", "dtype", "device", "grad"}, name))
+}
+
+func (dp *Dispatcher) shapeOf(object *eval.Symbol) eval.Value {
+	member := dp.In.Member(object, "shape")
+	member.Facts, member.PerRank, member.NotNone = shape{}, false, true
+	return member
+}
+
+func (dp *Dispatcher) gradOf(object *eval.Symbol, of []tensor.Operand) eval.Value {
+	if len(of) != 1 || of[0].Leaf == nil {
+		return nil
+	}
+	v := of[0].Variable
+	if v.Grad == nil {
+		v.Grad, _ = dp.tensors.NewTensor(object)
+	}
+	dp.optimizers.ReadGradient(of[0])
+	return dp.In.Either(v.HasGrad, v.Grad, eval.None)
+}
+
+// SetAttr assigns requires_grad, grad or data, and reports whether it did.
+func (dp *Dispatcher) SetAttr(object *eval.Symbol, name string, assigned eval.Value) bool {
+	switch name {
+	case "requires_grad":
+		if !nn.IsOpaqueModule(object) {
+			dp.tensors.RequireGrad(object, dp.In.Truth(assigned))
+		}
+	case "grad":
+		for _, o := range dp.tensors.Operands(object, false) {
+			dp.tensors.SetGrad(o, dp.In.Compare("is not", assigned, eval.None))
+		}
+		dp.optimizers.AssignGradient(object, assigned)
+	case "data":
+		// The tensor now shows other memory, under its old version counter.
+	default:
+		dp.calls.NoteTouched(object, name)
+		return false
+	}
+	return tensor.Of(object) != nil
+}

@@ -1,0 +1,137 @@
+package ops
+
+import (
+	"slices"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/nn"
+	"gradvet/internal/torch/tensor"
+)
+
+// indexing is what an index does to a tensor.
+type indexing struct {
+	// tensors are the index's parts that select by value; lists says that a Python list does.
+	tensors []eval.Value
+	lists   bool
+	// unknown says that some part may be either a number or a tensor.
+	unknown bool
+	// tensorLike says that no list or dict would take the index.
+	tensorLike bool
+}
+
+func (dp *Dispatcher) classify(index eval.Value) (kind indexing) {
+	parts := []eval.Value{index}
+	if tuple, ok := index.(*eval.List); ok && tuple.Kind == eval.TupleKind {
+		parts, kind.tensorLike = nil, true
+		for _, item := range dp.In.Live(tuple) {
+			parts = append(parts, item.Value)
+		}
+	}
+	for _, part := range parts {
+		switch likely := dp.tensors.KindOf(part); {
+		case likely == tensor.SurelyTensor:
+			kind.tensors, kind.tensorLike = append(kind.tensors, part), true
+		case likely != tensor.NotTensor:
+			kind.unknown = true
+		case eval.AsList(part) != nil || isStream(part):
+			kind.lists = true
+		}
+	}
+	return kind
+}
+
+func isStream(v eval.Value) bool {
+	_, ok := v.(*eval.Stream)
+	return ok
+}
+
+// Item indexes a tensor, a shape or an unknown module. It returns nil for anything else.
+func (dp *Dispatcher) Item(object, index eval.Value) eval.Value {
+	symbol, single := object.(*eval.Symbol)
+	if single {
+		switch facts := symbol.Facts.(type) {
+		case shape:
+			size := dp.In.Part(symbol, index)
+			if size.PerRank = false; isSlice(index) {
+				size.Facts = facts
+			} else {
+				size.Class, size.NotEmpty = eval.Builtin("int"), true
+			}
+			return size
+		case *nn.OpaqueModule:
+			return dp.modules.Submodule(facts, dp.In.Part(symbol, index))
+		}
+	}
+	kind := dp.classify(index)
+	if _, named := index.(string); dp.tensors.KindOf(object) != tensor.SurelyTensor && !kind.tensorLike || named {
+		if !single || tensor.Of(symbol) == nil || symbol.Holds(index) {
+			return nil
+		}
+		return dp.tensors.PartOf(symbol, dp.In.Part(symbol, index))
+	}
+	of := dp.tensors.Operands(object, false)
+	switch {
+	case len(of) == 0:
+		return nil
+	case len(kind.tensors) > 0 || kind.lists:
+		return dp.tensors.UnsureIf(dp.tensors.KindOf(object), dp.gather(object, of, kind))
+	case kind.unknown:
+		result, _ := dp.tensors.DifferentiableCopy(of, object)
+		return dp.tensors.UnsureIf(dp.tensors.KindOf(object), result)
+	}
+	result, t := dp.tensors.View(of, object)
+	t.Permuted = t.Permuted || kind.tensorLike || hasStep(index)
+	return dp.tensors.UnsureIf(dp.tensors.KindOf(object), result)
+}
+
+func isSlice(v eval.Value) bool {
+	_, ok := v.(*eval.Slice)
+	return ok
+}
+
+func hasStep(index eval.Value) bool {
+	slice, ok := index.(*eval.Slice)
+	return ok && slice.Step != eval.None
+}
+
+// gather is advanced indexing, which copies, and saves its indices.
+func (dp *Dispatcher) gather(object eval.Value, of []tensor.Operand, kind indexing) eval.Value {
+	symbol, t := dp.tensors.NewTensor(append(slices.Clone(kind.tensors), object)...)
+	t.Inherit(of)
+	n := &tensor.Node{Operation: dp.NewOperation("indexing", "IndexBackward0"), Frees: guard.True}
+	dp.tensors.Connect(n, of, guard.True)
+	dp.tensors.Produce(t.Own(), n, dp.tensors.RequiresGrad(of))
+	dp.saveIndices(n, kind)
+	return symbol
+}
+
+func (dp *Dispatcher) saveIndices(n *tensor.Node, kind indexing) {
+	for _, index := range kind.tensors {
+		if n.Live != guard.False {
+			// A tensor without dimensions acts as a number, and one element of a vector is such.
+			dp.tensors.Save(n, slices.DeleteFunc(dp.tensors.Operands(index, false), func(o tensor.Operand) bool { return o.IsView && !o.Permuted }), guard.True, false)
+		}
+	}
+}
+
+// SetItem assigns to a part of a tensor, and reports whether the object was one.
+func (dp *Dispatcher) SetItem(object, index, assigned eval.Value) bool {
+	kind := dp.classify(index)
+	likely := dp.tensors.KindOf(object)
+	if _, named := index.(string); named || likely != tensor.SurelyTensor && (!kind.tensorLike || likely == tensor.NotTensor) {
+		return false
+	}
+	if symbol, single := object.(*eval.Symbol); single && symbol.Facts == nil && dp.tensors.KindOf(assigned) != tensor.SurelyTensor {
+		return false
+	}
+	targets, sources := dp.tensors.Operands(object, true), dp.tensors.Operands(assigned, false)
+	n := &tensor.Node{Operation: dp.NewOperation("item assignment", "CopySlices"), Frees: guard.True}
+	dp.tensors.Connect(n, targets, guard.True)
+	dp.tensors.Connect(n, sources, guard.True)
+	n.Live = dp.In.Simplify(dp.Guards.And(dp.tensors.GradEnabled, dp.Guards.Or(dp.tensors.RequiresGrad(targets), dp.tensors.RequiresGrad(sources))))
+	dp.saveIndices(n, kind)
+	dp.tensors.TraceWrite(targets, sources, n.Operation)
+	dp.mutate(targets, n.Operation, n)
+	return true
+}

@@ -1,0 +1,187 @@
+package ops
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/nn"
+	"gradvet/internal/torch/optable"
+	"gradvet/internal/torch/tensor"
+	"gradvet/internal/torch/unknown"
+)
+
+// CallMethod runs a method of what may be a tensor or an unknown module. It returns nil for any other.
+func (dp *Dispatcher) CallMethod(receiver eval.Value, name string, call eval.Args) eval.Value {
+	symbol, single := receiver.(*eval.Symbol)
+	likely := dp.tensors.KindOf(receiver)
+	if name == "to" || name == "cuda" {
+		dp.tensors.NotePlacement(call)
+	}
+	dp.NoteUnknownMethod(name)
+	dp.calls.NoteTouched(receiver, name)
+	if single && likely != tensor.SurelyTensor {
+		if result := dp.calls.CallModuleMethod(symbol, name, call); result != nil {
+			return result
+		}
+	}
+	switch {
+	case likely == tensor.NotTensor:
+		return nil
+	case likely != tensor.SurelyTensor && slices.Contains(unknown.Placements, name):
+		return receiver
+	case likely != tensor.SurelyTensor && !single && (!dp.allTensors(receiver) || name == "backward" && dp.tensors.Matters(call.At(0))):
+		return nil
+	}
+	if result := dp.specialMethod(receiver, name, call); result != nil {
+		return result
+	}
+	forms := optable.Lookup("Tensor." + name)
+	if forms == nil || likely != tensor.SurelyTensor && !looksLikeTensorCall(name, call) {
+		return dp.unknownTensorMethod(receiver, name, call)
+	}
+	result := dp.apply(forms, dp.In.Prepend(receiver, call))
+	return dp.tensors.UnsureIf(dp.tensors.KindOf(receiver), result)
+}
+
+func (dp *Dispatcher) allTensors(receiver eval.Value) bool {
+	return !slices.ContainsFunc(dp.In.Alternatives(receiver), func(a eval.Guarded) bool { return tensor.Of(a.Value) == nil })
+}
+
+// looksLikeTensorCall tells tensor methods from namesakes on strings, loggers and buffers.
+func looksLikeTensorCall(name string, call eval.Args) bool {
+	return !slices.ContainsFunc(call.Positional, func(v eval.Value) bool {
+		class := eval.ClassOf(v)
+		return class == eval.Builtin("str") || class == eval.Builtin("dict")
+	}) && (name != "log" && name != "sort" || len(call.Positional) == 0) && name != "values" && (name != "split" || len(call.Positional) > 0)
+}
+
+func (dp *Dispatcher) specialMethod(receiver eval.Value, name string, call eval.Args) eval.Value {
+	switch name {
+	case "backward":
+		return dp.engine.BackwardMethod(receiver, call)
+	case "detach":
+		return dp.tensors.Detach(receiver)
+	case "detach_":
+		for _, o := range dp.tensors.Operands(receiver, true) {
+			dp.tensors.SetRequiresGrad(o.Variable, o.Guard, guard.False)
+			dp.tensors.RebaseHistory(o.Variable, dp.tensors.Scope(o.Variable, o.Guard), nil)
+		}
+		return receiver
+	case "requires_grad_":
+		dp.tensors.RequireGrad(receiver, dp.Flag(call.Get(0, "requires_grad"), guard.True))
+		return receiver
+	case "size":
+		size := dp.In.Attr(receiver, "shape")
+		if dim := call.Get(0, "dim"); dim != nil {
+			return dp.In.Item(size, dim)
+		}
+		return size
+	case "numel", "nelement":
+		// The branches that programs have for empty tensors are rarely run, and costly to follow.
+		count := dp.In.Derived()
+		count.Class, count.NotEmpty = eval.Builtin("int"), true
+		return count
+	case "dim", "ndimension":
+		return dp.In.Length(dp.In.Attr(receiver, "shape"))
+	case "item":
+		return dp.item(receiver)
+	case "to", "type":
+		return dp.convert(receiver, call)
+	case "register_hook":
+		dp.NoteCallback(call.At(0))
+		return dp.In.Derived()
+	case "retain_grad", "resize_", "resize_as_", "share_memory_", "record_stream":
+		return receiver
+	}
+	return nil
+}
+
+// item gives the same number until some tensor is written, so that two tests of it agree.
+func (dp *Dispatcher) item(receiver eval.Value) eval.Value {
+	if dp.tensors.ItemCache[receiver] == nil {
+		number := dp.In.Derived(receiver)
+		number.Class = eval.Builtin("float")
+		dp.tensors.MarkCut(number, "item", dp.tensors.KnownContents(receiver))
+		dp.tensors.ItemCache[receiver] = number
+	}
+	return dp.tensors.ItemCache[receiver]
+}
+
+// convert is to() or type(). Whether it copies is seldom known, so its result is taken for a copy.
+func (dp *Dispatcher) convert(receiver eval.Value, call eval.Args) eval.Value {
+	symbol, t := dp.tensors.DifferentiableCopy(dp.tensors.Operands(receiver, false), receiver)
+	t.IsSelf = dp.convertsNothing(call)
+	for _, argument := range call.Values() {
+		switch name := tensor.DTypeName(dp.In.Plain(argument)); {
+		case strings.Contains(strings.ToLower(name), "int") || slices.Contains([]string{"long", "bool", "LongTensor", "BoolTensor", "ByteTensor"}, name):
+			t.Own().RequiresGrad, t.Own().History = guard.False, nil
+			dp.tensors.MarkCut(symbol, "a cast to integers", dp.tensors.KnownContents(receiver))
+			fallthrough
+		case name != "":
+			t.Dtype, t.Autocast = dp.tensors.DTypeOf(argument), false
+		case dp.tensors.KindOf(argument) != tensor.NotTensor && !isDevice(dp.In.Plain(argument)):
+			t.Dtype = optable.Inherited
+		}
+	}
+	return symbol
+}
+
+func isDevice(v eval.Value) bool {
+	symbol, ok := v.(*eval.Symbol)
+	return ok && symbol.Name == "device"
+}
+
+// unknownTensorMethod covers what the table lacks, and the methods of what a model returned.
+func (dp *Dispatcher) unknownTensorMethod(receiver eval.Value, name string, call eval.Args) eval.Value {
+	if dp.tensors.KindOf(receiver) < tensor.MayCarryGraph {
+		return nil
+	}
+	if dp.tensors.KindOf(receiver) != tensor.SurelyTensor && (eval.Builtin("str").Has(name) || eval.Builtin("list").Has(name) && name != "pop") {
+		return dp.In.Derived(receiver)
+	}
+	inputs := append(dp.tensors.Operands(receiver, false), dp.tensors.Contents(dp.In.Tuple(call.Values()...))...)
+	switch name {
+	case "sample", "items", "keys", "values", "get", "pop":
+		// A distribution's sample has no graph, but that of a diffusers autoencoder's latent_dist is reparameterised.
+		if symbol, _ := receiver.(*eval.Symbol); name == "sample" && (symbol == nil || symbol.Name != "latent_dist") {
+			return dp.tensors.Data(false)
+		}
+		if key := call.At(0); key != nil {
+			return dp.In.Item(receiver, key)
+		}
+		return dp.tensors.UnsureIf(tensor.MayCarryGraph, dp.tensors.LostResult(name, inputs, guard.True, receiver))
+	case "log_prob", "rsample", "entropy":
+		return dp.tensors.LostResult(name, inputs, guard.True, receiver)
+	}
+	return dp.tensors.LostResult(name, inputs, dp.tensors.UnknownRequiresGrad, receiver)
+}
+
+// DeepCopy is copy.deepcopy of a symbol.
+func (dp *Dispatcher) DeepCopy(original eval.Value) eval.Value {
+	symbol := original.(*eval.Symbol)
+	if module, isModule := symbol.Facts.(*nn.OpaqueModule); isModule {
+		copied := dp.In.Derived()
+		weights := tensor.Of(dp.modules.Trainable(copied).Weights).Own()
+		// The copy of a frozen module is frozen.
+		weights.RequiresGrad = dp.Guards.And(weights.RequiresGrad, dp.Guards.Sometimes(tensor.Of(module.Weights).Own().RequiresGrad, guard.Unproven))
+		return copied
+	}
+	t := tensor.Of(symbol)
+	if t == nil || !t.IsCertain {
+		return dp.In.Unknown()
+	}
+	copied, duplicate := dp.tensors.NewTensor(symbol)
+	copied.Class, duplicate.Dtype = symbol.Class, t.Dtype
+	if source, v := t.Own(), duplicate.Own(); source.Leaf != nil && !t.IsView {
+		leaf := *source.Leaf
+		v.Leaf, leaf.Made = &leaf, dp.In.Here()
+		dp.tensors.SetRequiresGrad(v, guard.True, source.RequiresGrad)
+	} else {
+		for _, s := range source.Storages {
+			v.Storages[0].Buffer = s.Buffer
+		}
+	}
+	return copied
+}

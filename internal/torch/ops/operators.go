@@ -1,0 +1,108 @@
+package ops
+
+import (
+	"slices"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/torch/optable"
+	"gradvet/internal/torch/tensor"
+)
+
+var unaryMethods = map[syntax.Operator]string{"-": "Tensor.__neg__", "~": "Tensor.__invert__", "+": "Tensor.clone"}
+
+// operatorSpellings turns special methods back into what the user wrote.
+var operatorSpellings = func() map[string]string {
+	spellings := map[string]string{"__getitem__": "indexing", "__setitem__": "item assignment", "__neg__": "-", "__invert__": "~"}
+	for op, stem := range eval.OperatorNames {
+		spellings["__"+stem+"__"], spellings["__r"+stem+"__"], spellings["__i"+stem+"__"] = string(op), string(op), string(op)+"="
+	}
+	return spellings
+}()
+
+func isCollection(v eval.Value) bool {
+	switch v.(type) {
+	case *eval.List, *eval.Dict, *eval.Instance, string, *eval.Option, eval.NoneType:
+		return true
+	}
+	return false
+}
+
+// Operate applies an operator, or returns nil if no operand is a tensor. Right is nil for a unary one.
+func (dp *Dispatcher) Operate(op syntax.Operator, left, right eval.Value, inPlace bool) eval.Value {
+	leftKind, rightKind := dp.tensors.KindOf(left), dp.tensors.KindOf(right)
+	kind := max(leftKind, rightKind)
+	if mask := dp.compareBatch(op, left, right); mask != nil {
+		return mask
+	}
+	if kind < tensor.MayCarryGraph || isCollection(left) || isCollection(right) {
+		return nil
+	}
+	if right == nil {
+		return dp.applyNamed(unaryMethods[op], eval.Positional(left))
+	}
+	stem := eval.OperatorNames[op]
+	_, byInteger := right.(int64)
+	// What may as well be a count stays one that the interpreter can reason about.
+	if kind == tensor.MayCarryGraph && (len(stem) == 2 || op == "%" || op == "//" || byInteger && (op == "+" || op == "-")) {
+		return nil
+	}
+	// What was sliced like a tensor, and is then updated, is one.
+	if t := tensor.Of(left); inPlace && t != nil && t.IsView && t.Permuted {
+		dp.tensors.Confirm(left.(*eval.Symbol), t)
+		leftKind = tensor.SurelyTensor
+	}
+	if inPlace && leftKind == tensor.SurelyTensor {
+		return dp.operateInPlace(op, left, right)
+	}
+	if leftKind == tensor.NotTensor {
+		if forms := optable.Lookup("Tensor.__r" + stem + "__"); forms != nil {
+			return dp.tensors.UnsureIf(kind, dp.apply(forms, eval.Positional(right, left)))
+		}
+	}
+	return dp.tensors.UnsureIf(kind, dp.applyNamed("Tensor.__"+stem+"__", eval.Positional(left, right)))
+}
+
+// operateInPlace changes the tensors among the left operand's alternatives, and replaces the numbers.
+func (dp *Dispatcher) operateInPlace(op syntax.Operator, left, right eval.Value) eval.Value {
+	stem := eval.OperatorNames[op]
+	isTensor := dp.In.Where(left, func(v eval.Value) guard.Guard { return guard.Of(dp.tensors.KindOf(v) == tensor.SurelyTensor) })
+	var changed, computed eval.Value
+	dp.In.Branch(isTensor, func() {
+		if changed = dp.applyNamed("Tensor.__i"+stem+"__", eval.Positional(dp.In.Narrow(left), right)); changed == nil {
+			changed = dp.applyNamed("Tensor.__"+stem+"__", eval.Positional(left, right))
+		}
+	}, func() { computed = dp.In.Operate(op, dp.In.Narrow(left), right) })
+	if symbol, ok := changed.(*eval.Symbol); ok {
+		symbol.PerRank = symbol.PerRank || dp.In.Derived(right).PerRank
+	}
+	return dp.In.Narrow(dp.In.Either(isTensor, changed, computed))
+}
+
+// Join makes one tensor that is a view of each alternative, or returns nil if they are not tensors.
+func (dp *Dispatcher) Join(choice *eval.Choice) eval.Value {
+	if dp.tensors.KindOf(choice) < tensor.MayCarryGraph || slices.ContainsFunc(choice.Alternatives, func(a eval.Guarded) bool { return isCollection(a.Value) }) {
+		return nil
+	}
+	recording := dp.tensors.GradEnabled
+	dp.tensors.GradEnabled = guard.True
+	joined, _ := dp.tensors.View(dp.tensors.Operands(choice, false), choice)
+	dp.tensors.GradEnabled = recording
+	return dp.tensors.UnsureIf(dp.tensors.KindOf(choice), joined)
+}
+
+// compareBatch is a comparison of a rank's own data with a number. It may be a mask, and stays that rank's own.
+func (dp *Dispatcher) compareBatch(op syntax.Operator, left, right eval.Value) eval.Value {
+	batch, ok := left.(*eval.Symbol)
+	if !ok || !batch.PerRank || tensor.Of(batch) == nil || dp.tensors.KindOf(batch) != tensor.MayBeAnything || !slices.Contains(comparisons, op) {
+		return nil
+	}
+	switch right.(type) {
+	case int64, float64:
+		return dp.tensors.PartOf(batch, dp.In.Part(batch, dp.In.Tuple(string(op), right)))
+	}
+	return nil
+}
+
+var comparisons = []syntax.Operator{"==", "!=", "<", "<=", ">", ">="}

@@ -1,0 +1,64 @@
+package ops
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/optable"
+	"gradvet/internal/torch/tensor"
+)
+
+// trace gives an operation's result the taints of its operands, and notices where a graph ends.
+func (a *application) trace(result *eval.Symbol, n *tensor.Node, kind optable.Result, operands []tensor.Operand) {
+	var gathered *tensor.Gathering
+	alone := false
+	for _, o := range operands {
+		result.PerRank = result.PerRank || o.Via.PerRank
+		if result.Batch == nil {
+			result.Batch = o.Via.Batch
+		}
+		if from, ok := o.Via.Origin.(*tensor.Gathering); ok {
+			gathered, alone = from, alone || !a.tensors.IsAttached(o)
+		}
+	}
+	result.PerRank = result.PerRank || a.tensors.SeedsDiffer && slices.Contains(randomFactories, n.Name)
+	switch {
+	case !kind.Differentiable:
+		a.markCutOf(result, n.Name, operands)
+	case gathered != nil:
+		a.traceGathered(result, n, gathered, alone)
+	case n.Live == guard.False:
+		a.tensors.MarkNoGrad(result, n.Operation, operands)
+	}
+}
+
+var randomFactories = []string{"rand", "randn", "randint", "randperm", "rand_like", "randn_like", "normal", "bernoulli", "multinomial"}
+
+// markCutOf tells the operations that keep their input's values from those that only take its shape.
+func (a *application) markCutOf(result *eval.Symbol, name string, operands []tensor.Operand) {
+	switch {
+	case strings.HasPrefix(name, "new_") && name != "new_tensor", strings.HasSuffix(name, "_like"):
+		result.Origin, result.PerRank = nil, a.tensors.SeedsDiffer && slices.Contains(randomFactories, name)
+	case name == "tensor":
+		a.tensors.MarkCut(result, "torch.tensor", a.tensors.Contents(a.call.Get(0, "data")))
+	default:
+		a.tensors.MarkCut(result, name, operands)
+	}
+}
+
+func (a *application) traceGathered(result *eval.Symbol, n *tensor.Node, gathered *tensor.Gathering, alone bool) {
+	if result.Origin = gathered; gathered.Use == nil {
+		gathered.Use = n.Operation
+	}
+	if n.Live == guard.False || !alone {
+		return
+	}
+	switch n.Name {
+	case "cat", "concat", "concatenate", "stack", "vstack":
+		result.Origin = nil // the local shard has been put back
+	case "+":
+		gathered.IsTerm = true
+	}
+}

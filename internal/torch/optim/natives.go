@@ -1,0 +1,39 @@
+package optim
+
+import (
+	"math"
+
+	"gradvet/internal/event"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/core"
+)
+
+// Natives are the package's functions, by the name that a program or a model calls.
+var Natives = map[string]core.Native[*State]{
+	// clip(parameters, limit)
+	"_torch.clip": func(st *State, call eval.Args) eval.Value {
+		// Without a limit, the call only measures the norm.
+		if limit, _ := st.In.Plain(call.At(1)).(float64); !math.IsInf(limit, 1) {
+			st.useGradients(event.Clipped, st.tensors.Leaves(call.At(0)))
+		}
+		return eval.None
+	},
+	"_torch.unscale": func(st *State, call eval.Args) eval.Value {
+		st.useGradients(event.Unscaled, st.tensors.Leaves(call.At(0)))
+		return eval.None
+	},
+	"_torch.scaled": func(st *State, call eval.Args) eval.Value {
+		st.scales = append(st.scales, st.tensors.Producers(st.tensors.Contents(call.At(0)))...)
+		return call.At(0)
+	},
+	"_torch.scaler_call": (*State).scalerCall,
+	"_torch.step":        (*State).step,
+	"_torch.zero_grad":   (*State).ZeroGrad,
+	// optimize(parameters) is told of what an optimizer is given.
+	"_torch.optimize": func(st *State, call eval.Args) eval.Value {
+		for _, o := range st.tensors.Leaves(call.At(0)) {
+			o.Leaf.Optimized = true
+		}
+		return eval.None
+	},
+}

@@ -1,0 +1,61 @@
+package optim
+
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/settings"
+	"gradvet/internal/torch/autograd"
+	"gradvet/internal/torch/tensor"
+)
+
+// step(optimizer, parameters, fused) changes each parameter that has a gradient.
+func (st *State) step(call eval.Args) eval.Value {
+	st.engine.Steps++
+	step := &event.Step{Moment: st.Now(), Optimizer: st.In.Plain(call.At(0))}
+	write := &event.Write{Operation: st.NewOperation("step", ""), Kind: event.ByOptimizer}
+	// The fused kernels leave the version counter alone.
+	bumps := st.Guards.Not(st.Flag(call.At(2), guard.False))
+	for _, o := range st.tensors.Leaves(call.At(1)) {
+		step.Parameters = append(step.Parameters, event.Gradient{Leaf: o.Leaf, Guard: o.Guard})
+		o.Guard = st.Guards.All(o.Guard, o.HasGrad, bumps)
+		st.tensors.BumpVersion([]tensor.Operand{o}, write)
+	}
+	st.Log.Add(step)
+	clear(st.latestUse[event.Cleared:event.Read])
+	return eval.None
+}
+
+// ZeroGrad(parameters, set_to_none, optimizer) clears gradients. Zeros, unlike None, still make a step change the parameter.
+func (st *State) ZeroGrad(call eval.Args) eval.Value {
+	toNone := st.Flag(call.At(1), guard.Of(!st.Host.SurelyBelow("torch", settings.Version{Major: 2})))
+	leaves := st.tensors.Leaves(call.At(0))
+	for _, o := range leaves {
+		st.tensors.SetGrad(o, st.Guards.Unless(o.HasGrad, toNone))
+	}
+	st.useGradients(event.Cleared, leaves)
+	if optimizer := call.At(2); optimizer != nil {
+		st.Log.Add(&event.OptimizerCleared{Moment: st.Now(), Optimizer: st.In.Plain(optimizer)})
+	}
+	return eval.None
+}
+
+// scalerCall(scaler, method, optimizer).
+func (st *State) scalerCall(call eval.Args) eval.Value {
+	logged := func(optimizer eval.Value) {
+		st.Log.Add(&event.ScalerCall{Moment: st.Now(), Scaler: call.At(0), Method: st.Text(call.At(1)), Optimizer: optimizer})
+	}
+	if optimizer := call.At(2); optimizer != nil {
+		st.In.Each(optimizer, logged)
+	} else {
+		logged(nil)
+	}
+	return eval.None
+}
+
+// noteScaling is told of each finished backward.
+func (st *State) noteScaling(task *autograd.GraphTask) {
+	if task.Within == nil {
+		task.Scaled, st.scales = task.Ran(st.scales), nil
+	}
+}

@@ -1,0 +1,30 @@
+// Package optim models what happens to gradients after a backward: steps, clearing, clipping and scaling.
+package optim
+
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/torch/autograd"
+	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/tensor"
+)
+
+// State is what a program has done to its gradients.
+type State struct {
+	*core.Context
+	tensors *tensor.State
+	engine  *autograd.Engine
+
+	// latestUse holds the last use of each kind, which a loop over parameters goes on filling.
+	latestUse [event.Unscaled + 1]*event.GradientUse
+	// gradOwners maps the memory of a gradient to its leaf.
+	gradOwners map[*tensor.Storage]*tensor.Variable
+	// scales holds the nodes by which a GradScaler has multiplied a loss.
+	scales []event.Edge
+}
+
+// New returns the state at the start of a program.
+func New(tensors *tensor.State, engine *autograd.Engine) *State {
+	st := &State{Context: tensors.Context, tensors: tensors, engine: engine, gradOwners: map[*tensor.Storage]*tensor.Variable{}}
+	engine.AddFinalCallback(st.noteScaling)
+	return st
+}

@@ -1,0 +1,120 @@
+package tensor
+
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/site"
+	"gradvet/internal/torch/optable"
+)
+
+// NewTensor makes a tensor with storage of its own and no graph.
+func (st *State) NewTensor(sources ...eval.Value) (*eval.Symbol, *Tensor) {
+	symbol := st.In.Derived(sources...)
+	t := st.Attach(symbol)
+	st.Confirm(symbol, t)
+	return symbol, t
+}
+
+func (st *State) Attach(symbol *eval.Symbol) *Tensor {
+	// One allocation for the usual case.
+	all := &struct {
+		Tensor
+		Variable
+		Storage
+		base   [1]Base
+		shared [1]StorageRef
+	}{}
+	all.Owner = &all.Variable
+	all.shared[0] = StorageRef{guard.True, &all.Storage}
+	all.Variable = Variable{Storages: all.shared[:], Symbol: symbol, Born: st.In.Path()}
+	all.base[0] = Base{guard.True, &all.Variable}
+	all.Tensor = Tensor{Bases: all.base[:], Made: st.In.Here()}
+	symbol.Facts = &all.Tensor
+	return &all.Tensor
+}
+
+// Confirm records that a symbol is a tensor.
+func (st *State) Confirm(symbol *eval.Symbol, t *Tensor) {
+	if !t.IsCertain {
+		t.IsCertain, symbol.NotNone, symbol.Class = true, true, st.Class("torch.Tensor")
+	}
+}
+
+// Adopt returns the facts of a symbol that is used as a tensor. If it is an unknown, it may have any graph.
+func (st *State) Adopt(symbol *eval.Symbol) *Tensor {
+	if symbol.Facts != nil || symbol.Class != nil || symbol.Path != "" {
+		return Of(symbol)
+	}
+	t := st.Attach(symbol)
+	v := t.Own()
+	t.Made, t.Permuted, v.Born, v.RequiresGrad = nil, true, guard.True, st.UnknownRequiresGrad
+	v.History = []Link{{guard.True, &Node{Operation: &event.Operation{Moment: event.Moment{Clock: st.In.Tick()}}, Live: v.RequiresGrad, Lost: true}}}
+	return t
+}
+
+// Data returns an input from outside the model: a tensor, or a structure of them, without a graph.
+func (st *State) Data(perRank bool) *eval.Symbol {
+	symbol := st.In.Derived()
+	symbol.PerRank = perRank
+	st.Attach(symbol)
+	return symbol
+}
+
+// Activation returns the output of some earlier part of a network: a tensor with a graph, or a structure of them.
+func (st *State) Activation() eval.Value {
+	symbol := st.In.Derived()
+	t := st.Attach(symbol)
+	t.Own().RequiresGrad = guard.True
+	t.Own().History = []Link{{guard.True, &Node{Operation: st.NewOperation("input", ""), Live: guard.True}}}
+	return symbol
+}
+
+// Parameter is nn.Parameter(data, requires_grad).
+func (st *State) Parameter(call eval.Args) eval.Value {
+	symbol, t := st.NewTensor()
+	symbol.Class, t.Dtype = st.Class("torch.nn.Parameter"), optable.Floating
+	v := t.Own()
+	v.Leaf = &event.Leaf{Made: st.In.Here(), IsParameter: true, Assumed: call.Named("assumed") == true, Summary: call.Named("summary") == true, Sampled: site.InSample(st.In.Pass(), 0)}
+	st.In.Tick() // so that modules built before and after it can be told apart
+	st.SetRequiresGrad(v, guard.True, st.Flag(call.Get(1, "requires_grad"), guard.True))
+	return symbol
+}
+
+// LostResult is the result of something unknown, through which gradients flow where the guard holds.
+func (st *State) LostResult(name string, inputs []Operand, flows guard.Guard, sources ...eval.Value) eval.Value {
+	symbol := st.In.Derived(sources...)
+	symbol.NotNone = false
+	if flows != guard.True {
+		symbol.PerRank, symbol.Origin = false, nil
+	}
+	t := st.Attach(symbol)
+	t.Permuted = true
+	n := &Node{Operation: st.NewOperation(name, ""), Lost: flows != guard.True}
+	st.Connect(n, inputs, flows)
+	st.Produce(t.Own(), n, st.Guards.And(flows, st.RequiresGrad(inputs)))
+	return symbol
+}
+
+// PartOf gives a field or an item of a structure of tensors the structure's graph.
+func (st *State) PartOf(whole, part *eval.Symbol) *eval.Symbol {
+	if part.Facts == nil && part.Class == nil {
+		source := Of(whole)
+		t := st.Attach(part)
+		t.Made, t.Permuted, t.InBatch = source.Made, source.Permuted, source.InBatch
+		v := t.Own()
+		v.Born, v.History, v.RequiresGrad = source.Own().Born, nil, guard.False
+		for _, b := range source.Bases {
+			v.RequiresGrad = st.Guards.Or(v.RequiresGrad, st.Guards.And(b.Guard, b.RequiresGrad))
+			st.In.Spend(len(b.History) / 8)
+			for _, l := range b.History {
+				l.Guard = st.Guards.And(b.Guard, l.Guard)
+				v.History = append(v.History, l)
+			}
+		}
+	}
+	if Of(whole).InBatch {
+		part.NotNone, part.NotEmpty = true, true
+	}
+	return part
+}

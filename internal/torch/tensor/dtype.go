@@ -1,0 +1,44 @@
+package tensor
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/optable"
+)
+
+// DTypeOf tells the family of a dtype argument. Floating means float32, and Integer int64.
+func (st *State) DTypeOf(dtype eval.Value) optable.DType {
+	switch DTypeName(st.In.Plain(dtype)) {
+	case "float", "float32", "FloatTensor":
+		return optable.Floating
+	case "long", "int64", "LongTensor":
+		return optable.Integer
+	case "bool", "BoolTensor":
+		return optable.Boolean
+	}
+	return optable.Inherited
+}
+
+func DTypeName(dtype eval.Value) string {
+	switch dtype := dtype.(type) {
+	case *eval.Symbol:
+		if strings.HasPrefix(dtype.Path, "torch.") {
+			return dtype.Name
+		}
+	case *eval.Class:
+		return dtype.Name
+	}
+	return ""
+}
+
+// NotePlacement looks at the arguments of to() or cuda().
+func (st *State) NotePlacement(call eval.Args) {
+	values := call.Values()
+	st.UsesDevice = st.UsesDevice || len(values) == 0 || slices.ContainsFunc(values, func(argument eval.Value) bool {
+		return slices.ContainsFunc(st.In.Alternatives(argument), func(a eval.Guarded) bool {
+			return st.In.Concrete(a.Value) != "cpu" && DTypeName(a.Value) == "" && eval.ClassOf(a.Value) != eval.Builtin("bool")
+		})
+	})
+}

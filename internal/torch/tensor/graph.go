@@ -1,0 +1,125 @@
+package tensor
+
+import (
+	"iter"
+
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/site"
+)
+
+// Node is a node of the autograd graph.
+type Node struct {
+	*event.Operation
+	// Live is the condition under which PyTorch makes the node; Frees under which a second run of it fails.
+	Live, Frees guard.Guard
+	Edges       []Edge
+	Saved       []SavedTensor
+	// Runs lists the backwards that have run the node.
+	Runs []NodeRun
+
+	// LeafVariable is set for the node that ends in a leaf.
+	LeafVariable *Variable
+	// Lost says that what lies behind the node is not known.
+	Lost bool
+	// Reentrant is the backward of a custom autograd function that calls backward itself.
+	Reentrant *ReentrantBackward
+}
+
+type Edge struct {
+	Link
+	Via      *eval.Symbol
+	Variable *Variable
+	// Saved says that the user's backward reads the tensor.
+	Saved bool
+}
+
+type SavedTensor struct {
+	Guard guard.Guard
+	*Storage
+	Version  int
+	IsOutput bool
+}
+
+type NodeRun struct {
+	*event.Backward
+	Ran, Freed guard.Guard
+}
+
+// Connect adds edges from a node to the producers of its operands.
+func (st *State) Connect(n *Node, operands []Operand, flows guard.Guard) {
+	for _, o := range operands {
+		if o.RequiresGrad == guard.False {
+			continue
+		}
+		st.In.Spend(len(o.History) / 8)
+		for _, l := range o.History {
+			l.Guard = st.Guards.All(flows, o.Guard, l.Guard)
+			if l.LeafVariable != nil {
+				l.Guard, st.latestLeaf = st.Guards.And(l.Guard, o.RequiresGrad), l.LeafVariable.Leaf
+			}
+			if l.Guard = st.In.Simplify(l.Guard); l.Guard != guard.False {
+				if st.mayTrain(o.RequiresGrad) {
+					st.In.NoteProgress()
+				}
+				if n.Edges == nil {
+					n.Edges = make([]Edge, 0, 2)
+				}
+				n.Edges = append(n.Edges, Edge{Link: l, Via: o.Via, Variable: o.Variable})
+			}
+		}
+	}
+}
+
+// Produce makes a node the origin of a new variable, if an input requires grad and PyTorch is recording.
+func (st *State) Produce(v *Variable, n *Node, requires guard.Guard) {
+	if n.Live = st.In.Simplify(st.Guards.And(requires, st.GradEnabled)); n.Live != guard.False {
+		v.RequiresGrad, v.History = n.Live, []Link{{guard.True, n}}
+	}
+}
+
+// Op implements event.Node.
+func (n *Node) Op() *event.Operation { return n.Operation }
+
+// Next implements event.Node.
+func (n *Node) Next() iter.Seq[event.Edge] {
+	return func(yield func(event.Edge) bool) {
+		for _, e := range n.Edges {
+			if !yield(event.Edge{Guard: e.Guard, Node: e.Node}) {
+				return
+			}
+		}
+	}
+}
+
+// Accumulates implements event.Node.
+func (n *Node) Accumulates() *event.Leaf {
+	if n.LeafVariable == nil {
+		return nil
+	}
+	return n.LeafVariable.Leaf
+}
+
+// HidesLeaves implements event.Node.
+func (n *Node) HidesLeaves() bool { return n.Assumed || n.Lost && len(n.Edges) == 0 }
+
+// Producers lists the nodes, other than those of leaves, that have made the operands.
+func (st *State) Producers(operands []Operand) (found []event.Edge) {
+	for _, o := range operands {
+		for _, l := range o.History {
+			if g := st.Guards.All(o.Guard, l.Guard, l.Live); l.LeafVariable == nil && !l.Lost && g != guard.False {
+				found = append(found, event.Edge{Guard: g, Node: l.Node})
+			}
+		}
+	}
+	return found
+}
+
+// ReentrantBackward is the backward of a custom autograd function that runs a backward of its own.
+type ReentrantBackward struct {
+	Class   *eval.Class
+	Context eval.Value
+	Outputs int
+	Enabled *site.Site
+}

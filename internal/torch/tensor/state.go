@@ -1,0 +1,57 @@
+// Package tensor models tensors: their storages and version counters, their views, grad mode,
+// and the nodes that operations add to the autograd graph. Shapes and values are not tracked.
+package tensor
+
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/site"
+	"gradvet/internal/slab"
+	"gradvet/internal/torch/core"
+)
+
+// State is what PyTorch keeps for all tensors.
+type State struct {
+	*core.Context
+
+	// GradEnabled is grad mode.
+	GradEnabled, AutocastEnabled guard.Guard
+	// ShipsAutocast says that the shipped run uses autocast, whose copies hide faults that other users would meet.
+	ShipsAutocast bool
+	// SavingDisabled says that a checkpoint takes what operations save, and PyTorch checks no version.
+	SavingDisabled bool
+	// UnknownRequiresGrad stands for "what the analysis has lost track of requires grad".
+	UnknownRequiresGrad guard.Guard
+
+	// UsesDevice says that something was moved to a device that may be a GPU.
+	UsesDevice bool
+	// MixesTypes says that the program uses another precision than float32; MixesLayouts that it uses channels_last.
+	MixesTypes, MixesLayouts bool
+	// SeedsDiffer says that each rank draws random numbers of its own.
+	SeedsDiffer bool
+
+	// NoGradLeaf is the latest trainable leaf that an operation used with grad mode off, and NoGradClock says when.
+	NoGradLeaf  Base
+	NoGradClock int
+	// DataOf maps the result of .data to the tensor that it shows.
+	DataOf map[*eval.Symbol]*eval.Symbol
+	// ItemCache holds the results of item() since the latest write to any tensor.
+	ItemCache map[eval.Value]eval.Value
+	// OnRead, if set, is told of each use of a tensor.
+	OnRead func(Operand)
+
+	// noGradAt is where grad mode was last turned off.
+	noGradAt *site.Site
+	// latestLeaf is the leaf that an operation used last.
+	latestLeaf  *event.Leaf
+	operandSlab slab.Of[Operand]
+}
+
+// New returns the state at the start of a program.
+func New(context *core.Context) *State {
+	return &State{
+		Context: context, GradEnabled: guard.True, UnknownRequiresGrad: context.Unproven(),
+		DataOf: map[*eval.Symbol]*eval.Symbol{}, ItemCache: map[eval.Value]eval.Value{},
+	}
+}

@@ -1,0 +1,120 @@
+package tensor
+
+import (
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/site"
+	"gradvet/internal/torch/optable"
+)
+
+// Tensor is what is known of a symbol that is, or may be, a tensor.
+type Tensor struct {
+	// Bases has the tensor's own variable or, for a view, those that it shows.
+	// A view has no node of its own: it follows its base through in-place changes, as in PyTorch.
+	Bases  []Base
+	IsView bool
+	// IsCertain says that the value is a tensor, and not perhaps a number or a container of tensors.
+	IsCertain bool
+	Dtype     optable.DType
+	// Permuted says that the tensor may not be contiguous; Autocast that autocast made it.
+	Permuted, Autocast bool
+	// InBatch says that it is a data loader's batch, or a part of one.
+	InBatch bool
+	// IsMatrix says that it is a transposed matrix, which products use as it is.
+	IsMatrix bool
+	// IsSelf says that it comes from a conversion which most likely returns its input.
+	IsSelf bool
+	Made   *site.Site
+}
+
+type Base struct {
+	Guard guard.Guard
+	*Variable
+}
+
+// Variable is autograd's view of a tensor.
+type Variable struct {
+	Storages     []StorageRef
+	History      []Link
+	RequiresGrad guard.Guard
+	Symbol       *eval.Symbol
+	Born         guard.Guard
+
+	Leaf    *event.Leaf
+	HasGrad guard.Guard
+	Grad    eval.Value
+	// aliased says that the storage belongs to another variable.
+	aliased bool
+	// IsCheckpointInput says that a checkpoint made the leaf, in place of an input.
+	IsCheckpointInput bool
+	StateDictEntry    *StateDictEntry
+}
+
+type StorageRef struct {
+	Guard guard.Guard
+	*Storage
+}
+
+// Storage is the memory, and the version counter, that aliases share.
+type Storage struct {
+	// Writes are kept from the first time that a node saves the storage.
+	Writes  []guardedWrite
+	savedBy *Node
+	Owner   *Variable
+	Buffer  string
+}
+
+type guardedWrite struct {
+	Guard guard.Guard
+	*event.Write
+}
+
+type Link struct {
+	Guard guard.Guard
+	*Node
+}
+
+// StateDictEntry says which parameter a tensor of a state_dict, or an alias of one, shows.
+type StateDictEntry struct {
+	Taken *event.Moment
+	Leaf  *event.Leaf
+}
+
+func (t *Tensor) Own() *Variable { return t.Bases[0].Variable }
+
+func Of(v eval.Value) *Tensor {
+	if symbol, ok := v.(*eval.Symbol); ok {
+		t, _ := symbol.Facts.(*Tensor)
+		return t
+	}
+	return nil
+}
+
+func (t *Tensor) Inherit(from []Operand) {
+	for i, o := range from {
+		t.Permuted = t.Permuted || o.Permuted
+		if i == 0 {
+			t.Dtype, t.Autocast = o.Dtype, o.Autocast
+		} else if t.Autocast = t.Autocast && o.Autocast; t.Dtype != o.Dtype {
+			t.Dtype = optable.Inherited
+		}
+	}
+}
+
+func Describe(symbol *eval.Symbol, v *Variable) event.Tensor {
+	described := event.Tensor{Bound: symbol.Bound, Kept: symbol.Kept}
+	if t := Of(symbol); t != nil {
+		described.Made = t.Made
+	}
+	// A view is a passing glance at what the project holds.
+	if owner := v.Symbol; owner != symbol {
+		if described.Kept == nil {
+			described.Kept = owner.Kept
+		}
+		if owner.Bound != nil && (described.Bound == nil || owner.Bound.At.Depth <= described.Bound.At.Depth) {
+			described.Bound = owner.Bound
+		}
+	}
+	return described
+}

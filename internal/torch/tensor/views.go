@@ -1,0 +1,74 @@
+package tensor
+
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+)
+
+// View returns a tensor that shows the operands' memory and follows their graphs.
+func (st *State) View(of []Operand, source eval.Value) (*eval.Symbol, *Tensor) {
+	const maxBases = 12
+	if len(of) == 0 || len(of) > maxBases {
+		return st.DifferentiableCopy(of, source)
+	}
+	symbol := st.In.Derived(source)
+	t := &Tensor{IsView: true, Made: st.In.Here(), Bases: make([]Base, 0, len(of))}
+	symbol.Facts = t
+	t.Inherit(of)
+	st.Confirm(symbol, t)
+	if !st.In.Certain(st.GradEnabled) {
+		if !st.In.Possible(st.GradEnabled) {
+			st.makeAlias(symbol, t, of)
+			return symbol, t
+		}
+		t.Bases = append(t.Bases, Base{st.Guards.Not(st.GradEnabled), st.alias(symbol, of)})
+	}
+	for _, o := range of {
+		t.Bases = append(t.Bases, Base{st.Guards.And(o.Guard, st.In.Simplify(st.GradEnabled)), o.Variable})
+	}
+	return symbol, t
+}
+
+// alias returns a variable without a graph on the operands' memory.
+func (st *State) alias(symbol *eval.Symbol, of []Operand) *Variable {
+	v := &Variable{Symbol: symbol, Born: st.In.Path(), aliased: true}
+	for _, o := range of {
+		st.In.Spend(len(o.Storages) / 8)
+		for _, s := range o.Storages {
+			v.Storages = append(v.Storages, StorageRef{st.Guards.And(o.Guard, s.Guard), s.Storage})
+		}
+	}
+	return v
+}
+
+func (st *State) makeAlias(symbol *eval.Symbol, t *Tensor, of []Operand) {
+	t.Bases, t.IsView = []Base{{guard.True, st.alias(symbol, of)}}, false
+}
+
+// Detach is detach(): the same memory and version, without the graph.
+func (st *State) Detach(source eval.Value) *eval.Symbol {
+	of := st.Operands(source, true)
+	symbol, t := st.NewTensor(source)
+	t.Inherit(of)
+	st.makeAlias(symbol, t, of)
+	st.MarkCut(symbol, "detach", of)
+	ShareStateDictEntry(symbol, of)
+	return symbol
+}
+
+// DifferentiableCopy returns a copy through which gradients flow without anything being saved.
+func (st *State) DifferentiableCopy(of []Operand, source eval.Value) (*eval.Symbol, *Tensor) {
+	symbol, t := st.NewTensor(source)
+	t.Inherit(of)
+	n := &Node{Operation: st.NewOperation("copy", "")}
+	st.Connect(n, of, guard.True)
+	st.Produce(t.Own(), n, st.RequiresGrad(of))
+	return symbol, t
+}
+
+// ShareStateDictEntry records that a new tensor has the memory of its operand.
+func ShareStateDictEntry(alias *eval.Symbol, of []Operand) {
+	if len(of) == 1 {
+		Of(alias).Own().StateDictEntry = of[0].StateDictEntry
+	}
+}

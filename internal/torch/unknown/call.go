@@ -1,0 +1,88 @@
+package unknown
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/nn"
+	"gradvet/internal/torch/tensor"
+)
+
+// Call returns the result of an unknown callee, or nil if that has nothing to do with tensors.
+func (uc *Calls) Call(callee *eval.Symbol, call eval.Args) eval.Value {
+	values := call.Values()
+	given := uc.In.Tuple(values...)
+	uc.noteUnknownCall(callee, values)
+	if origin := installedPath(callee); origin != "" {
+		return uc.callInstalled(origin, callee, given)
+	}
+	if !uc.mentionsTensors(values) {
+		return nil
+	}
+	if callee.Skipped && callee.Name != "forward" {
+		return uc.tensors.LostResult(callee.Name, uc.tensors.Contents(given), uc.tensors.UnknownRequiresGrad, values...)
+	}
+	if parent := callee.Parent; parent != nil {
+		if module, ok := parent.Facts.(*nn.OpaqueModule); ok {
+			uc.modules.Submodule(module, callee)
+		}
+	}
+	module := uc.modules.Opaque(callee)
+	if module == nil {
+		return nil
+	}
+	inputs := uc.tensors.Contents(given)
+	weights := uc.tensors.Operands(module.Weights, false)
+	// A loss function gets its graph from its inputs: only the deepest call needs parameters to explain a backward.
+	fed := uc.Guards.Given(uc.tensors.RequiresGrad(inputs), uc.tensors.UnknownRequiresGrad, false) != guard.False
+	if fed && uc.Guards.Proven(module.Trains) == guard.False {
+		weights = nil
+	}
+	var others []tensor.Operand
+	for _, part := range module.Parameters()[1:] {
+		others = append(others, uc.tensors.Operands(part, false)...)
+	}
+	result := uc.modules.Summarize(weights, inputs, others, given)
+	for _, l := range tensor.Of(result).Own().History {
+		l.Assumed, l.Guessed = true, !module.IsModule && uc.Guards.Proven(module.Trains) == guard.False
+	}
+	return result
+}
+
+// mentionsTensors reports whether a call may have been given a tensor.
+func (uc *Calls) mentionsTensors(values []eval.Value) bool {
+	return slices.ContainsFunc(values, func(v eval.Value) bool {
+		return uc.tensors.KindOf(v) != tensor.NotTensor || eval.AsList(v) != nil || eval.AsDict(v) != nil
+	})
+}
+
+func installedPath(symbol *eval.Symbol) string {
+	for ; symbol != nil; symbol = symbol.Parent {
+		if symbol.Path != "" {
+			return symbol.Path
+		}
+	}
+	return ""
+}
+
+// callInstalled covers a library function that has no model.
+func (uc *Calls) callInstalled(path string, callee *eval.Symbol, given *eval.List) eval.Value {
+	library, _, _ := strings.Cut(path, ".")
+	switch library {
+	case "math", "time", "random":
+		number := uc.In.Derived(given)
+		number.PerRank = number.PerRank || library == "time"
+		if callee.Name != "choice" && callee.Name != "sample" && callee.Name != "choices" {
+			number.Class = eval.Builtin("float")
+		}
+		return number
+	case "numpy":
+		return uc.callNumpy(path, given)
+	}
+	if !slices.ContainsFunc(given.Values(), uc.tensors.HoldsTensor) {
+		return nil
+	}
+	return uc.tensors.LostResult(callee.Name, uc.tensors.Contents(given), uc.tensors.UnknownRequiresGrad, given.Values()...)
+}

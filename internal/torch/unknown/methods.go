@@ -1,0 +1,57 @@
+package unknown
+
+import (
+	"slices"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/nn"
+	"gradvet/internal/torch/tensor"
+)
+
+// Placements are the methods that tensors and modules share, and that leave an unknown as it is.
+var Placements = []string{"to", "cuda", "cpu", "float", "half", "double", "bfloat16", "type", "share_memory", "pin_memory"}
+
+// CallModuleMethod handles the methods of nn.Module on an unknown. It returns nil for any other.
+func (uc *Calls) CallModuleMethod(receiver *eval.Symbol, name string, call eval.Args) eval.Value {
+	_, isModule := receiver.Facts.(*nn.OpaqueModule)
+	switch name {
+	case "parameters", "named_parameters":
+		if uc.modules.Trainable(receiver) != nil {
+			return uc.modules.ListMembers(receiver, nn.Parameters, name == "named_parameters", guard.True)
+		}
+	case "train", "eval":
+		if len(call.Positional) > 1 || tensor.Of(receiver) != nil && uc.tensors.KindOf(call.At(0)) != tensor.NotTensor {
+			return nil
+		}
+		if module := uc.modules.Opaque(receiver); module != nil {
+			module.IsModule = true
+			return receiver
+		}
+	case "children", "named_children":
+		if len(call.Positional) == 0 {
+			return uc.In.NewList(eval.ListKind)
+		}
+	case "requires_grad_":
+		if isModule {
+			uc.modules.ModuleRequiresGrad(uc.In.Prepend(receiver, call))
+			return receiver
+		}
+	case "zero_grad":
+		if isModule {
+			return uc.optimizers.ZeroGrad(eval.Positional(uc.modules.ListMembers(receiver, nn.Parameters, false, guard.True)))
+		}
+	case "backward":
+		// An engine or an optimizer wrapper that is handed the loss.
+		loss := call.Get(0, "loss")
+		if uc.tensors.KindOf(loss) >= tensor.MayCarryGraph && (isModule || uc.tensors.KindOf(receiver) < tensor.MayCarryGraph) || uc.tensors.Matters(loss) {
+			return uc.engine.BackwardMethod(loss, eval.Args{Keywords: call.Keywords})
+		}
+	case "forward", "__call__":
+		return uc.Call(receiver, call)
+	}
+	if isModule && slices.Contains(Placements, name) {
+		return receiver
+	}
+	return nil
+}

@@ -1,0 +1,24 @@
+// Package unknown says what a call that cannot be followed gives, and what it may do to a model.
+package unknown
+
+import (
+	"gradvet/internal/torch/autograd"
+	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/nn"
+	"gradvet/internal/torch/optim"
+	"gradvet/internal/torch/tensor"
+)
+
+// Calls handles a program's calls of unknown code.
+type Calls struct {
+	*core.Context
+	tensors    *tensor.State
+	engine     *autograd.Engine
+	modules    *nn.State
+	optimizers *optim.State
+}
+
+// New returns the handler for a program.
+func New(tensors *tensor.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State) *Calls {
+	return &Calls{tensors.Context, tensors, engine, modules, optimizers}
+}
