@@ -66,8 +66,8 @@ func (in *Interp) binary(op syntax.Operator, left, right Value, inPlace bool) Va
 func (in *Interp) overloaded(op syntax.Operator, left, right Value, inPlace bool) Value {
 	try := func(object Value, prefix string, other Value) Value {
 		if instance, ok := object.(*Instance); ok {
-			if method := instance.Class.Method("__" + prefix + OperatorNames[op] + "__"); method != nil {
-				return in.Call(method, Positional(instance, other))
+			if name := "__" + prefix + OperatorNames[op] + "__"; instance.Class.Overrides(name) {
+				return in.callSpecial(instance, name, Positional(other), nil)
 			}
 		}
 		return nil

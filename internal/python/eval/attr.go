@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
 	"gradvet/internal/guard"
@@ -144,11 +145,10 @@ func (in *Interp) instanceAttr(instance *Instance, name string) Value {
 	if _, partial := plain.(*Choice); plain != nil && !partial {
 		return plain
 	}
-	fallback := instance.Class.find("__getattr__")
-	if fallback == nil {
+	if !instance.Class.Has("__getattr__") {
 		return plain
 	}
-	return in.OrElse(plain, func() Value { return in.Call(fallback, Positional(instance, name)) })
+	return in.OrElse(plain, func() Value { return in.callSpecial(instance, "__getattr__", Positional(name), nil) })
 }
 
 func (in *Interp) plainAttr(instance *Instance, name string) Value {
@@ -156,10 +156,10 @@ func (in *Interp) plainAttr(instance *Instance, name string) Value {
 	if _, partial := own.(*Choice); own != nil && !partial {
 		return own
 	}
-	inherited := instance.Class.find(name)
+	inherited := in.member(instance.Class.MRO, name)
 	switch {
 	case inherited != nil:
-		return in.OrElse(own, func() Value { return in.bindTo(in.Narrow(inherited), instance, instance.Class) })
+		return in.OrElse(own, func() Value { return in.bindPartial(inherited, instance, instance.Class) })
 	case name == "__class__":
 		return instance.Class
 	case name == "__dict__":
@@ -189,13 +189,21 @@ func (in *Interp) bindTo(attribute, self Value, class *Class) Value {
 			return in.Call(a.get, Positional(self))
 		}
 	case *Instance:
-		if self != nil && a.Class.Method("__get__") != nil {
+		if self != nil && a.Class.Overrides("__get__") {
 			return in.CallMethod(a, "__get__", Positional(self, class))
 		}
 	case *Choice:
 		return in.Map(a, func(attribute Value) Value { return in.bindTo(attribute, self, class) })
 	}
 	return attribute
+}
+
+// bindPartial is bindTo for an attribute that some paths may lack. The result lacks them too.
+func (in *Interp) bindPartial(attribute, self Value, class *Class) Value {
+	if _, partial := attribute.(*Choice); !partial {
+		return in.bindTo(attribute, self, class)
+	}
+	return in.Either(in.present(attribute), in.bindTo(attribute, self, class), nil)
 }
 
 func (in *Interp) method(self, function Value) *Method {
@@ -205,8 +213,8 @@ func (in *Interp) method(self, function Value) *Method {
 }
 
 func (in *Interp) classAttr(class *Class, name string) Value {
-	if found := class.find(name); found != nil {
-		return in.bindTo(in.Narrow(found), nil, class)
+	if found := in.member(class.MRO, name); found != nil {
+		return in.bindPartial(found, nil, class)
 	}
 	if class.Module != nil && class.Module.IsModel && !strings.HasPrefix(name, "__") {
 		return in.Library.External(class.Module.Name + "." + class.Name + "." + name)
@@ -242,12 +250,10 @@ func (in *Interp) superAttr(s *super, name string) Value {
 	} else if class = ClassOf(s.self); class == nil {
 		return nil
 	}
-	passed := false
-	for _, base := range class.MRO {
-		if found := base.Attrs.stored(name); passed && found != nil {
-			return in.bindTo(in.Narrow(found), self, class)
+	if at := slices.Index(class.MRO, s.after); at >= 0 {
+		if found := in.member(class.MRO[at+1:], name); found != nil {
+			return in.bindPartial(found, self, class)
 		}
-		passed = passed || base == s.after
 	}
 	if name == "__getattr__" {
 		return in.bindTo(objectClass.find("__getattribute__"), self, class)
@@ -276,8 +282,8 @@ func (in *Interp) functionAttr(function *Function, name string) Value {
 func (in *Interp) SetAttr(object Value, name string, value Value) {
 	switch object := object.(type) {
 	case *Instance:
-		if custom := object.Class.Method("__setattr__"); custom != nil {
-			in.Call(custom, Positional(object, name, value))
+		if object.Class.Overrides("__setattr__") {
+			in.callSpecial(object, "__setattr__", Positional(name, value), nil)
 		} else {
 			in.SetPlainAttr(object, name, value)
 		}
@@ -309,7 +315,7 @@ func (in *Interp) SetPlainAttr(instance *Instance, name string, value Value) {
 			return
 		}
 	case *Instance:
-		if declared.Class.Method("__set__") != nil {
+		if declared.Class.Overrides("__set__") {
 			in.CallMethod(declared, "__set__", Positional(instance, value))
 			return
 		}

@@ -131,10 +131,7 @@ func (in *Interp) Prepend(first Value, args Args) Args {
 }
 
 func (in *Interp) callInstance(instance *Instance, args Args) Value {
-	if method := instance.Class.find("__call__"); method != nil {
-		return in.Call(in.bindTo(in.Narrow(method), instance, instance.Class), args)
-	}
-	return in.Call(in.invent(instance, "__call__"), args)
+	return in.callSpecial(instance, "__call__", args, func() Value { return in.Call(in.invent(instance, "__call__"), args) })
 }
 
 // wrapInContext is a contextmanager's result used as a decorator.

@@ -100,7 +100,7 @@ func (in *Interp) makeClass(s *syntax.ClassDef) Value {
 	f.class, f.stmt, f.node = outer, s, s.Target
 	in.derive(class, header)
 	for _, e := range class.Attrs.entries {
-		if member, ok := e.value.(*Instance); ok && member.Class.Method("__set_name__") != nil {
+		if member, ok := e.value.(*Instance); ok && member.Class.Overrides("__set_name__") {
 			in.CallMethod(member, "__set_name__", Positional(class, e.key))
 		}
 	}
@@ -112,8 +112,11 @@ func (in *Interp) derive(class *Class, header Args) {
 	for _, base := range header.Positional {
 		if known, ok := in.Plain(base).(*Class); ok {
 			bases = append(bases, known)
-		} else if class.Open = true; ClassOf(base) == nil {
-			class.unknownBases = append(class.unknownBases, base.(*Symbol).Name)
+			continue
+		}
+		class.Open = true
+		if unknown, ok := base.(*Symbol); ok {
+			class.unknownBases = append(class.unknownBases, unknown.Name)
 		}
 	}
 	class.linearize(bases)
@@ -125,12 +128,7 @@ func (in *Interp) derive(class *Class, header Args) {
 	for _, base := range bases {
 		in.subclasses[base] = append(in.subclasses[base], class)
 	}
-	for _, base := range class.MRO[1:] {
-		if base.Attrs.stored("__init_subclass__") != nil {
-			in.Call(base.Method("__init_subclass__"), Args{Positional: []Value{class}, Keywords: header.Keywords})
-			break
-		}
-	}
+	in.callUnbound(in.member(class.MRO[1:], "__init_subclass__"), Args{Positional: []Value{class}, Keywords: header.Keywords})
 }
 
 // NewInstance makes an object without running its constructor.
@@ -152,18 +150,20 @@ func (in *Interp) instantiate(class *Class, args Args) Value {
 		return class.construct(in, args)
 	}
 	var object Value
-	if constructor := class.Method("__new__"); constructor != nil {
-		object = in.Call(constructor, in.Prepend(class, args))
+	if class.Overrides("__new__") {
+		object = in.callUnbound(in.member(class.MRO, "__new__"), in.Prepend(class, args))
 	} else {
 		object = in.NewInstance(class)
 	}
-	if instance, ok := object.(*Instance); ok && instance.Class.Is(class) {
-		in.Building++
-		in.constructing++
-		in.Call(in.bindTo(in.Narrow(instance.Class.find("__init__")), instance, instance.Class), args)
-		in.constructing--
-		in.Building--
-	}
+	in.Each(object, func(object Value) {
+		if instance, ok := object.(*Instance); ok && instance.Class.Is(class) {
+			in.Building++
+			in.constructing++
+			in.callSpecial(instance, "__init__", args, nil)
+			in.constructing--
+			in.Building--
+		}
+	})
 	return object
 }
 

@@ -39,10 +39,10 @@ func (in *Interp) Truth(value Value) guard.Guard {
 	case *Dict:
 		return in.Truth(in.keys(value))
 	case *Instance:
-		if value.Class.Method("__bool__") != nil {
+		if value.Class.Overrides("__bool__") {
 			return in.Truth(in.CallMethod(value, "__bool__", Args{}))
 		}
-		if value.storage != nil || value.Class.Method("__len__") != nil {
+		if value.storage != nil || value.Class.Overrides("__len__") {
 			length := in.Length(value)
 			if _, unknown := length.(*Symbol); !unknown {
 				return in.Truth(length)
@@ -166,7 +166,7 @@ func (in *Interp) equal(a, b Value) guard.Guard {
 	case *Symbol:
 		return in.symbolIs(a, b)
 	case *Instance:
-		if b != None && a.Class.Method("__eq__") != nil {
+		if b != None && a.Class.Overrides("__eq__") {
 			return in.Truth(in.CallMethod(a, "__eq__", Positional(b)))
 		}
 	case *List:
@@ -250,7 +250,7 @@ func (in *Interp) symbolicLess(a, b *Number) guard.Guard {
 }
 
 func (in *Interp) contains(container, item Value) guard.Guard {
-	if instance, ok := container.(*Instance); ok && instance.Class.Method("__contains__") != nil {
+	if instance := overriding(container, "__contains__"); instance != nil {
 		return in.Truth(in.CallMethod(instance, "__contains__", Positional(item)))
 	}
 	return in.storedContains(container, item)
@@ -298,5 +298,5 @@ func (in *Interp) listContains(list *List, item Value) guard.Guard {
 // isObject reports whether a value is compared by identity.
 func isObject(value Value) bool {
 	class := ClassOf(value)
-	return class != nil && class.Module != nil && class.Method("__eq__") == nil
+	return class != nil && class.Module != nil && !class.Overrides("__eq__")
 }

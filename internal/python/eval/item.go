@@ -26,8 +26,8 @@ func (in *Interp) Item(object, index Value) Value {
 			return in.Item(object, in.Narrow(index))
 		}))
 	case *Instance:
-		if method := o.Class.Method("__getitem__"); method != nil {
-			return in.Call(method, Positional(o, index))
+		if o.Class.Overrides("__getitem__") {
+			return in.defined(in.callSpecial(o, "__getitem__", Positional(index), nil))
 		}
 	case *Class:
 		return o // a generic alias
@@ -86,13 +86,11 @@ func (in *Interp) setItem(object, index, value Value) {
 		return
 	}
 	in.Each(object, func(object Value) {
-		if instance, ok := object.(*Instance); ok {
-			if method := instance.Class.Method("__setitem__"); method != nil {
-				in.Call(method, Positional(instance, index, value))
-				return
-			}
+		if instance := overriding(object, "__setitem__"); instance != nil {
+			in.callSpecial(instance, "__setitem__", Positional(index, value), nil)
+		} else {
+			in.storeItem(object, index, value)
 		}
-		in.storeItem(object, index, value)
 	})
 }
 
@@ -113,7 +111,7 @@ func (in *Interp) storeItem(object, index, value Value) {
 
 func (in *Interp) deleteItem(object, index Value) {
 	in.Each(object, func(object Value) {
-		if instance, ok := object.(*Instance); ok && instance.storage == nil && instance.Class.Method("__delitem__") != nil {
+		if instance := overriding(object, "__delitem__"); instance != nil && instance.storage == nil {
 			in.CallMethod(instance, "__delitem__", Positional(index))
 			return
 		}
@@ -140,7 +138,7 @@ func (in *Interp) deleteFromList(list *List, index Value) {
 // Length is len(value).
 func (in *Interp) Length(value Value) Value {
 	return in.defined(in.Map(value, func(value Value) Value {
-		if instance, ok := value.(*Instance); ok && instance.Class.Method("__len__") != nil {
+		if instance := overriding(value, "__len__"); instance != nil {
 			return in.CallMethod(instance, "__len__", Args{})
 		}
 		return in.storedLength(value)

@@ -82,6 +82,10 @@ func (in *Interp) iterateStream(stream *Stream, exactUpTo int64, visit func(Valu
 // source reduces an iterable to a *List, a *Stream or a *Generator.
 func (in *Interp) source(iterable Value) Value {
 	const maxCharacters = 16
+	if !in.descend() {
+		return in.sampleOfUnknowns(ListKind)
+	}
+	defer func() { in.nesting-- }()
 	switch value := in.Concrete(in.Narrow(iterable)).(type) {
 	case *List, *Stream, *Generator:
 		return value
@@ -117,8 +121,8 @@ func (in *Interp) nextOf(s *Symbol) Value {
 }
 
 func (in *Interp) instanceSource(instance *Instance) Value {
-	if method, ok := instance.Class.find("__iter__").(*Function); ok {
-		if result := in.Call(method, Positional(instance)); result != instance {
+	if instance.Class.Overrides("__iter__") {
+		if result := in.callSpecial(instance, "__iter__", Args{}, nil); result != instance {
 			return in.source(result)
 		}
 		return &Stream{Length: in.remember("len", instance, nil), Element: func(Value) Value {

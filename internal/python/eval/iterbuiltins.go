@@ -125,6 +125,7 @@ func (in *Interp) zip(args Args) Value {
 		sources[i], lists = list, append(lists, list)
 	}
 	row := func(index Value) *List {
+		in.Spend(len(sources))
 		tuple := in.Tuple()
 		tuple.Sampled = args.Open
 		for i, source := range sources {

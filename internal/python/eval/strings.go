@@ -25,8 +25,9 @@ func (in *Interp) text(value Value) (string, bool) {
 	case NoneType, bool, int64:
 		return Repr(value), true
 	case *Instance:
-		if value.Class.Method("__fspath__") != nil {
-			return in.text(in.Plain(in.CallMethod(value, "__fspath__", Args{})))
+		if value.Class.Overrides("__fspath__") {
+			path, known := in.Plain(in.CallMethod(value, "__fspath__", Args{})).(string)
+			return path, known
 		}
 	}
 	return "", false
@@ -37,7 +38,7 @@ func (in *Interp) str(value Value) Value {
 		return ""
 	}
 	return in.Map(value, func(value Value) Value {
-		if instance, ok := value.(*Instance); ok && instance.Class.Method("__fspath__") != nil {
+		if instance := overriding(value, "__fspath__"); instance != nil {
 			return in.CallMethod(instance, "__fspath__", Args{})
 		}
 		if class, ok := value.(*Class); ok && class.Module != nil && class.Module.IsModel {
