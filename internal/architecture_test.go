@@ -19,7 +19,7 @@ import (
 const rule = "analyzers/*"
 
 // belowTorch is what every part of the model of PyTorch may use.
-const belowTorch = "source syntax summary settings slab guard site event eval host"
+const belowTorch = "source syntax summary settings slab guard site event eval host precision"
 
 // mayImport lists, for each package, those of ours that it may use. internal/ and python/ are left off.
 var mayImport = map[string]string{
@@ -29,14 +29,15 @@ var mayImport = map[string]string{
 	"settings": "source syntax",
 	"finding":  "source",
 
-	"slab":    "",
-	"guard":   "source",
-	"site":    "source syntax",
-	"event":   "source guard site",
-	"eval":    "source syntax summary slab guard site",
-	"models":  "source syntax eval",
-	"host":    "source syntax settings guard site eval",
-	"project": "source syntax summary settings eval models",
+	"slab":      "",
+	"guard":     "source",
+	"site":      "source syntax",
+	"precision": "site",
+	"event":     "source guard site precision",
+	"eval":      "source syntax summary slab guard site precision",
+	"models":    "source syntax eval",
+	"host":      "source syntax settings guard site eval precision",
+	"project":   "source syntax summary settings eval models precision",
 
 	"torch/optable":     "",
 	"torch/core":        belowTorch,
@@ -51,10 +52,10 @@ var mayImport = map[string]string{
 	"torch/probe":       belowTorch + " torch/core torch/tensor torch/autograd torch/ops",
 	"torch":             belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim torch/unknown torch/ops torch/data torch/distributed torch/probe",
 
-	"analysis":  "source syntax finding guard site event",
+	"analysis":  "source syntax finding guard site event precision",
 	rule:        "source syntax summary finding guard site event analysis",
 	"analyzers": "analysis " + rule,
-	"engine":    "source syntax settings finding guard site event eval host torch torch/tensor project analysis",
+	"engine":    "source syntax settings finding guard site event eval host torch torch/tensor project analysis precision",
 
 	"config":   "source settings finding analysis",
 	"baseline": "source syntax finding",

@@ -30,7 +30,7 @@ func TestObstacles(t *testing.T) {
 		"torch.autograd.grad(loss, [weight])": "",
 		"unmodelled.loss().backward()":        "reached, but the loss comes from code that could not be followed",
 		"if False:\n    loss.backward()":      "not reached: no explored setting leads here",
-		endless + "loss.backward()":           "not reached: the step budget is spent",
+		endless + "loss.backward()":           "",
 		hidden:                                "not reached: no call of `train` could be followed",
 	} {
 		backwards := enginetest.Analyze(t, enginetest.Project(start+program)).Backwards

@@ -14,6 +14,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/host"
+	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/syntax"
@@ -69,11 +70,11 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 		}
 	}()
 
-	in := eval.New(ctx, reader, r.budget())
+	in := eval.New(ctx, reader, precision.Default(), r.budget())
 	if prepare == nil {
 		defer in.Guards.Release()
 	}
-	in.Guards.Limit(min(r.budget(), 180_000))
+
 	surroundings := host.New(in, host.Setup{
 		Script: r.file.Path, Config: r.config, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.distributed(r), Files: reader,
 		Crash: e.options.Crash.forHost(),

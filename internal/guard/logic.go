@@ -13,7 +13,7 @@ func (t *Table) cofactors(g Guard, level int32) (low, high Guard) {
 // And returns the conjunction. If that would take too long, the more complex operand is first replaced by a Vague atom.
 func (t *Table) And(a, b Guard) Guard {
 	for {
-		t.patience = t.operationLimit
+		t.allowance = t.operationLimit
 		if result := t.and(a, b); result != tooHard {
 			return result
 		}
@@ -21,14 +21,14 @@ func (t *Table) And(a, b Guard) Guard {
 			a, b = b, a
 		}
 		if t.nodes[a].ways <= 1 {
-			t.patience = workLimit
+			t.allowance = workLimit
 			return t.and(a, b)
 		}
 		a = t.blur(a)
 	}
 }
 
-// tooHard is what an operation returns when it runs out of patience.
+// tooHard is what an operation returns when it has spent its allowance.
 const tooHard Guard = -1
 
 // blur returns the atom that stands for a guard.
@@ -56,9 +56,9 @@ func (t *Table) and(a, b Guard) Guard {
 	}
 	level := max(t.nodes[a].level, t.nodes[b].level)
 	if t.spend(); level&changeLevel == 0 {
-		t.patience--
+		t.allowance--
 	}
-	if t.patience < 0 {
+	if t.allowance < 0 {
 		return tooHard
 	}
 	aLow, aHigh := t.cofactors(a, level)
@@ -68,7 +68,7 @@ func (t *Table) and(a, b Guard) Guard {
 		return tooHard
 	}
 	if level&changeLevel != 0 {
-		t.patience = t.operationLimit // each changed setting is a problem of its own
+		t.allowance = t.operationLimit // each changed setting is a problem of its own
 	}
 	high := t.and(aHigh, bHigh)
 	if high == tooHard {
@@ -180,11 +180,11 @@ func (t *Table) Compatible(a, b Guard) bool {
 	if assumed != True {
 		a = t.And(a, assumed)
 	}
-	t.patience = 4 * t.operationLimit
+	t.allowance = 4 * t.operationLimit
 	return t.meet(a, b)
 }
 
-// meet searches for one way to satisfy both guards. Out of patience, it says that there may be one.
+// meet searches for one way to satisfy both guards. Past its allowance, it says that there may be one.
 func (t *Table) meet(a, b Guard) bool {
 	if a > b {
 		a, b = b, a
@@ -201,12 +201,12 @@ func (t *Table) meet(a, b Guard) bool {
 	}
 	level := max(t.nodes[a].level, t.nodes[b].level)
 	if t.spend(); level&changeLevel == 0 {
-		t.patience--
+		t.allowance--
 	}
 	aLow, aHigh := t.cofactors(a, level)
 	bLow, bHigh := t.cofactors(b, level)
 	// The shipped settings are the likeliest to do.
-	result := t.patience < 0 || level&changeLevel != 0 && t.meet(t.Shipped(a), t.Shipped(b)) || t.meet(aHigh, bHigh) || t.meet(aLow, bLow)
+	result := t.allowance < 0 || level&changeLevel != 0 && t.meet(t.Shipped(a), t.Shipped(b)) || t.meet(aHigh, bHigh) || t.meet(aLow, bLow)
 	t.met[hash&(len(t.met)-1)] = conjunction{a, b, Of(result)}
 	return result
 }

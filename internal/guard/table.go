@@ -69,12 +69,12 @@ type Table struct {
 	assumed         Guard
 	proven          map[Guard]Guard
 	blurred         map[Guard]Guard
-	// patience is what the running operation may still spend.
-	patience, operationLimit int
-	shippedOnly              bool
-	limit                    int
-	opaques                  int
-	work                     int
+	// allowance is what the running operation may still spend.
+	allowance, operationLimit int
+	shippedOnly               bool
+	limit                     int
+	opaques                   int
+	work                      int
 }
 
 // released holds tables whose memory can be used again. A run would otherwise spend much of its time growing its own.
@@ -186,8 +186,8 @@ func (t *Table) spend() {
 // Guesses returns the most opaque tests that one way through g depends on.
 func (t *Table) Guesses(g Guard) int { return int(t.nodes[g].guesses) }
 
-// Strained reports whether a third of the table's budget is spent.
-func (t *Table) Strained() bool { return t.work > t.limit/3 }
+// Budget returns the limit of the table's work.
+func (t *Table) Budget() int { return t.limit }
 
 // Limit sets the budget for the table's work.
 func (t *Table) Limit(work int) { t.limit = work }

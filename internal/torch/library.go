@@ -1,9 +1,6 @@
 package torch
 
 import (
-	"slices"
-	"strings"
-
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/syntax"
@@ -96,14 +93,6 @@ func (w *World) Stores(stored, holder eval.Value, store site.Store) {
 	w.Tensors.NoteStored(stored, holder, store)
 }
 
-// RunsAhead implements eval.Observer. What is saved too early would seem to be changed by the writes in between.
-func (w *World) RunsAhead(body func()) {
-	outer := w.Tensors.SavingDisabled
-	w.Tensors.SavingDisabled = true
-	body()
-	w.Tensors.SavingDisabled = outer
-}
-
 // Converts implements eval.Observer.
 func (w *World) Converts(number *eval.Symbol, from eval.Value) {
 	w.Tensors.MarkCut(number, number.Class.Name, w.Tensors.KnownContents(from))
@@ -129,11 +118,4 @@ func (w *World) Show(symbol *eval.Symbol) string {
 		return " tensor, perhaps with a graph"
 	}
 	return " tensor with a graph"
-}
-
-// Trains implements eval.Library.
-func (w *World) Trains(code string) bool {
-	return slices.ContainsFunc([]string{"backward", "optimizer", "zero_grad", "Parallel", ".train(", ".fit("}, func(word string) bool {
-		return strings.Contains(code, word)
-	})
 }

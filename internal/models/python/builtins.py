@@ -4,11 +4,11 @@ import _host
 
 
 def map(function, *iterables):
-    return [function(*items) for items in zip(*iterables)]
+    return (function(*items) for items in zip(*iterables))
 
 
 def filter(function, iterable):
-    return [item for item in iterable if (item if function is None else function(item))]
+    return (item for item in iterable if (item if function is None else function(item)))
 
 
 def divmod(a, b):

@@ -93,7 +93,7 @@ func (in *Interp) listArithmetic(op syntax.Operator, list *List, other Value, in
 		in.extend(result, other)
 	case "*":
 		times, known := in.Concrete(other).(int64)
-		if !known || times > indexingLoop {
+		if !known || times > int64(in.Policy.Exact) {
 			times, result.Sampled = 2, true
 		}
 		once := result.items
@@ -183,7 +183,7 @@ func (in *Interp) extreme(op syntax.Operator, args Args) Value {
 		candidates = in.ToList(args.Positional[0])
 	}
 	live := in.Live(candidates)
-	if len(live) == 0 || len(live) > shortLoop || candidates.Sampled || args.Named("key") != nil {
+	if len(live) == 0 || len(live) > in.Policy.Short || candidates.Sampled || args.Named("key") != nil {
 		return in.Derived(args.Positional...)
 	}
 	best := live[0].Value

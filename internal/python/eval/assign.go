@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
@@ -15,16 +16,20 @@ func (in *Interp) execAssign(s *syntax.Assign) {
 	if s.Value == nil {
 		return
 	}
-	var value Value
-	if _, unpacks := s.Targets[0].(*syntax.Sequence); unpacks {
-		value = in.eval(s.Value)
-	} else {
-		value = in.evalIterable(s.Value)
-	}
-	in.trace(s, value)
+	value := in.eval(s.Value)
+	in.trace(s, in.explained(value, s.Value))
 	for _, target := range s.Targets {
 		in.assign(target, value, s.Value)
 	}
+}
+
+// explained gives an unknown without a cause the expression that made it as one.
+func (in *Interp) explained(value Value, from syntax.Expr) Value {
+	if s, unknown := value.(*Symbol); unknown && s.Loss == nil && s.Facts == nil && s.Path == "" && !in.frame.isLibrary {
+		in.frame.node = from
+		in.blame(s, precision.Undetermined, "")
+	}
+	return value
 }
 
 func (in *Interp) slotOwner(name *syntax.Name) *frame {

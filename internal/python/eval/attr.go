@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 )
 
 // Attr is object.name. It never returns nil.
@@ -48,7 +49,7 @@ func (in *Interp) attr(object Value, name string) Value {
 	}
 	missing := in.remember(".", object, name)
 	missing.NotNone = false
-	return missing
+	return in.blame(missing, precision.NeverSet, name)
 }
 
 // invent returns an unknown for an attribute that code which was not followed must have set.
@@ -57,10 +58,19 @@ func (in *Interp) invent(instance *Instance, name string) *Symbol {
 		if instance.invented == nil {
 			instance.invented = map[string]*Symbol{}
 		}
-		instance.invented[name] = in.Unknown()
+		instance.invented[name] = in.lacking(instance, name)
 		instance.invented[name].Name = name
 	}
 	return instance.invented[name]
+}
+
+// lacking returns an unknown for a missing attribute, with the cause for which the object is incomplete if there is one.
+func (in *Interp) lacking(instance *Instance, name string) *Symbol {
+	missing := in.Unknown()
+	if missing.Loss = instance.Class.Loss; instance.Attrs.identity != nil && instance.Attrs.identity.Loss != nil {
+		missing.Loss = instance.Attrs.identity.Loss
+	}
+	return in.blame(missing, precision.NeverSet, name)
 }
 
 // Incomplete reports whether the program has used attributes of the instance that the analysis does not know.
@@ -116,7 +126,7 @@ func (in *Interp) lookupAttr(object Value, name string) Value {
 			return object.Function
 		}
 		return in.lookupAttr(object.Function, name)
-	case *iterator:
+	case *iterator, *Generator:
 		if name == "next" || name == "__next__" {
 			return &Method{object, builtins["next"]}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/syntax"
 )
 
@@ -194,7 +195,7 @@ func (in *Interp) attrByUnknownName(object, name Value) Value {
 		}
 		in.invent(instance, "")
 	}
-	return in.remember("getattr", object, name)
+	return in.blame(in.remember("getattr", object, name), precision.UnknownName, "")
 }
 
 func (in *Interp) typeOf(args Args) Value {

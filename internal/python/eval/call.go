@@ -2,20 +2,15 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
 )
 
-const (
-	maxDepth = 120
-	// maxRecursion bounds the calls of one project function that are running at once.
-	maxRecursion = 10
-	// maxUndecidedRecursion bounds those among them that only an unknown test led to.
-	maxUndecidedRecursion = 2
-)
+// maxDepth keeps the calls within the stack.
+const maxDepth = 120
 
 func (in *Interp) makeFunction(definition *syntax.Function) *Function {
 	function := &Function{Syntax: definition, Module: in.frame.module, outer: in.frame, owner: in.frame.class}
@@ -42,10 +37,8 @@ func (f *Function) Default(index int) Value {
 	return f.defaults[index]
 }
 
-// IsGenerator reports whether the function yields. It parses the body only if that has the word.
-func (f *Function) IsGenerator() bool {
-	return strings.Contains(f.Body().Text(), "yield") && f.Syntax.Code().IsGenerator
-}
+// IsGenerator reports whether the function yields.
+func (f *Function) IsGenerator() bool { return f.Syntax.Code().IsGenerator }
 
 // Body returns the place of the function's body.
 func (f *Function) Body() source.Span { return f.Syntax.BodyRange.In(f.Module.Syntax.File) }
@@ -139,7 +132,7 @@ func (in *Interp) wrapInContext(manager *Generator, function Value) Value {
 	if !manager.isContext {
 		return nil
 	}
-	manager.consumed = true // each call then gets a copy
+
 	return &Native{Name: "inner", Method: true, Run: func(in *Interp, args Args) (result Value) {
 		in.With(manager, func(Value) { result = in.Call(function, args) })
 		return result
@@ -196,7 +189,7 @@ func (in *Interp) tooDeep(function *Function, args Args) bool {
 		}
 	}
 	// A walk over an unknown structure finds nothing new below its first level.
-	return running >= maxRecursion || undecided >= maxUndecidedRecursion ||
+	return running >= in.Policy.Recursion || undecided >= in.Policy.UndecidedRecursion ||
 		running > 0 && len(args.Positional) > 0 && !slices.ContainsFunc(args.Positional, isInformative)
 }
 
@@ -209,10 +202,15 @@ func isInformative(value Value) bool {
 }
 
 func (in *Interp) callFunction(function *Function, args Args) Value {
-	if !in.isWorthRunning(function, args) || in.tooDeep(function, args) || function.Syntax.Code().Damaged {
-		body := in.remember("body", function, nil)
-		body.Name, body.Skipped = function.Syntax.Name, true
-		return in.callOpaque(body, args)
+	switch {
+	case in.abandoning != nil && !function.Module.IsModel:
+		return nil
+	case !in.isWorthRunning(function, args):
+		return in.skip(function, args, precision.Abandoned)
+	case in.tooDeep(function, args):
+		return in.skip(function, args, precision.TooDeep)
+	case function.Syntax.Code().Damaged:
+		return in.skip(function, args, precision.Damaged)
 	}
 	f := in.newFrame(function)
 	if !f.isLibrary {
@@ -222,7 +220,14 @@ func (in *Interp) callFunction(function *Function, args Args) Value {
 	if function.Syntax.Code().IsGenerator {
 		return &Generator{frame: f}
 	}
-	result := in.runThriftily(f)
+	var result Value
+	if f.isLibrary {
+		result = in.runFrame(f)
+	} else if outcome, finished := in.runCall(f); finished {
+		result = outcome
+	} else {
+		result = in.skip(function, args, precision.Abandoned)
+	}
 	in.retire(f)
 	return result
 }

@@ -1,6 +1,9 @@
 package eval
 
-import "gradvet/internal/guard"
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/precision"
+)
 
 // Choice is a value that differs between paths. Its guards exclude each other;
 // where none holds there is no value. No alternative is itself a Choice.
@@ -11,9 +14,6 @@ type Guarded struct {
 	Guard guard.Guard
 	Value Value
 }
-
-// maxAlternatives bounds the work that one operation on a Choice can cause.
-const maxAlternatives = 10
 
 // chooser collects the alternatives of a Choice.
 type chooser struct {
@@ -79,19 +79,19 @@ func (c *chooser) total() Value {
 
 // tooWide reports whether a Choice costs more than it tells. Plain data that hangs on several opaque tests tells nothing.
 func (in *Interp) tooWide(alternatives []Guarded) bool {
-	if len(alternatives) <= 2 || len(alternatives) > maxAlternatives {
-		return len(alternatives) > maxAlternatives
+	if len(alternatives) > in.Policy.Alternatives {
+		return true
 	}
-	undecided := 0
+	undecided, guesses := 0, 0
 	for _, alternative := range alternatives {
 		if !isPlainData(alternative.Value) {
 			return false
 		}
-		if in.Guards.Mentions(alternative.Guard, guard.Opaque) {
-			undecided++
+		if count := in.Guards.Guesses(alternative.Guard); count > 0 {
+			undecided, guesses = undecided+1, max(guesses, count)
 		}
 	}
-	return undecided > 2
+	return undecided > in.Policy.DataAlternatives || undecided > 1 && (guesses > in.Policy.Guesses || in.inCheapMode())
 }
 
 func isPlainData(value Value) bool {
@@ -121,15 +121,15 @@ func (in *Interp) collapse(choice *Choice, scope guard.Guard) Value {
 			rest = in.Guards.Or(rest, alternative.Guard)
 		}
 	}
-	if len(shipped) > maxAlternatives/2 {
+	if len(shipped) > in.Policy.Alternatives/2 {
 		shipped, rest = in.objectsAmong(shipped, rest)
 	}
 	if len(shipped) == 0 || in.tooWide(shipped) {
-		unknown := in.Derived(choice)
+		unknown := in.blame(in.Derived(choice), precision.Widened, "")
 		unknown.NotNone = false
 		return unknown
 	}
-	return &Choice{append(shipped, Guarded{rest, in.Unknown()})}
+	return &Choice{append(shipped, Guarded{rest, in.Lost(precision.Widened, "")})}
 }
 
 // objectsAmong keeps a few instances, which tell the most, and adds the other alternatives' guards to rest.
@@ -188,7 +188,7 @@ func (in *Interp) Narrow(value Value) Value {
 	if !ok {
 		return value
 	}
-	var buffer [maxAlternatives + 1]Guarded
+	var buffer [12]Guarded
 	kept := buffer[:0]
 	for _, alternative := range choice.Alternatives {
 		if in.Possible(alternative.Guard) {

@@ -1,9 +1,11 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
 )
@@ -16,6 +18,8 @@ type Class struct {
 	MRO []*Class
 	// Open says that some base is unknown, so any attribute may exist.
 	Open bool
+	// Loss says why a base is unknown.
+	Loss *precision.Loss
 	// Module is nil for a builtin.
 	Module *Module
 	// Fields are the names that the body annotates.
@@ -78,7 +82,7 @@ func (c *Class) linearize(bases []*Class) {
 	var all []*Class
 	for _, base := range bases {
 		all = append(all, base.MRO...)
-		c.Open = c.Open || base.Open
+		c.Open, c.Loss = c.Open || base.Open, cmp.Or(c.Loss, base.Loss)
 	}
 	all = append(all, objectClass)
 	c.MRO = []*Class{c}
@@ -117,6 +121,9 @@ func (in *Interp) derive(class *Class, header Args) {
 		class.Open = true
 		if unknown, ok := base.(*Symbol); ok {
 			class.unknownBases = append(class.unknownBases, unknown.Name)
+			if class.Loss = cmp.Or(class.Loss, unknown.Loss); class.Loss == nil && unknown.Path != "" {
+				class.Loss = in.Lost(precision.Unmodelled, unknown.Path).Loss
+			}
 		}
 	}
 	class.linearize(bases)

@@ -88,7 +88,7 @@ func listMethods() map[string]nativeFunc {
 		},
 		// __limit__ is how the model of deque sets maxlen.
 		"__limit__": func(in *Interp, list *List, args Args) Value {
-			if limit, ok := in.Plain(args.At(0)).(int64); ok && limit <= indexingLoop {
+			if limit, ok := in.Plain(args.At(0)).(int64); ok && limit <= int64(in.Policy.Exact) {
 				list.limit = int(limit)
 			}
 			return None

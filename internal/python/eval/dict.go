@@ -80,7 +80,7 @@ func (d *Dict) spelled(key any) Value {
 func (in *Interp) Put(d *Dict, key, value Value) {
 	hash := in.keyOf(key)
 	if at := d.find(hash); at >= 0 {
-		d.entries[at].value = in.overwrite(d.born, d.entries[at].value, value)
+		in.setEntry(d, at, value)
 		return
 	}
 	if value == nil || len(d.entries) >= maxItems {
@@ -88,13 +88,19 @@ func (in *Interp) Put(d *Dict, key, value Value) {
 		return
 	}
 	d.symbolic = d.symbolic || isSymbolicKey(hash)
-	d.add(entry{hash, in.overwrite(d.born, nil, value)})
+	d.add(entry{hash, nil})
+	in.setEntry(d, len(d.entries)-1, value)
 	if _, isName := hash.(string); !isName && in.Concrete(key) != hash {
 		if d.spellings == nil {
 			d.spellings = map[any]Value{}
 		}
 		d.spellings[hash] = in.Concrete(key)
 	}
+}
+
+func (in *Interp) setEntry(d *Dict, at int, value Value) {
+	in.journal.noteEntry(d, at, d.entries[at].value)
+	d.entries[at].value = in.overwrite(d.born, d.entries[at].value, value)
 }
 
 // Get returns the value for a name, or nil.
@@ -229,7 +235,7 @@ func AsList(value Value) *List {
 
 func (in *Interp) clearDict(d *Dict) {
 	for i := range d.entries {
-		d.entries[i].value = in.overwrite(d.born, d.entries[i].value, nil)
+		in.setEntry(d, i, nil)
 	}
 }
 

@@ -146,7 +146,7 @@ func (in *Interp) test(e syntax.Expr) guard.Guard {
 
 // bounded replaces a condition that hangs on many opaque tests by a single one. No finding could rest on it.
 func (in *Interp) bounded(condition guard.Guard) guard.Guard {
-	const maxGuesses = 4
+	maxGuesses := in.Policy.Guesses
 	if in.Guards.Guesses(condition) > maxGuesses {
 		condition = in.Simplify(condition)
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"gradvet/internal/guard"
@@ -181,8 +182,11 @@ func (in *Interp) execTry(s *syntax.Try) {
 		after = in.Guards.Or(after, in.path)
 	}
 	if len(s.Finally) > 0 {
-		in.path = entry
+		// A call that is being abandoned still puts back what it changed.
+		abandoning := in.abandoning
+		in.path, in.abandoning = entry, nil
 		in.block(s.Finally)
+		in.abandoning = cmp.Or(abandoning, in.abandoning)
 		after = in.Guards.And(after, in.path)
 	}
 	in.path = after

@@ -1,10 +1,10 @@
 package eval
 
 import (
+	"slices"
+
 	"gradvet/internal/guard"
 	"gradvet/internal/python/syntax"
-	"slices"
-	"strings"
 )
 
 func (in *Interp) block(statements []syntax.Stmt) {
@@ -12,7 +12,7 @@ func (in *Interp) block(statements []syntax.Stmt) {
 		if in.Guards.ShippedOnly() && in.Guards.Shipped(in.path) == guard.False {
 			in.path = guard.False
 		}
-		if in.path == guard.False {
+		if in.path == guard.False || in.abandoning != nil && !in.frame.isLibrary {
 			return
 		}
 		in.exec(statement)
@@ -20,11 +20,8 @@ func (in *Interp) block(statements []syntax.Stmt) {
 }
 
 func (in *Interp) exec(statement syntax.Stmt) {
-	if in.Spend(1); !in.Guards.ShippedOnly() && (in.Guards.Strained() || in.steps > in.budget/2) {
-		in.Guards.KeepShipped()
-		if in.OnShippedOnly != nil {
-			in.OnShippedOnly()
-		}
+	if in.Spend(1); in.effort() >= in.nextReview {
+		in.review()
 	}
 	f := in.frame
 	if f.function == nil && f.class == nil && f.module.defers && in.postpone(statement) {
@@ -58,7 +55,7 @@ func (in *Interp) exec(statement syntax.Stmt) {
 		in.execRaise(s)
 	case *syntax.Assert:
 		// Only a plain test can rule out a setting.
-		if !strings.Contains(s.Test.Extent().In(f.module.Syntax.File).Text(), "(") {
+		if !hasCall(s.Test) {
 			in.require(in.test(s.Test))
 		}
 	case *syntax.Break:
@@ -115,7 +112,7 @@ func (in *Interp) execIf(s *syntax.If) {
 func (in *Interp) execReturn(s *syntax.Return) {
 	value := None
 	if s.Value != nil {
-		value = in.eval(s.Value)
+		value = in.explained(in.eval(s.Value), s.Value)
 	}
 	in.trace(s, value)
 	f := in.frame
@@ -148,4 +145,13 @@ func returns(arm []syntax.Stmt) bool {
 		_, isReturn := statement.(*syntax.Return)
 		return isReturn
 	})
+}
+
+func hasCall(e syntax.Expr) (found bool) {
+	syntax.Inspect(e, func(node syntax.Node) bool {
+		_, isCall := node.(*syntax.Call)
+		found = found || isCall
+		return !found
+	})
+	return found
 }

@@ -27,10 +27,20 @@ type frame struct {
 	node   syntax.Node
 	here   *site.Site
 
-	results  []Guarded
-	returned guard.Guard
-	loop     *loopExits
-	consume  func(Value)
+	// began is the cost of the run when the call started, plus that of the calls in it that were abandoned.
+	began cost
+	// beganAt is the number of steps at that time.
+	beganAt int
+	// abandonable says that the frame is a plain call of a function of the project.
+	abandonable bool
+	results     []Guarded
+	returned    guard.Guard
+	loop        *loopExits
+	// consume is called by a generator's yield; pulled is its coroutine, if it runs as one.
+	consume func(Value)
+	pulled  *coroutine
+	// sharesSlots says that the frame is that of a generator expression.
+	sharesSlots bool
 }
 
 // newFrame prepares a call from the current frame.
@@ -45,7 +55,7 @@ func (in *Interp) newFrame(function *Function) *frame {
 	clear(slots)
 	*f = frame{
 		birth: in.now(), function: function, module: function.Module, isLibrary: function.Module.IsModel,
-		slots: slots, results: f.results[:0], caller: in.Here(), below: in.frame, depth: in.frame.depth + 1,
+		began: in.cost(), beganAt: in.steps, slots: slots, results: f.results[:0], caller: in.Here(), below: in.frame, depth: in.frame.depth + 1,
 	}
 	return f
 }

@@ -1,18 +1,24 @@
 package eval
 
 import (
+	"slices"
+
 	"gradvet/internal/guard"
 	"gradvet/internal/python/syntax"
 )
 
-// Generator is a call of a generator function. It runs when it is consumed, and
-// each yield calls the consumer, so that their effects interleave as in Python.
+// Generator is a call of a generator function, or a generator expression.
+//
+// A loop or a with statement drives it: each yield calls the consumer, on exactly the paths that yield.
+// Any other consumer pulls from it, for which it runs as a coroutine and pauses; see iterator.go.
 type Generator struct {
 	frame *frame
+	// body is nil for a function.
+	body func()
 	// isContext says that contextlib.contextmanager wrapped the function.
 	isContext bool
-	consumed  bool
-	iterator  *iterator
+	// iterator is set once something has pulled from it.
+	iterator *iterator
 }
 
 // MarkContext turns a generator into a context manager, as contextlib.contextmanager does.
@@ -22,32 +28,56 @@ func MarkContext(value Value) {
 	}
 }
 
-func (in *Interp) drive(g *Generator, consume func(Value)) {
-	if g.consumed {
-		// It may have been consumed on another path only.
-		copied := *g.frame
-		copied.slots, copied.returned, copied.results = append([]Value(nil), g.frame.slots...), guard.False, nil
-		g = &Generator{frame: &copied}
+// generatorExpression evaluates only the first iterable, as Python does. The rest shares the variables of the running frame.
+func (in *Interp) generatorExpression(e *syntax.Comprehension) *Generator {
+	iterable := in.eval(e.Clauses[0].Iterable)
+	in.frame.enclosing = true
+	f := *in.frame
+	f.results, f.returned, f.loop, f.abandonable, f.pulled, f.sharesSlots = nil, guard.False, nil, false, nil, true
+	return &Generator{frame: &f, body: func() {
+		in.clauses(e, 0, iterable, func() { in.frame.consume(in.eval(e.Value)) })
+	}}
+}
+
+// drive runs a generator from its start, and calls consume at each yield. The generator's own frame stays as it was,
+// since other paths may yet run it.
+func (in *Interp) drive(g *Generator, pulled *coroutine, consume func(Value)) {
+	consumer, f := in.frame, *g.frame
+	if !f.sharesSlots {
+		f.slots, f.results = slices.Clone(f.slots), nil
 	}
-	g.consumed = true
-	consumer := in.frame
-	g.frame.consume = func(value Value) {
-		producer := in.frame
+	f.below, f.depth, f.pulled = consumer, consumer.depth+1, pulled
+	f.began, f.beganAt = in.cost(), in.steps
+	f.consume = func(value Value) {
 		in.frame = consumer
 		consume(value)
-		in.frame = producer
+		in.frame = &f
 	}
-	g.frame.below, g.frame.depth = consumer, consumer.depth+1
-	if g.frame.depth < maxDepth {
-		in.runFrame(g.frame)
+	switch {
+	case f.depth >= maxDepth:
+	case g.body == nil:
+		in.runFrame(&f)
+	default:
+		in.frame = &f
+		g.body()
+		in.frame = consumer
 	}
+}
+
+// generatorSource returns what is left of a generator for a loop.
+func (in *Interp) generatorSource(g *Generator) Value {
+	if g.iterator != nil {
+		return in.remainder(g.iterator)
+	}
+	return g
 }
 
 func (in *Interp) iterateGenerator(g *Generator, visit func(Value)) {
 	run := in.beginLoop(false)
 	defer run.end()
-	in.drive(g, func(value Value) {
-		if run.index >= roundsPerList/2 && (run.trained || run.nested) {
+	entry, raised := in.path, in.raised
+	in.drive(g, nil, func(value Value) {
+		if run.index >= in.Policy.CyclesPerList/2 && (run.cycles || run.nests) {
 			return
 		}
 		producerPass, producerBegan := in.pass, in.passBegan
@@ -57,6 +87,7 @@ func (in *Interp) iterateGenerator(g *Generator, visit func(Value)) {
 		run.pass(func() { visit(value) })
 		in.pass, in.passBegan = producerPass, producerBegan
 	})
+	in.resume(entry, raised)
 }
 
 func (in *Interp) evalYield(e *syntax.Yield) Value {
@@ -73,94 +104,4 @@ func (in *Interp) evalYield(e *syntax.Yield) Value {
 		consume(value)
 	}
 	return None
-}
-
-func (in *Interp) execWith(s *syntax.With) {
-	manager := in.eval(s.Context)
-	in.frame.node, in.entering = s.Context, nil
-	in.With(manager, func(entered Value) {
-		if s.Target != nil {
-			in.assign(s.Target, entered, nil)
-		}
-		in.withBody(s.Body)
-	})
-}
-
-// EnterLater is ExitStack.enter_context for a generator, which cannot be left halfway. It reports whether the manager
-// is one. The rest of the with statement, from its next statement on, then runs inside it.
-func (in *Interp) EnterLater(manager Value) bool {
-	_, isGenerator := manager.(*Generator)
-	if isGenerator {
-		in.entering = append(in.entering, Guarded{in.path, manager})
-	}
-	return isGenerator
-}
-
-func (in *Interp) withBody(body []syntax.Stmt) {
-	for ; len(body) > 0 && len(in.entering) == 0; body = body[1:] {
-		in.block(body[:1])
-	}
-	if len(in.entering) > 0 && in.descend() {
-		next := in.entering[0]
-		in.entering = in.entering[1:]
-		in.With(in.Either(next.Guard, next.Value, None), func(Value) { in.withBody(body) })
-		in.nesting--
-	}
-}
-
-// With runs body inside a context manager. Managers of different paths nest, so that the body still runs once.
-func (in *Interp) With(manager Value, body func(entered Value)) {
-	f, node := in.frame, in.frame.node
-	after := guard.False
-	var enter func(managers []Guarded, entered Value)
-	enter = func(managers []Guarded, entered Value) {
-		entry := in.path
-		if len(managers) == 0 {
-			body(in.defined(entered))
-			after, f.node = in.Guards.Or(after, in.path), node
-			return
-		}
-		// The other managers' paths go along with the first that gets inside.
-		others := in.Guards.Unless(entry, managers[0].Guard)
-		in.path = in.Guards.And(entry, managers[0].Guard)
-		in.enterContext(managers[0].Value, func(value Value) {
-			inside := in.path
-			in.path, others = in.Guards.Or(inside, others), guard.False
-			enter(managers[1:], in.Either(managers[0].Guard, value, entered))
-			in.path = inside // leaving early still runs the exit
-		})
-		if others != guard.False {
-			in.path = others
-			enter(managers[1:], entered)
-		}
-	}
-	enter(in.Alternatives(manager), nil)
-	in.path = after
-}
-
-func (in *Interp) enterContext(manager Value, inside func(entered Value)) {
-	switch manager := manager.(type) {
-	case *Generator:
-		in.enterGenerator(manager, inside)
-	case *Instance:
-		inside(in.CallMethod(manager, "__enter__", Args{}))
-		in.CallMethod(manager, "__exit__", Positional(None, None, None))
-	default:
-		inside(manager)
-	}
-}
-
-// enterGenerator runs the block at the yield. Where paths yield at different places, it runs at each.
-func (in *Interp) enterGenerator(g *Generator, inside func(entered Value)) {
-	entry, yielded := in.path, guard.False
-	in.drive(g, func(value Value) {
-		if in.Possible(in.Guards.Not(yielded)) {
-			yielded = in.Guards.Or(yielded, in.path)
-			inside(value)
-		}
-	})
-	if rest := in.Guards.Unless(entry, yielded); in.Guards.Possible(rest) {
-		in.path = rest
-		inside(in.Unknown())
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/syntax"
 )
 
@@ -23,6 +24,8 @@ type Loader interface {
 	Mentions(path, text string) bool
 	// TrainingMethod finds the one method of a name that calls backward; the file is empty if there is none.
 	TrainingMethod(name, caller string) (file, class string)
+	// LeadsToGoal reports whether a function may be on the way to what the run is for. Its calls are never abandoned.
+	LeadsToGoal(function *syntax.Function) bool
 	// Definers lists the files that may register something under a name.
 	Definers(name string) []string
 }
@@ -98,7 +101,11 @@ func (in *Interp) runTopLevel(module *Module, statements []syntax.Stmt) {
 		birth: birth{guard: guard.True}, module: module, isLibrary: module.IsModel,
 		slots: make([]Value, module.Syntax.Slots), depth: outer.depth + 1,
 	}
+	// A module runs once, so it is never left half done, and its writes are never undone.
+	abandoning, since := in.abandoning, in.journal.since
+	in.abandoning, in.journal.since = nil, 0
 	in.block(statements)
+	in.abandoning, in.journal.since = abandoning, since
 	in.frame, in.path, in.pass, in.tries, in.Building = outer, entry, pass, tries, building
 }
 
@@ -184,7 +191,7 @@ func (in *Interp) importModule(name, full string, level int, forProject bool) Va
 		at, found = in.loader.Child(packageDir(at), parts[0])
 	}
 	if !found {
-		return in.remember("module", in.importer(), name)
+		return in.blame(in.remember("module", in.importer(), name), precision.Unimported, name)
 	}
 	return in.ProjectModule(at)
 }

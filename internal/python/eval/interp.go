@@ -8,6 +8,7 @@ import (
 	"errors"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/slab"
@@ -40,8 +41,7 @@ type Library interface {
 	DeepCopy(original Value) Value
 	// StandIn chooses a known base for a class whose real one is unknown.
 	StandIn(class *Class) *Class
-	// Trains reports whether code, by its text, is on the way to a backward.
-	Trains(code string) bool
+
 	// Matters reports whether dropping a value can bear on a finding.
 	Matters(value Value) bool
 	// Show words what is known of a symbol, for a trace.
@@ -61,6 +61,7 @@ type Watch struct {
 type Interp struct {
 	Guards  *guard.Table
 	Library Library
+	Policy  *precision.Policy
 	Watch   *Watch
 	// Trace, if set, is told of the value of each simple statement and each test in the project.
 	Trace func(at source.Span, value Value)
@@ -68,6 +69,8 @@ type Interp struct {
 	OnShippedOnly func()
 	// Entered holds the project's functions that ran.
 	Entered map[*syntax.Function]bool
+	// Unfollowed holds the first unknown call at each place.
+	Unfollowed map[syntax.Node]*UnfollowedCall
 	// Assumptions words the links that were guessed.
 	Assumptions []string
 	// Building is positive in constructors and the like, where a loop's index shapes a
@@ -85,20 +88,12 @@ type Interp struct {
 	// passBegan is the clock's reading at the start of the current pass.
 	passBegan int
 
-	steps, budget       int
-	rounds              int // see CountRound
-	constructing        int
-	nesting             int
-	progressAt, updates int
-	roundsInLoops       int
-	// errandWork is the work on guards at the start of the current errand.
-	errandWork int
-	onTheWay   map[*syntax.Function]bool
-	// remainders counts the tests of a loop's schedule.
-	remainders int
-	// wasteful counts, for each function, the calls that cost much and showed nothing.
-	wasteful     map[*syntax.Function]int
-	sampledFully map[syntax.Node]bool
+	constructing, nesting int
+	meter
+	sampler
+	journal journal
+	// paused lists the generators that wait at a yield.
+	paused []*coroutine
 
 	modules    map[string]*Module
 	externals  map[[2]string]Value
@@ -119,6 +114,7 @@ type Interp struct {
 	slabs      struct {
 		symbols slab.Of[Symbol]
 		sites   slab.Of[site.Site]
+		losses  slab.Of[precision.Loss]
 		methods slab.Of[Method]
 		values  slab.Of[Value]
 		guarded slab.Of[Guarded]
@@ -126,24 +122,26 @@ type Interp struct {
 }
 
 // New prepares a run of at most budget steps.
-func New(ctx context.Context, loader Loader, budget int) *Interp {
+func New(ctx context.Context, loader Loader, policy *precision.Policy, budget int) *Interp {
+	guards := guard.NewTable()
+	guards.Limit(min(budget, policy.GuardWork))
 	return &Interp{
-		Guards:       guard.NewTable(),
-		Entered:      map[*syntax.Function]bool{},
-		ctx:          ctx,
-		loader:       loader,
-		path:         guard.True,
-		frame:        &frame{birth: birth{guard: guard.True}, isLibrary: true},
-		budget:       budget,
-		modules:      map[string]*Module{},
-		externals:    map[[2]string]Value{},
-		subclasses:   map[*Class][]*Class{},
-		tests:        map[testKey]guard.Guard{},
-		memos:        map[testKey]Value{},
-		thresholds:   map[Value][]threshold{},
-		onTheWay:     map[*syntax.Function]bool{},
-		wasteful:     map[*syntax.Function]int{},
-		sampledFully: map[syntax.Node]bool{},
+		Guards:     guards,
+		Policy:     policy,
+		Unfollowed: map[syntax.Node]*UnfollowedCall{},
+		Entered:    map[*syntax.Function]bool{},
+		ctx:        ctx,
+		loader:     loader,
+		path:       guard.True,
+		frame:      &frame{birth: birth{guard: guard.True}, isLibrary: true},
+		meter:      meter{budget: budget, idleCalls: map[*syntax.Function]int{}},
+		modules:    map[string]*Module{},
+		externals:  map[[2]string]Value{},
+		subclasses: map[*Class][]*Class{},
+		tests:      map[testKey]guard.Guard{},
+		memos:      map[testKey]Value{},
+		thresholds: map[Value][]threshold{},
+		sampler:    sampler{sampledFully: map[syntax.Node]bool{}},
 	}
 }
 
@@ -151,6 +149,7 @@ type abort struct{ error }
 
 // Run calls body, and returns why it was cut short, if it was.
 func (in *Interp) Run(body func()) (err error) {
+	defer in.closeGenerators()
 	defer func() {
 		switch cause := recover(); cause := cause.(type) {
 		case nil:
@@ -166,25 +165,6 @@ func (in *Interp) Run(body func()) (err error) {
 	body()
 	return nil
 }
-
-// Spend charges work to the run's budget, and ends the run when none is left.
-func (in *Interp) Spend(steps int) {
-	const cancelCheck = 1 << 11
-	before := in.steps
-	in.steps += steps
-	if before/cancelCheck == in.steps/cancelCheck {
-		return
-	}
-	if in.steps > in.budget {
-		panic(abort{ErrBudget})
-	}
-	if err := in.ctx.Err(); err != nil {
-		panic(abort{err})
-	}
-}
-
-// Steps returns the work done so far.
-func (in *Interp) Steps() int { return in.steps }
 
 // Tick returns a number that is larger than any returned before.
 func (in *Interp) Tick() int {

@@ -1,6 +1,9 @@
 package eval
 
-import "gradvet/internal/guard"
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/precision"
+)
 
 // Item is object[index]. It never returns nil.
 func (in *Interp) Item(object, index Value) Value {
@@ -78,7 +81,12 @@ func (in *Interp) dictItem(object Value, d *Dict, key Value) Value {
 	if in.Catches("KeyError") {
 		in.Branch(in.present(found), nil, func() { in.Throw("KeyError") })
 	}
-	return in.Narrow(found)
+	if found = in.Narrow(found); found == nil {
+		missing := in.Derived(key)
+		missing.NotNone = false
+		return in.blame(missing, precision.MissingKey, Repr(in.Concrete(key)))
+	}
+	return found
 }
 
 func (in *Interp) setItem(object, index, value Value) {

@@ -13,14 +13,16 @@ type Stream struct {
 }
 
 // Iterate calls visit for the elements of an iterable, each under its guard.
-func (in *Interp) Iterate(iterable Value, visit func(Value)) { in.iterate(iterable, shortLoop, visit) }
+func (in *Interp) Iterate(iterable Value, visit func(Value)) {
+	in.iterate(iterable, func() loopUse { return loopUse{} }, visit)
+}
 
-func (in *Interp) iterate(iterable Value, exactUpTo int64, visit func(Value)) {
+func (in *Interp) iterate(iterable Value, use func() loopUse, visit func(Value)) {
 	switch source := in.source(iterable).(type) {
 	case *Generator:
 		in.iterateGenerator(source, visit)
 	case *Stream:
-		in.iterateStream(source, exactUpTo, visit)
+		in.iterateStream(source, use, visit)
 	case *List:
 		in.iterateList(source, visit)
 	}
@@ -31,16 +33,16 @@ func (in *Interp) iterateList(list *List, visit func(Value)) {
 	defer run.end()
 	items := in.Live(list)
 	for i := 0; i < len(items) && in.path != guard.False; i++ {
-		if i < len(items)-1 && run.hasShownAll(items[i].Value) {
+		if i < len(items)-1 && run.skipsToLastItem(items[i].Value) {
 			run.loop.Sampled, i = true, len(items)-1
 		}
 		run.pass(func() { in.Under(items[i].Guard, func() { visit(in.defined(items[i].Value)) }) })
 	}
 }
 
-func (in *Interp) iterateStream(stream *Stream, exactUpTo int64, visit func(Value)) {
+func (in *Interp) iterateStream(stream *Stream, use func() loopUse, visit func(Value)) {
 	length, known := stream.Length.(int64)
-	run := in.beginLoop(!known || length > exactUpTo)
+	run := in.beginLoop(!known || length > int64(in.Policy.Exact))
 	run.loop.Counted = true
 	defer run.end()
 	take := func(index Value) {
@@ -53,7 +55,7 @@ func (in *Interp) iterateStream(stream *Stream, exactUpTo int64, visit func(Valu
 			return
 		}
 		take(index)
-		run.loop.Sampled = index == 0 && length > 2 && run.repeatsItself(length) || index < length-1 && run.isIdle()
+		run.loop.Sampled = index == 0 && length > 2 && run.samplesTheRest(int(length), use()) || index < length-1 && run.isIdle()
 	}
 
 	end := asNumber(stream.Length)
@@ -70,10 +72,10 @@ func (in *Interp) iterateStream(stream *Stream, exactUpTo int64, visit func(Valu
 	if run.index == 0 {
 		take(index(firstStage, 0, 0))
 	}
-	if run.hasShownEnough() {
+	if run.endsAfterFirstPass() {
 		return
 	}
-	if run.deservesMiddle() {
+	if run.takesMiddlePass() {
 		take(index(middleStage, 1, end.plus(-2).high))
 	}
 	take(index(lastStage, end.low-1, end.plus(-1).high))
@@ -87,12 +89,14 @@ func (in *Interp) source(iterable Value) Value {
 	}
 	defer func() { in.nesting-- }()
 	switch value := in.Concrete(in.Narrow(iterable)).(type) {
-	case *List, *Stream, *Generator:
+	case *List, *Stream:
 		return value
+	case *Generator:
+		return in.generatorSource(value)
 	case *Dict:
 		return in.keys(value)
 	case *iterator:
-		return value.source
+		return in.remainder(value)
 	case *Choice:
 		return in.mergeSources(value)
 	case *Instance:
@@ -141,7 +145,7 @@ func (in *Interp) mergeSources(choice *Choice) Value {
 	for _, alternative := range choice.Alternatives {
 		in.Under(alternative.Guard, func() {
 			source := in.source(alternative.Value)
-			if stream, ok := source.(*Stream); ok && !stream.isShort() {
+			if stream, ok := source.(*Stream); ok && !in.isShort(stream) {
 				streams = append(streams, Guarded{alternative.Guard, stream})
 			} else {
 				lists = append(lists, Guarded{alternative.Guard, in.ToList(source)})
@@ -182,9 +186,9 @@ func (in *Interp) mergeSources(choice *Choice) Value {
 	return merged
 }
 
-func (s *Stream) isShort() bool {
+func (in *Interp) isShort(s *Stream) bool {
 	length, known := s.Length.(int64)
-	return known && length <= shortLoop
+	return known && length <= int64(in.Policy.Short)
 }
 
 // ToList returns the elements of an iterable. The caller must not change the result.
@@ -194,7 +198,7 @@ func (in *Interp) ToList(iterable Value) *List {
 		return list
 	}
 	list := in.NewList(ListKind)
-	in.iterate(source, indexingLoop, func(element Value) { in.Append(list, element) })
+	in.iterate(source, func() loopUse { return loopUse{indexes: true} }, func(element Value) { in.Append(list, element) })
 	if stream, ok := source.(*Stream); ok && list.Sampled {
 		list.More = func() Value { return stream.Element(atLeast(in.Derived(), 0)) }
 		if length := asNumber(stream.Length); length != nil && length.offset == 0 {
@@ -202,34 +206,6 @@ func (in *Interp) ToList(iterable Value) *List {
 		}
 	}
 	return list
-}
-
-// listAhead is ToList for a consumer that takes the elements one at a time.
-func (in *Interp) listAhead(source Value) (list *List) {
-	if _, lazy := source.(*Generator); !lazy {
-		return in.ToList(source)
-	}
-	in.Library.RunsAhead(func() { list = in.ToList(source) })
-	return list
-}
-
-// iterator is the result of iter().
-type iterator struct {
-	source Value
-	taken  int
-}
-
-func (in *Interp) next(it *iterator) Value {
-	it.taken++
-	if stream, ok := it.source.(*Stream); ok {
-		return stream.Element(in.counted(int64(it.taken - 1)))
-	}
-	list := in.listAhead(it.source)
-	it.source = list
-	if item := in.itemAt(list, it.taken-1); item != nil || !list.Sampled {
-		return item
-	}
-	return in.missingItem(list)
 }
 
 // unpack splits a value among count targets.

@@ -14,7 +14,7 @@ func iterationBuiltins() map[string]nativeFunc {
 		"zip":       (*Interp).zip,
 		"reversed":  (*Interp).reversed,
 		"sorted":    (*Interp).sorted,
-		"iter":      func(in *Interp, args Args) Value { return &iterator{source: in.source(args.At(0))} },
+		"iter":      func(in *Interp, args Args) Value { return in.newIterator(args.At(0)) },
 		"next":      (*Interp).takeNext,
 	}
 }
@@ -116,12 +116,15 @@ func (in *Interp) zip(args Args) Value {
 	var length Value
 	for i, iterable := range args.Positional {
 		sources[i] = in.source(iterable)
+		if _, lazy := sources[i].(*Generator); lazy {
+			return in.zipLazily(args.Positional, i, sources)
+		}
 		stream, endless := sources[i].(*Stream)
-		if endless && !stream.isShort() {
+		if endless && !in.isShort(stream) {
 			length = cmp.Or(length, stream.Length)
 			continue
 		}
-		list := in.listAhead(sources[i])
+		list := in.ToList(sources[i])
 		sources[i], lists = list, append(lists, list)
 	}
 	row := func(index Value) *List {
@@ -144,6 +147,32 @@ func (in *Interp) zip(args Args) Value {
 		return &Stream{Length: length, Element: func(index Value) Value { return row(index) }}
 	}
 	return in.zipLists(lists, row)
+}
+
+// zipLazily lets the first generator among the iterables drive the others, whose sources up to it are given.
+func (in *Interp) zipLazily(iterables []Value, driver int, sources []Value) Value {
+	others := make([]*iterator, len(iterables))
+	for i, iterable := range iterables {
+		if i != driver {
+			others[i] = in.newIterator(cmp.Or(sources[i], iterable))
+		}
+	}
+	f := &frame{birth: in.now(), isLibrary: true, caller: in.Here(), sharesSlots: true}
+	return &Generator{frame: f, body: func() {
+		consume := in.frame.consume
+		in.Iterate(sources[driver], func(element Value) {
+			row, present := in.Tuple(), guard.True
+			for _, other := range others {
+				item := element
+				if other != nil {
+					item = in.next(other)
+				}
+				row.Add(guard.True, item)
+				present = in.Guards.And(present, in.present(item))
+			}
+			in.Under(present, func() { consume(row) })
+		})
+	}}
 }
 
 // zipLists pairs items by their stored position. A list whose length is known decides the result's.
@@ -170,7 +199,7 @@ func (in *Interp) zipLists(lists []*List, row func(index Value) *List) Value {
 }
 
 func (in *Interp) reversed(args Args) Value {
-	if stream, ok := in.source(args.At(0)).(*Stream); ok && !stream.isShort() {
+	if stream, ok := in.source(args.At(0)).(*Stream); ok && !in.isShort(stream) {
 		return &Stream{Length: stream.Length, Element: func(Value) Value { return stream.Element(in.counted(int64(0))) }}
 	}
 	list := in.copyList(ListKind, args.At(0))
@@ -187,25 +216,4 @@ func (in *Interp) sorted(args Args) Value {
 		})
 	}
 	return list
-}
-
-func (in *Interp) takeNext(args Args) Value {
-	next := in.Map(args.At(0), func(value Value) Value {
-		switch value := value.(type) {
-		case *iterator:
-			return in.next(value)
-		case *Generator:
-			if value.iterator == nil {
-				value.iterator = &iterator{source: value}
-			}
-			return in.next(value.iterator)
-		case *Instance:
-			return in.CallMethod(value, "__next__", Args{})
-		}
-		return in.next(&iterator{source: in.source(value)})
-	})
-	if next == nil {
-		return args.At(1)
-	}
-	return next
 }

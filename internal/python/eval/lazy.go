@@ -52,8 +52,8 @@ func (in *Interp) force(module *Module, pending *lazy) Value {
 		return nil
 	}
 	pending.started = true
-	entry := in.path
-	in.path = guard.True
+	entry, since := in.path, in.journal.since
+	in.path, in.journal.since = guard.True, 0
 	if pending.statement == nil {
 		if value := in.Attr(pending.from, pending.member); module.Globals.stored(pending.name) == pending {
 			in.Put(module.Globals, pending.name, value)
@@ -61,7 +61,7 @@ func (in *Interp) force(module *Module, pending *lazy) Value {
 	} else {
 		in.runDeferred(module, pending)
 	}
-	in.path = entry
+	in.path, in.journal.since = entry, since
 	return module.Globals.stored(pending.name)
 }
 

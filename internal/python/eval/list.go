@@ -69,6 +69,7 @@ func (in *Interp) writeGuard(holder birth) guard.Guard {
 
 // Append adds an item on the current paths.
 func (in *Interp) Append(list *List, value Value) {
+	in.journal.noteList(list)
 	g := in.writeGuard(list.born)
 	if list.Kind == SetKind {
 		g = in.Guards.Unless(g, in.holdsExactly(list, value))
@@ -132,6 +133,7 @@ func (in *Interp) sampleOfUnknowns(kind SequenceKind) *List {
 
 // removeWhere drops each item on the current paths where gone gives a guard that holds.
 func (in *Interp) removeWhere(list *List, gone func(index int) guard.Guard) {
+	in.journal.noteList(list)
 	path := in.writeGuard(list.born)
 	kept := make([]Guarded, 0, len(list.items))
 	for i, item := range list.items {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 )
 
 // positions gives, for each stored item, the condition under which it is the one at an index.
@@ -50,19 +51,33 @@ func (in *Interp) itemAt(list *List, index int) Value {
 		}
 		return in.Narrow(list.items[index].Value)
 	}
+	c := in.itemsAt(list, index)
+	return in.Narrow(c.total())
+}
+
+// partialItemAt is itemAt, absent on the paths where the list is too short.
+func (in *Interp) partialItemAt(list *List, index int) Value {
+	if allCertain(list.items) {
+		return in.itemAt(list, index)
+	}
+	c := in.itemsAt(list, index)
+	return c.partial(in.path)
+}
+
+func (in *Interp) itemsAt(list *List, index int) chooser {
 	found := in.positions(list, index)
 	c := chooser{in: in}
 	for i, item := range list.items {
 		c.add(found[i], item.Value)
 	}
-	return in.Narrow(c.total())
+	return c
 }
 
 func (in *Interp) missingItem(list *List) Value {
 	if list.More != nil {
 		return list.More()
 	}
-	return in.Unknown()
+	return in.Lost(precision.Sampled, "")
 }
 
 // listIndex turns an index into a position. In a sample, a loop's passes take the matching items.
@@ -126,6 +141,7 @@ func (in *Interp) setListItem(list *List, index, value Value) {
 		in.overwriteAny(list, value)
 		return
 	}
+	in.journal.noteList(list)
 	found := in.positions(list, at)
 	list.items = slices.Clone(list.items)
 	for i := range list.items {
@@ -135,6 +151,7 @@ func (in *Interp) setListItem(list *List, index, value Value) {
 
 // overwriteAny writes at an unknown index, after which none of the old items is sure to be left.
 func (in *Interp) overwriteAny(list *List, value Value) {
+	in.journal.noteList(list)
 	list.items = slices.Clone(list.items)
 	for i := range list.items {
 		var replacement Value = in.Unknown()

@@ -1,9 +1,6 @@
 package eval
 
 import (
-	"slices"
-	"strings"
-
 	"gradvet/internal/guard"
 	"gradvet/internal/python/syntax"
 )
@@ -41,10 +38,10 @@ func (in *Interp) runLoop(orElse []syntax.Stmt, passes func(pass func(body func(
 }
 
 func (in *Interp) execFor(s *syntax.For) {
-	iterable := in.evalIterable(s.Iterable)
+	iterable := in.eval(s.Iterable)
 	in.frame.node = s.Iterable
 	in.runLoop(s.Else, func(pass func(func())) {
-		in.iterate(iterable, in.exactLimit(s.Target, s.Range), func(element Value) {
+		in.iterate(iterable, func() loopUse { return useOf(s.Target, s) }, func(element Value) {
 			pass(func() {
 				in.assign(s.Target, element, nil)
 				in.block(s.Body)
@@ -53,50 +50,8 @@ func (in *Interp) execFor(s *syntax.For) {
 	})
 }
 
-// evalIterable evaluates what a loop, or a later statement, takes its elements from. Generator expressions and map
-// run at once, which is right only where a call such as sum consumes them.
-func (in *Interp) evalIterable(e syntax.Expr) (iterable Value) {
-	if !isLazy(e) {
-		return in.eval(e)
-	}
-	in.Library.RunsAhead(func() { iterable = in.eval(e) })
-	return iterable
-}
-
-func isLazy(e syntax.Expr) bool {
-	switch e := e.(type) {
-	case *syntax.Comprehension:
-		return e.Kind == syntax.Generator
-	case *syntax.Call:
-		switch callee := lastName(e.Callee); callee {
-		case "map":
-			return true
-		case "enumerate", "zip", "iter":
-			return slices.ContainsFunc(e.Args, func(arg syntax.Arg) bool { return isLazy(arg.Value) })
-		}
-	}
-	return false
-}
-
-// exactLimit lets a loop that indexes by its variable run longer, since a sample would leave items untouched.
-func (in *Interp) exactLimit(target syntax.Expr, loop syntax.Range) int64 {
-	if name, ok := target.(*syntax.Name); ok {
-		text := loop.In(in.frame.module.Syntax.File).Text()
-		if strings.Contains(text, "["+name.ID+"]") || strings.Contains(text, "attr(") {
-			return indexingLoop
-		}
-	}
-	return shortLoop
-}
-
-// namesAttributes reports whether the running statement may set an attribute by a name that it computes.
-func (in *Interp) namesAttributes() bool {
-	f := in.frame
-	return f.stmt == nil || strings.Contains(f.stmt.Extent().In(f.module.Syntax.File).Text(), "attr(")
-}
-
 func (in *Interp) execWhile(s *syntax.While) {
-	const maxDecidedPasses = 24
+
 	_, endless := s.Test.(*syntax.Constant)
 	in.frame.node = s.Test
 	run := in.beginLoop(true)
@@ -108,14 +63,17 @@ func (in *Interp) execWhile(s *syntax.While) {
 			if run.index == 0 {
 				condition = in.Guards.Sometimes(condition, guard.Opaque|guard.Schedule)
 			}
-			if run.index == 1 && run.hasShownEnough() {
+			// A generator's endless loop goes on for as long as its consumer asks.
+			if endless && in.frame.pulled != nil && in.frame.pulled.wasResumed() {
+				limit++
+			} else if run.index == 1 && run.endsAfterFirstPass() {
 				return
 			}
-			if run.index == 1 && run.deservesMiddle() {
+			if run.index == 1 && run.takesMiddlePass() {
 				limit++
 			}
-			walksStructure := condition == guard.True && !endless && !run.trained && !run.nested && run.cost < 64
-			if condition == guard.False || run.index >= limit && (!walksStructure || run.index >= maxDecidedPasses) {
+			walksStructure := condition == guard.True && !endless && !run.cycles && !run.nests && run.passSteps < 64
+			if condition == guard.False || run.index >= limit && (!walksStructure || run.index >= in.Policy.While) {
 				return
 			}
 			in.frame.node = s.Test
@@ -127,37 +85,43 @@ func (in *Interp) execWhile(s *syntax.While) {
 }
 
 func (in *Interp) comprehend(e *syntax.Comprehension) Value {
+	if e.Kind == syntax.Generator {
+		return in.generatorExpression(e)
+	}
 	if e.Kind == syntax.Dict {
 		d := in.NewDict()
-		in.clauses(e, e.Clauses, func() { in.setItem(d, in.eval(e.Key), in.eval(e.Value)) })
+		in.clauses(e, 0, nil, func() { in.setItem(d, in.eval(e.Key), in.eval(e.Value)) })
 		return d
 	}
 	list := in.NewList(ListKind)
 	if e.Kind == syntax.Set {
 		list.Kind = SetKind
 	}
-	in.clauses(e, e.Clauses, func() { in.Append(list, in.eval(e.Value)) })
+	in.clauses(e, 0, nil, func() { in.Append(list, in.eval(e.Value)) })
 	return list
 }
 
-func (in *Interp) clauses(e *syntax.Comprehension, clauses []syntax.Clause, produce func()) {
-	if len(clauses) == 0 {
+// clauses runs a comprehension's loops from the given one inwards. That one's iterable is evaluated unless it is given.
+func (in *Interp) clauses(e *syntax.Comprehension, first int, iterable Value, produce func()) {
+	if first == len(e.Clauses) {
 		produce()
 		return
 	}
-	clause := clauses[0]
+	clause := e.Clauses[first]
 	var filter func(tests []syntax.Expr)
 	filter = func(tests []syntax.Expr) {
 		if len(tests) == 0 {
-			in.clauses(e, clauses[1:], produce)
+			in.clauses(e, first+1, nil, produce)
 		} else {
 			in.Under(in.test(tests[0]), func() { filter(tests[1:]) })
 		}
 	}
-	iterable := in.eval(clause.Iterable)
+	if iterable == nil {
+		iterable = in.eval(clause.Iterable)
+	}
 	in.frame.node = clause.Iterable
 	entry, raised := in.path, in.raised
-	in.iterate(iterable, in.exactLimit(clause.Target, e.Range), func(element Value) {
+	in.iterate(iterable, func() loopUse { return useOf(clause.Target, e) }, func(element Value) {
 		// No other path can read the variable, so the write needs no guard.
 		scope := in.frame.guard
 		in.frame.guard = in.path

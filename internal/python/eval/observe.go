@@ -13,8 +13,7 @@ type Observer interface {
 	Leaves(paths guard.Guard, stops bool)
 	// Stores is told of an assignment or an append. The holder is nil for a variable, and the store has no place yet.
 	Stores(value, holder Value, store site.Store)
-	// RunsAhead runs code that Python would run later, piece by piece, between its consumer's statements.
-	RunsAhead(body func())
+
 	// Converts is told of the number that int or float makes of a symbol.
 	Converts(number *Symbol, from Value)
 	// Lacks may stand a value in for an attribute that an instance does not have.
@@ -35,6 +34,9 @@ func (s *Symbol) inherit(source Value, depth int) {
 	case *Symbol:
 		if s.PerRank = s.PerRank || source.PerRank; s.Origin == nil {
 			s.Origin = source.Origin
+		}
+		if s.Loss == nil {
+			s.Loss = source.Loss
 		}
 		if s.Batch == nil {
 			s.Batch = source.Batch

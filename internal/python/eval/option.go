@@ -117,7 +117,7 @@ func (in *Interp) optionEquals(option *Option, other string) guard.Guard {
 		}
 		chosen = in.Guards.Unless(chosen, tried.Guard)
 	}
-	if len(option.tried) == maxAlternatives/2 {
+	if len(option.tried) == in.Policy.Alternatives/2 {
 		return guard.False
 	}
 	selected := in.Guards.New(guard.Atom{Kind: guard.Selection, At: option.At, WhenTrue: fmt.Sprintf("%s = %q", option.Name, other)})

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"gradvet/internal/python/summary"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
@@ -14,26 +16,22 @@ const (
 	lastStage
 )
 
-const (
-	// shortLoop is the longest counted loop that always runs in full.
-	shortLoop = 4
-	// indexingLoop is the longest that does so when it indexes something, and might skip an item otherwise.
-	indexingLoop = 32
-	// expensivePass is the number of steps from which a loop gets no more passes than it must.
-	expensivePass = 4000
-	// roundsPerList bounds the passes over a known list when each of them trains.
-	roundsPerList = 8
-	// exactRounds is the number of rounds after which a large program's short loops are sampled too.
-	exactRounds = 8
-	// blockCost is the number of steps from which a constructor's loop is taken to repeat a whole block of layers.
-	blockCost = 150
-	// largeRun is the number of steps from which a run builds only a sample of large blocks.
-	largeRun = 12_000
-)
+// sampler counts what decides how many passes a loop gets.
+type sampler struct {
+	// cycles counts the calls of CountCycle; cyclesInLoops those among them in loops that have ended.
+	cycles, cyclesInLoops int
+	// cycleAt is the number of steps at the latest cycle.
+	cycleAt int
+	updates int
+	// remainders counts the tests of a loop's schedule.
+	remainders int
+	// sampledFully holds the loops that have had a middle pass.
+	sampledFully map[syntax.Node]bool
+}
 
-// CountRound tells the interpreter that the code did what loops are examined for,
+// CountCycle tells the interpreter that the code did what loops are examined for,
 // which earns the loop around it a third pass and spares the outer ones theirs.
-func (in *Interp) CountRound() { in.rounds++ }
+func (in *Interp) CountCycle() { in.cycles, in.cycleAt = in.cycles+1, in.steps }
 
 // CountUpdate tells the interpreter of a write that every item of a list may get alike, so that a few can stand for all.
 func (in *Interp) CountUpdate() { in.updates++ }
@@ -43,18 +41,19 @@ type loopRun struct {
 	in    *Interp
 	loop  *site.Loop
 	index int
-	// What the latest pass did.
-	trained, nested bool
-	cost            int
-	// updating counts the passes that were costly and wrote to tensors.
-	updating     int
-	remainders   int
-	effortBefore int
-	opaques      int
+	// cycles says that the latest pass held a cycle of its own, and nests that it held a loop with one.
+	cycles, nests bool
+	// passSteps is the cost of the latest pass.
+	passSteps int
+	// updating counts the passes that were costly and held an update.
+	updating int
 
-	outer                 *site.Pass
-	outerBegan            int
-	rounds, roundsInLoops int
+	// The state of the run before the loop.
+	before     sampler
+	began      cost
+	opaques    int
+	outer      *site.Pass
+	outerBegan int
 }
 
 func (in *Interp) beginLoop(sampled bool) *loopRun {
@@ -62,79 +61,100 @@ func (in *Interp) beginLoop(sampled bool) *loopRun {
 	if !in.frame.isLibrary {
 		loop.At = in.Here()
 	}
-	return &loopRun{
-		in: in, loop: loop, outer: in.pass, outerBegan: in.passBegan, rounds: in.rounds, roundsInLoops: in.roundsInLoops,
-		effortBefore: in.effort(), remainders: in.remainders, opaques: in.Guards.Opaques(),
-	}
+	return &loopRun{in: in, loop: loop, before: in.sampler, began: in.cost(), opaques: in.Guards.Opaques(), outer: in.pass, outerBegan: in.passBegan}
 }
 
 func (r *loopRun) pass(body func()) {
 	in := r.in
 	in.Spend(1)
-	rounds, inLoops, steps, updates := in.rounds, in.roundsInLoops, in.steps, in.updates
+	before, steps := in.sampler, in.steps
 	in.pass, in.passBegan = &site.Pass{Loop: r.loop, Index: r.index, Outer: r.outer}, in.Tick()
 	body()
 	in.pass, in.passBegan = r.outer, r.outerBegan
 	r.index++
-	r.trained = in.rounds-rounds > in.roundsInLoops-inLoops
-	r.nested = in.roundsInLoops > inLoops
-	if r.cost = in.steps - steps; r.cost > 10 && in.updates > updates {
+	r.cycles = in.cycles-before.cycles > in.cyclesInLoops-before.cyclesInLoops
+	r.nests = in.cyclesInLoops > before.cyclesInLoops
+	if r.passSteps = in.steps - steps; r.passSteps > 10 && in.updates > before.updates {
 		r.updating++
 	}
 }
 
-// isIdle reports whether the loop has long done nothing of interest.
+func (r *loopRun) end() { r.in.cyclesInLoops = r.before.cyclesInLoops + r.in.cycles - r.before.cycles }
+
+func (r *loopRun) effort() int { return r.in.cost().minus(r.began).effort() }
+
+func (r *loopRun) madeProgress() bool { return r.in.progress.steps > r.began.steps }
+
+func (r *loopRun) isCostly() bool { return r.passSteps > r.in.Policy.CostlyPass }
+
+// isIdle reports whether the loop has long done nothing of note.
 func (r *loopRun) isIdle() bool {
-	const patience = 12_000
-	return r.in.effort()-max(r.effortBefore, r.in.progressAt) > patience
+	return min(r.effort(), r.in.effort()-r.in.progress.effort()) > r.in.Policy.Idle
 }
 
-// hasShownAll reports whether further passes over a known list would only repeat.
-func (r *loopRun) hasShownAll(item Value) bool {
+// skipsToLastItem reports whether further passes over a known list would only repeat.
+func (r *loopRun) skipsToLastItem(item Value) bool {
 	if pair, ok := item.(*List); ok && len(pair.items) > 0 {
 		item = pair.items[len(pair.items)-1].Value
 	}
-	_, overTensors := item.(*Symbol)
-	return r.nested && r.index >= 2 && r.expensive() || r.trained && r.index >= roundsPerList || r.isIdle() ||
-		overTensors && (r.updating >= 4 || r.onlyGuesses())
+	_, overUnknowns := item.(*Symbol)
+	policy := r.in.Policy
+	onlyGuesses := r.index >= policy.Short && r.in.Guards.Opaques()-r.opaques >= 2*r.index && r.effort() > 2*policy.Idle
+	return r.nests && r.index >= 2 && r.isCostly() || r.cycles && r.index >= policy.CyclesPerList || r.isIdle() ||
+		overUnknowns && (r.updating >= policy.UpdatesPerList || onlyGuesses)
 }
 
-// onlyGuesses reports whether the loop has spent much on undecided tests of each item.
-func (r *loopRun) onlyGuesses() bool {
-	const patience = 24_000
-	return r.index >= 4 && r.in.Guards.Opaques()-r.opaques >= 2*r.index && r.in.effort()-r.effortBefore > patience
-}
-
-// repeatsItself reports, after the first of so many counted passes, whether a sample will do for the rest.
-func (r *loopRun) repeatsItself(length int64) bool {
-	in := r.in
-	if r.trained || r.nested {
-		return length > shortLoop || r.expensive() || in.rounds > exactRounds && in.steps > expensivePass
+// samplesTheRest reports, after the first of so many counted passes, whether a sample will do for the others.
+func (r *loopRun) samplesTheRest(length int, use loopUse) bool {
+	in, policy := r.in, r.in.Policy
+	long := length > policy.Short
+	if r.cycles || r.nests {
+		return long || r.isCostly() || in.cycles > policy.ExactCycles && in.steps > policy.CostlyPass
 	}
-	hurried := in.SamplesBlocks && length > shortLoop || in.steps > largeRun && r.cost > 2*blockCost
-	return hurried && in.constructing > 0 && r.cost > blockCost && !in.namesAttributes()
+	if long && !use.indexes {
+		return r.effort()*length > policy.Cheap || in.Guards.Opaques() > r.opaques || in.remainders > r.before.remainders
+	}
+	large := in.SamplesBlocks && long || in.steps > policy.LargeRun && r.passSteps > 2*policy.Block
+	return large && in.constructing > 0 && r.passSteps > policy.Block && !use.namesAttributes
 }
 
-func (r *loopRun) end() { r.in.roundsInLoops = r.roundsInLoops + r.in.rounds - r.rounds }
-
-// hasShownEnough reports whether a costly first pass can stand for the whole loop: it did
-// nothing of interest, or the loop has had its passes in an earlier epoch.
-func (r *loopRun) hasShownEnough() bool {
-	const costly = 600
-	idle := r.in.progressAt < r.effortBefore && r.in.effort()-r.effortBefore > costly
-	return idle || r.trained && r.cost > expensivePass/2 && r.in.sampledFully[r.in.frame.stmt]
+// endsAfterFirstPass reports whether a costly first pass can stand for the whole loop: it did
+// nothing of note, or the loop has had its passes in an earlier epoch.
+func (r *loopRun) endsAfterFirstPass() bool {
+	idle := !r.madeProgress() && r.effort() > r.in.Policy.IdlePass
+	return idle || r.cycles && r.passSteps > r.in.Policy.CostlyPass/2 && r.in.sampledFully[r.in.frame.stmt]
 }
 
-// deservesMiddle reports whether a third pass can show what two cannot. Once is enough for each loop in the source.
-func (r *loopRun) deservesMiddle() bool {
-	var node = r.in.frame.stmt
+// takesMiddlePass reports whether a third pass can show what two cannot. Once is enough for each loop in the source.
+func (r *loopRun) takesMiddlePass() bool {
+	node := r.in.frame.stmt
 	// A schedule can skip the first pass, and needs two more to come round twice.
-	scheduled := r.in.remainders > r.remainders && !r.nested && r.in.progressAt > r.effortBefore
-	if !r.trained && !scheduled || r.in.sampledFully[node] {
+	scheduled := r.in.remainders > r.before.remainders && !r.nests && r.madeProgress()
+	if !r.cycles && !scheduled || r.in.sampledFully[node] {
 		return false
 	}
 	r.in.sampledFully[node] = true
-	return !r.expensive()
+	return !r.isCostly()
 }
 
-func (r *loopRun) expensive() bool { return r.cost > expensivePass }
+// loopUse is what a loop's body does with its variable, such that each value of it matters.
+type loopUse struct{ indexes, namesAttributes bool }
+
+// useOf examines a loop, or a comprehension, with the given target.
+func useOf(target syntax.Expr, loop syntax.Node) (use loopUse) {
+	variable, _ := target.(*syntax.Name)
+	syntax.Inspect(loop, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Subscript:
+			index, _ := node.Index.(*syntax.Name)
+			use.indexes = use.indexes || index != nil && variable != nil && index.ID == variable.ID
+		case *syntax.Call:
+			switch summary.LastName(node.Callee) {
+			case "getattr", "setattr", "__getattr__", "__setattr__":
+				use = loopUse{true, true}
+			}
+		}
+		return !use.namesAttributes
+	})
+	return use
+}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
 )
@@ -31,6 +32,8 @@ type Symbol struct {
 	PerRank bool
 	// Origin and Batch belong to the Library, and pass on likewise.
 	Origin, Batch any
+	// Loss says why the value is unknown. It is nil for one that nobody could know, such as data.
+	Loss *precision.Loss
 	// Bound is the outermost assignment to a variable; Kept the first to an object or container.
 	Bound, Kept *site.Store
 
@@ -41,6 +44,27 @@ type Symbol struct {
 
 // Unknown returns a new symbol.
 func (in *Interp) Unknown() *Symbol { return in.slabs.symbols.New() }
+
+// Lost returns a new symbol that remembers why it is unknown.
+func (in *Interp) Lost(reason precision.Reason, subject string) *Symbol {
+	return in.blame(in.Unknown(), reason, subject)
+}
+
+// blame gives a symbol the running code as its cause, unless it has an earlier one.
+func (in *Interp) blame(s *Symbol, reason precision.Reason, subject string) *Symbol {
+	if s.Loss == nil {
+		s.Loss = in.slabs.losses.New()
+		*s.Loss = precision.Loss{Reason: reason, At: in.Here(), Subject: subject}
+	}
+	return s
+}
+
+// LossOf returns why a value is unknown on some path, or nil.
+func LossOf(value Value) *precision.Loss {
+	var taints Symbol
+	taints.inherit(value, 0)
+	return taints.Loss
+}
 
 // Derived returns a new symbol, not None, that is computed from the sources.
 func (in *Interp) Derived(sources ...Value) *Symbol {
@@ -207,6 +231,7 @@ func (in *Interp) callSymbolMethod(receiver *Symbol, name string, args Args) Val
 }
 
 func (in *Interp) callOpaque(callee *Symbol, args Args) Value {
+	loss := in.lossOfCall(callee)
 	result := in.Library.CallUnknown(callee, args)
 	values := args.Values()
 	// Installed libraries leave their arguments alone; the project's own lost code may not.
@@ -221,16 +246,46 @@ func (in *Interp) callOpaque(callee *Symbol, args Args) Value {
 		unknown.PerRank, unknown.Origin = false, nil // the call may reduce, or compute anything
 		result = unknown
 	}
+	if symbol, ok := result.(*Symbol); ok {
+		symbol.Loss = loss
+	}
 	return result
 }
 
-func isInstalled(s *Symbol) bool {
-	for ; s != nil; s = s.Parent {
-		if s.Path != "" {
-			return true
+// lossOfCall says why a call cannot be followed, and notes it for the coverage.
+func (in *Interp) lossOfCall(callee *Symbol) *precision.Loss {
+	loss := callee.Loss
+	if loss == nil {
+		if path := installedName(callee); path != "" {
+			loss = in.Lost(precision.Unmodelled, path).Loss
+		} else {
+			loss = in.Lost(precision.UnknownCallee, "").Loss
 		}
 	}
-	return false
+	if at := in.Here(); at != nil && in.Unfollowed[at.Node] == nil && callee.Path == "" {
+		in.Unfollowed[at.Node] = &UnfollowedCall{At: at, Name: callee.Name, Loss: loss}
+	}
+	return loss
+}
+
+// UnfollowedCall is a call of something unknown, which may be the project's own code.
+type UnfollowedCall struct {
+	At *site.Site
+	// Name is that of the method or function, if it is known.
+	Name string
+	Loss *precision.Loss
+}
+
+func isInstalled(s *Symbol) bool { return installedName(s) != "" }
+
+// installedName returns the dotted name of the library's object that a symbol is, or is an attribute of.
+func installedName(s *Symbol) string {
+	for ; s != nil; s = s.Parent {
+		if s.Path != "" {
+			return s.Path
+		}
+	}
+	return ""
 }
 
 func (in *Interp) escape(value Value) {

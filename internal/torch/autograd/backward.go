@@ -87,7 +87,7 @@ func (task *GraphTask) derivative(create guard.Guard) *tensor.Node {
 }
 
 func (en *Engine) execute(r request) *GraphTask {
-	en.In.CountRound()
+	en.In.CountCycle()
 	en.In.NoteProgress()
 	roots := en.tensors.Contents(r.roots)
 	task := &GraphTask{Engine: en, visits: map[*tensor.Node]*visit{}, Backward: &event.Backward{

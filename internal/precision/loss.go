@@ -1,0 +1,71 @@
+package precision
+
+import (
+	"fmt"
+
+	"gradvet/internal/site"
+)
+
+// Reason is a way in which the analysis comes not to know something.
+type Reason uint8
+
+// The reasons.
+const (
+	Undetermined Reason = iota
+	Unmodelled
+	Unimported
+	UnknownCallee
+	UnknownName
+	NeverSet
+	MissingKey
+	OpenArgument
+	UnreadFile
+	Widened
+	Sampled
+	Abandoned
+	TooDeep
+	Damaged
+	BudgetSpent
+	Withheld
+	Stopped
+)
+
+var reasons = [...]struct{ name, message string }{
+	Undetermined:  {"undetermined", "the value of %s could not be worked out"},
+	Unmodelled:    {"unmodelled", "%s is from a library without a model"},
+	Unimported:    {"unimported", "the module %s was not found"},
+	UnknownCallee: {"unknown-callee", "what %s calls is not known"},
+	UnknownName:   {"unknown-name", "%s looks up a name that is not known"},
+	NeverSet:      {"never-set", "nothing was seen to set the attribute %s"},
+	MissingKey:    {"missing-key", "nothing was seen to set the key %s"},
+	OpenArgument:  {"open-argument", "no launch gives the argument %s a value"},
+	UnreadFile:    {"unread-file", "the file that %s reads was not found"},
+	Widened:       {"widened", "%s can have too many values to follow"},
+	Sampled:       {"sampled", "%s needs an item that a sampled loop left out"},
+	Abandoned:     {"abandoned", "the call of %s cost too much to follow"},
+	TooDeep:       {"too-deep", "the call of %s is nested too deeply to follow"},
+	Damaged:       {"damaged", "%s does not parse"},
+	BudgetSpent:   {"budget", "the run's budget was spent at %s"},
+	Withheld:      {"withheld", "a possible fault hangs on tests that cannot be decided, such as %s"},
+	Stopped:       {"stopped", "the program seems to stop at %s"},
+}
+
+func (r Reason) String() string { return reasons[r].name }
+
+// Loss says where and why something became unknown. Whatever is computed from an unknown has the same Loss.
+type Loss struct {
+	Reason Reason
+	// At is in the project's own code, and nil if none was running.
+	At *site.Site
+	// Subject names what is not known. If it is empty, the code at At does.
+	Subject string
+}
+
+// Message words the loss, with quote applied to the subject.
+func (l *Loss) Message(quote func(string) string) string {
+	subject := l.Subject
+	if subject == "" && l.At != nil {
+		subject = l.At.Span().Text()
+	}
+	return fmt.Sprintf(reasons[l.Reason].message, quote(subject))
+}

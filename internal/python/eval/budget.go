@@ -1,0 +1,168 @@
+package eval
+
+import (
+	"slices"
+
+	"gradvet/internal/precision"
+	"gradvet/internal/python/summary"
+	"gradvet/internal/python/syntax"
+)
+
+// Most of a project's code logs, loads data or saves files: many undecided branches, and nothing that bears on
+// a finding. Such a call first goes on in cheap mode. If it still costs too much it is abandoned, and the run goes on.
+
+// cost is an amount of work.
+type cost struct{ steps, guardWork int }
+
+func (c cost) effort() int { return precision.Effort(c.steps, c.guardWork) }
+func (c cost) plus(other cost) cost {
+	return cost{c.steps + other.steps, c.guardWork + other.guardWork}
+}
+func (c cost) minus(other cost) cost {
+	return cost{c.steps - other.steps, c.guardWork - other.guardWork}
+}
+
+// meter counts what a run spends.
+type meter struct {
+	steps, budget int
+	// progress is the cost of the run when it last did something that bears on findings.
+	progress cost
+	// nextReview is the effort at which the running calls are next held against their limits.
+	nextReview int
+	// abandoning is the call that is being left, or nil. Until it has returned, the project's statements do nothing.
+	abandoning *frame
+	// idleCalls counts, for each function, the calls that cost much and gave nothing of note.
+	idleCalls map[*syntax.Function]int
+}
+
+// Spend charges work to the run's budget, and ends the run when none is left.
+func (in *Interp) Spend(steps int) {
+	const cancelCheck = 1 << 11
+	before := in.steps
+	in.steps += steps
+	if before/cancelCheck == in.steps/cancelCheck {
+		return
+	}
+	if in.steps > in.budget {
+		panic(abort{ErrBudget})
+	}
+	if err := in.ctx.Err(); err != nil {
+		panic(abort{err})
+	}
+}
+
+// Steps returns the work done so far.
+func (in *Interp) Steps() int { return in.steps }
+
+// NoteProgress tells the interpreter that the code did something that bears on findings.
+func (in *Interp) NoteProgress() { in.progress = in.cost() }
+
+func (in *Interp) cost() cost { return cost{in.steps, in.Guards.Work()} }
+
+func (in *Interp) effort() int { return in.cost().effort() }
+
+// idleWork is the guard work of a call that has done nothing of note, and 0 for any other.
+func (in *Interp) idleWork(f *frame) int {
+	if f.function == nil || in.progress.steps >= f.beganAt {
+		return 0
+	}
+	return in.Guards.Work() - f.began.guardWork
+}
+
+// inCheapMode reports whether plain data is no longer kept apart by undecided tests.
+func (in *Interp) inCheapMode() bool {
+	f := in.frame
+	return !f.isLibrary && in.idleWork(f) > in.Policy.CheapMode && !in.loader.LeadsToGoal(f.function.Syntax)
+}
+
+// review holds the run, and each call that is running, against their limits.
+func (in *Interp) review() {
+	const interval = 1024
+	in.nextReview = in.effort() + interval
+	share := in.Policy.SettingsShare
+	if !in.Guards.ShippedOnly() && (in.steps > in.budget/100*share || in.Guards.Work() > in.Guards.Budget()/150*share) {
+		if in.Guards.KeepShipped(); in.OnShippedOnly != nil {
+			in.OnShippedOnly()
+		}
+	}
+	for f := in.frame; in.abandoning == nil && f != nil && (f.function != nil || f.isLibrary); f = f.below {
+		if f.abandonable && in.overspends(f) && !in.loader.LeadsToGoal(f.function.Syntax) {
+			in.abandoning = f
+		}
+	}
+}
+
+func (in *Interp) overspends(f *frame) bool {
+	spent, share := in.cost().minus(f.began), in.Policy.CallShare
+	return in.idleWork(f) > in.Policy.IdleCall ||
+		in.cycleAt < f.beganAt && (spent.steps > in.budget/100*share || spent.guardWork > in.Guards.Budget()/100*share)
+}
+
+// isWorthRunning reports whether to enter a function that earlier calls may have shown to be idle.
+func (in *Interp) isWorthRunning(function *Function, args Args) bool {
+	if function.Module.IsModel {
+		return true
+	}
+	// A look-up by another name may well succeed.
+	idle := in.idleCalls[function.Syntax]
+	return idle == 0 || idle < in.Policy.IdleCalls && slices.ContainsFunc(args.Values(), isName)
+}
+
+// runCall runs a frame of the project. It reports whether the call finished, or was abandoned.
+func (in *Interp) runCall(f *frame) (result Value, finished bool) {
+	mark, opaques := in.journal.begin(in.Tick()), in.Guards.Opaques()
+	f.abandonable = true
+	result = in.runFrame(f)
+	if finished = in.abandoning != f; !finished {
+		in.abandoning = nil
+		in.idleCalls[f.function.Syntax] = in.Policy.IdleCalls
+		in.rollBack(mark, in.Lost(precision.Abandoned, f.function.Syntax.Name))
+		// The callers are not to blame.
+		for caller := f.below; caller != nil; caller = caller.below {
+			caller.began = caller.began.plus(in.cost().minus(f.began))
+		}
+	} else if in.idleWork(f) > in.Policy.CheapMode && in.Guards.Opaques()-opaques > 2 && !in.tellsMuch(result) {
+		in.idleCalls[f.function.Syntax]++
+	}
+	in.journal.end(mark)
+	return result, finished
+}
+
+// skip stands for a call that is not followed. The attributes that the function assigns, of its first argument, become unknown.
+func (in *Interp) skip(function *Function, args Args, reason precision.Reason) Value {
+	body := in.blame(in.remember("body", function, nil), reason, function.Syntax.Name)
+	body.Name, body.Skipped = function.Syntax.Name, true
+	if self, ok := in.Narrow(args.At(0)).(*Instance); ok && function.Syntax.Class != nil && in.abandoning == nil {
+		effects := summary.Of(function.Syntax)
+		for _, name := range effects.AttributesWritten {
+			if _, isObject := in.Get(self.Attrs, name).(*Instance); !isObject {
+				in.Put(self.Attrs, name, in.unknownLike(body))
+			}
+		}
+		if effects.SetsComputedAttributes || effects.Damaged || function.Syntax.Name == "__init__" {
+			self.Attrs.Open, self.Attrs.identity = true, in.unknownLike(body)
+		}
+	}
+	return in.callOpaque(body, args)
+}
+
+// unknownLike returns a new symbol with the same cause.
+func (in *Interp) unknownLike(s *Symbol) *Symbol {
+	unknown := in.Unknown()
+	unknown.Loss = s.Loss
+	return unknown
+}
+
+// tellsMuch reports whether a result is more than an unknown would be.
+func (in *Interp) tellsMuch(result Value) bool {
+	return slices.ContainsFunc(in.Alternatives(result), func(a Guarded) bool {
+		symbol, unknown := a.Value.(*Symbol)
+		return unknown && symbol.NotEmpty || !unknown && !isPlainData(a.Value) && AsList(a.Value) == nil
+	})
+}
+
+// isName reports whether a value is a known string, by which a function may look something up.
+func isName(value Value) bool {
+	_, unknown := value.(*Symbol)
+	return !unknown && ClassOf(value) == strClass
+}
