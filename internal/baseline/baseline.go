@@ -38,6 +38,9 @@ func Parse(text string) ([]Entry, error) {
 	err := json.Unmarshal([]byte(text), &header)
 	if invalid, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + strings.Count(text[:invalid.Offset], "\n")
+		if !IsOne(text) {
+			return nil, fmt.Errorf("%w: invalid JSON on line %d: %w", ErrNotBaseline, line, err)
+		}
 		return nil, fmt.Errorf("invalid JSON on line %d: %w; write the baseline again with --write-baseline", line, err)
 	}
 	if err != nil || header.Version == 0 {

@@ -53,6 +53,7 @@ func TestProjectOfANamedPath(t *testing.T) {
 		"unmarked file":           {"", "p/sub/a.py", "a.py"},
 		"unmarked package":        {"p/sub/__init__.py", "p/sub/a.py", "b.py sub/__init__.py sub/a.py"},
 		"folder beside a package": {"p/sub/__init__.py p/other/e.py", "p/sub", "b.py sub/__init__.py sub/a.py"},
+		"unmarked settings":       {"p/conf/run.yaml", "p/conf/run.yaml", "b.py conf/run.yaml sub/a.py"},
 		"file at home":            {"home/.git/HEAD", "home/c.py", "c.py"},
 		"folder at home":          {"home/.git/HEAD", "home/world", "d.py"},
 	} {

@@ -38,6 +38,12 @@ func findRoot(snapshot *source.Snapshot, abs string) (_ root, topPackage string)
 			return root{abs: marked}, ""
 		}
 	}
+	if folder != abs && source.IsWanted(abs) && !source.IsCode(abs) {
+		// Settings often have a folder of their own, beside the code that uses them.
+		for !isShared(filepath.Dir(folder)) && !slices.ContainsFunc(snapshot.Tree(folder, loneFileDepth, nil).Paths(), source.IsCode) {
+			folder = filepath.Dir(folder)
+		}
+	}
 	for !isShared(folder) && snapshot.Exists(filepath.Join(folder, "__init__.py")) {
 		topPackage, folder = folder, filepath.Dir(folder)
 	}
