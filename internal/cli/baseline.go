@@ -16,7 +16,7 @@ import (
 // oldEntries reads the file that --write-baseline would replace, and fails unless that is empty or a baseline.
 func (c *checkRun) oldEntries() ([]baseline.Entry, error) {
 	abs := c.abs(c.writeBaseline)
-	text, err := textToReplace(abs)
+	text, err := c.textToReplace(abs)
 	if target, _ := fix.LinkTarget(abs); source.IsCode(abs) || source.IsCode(target) {
 		err = baseline.ErrNotBaseline
 	}

@@ -84,7 +84,7 @@ func (c *checkRun) checkOutputFile() error {
 	if target, _ := fix.LinkTarget(abs); source.IsCode(abs) || source.IsCode(target) {
 		return usageError{fmt.Errorf("will not write a report over the source file %s", abs)}
 	}
-	text, err := textToReplace(abs)
+	text, err := c.textToReplace(abs)
 	if err == nil && baseline.IsOne(text) {
 		err = errors.New("it is a baseline")
 	}
@@ -95,9 +95,9 @@ func (c *checkRun) checkOutputFile() error {
 	return nil
 }
 
-// textToReplace reads what a write would destroy: nothing, for a file that does not exist or for a device.
-func textToReplace(abs string) (string, error) {
-	if info, err := os.Stat(abs); errors.Is(err, fs.ErrNotExist) || err == nil && isStream(info) {
+// textToReplace reads what a write would destroy: nothing, for a file that does not exist or for a stream.
+func (c *checkRun) textToReplace(abs string) (string, error) {
+	if info, err := os.Stat(abs); errors.Is(err, fs.ErrNotExist) || err == nil && isStream(info) || c.ownStream(abs) != nil {
 		return "", nil
 	}
 	file, err := source.NewSnapshot().ReadLarge(abs)
@@ -109,8 +109,25 @@ func textToReplace(abs string) (string, error) {
 
 func isStream(info fs.FileInfo) bool { return !info.Mode().IsRegular() && !info.IsDir() }
 
+// ownStream finds the standard stream that a path such as /dev/stdout leads to. That may be a log, which must not be replaced.
+func (c *checkRun) ownStream(abs string) io.Writer {
+	named, err := os.Stat(abs)
+	for _, stream := range []io.Writer{c.stdout, c.stderr} {
+		if file, isFile := stream.(*os.File); isFile && err == nil {
+			if open, err := file.Stat(); err == nil && os.SameFile(named, open) {
+				return file
+			}
+		}
+	}
+	return nil
+}
+
 func (c *checkRun) writeFile(path string, content []byte) error {
 	abs := c.abs(path)
+	if stream := c.ownStream(abs); stream != nil {
+		_, err := stream.Write(content)
+		return err
+	}
 	err := os.MkdirAll(filepath.Dir(abs), 0o777)
 	if info, statErr := os.Stat(abs); err == nil && statErr == nil && isStream(info) {
 		err = os.WriteFile(abs, content, 0o666) // A device or a pipe cannot be replaced.

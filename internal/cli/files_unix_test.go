@@ -4,6 +4,7 @@ package cli
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"strconv"
@@ -47,6 +48,18 @@ func TestWritingThroughADanglingLink(t *testing.T) {
 	dictated(t, "", "check -q --write-baseline known.json").expect(t, 0, "", "")
 	dictated(t, "", "check --baseline shared/real.json").expect(t, 0, "", "1 in the baseline")
 	dictated(t, "", "check --write-baseline loop").expect(t, 2, "", "will not write over loop")
+}
+
+func TestReportToOurOwnRedirectedOutputKeepsTheLog(t *testing.T) {
+	enter(t, files{"a.py": "", "job.log": "earlier\n"})
+	log, err := os.OpenFile("job.log", os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	status := Main(t.Context(), []string{"check", "--output-format", "gitlab", "-o", "/dev/fd/" + strconv.Itoa(int(log.Fd()))}, nil, log, io.Discard)
+	if got := checktest.Read(t, ".", "job.log"); log.Close() != nil || status != 0 || got != "earlier\n[]\n" {
+		t.Errorf("got %d and %q", status, got)
+	}
 }
 
 func TestSignalWaitsForTheWrite(t *testing.T) {
