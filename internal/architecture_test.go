@@ -38,6 +38,7 @@ var mayImport = map[string]string{
 	"models":    "source syntax eval",
 	"host":      "source syntax settings guard site eval precision",
 	"project":   "source syntax summary settings eval models precision",
+	"plan":      "source syntax summary settings project precision",
 
 	"torch/optable":     "",
 	"torch/core":        belowTorch,
@@ -55,7 +56,7 @@ var mayImport = map[string]string{
 	"analysis":  "source syntax finding guard site event precision",
 	rule:        "source syntax summary finding guard site event analysis",
 	"analyzers": "analysis " + rule,
-	"engine":    "source syntax settings finding guard site event eval host torch torch/tensor project analysis precision",
+	"engine":    "source syntax settings finding guard site event eval host torch torch/tensor project plan analysis precision",
 
 	"config":   "source settings finding analysis",
 	"baseline": "source syntax finding",
@@ -74,7 +75,7 @@ var mayImport = map[string]string{
 var forTests = []string{"cases", "check/checktest", "engine/enginetest", "invariance"}
 
 // withoutIO get their files from a source.Project.
-var withoutIO = []string{"syntax", "summary", "finding", "guard", "site", "event", "eval", "models", "host", "torch", "project", "analysis", rule}
+var withoutIO = []string{"syntax", "summary", "finding", "guard", "site", "event", "eval", "models", "host", "torch", "project", "plan", "analysis", rule}
 
 func layerName(folder string) string {
 	if strings.HasPrefix(folder, "analyzers/") {

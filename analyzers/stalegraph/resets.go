@@ -2,18 +2,22 @@ package stalegraph
 
 import (
 	"slices"
-	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
 // resetElsewhere reports whether the file offers a way to reset the holder, beyond its one initialisation.
 func resetElsewhere(store *site.Store) bool {
-	storing, text := store.At.Function, store.At.File.Text
-	return storing != nil && resetsIn(text[:storing.Start], store)+resetsIn(text[storing.End:], store) > 1 || len(resetters(store)) > 0
+	storing := store.At.Function
+	if storing == nil {
+		return false
+	}
+	module, err := syntax.ParseLazily(store.At.File)
+	return err == nil && resetsIn(module.Body, storing, store) > 1 || len(resetters(store)) > 0
 }
 
 // mayBeResetUnseen reports whether code that was not followed may reset the holder between two moments.
@@ -90,17 +94,46 @@ func resetters(store *site.Store) (names []string) {
 		}
 		method := definition.Function
 		needsNoArguments := len(method.Params) == 1 || len(method.Params) > 1 && method.Params[1].Default != nil
-		if needsNoArguments && resetsIn(method.BodyRange.In(store.At.File).Text(), store) > 0 {
+		if needsNoArguments && resetsIn(method.Code().Body, storing, store) > 0 {
 			names = append(names, method.Name)
 		}
 	}
 	return names
 }
 
-func resetsIn(text string, store *site.Store) (count int) {
-	holder := store.Holder.Extent().In(store.At.File).Text()
-	for _, reset := range []string{holder + " = ", holder + ": ", holder + ".clear(", holder + ".detach_(", "del " + holder} {
-		count += strings.Count(text, reset)
+// resetsIn counts the statements that assign, clear or delete the holder, outside the storing function.
+func resetsIn(body []syntax.Stmt, storing *syntax.Function, store *site.Store) (count int) {
+	for _, statement := range body {
+		syntax.Inspect(statement, func(node syntax.Node) bool {
+			var targets []syntax.Expr
+			switch node := node.(type) {
+			case *syntax.FunctionDef:
+				return node.Function.Range != storing.Range
+			case *syntax.Assign:
+				if node.Value != nil {
+					targets = node.Targets
+				}
+			case *syntax.Delete:
+				targets = node.Targets
+			case *syntax.Call:
+				if method, ok := node.Callee.(*syntax.Attribute); ok && (method.Name == "clear" || method.Name == "detach_") {
+					targets = []syntax.Expr{method.Object}
+				}
+			}
+			if includes(targets, store.Holder) {
+				count++
+			}
+			return true
+		})
 	}
 	return count
+}
+
+func includes(targets []syntax.Expr, holder syntax.Expr) bool {
+	return slices.ContainsFunc(targets, func(target syntax.Expr) bool {
+		if several, ok := target.(*syntax.Sequence); ok {
+			return includes(several.Items, holder)
+		}
+		return summary.Same(target, holder)
+	})
 }

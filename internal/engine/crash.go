@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/finding"
 	"gradvet/internal/host"
+	"gradvet/internal/plan"
 	"gradvet/internal/settings"
 )
 
@@ -28,21 +29,21 @@ func (c *Crash) forHost() host.Crash {
 }
 
 // withPrinted adds a root for each command of the log.
-func (s *session) withPrinted(roots []root) []root {
+func (s *session) withPrinted(roots []plan.Root) []plan.Root {
 	crash := s.options.Crash
 	if crash == nil {
 		return roots
 	}
-	var printed []root
+	var printed []plan.Root
 	for _, command := range crash.Commands {
 		for _, launch := range settings.LaunchesOf(s.index, command) {
 			if file := s.index.File(launch.Script); file != nil {
-				printed = append(printed, root{kind: scriptRoot, file: file, launch: &launch})
+				printed = append(printed, plan.Root{Kind: plan.Script, File: file, Launch: &launch})
 			}
 		}
 	}
-	return append(printed, slices.DeleteFunc(roots, func(r root) bool {
-		return !crash.Overrules && slices.ContainsFunc(printed, func(p root) bool { return p.file == r.file })
+	return append(printed, slices.DeleteFunc(roots, func(r plan.Root) bool {
+		return !crash.Overrules && slices.ContainsFunc(printed, func(p plan.Root) bool { return p.File == r.File })
 	})...)
 }
 

@@ -34,7 +34,7 @@ func (e *Engine) Describe(ctx context.Context, tree source.Project, options Opti
 	const mostRoots = 3
 	tried, function := 0, functionAt(file, offset)
 	for _, r := range e.roots {
-		if passes := e.outcomes[r].entered[function] || function == nil && r.file == file; !passes || tried == mostRoots {
+		if passes := e.outcomes[r].entered[function] || function == nil && r.File == file; !passes || tried == mostRoots {
 			continue
 		}
 		tried++
@@ -62,7 +62,7 @@ func (e *Engine) Describe(ctx context.Context, tree source.Project, options Opti
 
 // functionAt returns the outermost function around an offset, or nil.
 func functionAt(file *project.File, offset int) *syntax.Function {
-	for _, function := range functionsOf(file) {
+	for _, function := range file.Functions() {
 		if int(function.Start) <= offset && offset < int(function.End) {
 			return function
 		}

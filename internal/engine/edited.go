@@ -7,6 +7,7 @@ import (
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/finding"
+	"gradvet/internal/plan"
 	"gradvet/internal/project"
 	"gradvet/internal/source"
 )
@@ -78,13 +79,13 @@ func (p *editedProject) before(spot analysis.Spot) int {
 }
 
 // counterpart finds a root of the user's code in the edited project.
-func (e *Engine) counterpart(r root) (root, bool) {
+func (e *Engine) counterpart(r plan.Root) (plan.Root, bool) {
 	original := r
-	if r.file = e.index.File(r.file.Path); r.file == nil || r.function == nil {
-		return r, r.file != nil
+	if r.File = e.index.File(r.File.Path); r.File == nil || r.Function == nil {
+		return r, r.File != nil
 	}
-	for _, r.function = range functionsOf(r.file) {
-		if e.edited.origin(r.function.In(r.file.File)).Offset == int(original.function.Start) {
+	for _, r.Function = range r.File.Functions() {
+		if e.edited.origin(r.Function.In(r.File.File)).Offset == int(original.Function.Start) {
 			return r, true
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/finding"
+	"gradvet/internal/plan"
 	"gradvet/internal/project"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
@@ -21,9 +22,9 @@ import (
 type Engine struct {
 	index    *project.Index
 	options  Options
-	outcomes map[root]*outcome
+	outcomes map[plan.Root]*outcome
 	// roots are those of the latest finished analysis, in order.
-	roots []root
+	roots []plan.Root
 	// edited is set in an engine that runs the trial of a fix.
 	edited *editedProject
 }
@@ -33,7 +34,7 @@ type session struct {
 	*Engine
 	ctx      context.Context
 	progress func(done, total int)
-	roots    []root
+	roots    []plan.Root
 	done     atomic.Int64
 	// entered holds the functions that ran; trained those whose operations a backward ran.
 	entered, trained map[*syntax.Function]bool
@@ -51,12 +52,12 @@ func (e *Engine) Analyze(ctx context.Context, tree source.Project, options Optio
 	}
 	e.update(tree, options)
 	// Each kind of root is needed only for what the kinds before it left unreached.
-	for _, plan := range []func() []root{s.scripts, s.variants, s.functions, s.modules} {
-		if s.runAll(plan()); ctx.Err() != nil {
+	for _, next := range []func() []plan.Root{s.scripts, s.variants, s.functions, s.modules} {
+		if s.runAll(next()); ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
 	}
-	kept := make(map[root]*outcome, len(s.roots))
+	kept := make(map[plan.Root]*outcome, len(s.roots))
 	for _, r := range s.roots {
 		kept[r] = e.outcomes[r]
 	}
@@ -71,14 +72,14 @@ func (e *Engine) update(tree source.Project, options Options) {
 	e.index = project.Open(tree, options.Src, previous)
 	e.index.Prefer(options.Named)
 	if !e.index.SameLayout(previous) || !reflect.DeepEqual(options, e.options) {
-		e.outcomes = map[root]*outcome{}
+		e.outcomes = map[plan.Root]*outcome{}
 	}
 	e.options = options
-	maps.DeleteFunc(e.outcomes, func(_ root, o *outcome) bool { return !o.reads.StillHold(e.index) })
+	maps.DeleteFunc(e.outcomes, func(_ plan.Root, o *outcome) bool { return !o.reads.StillHold(e.index) })
 }
 
-func (s *session) runAll(roots []root) {
-	roots = slices.DeleteFunc(roots, func(r root) bool { return s.isLeftOut(r.file) })
+func (s *session) runAll(roots []plan.Root) {
+	roots = slices.DeleteFunc(roots, func(r plan.Root) bool { return s.isLeftOut(r.File) })
 	s.roots = append(s.roots, roots...)
 	outcomes := make([]*outcome, len(roots))
 	order := longestFirst(roots)
@@ -114,13 +115,13 @@ func (s *session) isLeftOut(file *project.File) bool {
 }
 
 // longestFirst orders the roots' positions by likely cost, so that no processor is left alone with a long one at the end.
-func longestFirst(roots []root) []int {
+func longestFirst(roots []plan.Root) []int {
 	order := make([]int, len(roots))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(roots[b].budget()-roots[a].budget(), len(roots[b].file.Text)-len(roots[a].file.Text))
+		return cmp.Or(roots[b].Budget()-roots[a].Budget(), len(roots[b].File.Text)-len(roots[a].File.Text))
 	})
 	return order
 }
@@ -135,11 +136,11 @@ func (s *session) result() Result {
 	for _, r := range s.roots {
 		o := s.outcomes[r]
 		if o.failure != nil {
-			result.Failures = append(result.Failures, fmt.Errorf("%s: %w", r.file.Path, o.failure))
+			result.Failures = append(result.Failures, fmt.Errorf("%s: %w", r.File.Path, o.failure))
 		}
 		inputs := slices.Collect(maps.Keys(o.reads.Settings))
-		if r.launch != nil {
-			inputs = append(inputs, r.launch.Sources()...)
+		if r.Launch != nil {
+			inputs = append(inputs, r.Launch.Sources()...)
 		}
 		for _, path := range inputs {
 			result.Used[path] = true
@@ -183,12 +184,12 @@ func (s *session) skipped() (skipped []Skipped) {
 	for _, r := range s.roots {
 		for path, fault := range s.outcomes[r].reads.Settings {
 			if fault != nil {
-				skipped = append(skipped, Skipped{path, fault.Error(), r.file.Path})
+				skipped = append(skipped, Skipped{path, fault.Error(), r.File.Path})
 			}
 		}
 	}
 	for _, file := range s.index.Files {
-		if !s.read[file.Path] && !traitsOf(file).any() {
+		if !s.read[file.Path] && !plan.MayHoldRoot(file) {
 			continue
 		}
 		module, err := file.Parse()

@@ -180,7 +180,7 @@ func (w tripwire) Read(path string) (*source.File, error) {
 }
 
 func TestCancellationStopsARootMidway(t *testing.T) {
-	project := enginetest.Project("import yaml\nyaml.safe_load(open('config.yaml'))\n" + strings.Repeat("x = len([1, 2])\n", 5000) + "-- config.yaml --\nx: 1\n")
+	project := enginetest.Project("import torch, yaml\nyaml.safe_load(open('config.yaml'))\n" + strings.Repeat("x = len([1, 2])\n", 5000) + "-- config.yaml --\nx: 1\n")
 	var runs atomic.Int64
 	e, options := new(engine.Engine), countRuns(&runs)
 	ctx, cancel := context.WithCancel(t.Context())

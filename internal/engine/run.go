@@ -8,12 +8,12 @@ import (
 	"path"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/host"
+	"gradvet/internal/plan"
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
@@ -21,19 +21,6 @@ import (
 	"gradvet/internal/settings"
 	"gradvet/internal/torch"
 )
-
-// budget counts steps, never time, so that results repeat. It bounds the work on guards too.
-func (r root) budget() int {
-	switch {
-	case r.kind == scriptRoot && r.trains:
-		return 400_000
-	case r.kind == scriptRoot:
-		return 12_000
-	case r.kind == moduleRoot:
-		return 30_000
-	}
-	return 60_000
-}
 
 // outcome is what is kept of a run.
 type outcome struct {
@@ -60,9 +47,9 @@ type machine struct {
 }
 
 // run runs a root. A caller that prepares the machine may go on using it afterwards.
-func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *outcome) {
-	reader := e.index.NewReader()
-	reader.Parse(r.file.Path)
+func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o *outcome) {
+	reader := plan.NewReader(e.index)
+	reader.Parse(r.File.Path)
 	o = &outcome{reads: reader.Reads, reached: map[syntax.Node]bool{}}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -70,24 +57,24 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 		}
 	}()
 
-	in := eval.New(ctx, reader, precision.Default(), r.budget())
+	in := eval.New(ctx, reader, precision.Default(), r.Budget())
 	if prepare == nil {
 		defer in.Guards.Release()
 	}
 
 	surroundings := host.New(in, host.Setup{
-		Script: r.file.Path, Config: r.config, Launch: r.launch, Versions: e.versions(reader, r), Distributed: e.distributed(r), Files: reader,
+		Script: r.File.Path, Config: r.Config, Launch: r.Launch, Versions: e.versions(reader.Reader, r), Distributed: e.distributed(r), Files: reader,
 		Crash: e.options.Crash.forHost(),
 	})
 	m := machine{in, torch.New(in, surroundings), surroundings}
-	for _, dir := range slices.Backward(e.options.forFile(r.file.Path).Src) {
+	for _, dir := range slices.Backward(e.options.forFile(r.File.Path).Src) {
 		in.AddSearchPath(dir)
 	}
 	for _, analyzer := range e.options.Analyzers {
 		m.world.Log.Request(analyzer.Requires)
 	}
-	in.SamplesBlocks = r.kind == moduleRoot
-	if r.shippedOnly {
+	in.SamplesBlocks = r.Kind == plan.Module
+	if r.ShippedOnly {
 		in.Guards.KeepShipped()
 	}
 	var explored *event.Log
@@ -99,15 +86,15 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	if prepare != nil {
 		prepare(m)
 	}
-	context := analysis.Root{Crashed: e.options.Crash != nil, IsScript: r.kind == scriptRoot, IsTest: isTest(r.file.Path)}
+	context := analysis.Root{Crashed: e.options.Crash != nil, IsScript: r.Kind == plan.Script, IsTest: plan.IsTest(r.File.Path)}
 	o.cutShort = in.Run(func() { m.start(r, &context) })
 	if o.cancelled = errors.Is(o.cutShort, ctx.Err()) && ctx.Err() != nil; o.cancelled {
 		return o
 	}
 	o.entered, context.CutShort = in.Entered, o.cutShort != nil
 	o.steps, o.wantsConfig = in.Steps(), m.host.WantsConfig
-	if r.config != "" {
-		in.Assumptions = append(in.Assumptions, "the configuration is `"+r.config+"`")
+	if r.Config != "" {
+		in.Assumptions = append(in.Assumptions, "the configuration is `"+r.Config+"`")
 	}
 	o.trained, context.Guessed = m.world.Engine.Trained, in.Assumptions
 	trace(r, in, o)
@@ -131,18 +118,18 @@ func (e *Engine) run(ctx context.Context, r root, prepare func(machine)) (o *out
 	return o
 }
 
-// distributed says whether a root starts as several processes, or is nil. No launcher starts a notebook.
-func (e *Engine) distributed(r root) *bool {
-	if e.options.Crash == nil && strings.HasSuffix(r.file.Path, ".ipynb") && !containsAny(r.file.Text, []string{"notebook_launcher", "init_process_group", "ddp"}) {
+// distributed says whether a root starts as several processes, or is nil.
+func (e *Engine) distributed(r plan.Root) *bool {
+	if e.options.Crash == nil && r.RunsAlone() {
 		return new(false)
 	}
-	return e.options.forFile(r.file.Path).Distributed
+	return e.options.forFile(r.File.Path).Distributed
 }
 
-func (e *Engine) versions(reader *project.Reader, r root) settings.Versions {
+func (e *Engine) versions(reader *project.Reader, r plan.Root) settings.Versions {
 	versions := settings.Versions{}
 	maps.Copy(versions, e.options.Installed)
-	for name, pinned := range reader.Pins(path.Dir(r.file.Path)) {
+	for name, pinned := range reader.Pins(path.Dir(r.File.Path)) {
 		// An installed version that the pin allows says more than the pin.
 		installed, known := versions[name]
 		if !known || installed.Min.Less(pinned.Min) || pinned.Max != (settings.Version{}) && pinned.Max.Less(installed.Max) {
@@ -152,7 +139,7 @@ func (e *Engine) versions(reader *project.Reader, r root) settings.Versions {
 	if e.options.Crash.overrules() {
 		clear(versions)
 	}
-	if version, ok := settings.ParseVersion(e.options.forFile(r.file.Path).TorchVersion); ok {
+	if version, ok := settings.ParseVersion(e.options.forFile(r.File.Path).TorchVersion); ok {
 		versions["torch"] = settings.Range{Min: version, Max: version}
 	}
 	return versions

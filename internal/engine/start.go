@@ -4,39 +4,40 @@ import (
 	"path"
 
 	"gradvet/internal/analysis"
+	"gradvet/internal/plan"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
 // start runs a root, and says in the context what it had to make up.
-func (m machine) start(r root, context *analysis.Root) {
+func (m machine) start(r plan.Root, context *analysis.Root) {
 	in := m.in
-	if r.kind == scriptRoot {
-		if r.launch != nil {
-			in.AddSearchPath(r.launch.Dir)
+	if r.Kind == plan.Script {
+		if r.Launch != nil {
+			in.AddSearchPath(r.Launch.Dir)
 		}
-		in.AddSearchPath(path.Dir(r.file.Path))
-		in.RunScript(r.file.Path)
+		in.AddSearchPath(path.Dir(r.File.Path))
+		in.RunScript(r.File.Path)
 		return
 	}
 
-	module, definition := in.ProjectModule(r.file.Path), r.function
+	module, definition := in.ProjectModule(r.File.Path), r.Function
 	if definition.Class == nil {
 		callee := in.Attr(module, definition.Name)
-		m.world.Midway(r.trains)
+		m.world.Midway(r.Trains)
 		m.callTwice(callee, r, context)
 		return
 	}
 	class, ok := in.Plain(in.Attr(module, definition.Class.Target.ID)).(*eval.Class)
-	if !ok || r.kind == moduleRoot && !m.world.Modules.IsModule(class) {
+	if !ok || r.Kind == plan.Module && !m.world.Modules.IsModule(class) {
 		return
 	}
 	m.world.Midway(true)
 	object := in.Call(class, m.arguments(class, nil, nil))
-	m.world.Midway(r.trains)
+	m.world.Midway(r.Trains)
 	switch {
-	case r.kind == moduleRoot:
+	case r.Kind == plan.Module:
 		context.IsModule = true
 		context.Assumes = "`" + class.Name + "` is trained through its output; no script was seen to do so"
 		method, input := in.Attr(object, definition.Name), m.world.Modules.InputFor(object)
@@ -44,9 +45,9 @@ func (m machine) start(r root, context *analysis.Root) {
 			object = method
 		}
 		m.drive("train_module", object, m.argumentMaker(method, definition, input))
-	case r.kind == hookRoot && m.derives(class, "lightning.LightningModule"):
+	case r.Kind == plan.Hook && m.derives(class, "lightning.LightningModule"):
 		m.drive("fit_lightning_module", object)
-	case r.kind == hookRoot && m.derives(class, "transformers.Trainer"):
+	case r.Kind == plan.Hook && m.derives(class, "transformers.Trainer"):
 		m.drive("run_trainer", object)
 	default:
 		context.OnMadeUpObject = true
@@ -64,13 +65,13 @@ func (m machine) drive(driver string, args ...eval.Value) {
 }
 
 // callTwice shows what a call leaves behind for the next. A function without arguments is a program of its own.
-func (m machine) callTwice(callee eval.Value, r root, context *analysis.Root) {
-	context.Assumes = "`" + r.function.Name + "` is called as its defaults suggest; no script was seen to reach it"
-	if r.function.Class == nil || !r.trains {
-		m.in.Call(callee, m.arguments(callee, r.function, nil))
+func (m machine) callTwice(callee eval.Value, r plan.Root, context *analysis.Root) {
+	context.Assumes = "`" + r.Function.Name + "` is called as its defaults suggest; no script was seen to reach it"
+	if r.Function.Class == nil || !r.Trains {
+		m.in.Call(callee, m.arguments(callee, r.Function, nil))
 		return
 	}
-	m.drive("call_twice", callee, m.argumentMaker(callee, r.function, nil))
+	m.drive("call_twice", callee, m.argumentMaker(callee, r.Function, nil))
 }
 
 // argumentMaker gives a driver new unknowns for each call, and the same settings.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gradvet/internal/analysis"
+	"gradvet/internal/plan"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/source"
 )
@@ -14,25 +15,11 @@ import (
 // line contains the variable's value also list each statement that they run, with its value.
 var traced = os.Getenv("GRADVET_TRACE")
 
-func (r root) String() string {
-	switch {
-	case r.config != "":
-		return r.file.Path + " with " + r.config
-	case r.launch != nil:
-		return fmt.Sprintf("%s from %s", r.file.Path, line(r.launch.At))
-	case r.function != nil && r.function.Class != nil:
-		return r.file.Path + " " + r.function.Class.Target.ID + "." + r.function.Name
-	case r.function != nil:
-		return r.file.Path + " " + r.function.Name
-	}
-	return r.file.Path + " as a script"
-}
-
 func line(at source.Span) string {
 	return fmt.Sprintf("%s:%d", at.File.Path, at.File.Position(at.Start).Line)
 }
 
-func traceStatements(r root, in *eval.Interp) {
+func traceStatements(r plan.Root, in *eval.Interp) {
 	if len(traced) > 1 && strings.Contains(r.String(), traced) {
 		in.Trace = func(at source.Span, value eval.Value) {
 			fmt.Fprintf(os.Stderr, "%d %d %s %s: %s\n", in.Steps(), in.Guards.Work(), line(at), analysis.Quote(at), in.Show(value))
@@ -40,7 +27,7 @@ func traceStatements(r root, in *eval.Interp) {
 	}
 }
 
-func trace(r root, in *eval.Interp, o *outcome) {
+func trace(r plan.Root, in *eval.Interp, o *outcome) {
 	if traced == "" {
 		return
 	}

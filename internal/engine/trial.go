@@ -10,6 +10,7 @@ import (
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/finding"
+	"gradvet/internal/plan"
 	"gradvet/internal/project"
 )
 
@@ -24,14 +25,14 @@ const (
 type trial struct {
 	engine  *Engine
 	found   finding.Finding
-	root    root
-	roots   []root
-	before  map[root]*outcome
+	root    plan.Root
+	roots   []plan.Root
+	before  map[plan.Root]*outcome
 	settled atomic.Pointer[[]finding.Fix]
 }
 
 // withTrial holds a finding's fixes back until they are asked for.
-func (s *session) withTrial(judged analysis.Judged, r root) analysis.Judged {
+func (s *session) withTrial(judged analysis.Judged, r plan.Root) analysis.Judged {
 	if len(judged.Fixes) > 0 {
 		engine := &Engine{index: s.index, options: s.options}
 		engine.options.Analyzers = slices.Concat(s.options.Analyzers, s.options.Unselected)
@@ -94,14 +95,14 @@ func (t *trial) passes(ctx context.Context, fix finding.Fix) bool {
 }
 
 // isOwnScript reports whether a root is the program whose unreached code gave the finding.
-func (t *trial) isOwnScript(r root) bool {
-	return t.root.kind != scriptRoot && r.kind == scriptRoot && r.file == t.root.file
+func (t *trial) isOwnScript(r plan.Root) bool {
+	return t.root.Kind != plan.Script && r.Kind == plan.Script && r.File == t.root.File
 }
 
 // othersThrough picks roots that run edited code. A script's further launches come last, since they differ least.
-func (t *trial) othersThrough(fix finding.Fix) []root {
-	var first, again []root
-	seen := map[*project.File]bool{t.root.file: t.root.kind == scriptRoot}
+func (t *trial) othersThrough(fix finding.Fix) []plan.Root {
+	var first, again []plan.Root
+	seen := map[*project.File]bool{t.root.File: t.root.Kind == plan.Script}
 	for _, r := range t.roots {
 		o := t.before[r]
 		runs := func(edit finding.Edit) bool {
@@ -110,10 +111,10 @@ func (t *trial) othersThrough(fix finding.Fix) []root {
 		}
 		switch {
 		case r == t.root || o.course == nil || !slices.ContainsFunc(fix.Edits, runs) && !t.isOwnScript(r):
-		case r.kind == scriptRoot && seen[r.file]:
+		case r.Kind == plan.Script && seen[r.File]:
 			again = append(again, r)
 		default:
-			first, seen[r.file] = append(first, r), true
+			first, seen[r.File] = append(first, r), true
 		}
 	}
 	first = append(first, again...)
@@ -142,7 +143,7 @@ func (e *Engine) faults(o *outcome) map[fault]finding.Finding {
 type attempt struct {
 	*trial
 	ctx      context.Context
-	root     root
+	root     plan.Root
 	before   *outcome
 	known    map[fault]finding.Finding
 	runsLeft int
@@ -150,7 +151,7 @@ type attempt struct {
 	mustRun bool
 }
 
-func (t *trial) start(ctx context.Context, r root, mustRun bool) *attempt {
+func (t *trial) start(ctx context.Context, r plan.Root, mustRun bool) *attempt {
 	before := t.before[r]
 	if len(t.engine.options.Unselected) > 0 {
 		before = t.engine.run(ctx, r, nil)

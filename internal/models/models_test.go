@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/engine/enginetest"
 	"gradvet/internal/host"
 	"gradvet/internal/models"
+	"gradvet/internal/plan"
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
@@ -60,7 +61,7 @@ func TestModelsParse(t *testing.T) {
 
 // The interpreter takes a misspelt name for an unknown value, so nothing else would notice one.
 func TestNamesThatModelsUseExist(t *testing.T) {
-	reader := project.Open(source.Memory{}, nil, nil).NewReader()
+	reader := plan.NewReader(project.Open(source.Memory{}, nil, nil))
 	in := eval.New(t.Context(), reader, precision.Default(), 1_000_000)
 	world, natives := torch.New(in, host.New(in, host.Setup{Files: reader})), 0
 	check := func(at source.Span, module, name string) {

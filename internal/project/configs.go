@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"gradvet/internal/settings"
 )
 
 // Configs picks the configuration files that a script most likely takes, when no launch says which:
@@ -23,8 +25,8 @@ func (x *Index) configsAmong(paths []string, script string) []string {
 	}
 	names := map[string][]string{}
 	for _, name := range candidates {
-		if file, err := x.Read(name); err == nil && strings.Contains(file.Text, "lr") {
-			names[name] = x.definitionsNamedIn(file.Text)
+		if config := Shared(x, [2]string{"config", name}, func() trainingConfig { return x.readConfig(name) }); config.hasRate {
+			names[name] = config.definitions
 		}
 	}
 	// The script's own name often says which are meant for it.
@@ -57,14 +59,33 @@ func (x *Index) configsAmong(paths []string, script string) []string {
 	return picked
 }
 
-// definitionsNamedIn lists the values in a YAML text that name a class or a registered function of the project.
-func (x *Index) definitionsNamedIn(text string) (names []string) {
-	for line := range strings.Lines(text) {
-		_, value, _ := strings.Cut(line, ": ")
-		value = strings.Trim(value, " \n'\"")
-		if value = value[strings.LastIndexByte(value, '.')+1:]; len(x.Definers(value)) > 0 && !slices.Contains(names, value) {
-			names = append(names, value)
+type trainingConfig struct {
+	hasRate bool
+	// definitions lists the values that name a class or a registered function of the project.
+	definitions []string
+}
+
+func (x *Index) readConfig(name string) (config trainingConfig) {
+	const rate = "lr"
+	if file, err := x.Read(name); err != nil || !strings.Contains(file.Text, rate) {
+		return config
+	}
+	var visit func(*settings.Value)
+	visit = func(value *settings.Value) {
+		last := value.String[strings.LastIndexByte(value.String, '.')+1:]
+		if len(x.Definers(last)) > 0 && !slices.Contains(config.definitions, last) {
+			config.definitions = append(config.definitions, last)
+		}
+		for _, entry := range value.Entries {
+			config.hasRate = config.hasRate || strings.Contains(entry.Key, rate)
+			visit(entry.Value)
+		}
+		for _, item := range value.Items {
+			visit(item)
 		}
 	}
-	return names
+	if value, err := settings.Load(x.Project, name); err == nil {
+		visit(value)
+	}
+	return config
 }

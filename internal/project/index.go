@@ -8,11 +8,9 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
 	"gradvet/internal/source"
 )
@@ -26,15 +24,13 @@ type Index struct {
 	// Unreadable gives the reason for each of the others.
 	Unreadable map[string]error
 
-	byPath          map[string]*File
-	definers        func() map[string][]string
-	trainingMethods func() map[string][]method
-	scripts         []*source.File
+	byPath  map[string]*File
+	scripts []*source.File
 	// allLaunches and launches are by script; the latter holds those that are worth a run.
 	allLaunches, launches map[string][]*settings.Launch
 	// preferred is sorted.
-	preferred []string
-	configs   sync.Map
+	preferred      []string
+	configs, memos sync.Map
 }
 
 // Open indexes a project. The previous index of the same project, which may be nil, lends what is still valid.
@@ -66,8 +62,6 @@ func Open(project source.Project, src []string, previous *Index) *Index {
 		}
 		index.Files, index.byPath[file.Path] = append(index.Files, file), file
 	}
-	index.definers = sync.OnceValue(index.findDefiners)
-	index.trainingMethods = sync.OnceValue(index.findTrainingMethods)
 	index.readLaunches(previous)
 	return index
 }
@@ -105,24 +99,11 @@ func Parallel(count int, work func(int)) {
 	}
 }
 
-func (x *Index) findDefiners() map[string][]string {
-	definers := map[string][]string{}
-	for _, file := range x.Files {
-		for _, name := range file.registeredNames() {
-			if known := definers[name]; len(known) == 0 || known[len(known)-1] != file.Path {
-				definers[name] = append(known, file.Path)
-			}
-		}
+// Shared computes something of a state of the project once. The key names the computation.
+func Shared[T any](x *Index, key any, compute func() T) T {
+	once, ok := x.memos.Load(key)
+	if !ok {
+		once, _ = x.memos.LoadOrStore(key, sync.OnceValue(compute))
 	}
-	return definers
-}
-
-// Definers lists the files that may register something under a name.
-func (x *Index) Definers(name string) []string {
-	const most = 8
-	if len(name) < 2 || strings.ContainsAny(name, " /") {
-		return nil
-	}
-	found := x.definers()[eval.FoldName(name)]
-	return found[:min(len(found), most)]
+	return once.(func() T)()
 }

@@ -22,17 +22,16 @@ type Reader struct {
 
 // Reads is all that a run learnt from a project, beyond its paths.
 type Reads struct {
-	files    map[string]*source.File
-	definers map[string][]string
-	// methods is keyed by name and caller.
-	methods map[[2]string]method
+	files map[string]*source.File
+	// answers holds, by question, a test of whether another state of the project gives the same answer.
+	answers map[any]func(*Index) bool
 	// Settings holds the configuration files that were loaded, each with why it cannot be used, or nil.
 	Settings map[string]error
 }
 
 // NewReader returns a reader that has read nothing yet.
 func (x *Index) NewReader() *Reader {
-	return &Reader{x, Reads{map[string]*source.File{}, map[string][]string{}, map[[2]string]method{}, map[string]error{}}}
+	return &Reader{x, Reads{map[string]*source.File{}, map[any]func(*Index) bool{}, map[string]error{}}}
 }
 
 // Paths yields the files that the run read.
@@ -51,17 +50,21 @@ func (r Reads) StillHold(x *Index) bool {
 			return false
 		}
 	}
-	for key, found := range r.methods {
-		if x.trainingMethod(key[0], key[1]) != found {
-			return false
-		}
-	}
-	for name, files := range r.definers {
-		if !slices.Equal(x.Definers(name), files) {
+	for _, holds := range r.answers {
+		if !holds(x) {
 			return false
 		}
 	}
 	return true
+}
+
+// Ask answers a question about the project as a whole, and notes that the run depends on the answer.
+func Ask[T comparable](r *Reader, question any, answer func(*Index) T) T {
+	given := answer(r.Index)
+	if r.Reads.answers[question] == nil {
+		r.Reads.answers[question] = func(x *Index) bool { return answer(x) == given }
+	}
+	return given
 }
 
 func (x *Index) current(path string) *source.File {
@@ -108,8 +111,9 @@ func (r *Reader) Model(dotted string) *eval.Model { return models.Find(dotted) }
 
 // Definers implements eval.Loader.
 func (r *Reader) Definers(name string) []string {
-	r.Reads.definers[name] = r.Index.Definers(name)
-	return r.Reads.definers[name]
+	found := r.Index.Definers(name)
+	r.Reads.answers[name] = func(x *Index) bool { return slices.Equal(x.Definers(name), found) }
+	return found
 }
 
 // Find implements host.Files. A leading * stands for any folder.

@@ -11,6 +11,7 @@ import (
 	"gradvet/internal/engine/enginetest"
 	"gradvet/internal/guard"
 	"gradvet/internal/host"
+	"gradvet/internal/plan"
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
@@ -125,7 +126,7 @@ func (p *probe) listRepr(list *eval.List) string {
 // interpret runs main.py with a and b as atoms of one kind.
 func interpret(t *testing.T, files map[string]string, kind guard.Kind) shown {
 	t.Helper()
-	reader := project.Open(source.InMemory(files), nil, nil).NewReader()
+	reader := plan.NewReader(project.Open(source.InMemory(files), nil, nil))
 	in := eval.New(t.Context(), reader, precision.Default(), 100_000)
 	world := torch.New(in, host.New(in, host.Setup{Script: "main.py", Files: reader}))
 	p := &probe{Library: world, in: in, a: in.Guards.New(guard.Atom{Kind: kind}), b: in.Guards.New(guard.Atom{Kind: kind}), shown: shown{}}

@@ -101,6 +101,7 @@ func (c *collector) binding(node syntax.Node) bool {
 		c.nodes(n.Else)
 		c.nodes(n.Finally)
 	case *syntax.Import:
+		c.Imports = append(c.Imports, n)
 		c.bind(n.Target)
 	case *syntax.Deferred:
 		c.bind(n.Target)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strings"
 
 	"gradvet/internal/python/syntax"
 )
@@ -16,6 +17,17 @@ func Hash(function *syntax.Function) uint64 {
 	digest := fnv.New64a()
 	writeFunction(digest, function)
 	return digest.Sum64()
+}
+
+// Same reports whether two nodes differ in no more than what Hash leaves out.
+func Same(a, b syntax.Node) bool {
+	if reflect.TypeOf(a) != reflect.TypeOf(b) || LastName(a) != LastName(b) {
+		return false
+	}
+	var left, right strings.Builder
+	write(&left, reflect.ValueOf(a))
+	write(&right, reflect.ValueOf(b))
+	return left.String() == right.String()
 }
 
 // unhashed are the fields that hold a place or an annotation, or that follow from the rest.

@@ -20,6 +20,8 @@ type Summary struct {
 	AttributesRead, AttributesWritten Names
 	// GlobalsRead includes the builtins. At the top level, GlobalsWritten holds every name that is bound.
 	GlobalsRead, GlobalsWritten Names
+	// Imports lists the import statements, in source order.
+	Imports []*syntax.Import
 
 	// WritesInPlace says that there is an augmented assignment, or that an item is assigned or deleted.
 	WritesInPlace bool
@@ -72,6 +74,13 @@ func OfModule(module *syntax.Module) *Summary {
 func OfNodes(nodes ...syntax.Node) *Summary {
 	c := &collector{}
 	c.nodes(nodes)
+	return c.finish()
+}
+
+// OfTopLevel summarises statements of a module as OfModule does the whole. The result is not cached.
+func OfTopLevel(statements ...syntax.Stmt) *Summary {
+	c := &collector{skipsBodies: true}
+	c.nodes(statements)
 	return c.finish()
 }
 

@@ -1,0 +1,201 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/project"
+	"gradvet/internal/python/summary"
+	"gradvet/internal/python/syntax"
+)
+
+var forwardWord = project.NewWord("forward")
+
+// Modules are the roots for the modules that no run has trained, and that can fail
+// on their own: by writing in place, or by keeping a tensor between calls.
+func Modules(index *project.Index, reach Reach) []Root {
+	return perFile(index, func(file *project.File) (roots []Root) {
+		for _, m := range modulesOf(file) {
+			for _, entry := range m.entries() {
+				if !reach.Trained[entry] {
+					roots = append(roots, Root{Kind: Module, File: file, Function: entry, Trains: true})
+				}
+			}
+		}
+		return roots
+	})
+}
+
+// module is a class with a forward method.
+type module struct {
+	file    *project.File
+	forward *syntax.Function
+	methods []*syntax.Function
+}
+
+func modulesOf(file *project.File) []*module {
+	if !file.MayName(forwardWord) {
+		return nil
+	}
+	return project.Memo(file, "modules", func(file *project.File) (modules []*module) {
+		methods := map[*syntax.ClassDef][]*syntax.Function{}
+		for _, function := range file.Functions() {
+			methods[function.Class] = append(methods[function.Class], function)
+		}
+		for _, function := range file.Functions() {
+			if function.Name == "forward" && function.Class != nil && len(function.Params) > 0 && !isAutogradMethod(function) {
+				modules = append(modules, &module{file: file, forward: function, methods: methods[function.Class]})
+			}
+		}
+		return modules
+	})
+}
+
+// entries lists the methods through which the module is worth training on its own.
+func (m *module) entries() []*syntax.Function {
+	return project.Memo(m.file, m.forward, func(*project.File) (entries []*syntax.Function) {
+		run := m.reachable()
+		keeps := slices.ContainsFunc(run, keepsState)
+		for _, method := range m.methods {
+			// Users call a module's own wrappers of forward as well.
+			if keeps && method.Name[0] != '_' && method != m.forward && summary.Of(method).DottedCalls.HasAny("self", "self.forward") {
+				entries = append(entries, method)
+			}
+		}
+		if keeps || slices.ContainsFunc(run, writesInPlace) || slices.ContainsFunc(m.methods, m.constructsBadly) {
+			entries = append(entries, m.forward)
+		}
+		return entries
+	})
+}
+
+// reachable lists forward, and the functions of its file and methods of its class that it may call.
+func (m *module) reachable() []*syntax.Function {
+	run := []*syntax.Function{m.forward}
+	for i := 0; i < len(run); i++ {
+		calls := summary.Of(run[i]).Calls
+		for _, callee := range m.file.Functions() {
+			if (callee.Class == nil || callee.Class == run[i].Class) && callee.Name != "__init__" && calls.Has(callee.Name) && !slices.Contains(run, callee) {
+				run = append(run, callee)
+			}
+		}
+	}
+	return run
+}
+
+func inspectBody(function *syntax.Function, visit func(syntax.Node)) {
+	for _, statement := range function.Code().Body {
+		inspectRun(statement, visit)
+	}
+}
+
+// isInPlaceName follows PyTorch's convention, as in add_.
+func isInPlaceName(name string) bool {
+	return strings.HasSuffix(name, "_") && !strings.HasSuffix(name, "__") && len(name) > 1
+}
+
+func writesInPlace(function *syntax.Function) bool {
+	s := summary.Of(function)
+	return s.WritesInPlace || slices.ContainsFunc(s.Calls, isInPlaceName)
+}
+
+// written returns what a node itself changes in place.
+func written(node syntax.Node) (objects []syntax.Expr) {
+	switch node := node.(type) {
+	case *syntax.AugAssign:
+		return []syntax.Expr{node.Target}
+	case *syntax.Call:
+		if method, ok := node.Callee.(*syntax.Attribute); ok && isInPlaceName(method.Name) {
+			return []syntax.Expr{method.Object}
+		}
+	}
+	return slices.DeleteFunc(assigned(node), func(target syntax.Expr) bool { return target == withoutIndex(target) })
+}
+
+// assigned returns the targets of an assignment, with tuples unpacked.
+func assigned(node syntax.Node) (targets []syntax.Expr) {
+	if assign, ok := node.(*syntax.Assign); ok && assign.Value != nil {
+		for _, target := range assign.Targets {
+			targets = append(targets, unpacked(target)...)
+		}
+	}
+	return targets
+}
+
+func unpacked(e syntax.Expr) (items []syntax.Expr) {
+	sequence, ok := e.(*syntax.Sequence)
+	if !ok {
+		return []syntax.Expr{e}
+	}
+	for _, item := range sequence.Items {
+		items = append(items, unpacked(item)...)
+	}
+	return items
+}
+
+func withoutIndex(e syntax.Expr) syntax.Expr {
+	if subscript, ok := e.(*syntax.Subscript); ok {
+		return withoutIndex(subscript.Object)
+	}
+	return e
+}
+
+// ownAttribute returns the name of the attribute of a method's first parameter that an expression is, or indexes.
+func ownAttribute(e syntax.Expr) string {
+	if attribute, ok := withoutIndex(e).(*syntax.Attribute); ok {
+		if object, ok := attribute.Object.(*syntax.Name); ok && object.Scope == syntax.Local && object.Slot == 0 {
+			return attribute.Name
+		}
+	}
+	return ""
+}
+
+// keepsState reports whether a method stores something in its object.
+func keepsState(function *syntax.Function) (keeps bool) {
+	if function.Class == nil {
+		return false
+	}
+	inspectBody(function, func(node syntax.Node) {
+		holders := assigned(node)
+		if call, ok := node.(*syntax.Call); ok {
+			if method, ok := call.Callee.(*syntax.Attribute); ok && method.Name == "append" {
+				holders = append(holders, method.Object)
+			}
+		}
+		keeps = keeps || slices.ContainsFunc(holders, func(holder syntax.Expr) bool { return ownAttribute(holder) != "" })
+	})
+	return keeps || summary.Of(function).Calls.Has("register_buffer")
+}
+
+var constructionWords = project.Words("weight", "bias", "Parameter", "Dropout", "Dropout1d", "Dropout2d", "Dropout3d")
+
+// constructsBadly reports whether a method writes to a layer's parameter, derives an attribute
+// from a parameter, or builds a dropout that works in place on another layer's output.
+func (m *module) constructsBadly(method *syntax.Function) (found bool) {
+	if !m.file.MayNameIn(method.BodyRange, constructionWords...) {
+		return false
+	}
+	var parameters []string
+	inspectBody(method, func(node syntax.Node) {
+		found = found || isInPlaceDropout(node) || slices.ContainsFunc(written(node), func(object syntax.Expr) bool {
+			attribute, ok := withoutIndex(object).(*syntax.Attribute)
+			return ok && (attribute.Name == "weight" || attribute.Name == "bias")
+		})
+		assign, ok := node.(*syntax.Assign)
+		if !ok || assign.Value == nil || method.Name != "__init__" {
+			return
+		}
+		value := summary.OfNodes(assign.Value)
+		found = found || value.AttributesRead.HasAny(parameters...)
+		if name := ownAttribute(assign.Targets[0]); name != "" && value.Calls.Has("Parameter") {
+			parameters = append(parameters, name)
+		}
+	})
+	return found
+}
+
+func isInPlaceDropout(node syntax.Node) bool {
+	call, ok := node.(*syntax.Call)
+	return ok && strings.HasPrefix(summary.LastName(call.Callee), "Dropout") &&
+		(len(call.Args) > 1 || slices.ContainsFunc(call.Args, func(arg syntax.Arg) bool { return arg.Keyword == "inplace" }))
+}

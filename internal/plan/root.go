@@ -1,0 +1,92 @@
+// Package plan chooses the roots of a project: the independent runs that between them reach its training code.
+// It decides from syntax trees and their summaries, so layout, comments and annotations have no effect.
+package plan
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"gradvet/internal/precision"
+	"gradvet/internal/project"
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/settings"
+	"gradvet/internal/source"
+)
+
+// Kind says how a root is started.
+type Kind uint8
+
+const (
+	// Script runs a file as the main program, or calls the function of a console script.
+	Script Kind = iota
+	// Function calls a function, or a method of a newly built object.
+	Function
+	// Hook hands a class to the framework whose hook it defines.
+	Hook
+	// Module trains a module on its own.
+	Module
+)
+
+// Root is one independent run. It stays equal to itself for as long as its file and launch are unchanged.
+type Root struct {
+	Kind     Kind
+	File     *project.File
+	Launch   *settings.Launch
+	Function *syntax.Function
+	// Config is the file that a script is given, where no launch says which.
+	Config string
+	// Trains says that the code may lead to a backward. It then gets a larger budget, and gradients are on.
+	Trains bool
+	// ShippedOnly spares a root the changed settings, which the first launches of its script explore.
+	ShippedOnly bool
+}
+
+// Budget is the number of steps that the root may take.
+func (r Root) Budget() int {
+	switch {
+	case r.Kind == Script && (r.Trains || source.IsNotebook(r.File.Path)):
+		return precision.TrainingScriptSteps
+	case r.Kind == Module:
+		return precision.ModuleSteps
+	}
+	return precision.RootSteps
+}
+
+func (r Root) String() string {
+	switch {
+	case r.Config != "":
+		return r.File.Path + " with " + r.Config
+	case r.Launch != nil:
+		at := r.Launch.At
+		return fmt.Sprintf("%s from %s:%d", r.File.Path, at.File.Path, at.File.Position(at.Start).Line)
+	case r.Function != nil && r.Function.Class != nil:
+		return r.File.Path + " " + r.Function.Class.Target.ID + "." + r.Function.Name
+	case r.Function != nil:
+		return r.File.Path + " " + r.Function.Name
+	}
+	return r.File.Path + " as a script"
+}
+
+// Reach is what the runs so far have done. Later roots are only for what is left.
+type Reach struct {
+	// Entered holds the functions that ran; Trained those whose operations a backward ran.
+	Entered, Trained map[*syntax.Function]bool
+	// Backwards tells, for each call on the way to a backward, whether its graph was known.
+	Backwards map[syntax.Node]bool
+}
+
+// IsTest reports whether pytest would collect a file, or it lies among such.
+func IsTest(file string) bool {
+	folders := strings.Split(path.Dir(file), "/")
+	return slices.Contains(folders, "tests") || slices.Contains(folders, "test") ||
+		strings.HasSuffix(file, "_test.py") || strings.HasPrefix(path.Base(file), "test_")
+}
+
+// perFile gathers what each file gives, in order of path. It works on all processors, since most of the work is parsing.
+func perFile[T any](index *project.Index, find func(*project.File) []T) []T {
+	found := make([][]T, len(index.Files))
+	project.Parallel(len(found), func(i int) { found[i] = find(index.Files[i]) })
+	return slices.Concat(found...)
+}

@@ -1,0 +1,23 @@
+package precision
+
+// The budgets of roots, in steps.
+const (
+	// TrainingScriptSteps is for a script that can lead to a training step, and for a notebook.
+	TrainingScriptSteps = 400_000
+	// RootSteps is for any other script, and for a function with a made-up caller.
+	RootSteps = 60_000
+	// ModuleSteps is for a module that is trained on its own.
+	ModuleSteps = 30_000
+	// VariantSteps is what all the launches of one script may take together, judging by its first.
+	VariantSteps = 160_000
+)
+
+// The limits on the callers that are tried for a function whose backward no script reaches.
+const (
+	// CallerLevels is how far up they are sought.
+	CallerLevels = 2
+	// CallersPerName bounds those of one function.
+	CallersPerName = 12
+	// CallersPerTest is what a test counts as, since tests call a helper in many like ways.
+	CallersPerTest = 4
+)
