@@ -160,7 +160,7 @@ func (c *checkRun) analyse(ctx context.Context) (*check.Result, fix.Outcome, err
 		defer progress.finish()
 		request.Progress = progress.update
 	}
-	request.DeferFixes = c.fix || c.diff
+	request.DeferFixes = c.fix || c.diff || c.writeBaseline != ""
 	lint := func(snapshot *source.Snapshot) (*check.Result, error) { return c.checker.Check(ctx, snapshot, request) }
 	result, err := lint(c.snapshot)
 	if err != nil || !c.fix && !c.diff {
