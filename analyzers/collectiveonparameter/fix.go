@@ -12,5 +12,5 @@ func fixes(write *event.Write) []finding.Fix {
 	if call == nil || len(call.Args) == 0 || call.Args[0].Stars != 0 || call.Args[0].Keyword != "" && call.Args[0].Keyword != "tensor" {
 		return nil
 	}
-	return analysis.Fix("Pass it detached", true, analysis.Detach(write.Site.File, call.Args[0].Value))
+	return analysis.Fix("Pass it detached", true, analysis.Detach(write.Site.File, call.Args[0].Value, analysis.MayBeTensor))
 }

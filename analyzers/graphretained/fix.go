@@ -15,10 +15,10 @@ func fixes(kept *keptGraph, loop *site.Loop) []finding.Fix {
 	}
 	const title = "Keep it detached"
 	if sum, ok := store.At.Stmt.(*syntax.AugAssign); ok && kept.Summed {
-		return analysis.Fix(title, false, analysis.Detach(store.At.File, sum.Value))
+		return analysis.Fix(title, false, analysis.Detach(store.At.File, sum.Value, analysis.IsTensor))
 	}
 	if _, isName := store.Value.(*syntax.Name); isName && kept.IsTensor {
-		return analysis.Fix(title, false, analysis.Detach(store.At.File, store.Value))
+		return analysis.Fix(title, false, analysis.Detach(store.At.File, store.Value, analysis.IsTensor))
 	}
 	return nil
 }

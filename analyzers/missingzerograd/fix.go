@@ -29,7 +29,7 @@ func fixes(pass *analysis.Pass, step, backward analysis.Touch) []finding.Fix {
 	return analysis.Fix("Clear the gradients before the backward", false, analysis.LineBefore(backward.Site, optimizer+"zero_grad()"))
 }
 
-// usedAfter reports whether the gradients that a statement's steps apply are read, or applied again, before another backward.
+// usedAfter reports whether the gradients that a statement's steps apply are read, or applied by another optimizer, before another backward.
 func usedAfter(pass *analysis.Pass, first *event.Step) bool {
 	for _, history := range pass.Histories() {
 		applied := false
@@ -39,7 +39,7 @@ func usedAfter(pass *analysis.Pass, first *event.Step) bool {
 				applied = false
 			case touch.Step != nil && touch.Site != nil && touch.Site.Node == first.Site.Node:
 				applied = true
-			case applied && !touch.Is(event.Cleared):
+			case applied && (touch.Is(event.Read) || touch.Is(event.Replaced) || touch.Step != nil && touch.Step.Optimizer != first.Optimizer):
 				return true
 			}
 		}

@@ -17,6 +17,6 @@ func fixes(at *site.Site) []finding.Fix {
 	if !ok {
 		return nil
 	}
-	edits := analysis.IsTensor.Around(at.File, method.Object)
+	edits := analysis.MayBeTensor.Around(at.File, method.Object)
 	return analysis.Fix("Detach it first", true, append(edits, analysis.Insert(at.File, method.End-int32(len("numpy")), "detach().")))
 }

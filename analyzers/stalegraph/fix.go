@@ -37,7 +37,7 @@ func detach(pass *analysis.Pass, hop event.Hop, store *site.Store, reuse *event.
 	if store.Value == nil || reuse.Second.LatestLeafUse <= reuse.First.Clock || isCache(store) {
 		return nil
 	}
-	return analysis.Fix("Store it detached", false, analysis.Detach(store.At.File, store.Value))
+	return analysis.Fix("Store it detached", false, analysis.Detach(store.At.File, store.Value, analysis.IsTensor))
 }
 
 // takesDerivatives reports whether the run calls autograd.grad, which a detached input would break.

@@ -103,9 +103,9 @@ func OwnLines(file *source.File, statement syntax.Stmt) (indent string, end int3
 	return indent, end + int32(len(rest)), ok && (trimmed == "" || trimmed[0] == '#')
 }
 
-// Detach turns an expression into expression.detach(), if it is always a tensor.
-func Detach(file *source.File, e syntax.Expr) []finding.Edit {
-	edits := IsTensor.Around(file, e)
+// Detach turns an expression into expression.detach(), if the probe holds of it.
+func Detach(file *source.File, e syntax.Expr, needs Probe) []finding.Edit {
+	edits := needs.Around(file, e)
 	opening, closing := "(", ").detach()"
 	if IsPrimary(e) {
 		opening, closing = "", ".detach()"

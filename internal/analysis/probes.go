@@ -18,6 +18,8 @@ type Probe string
 const (
 	// IsTensor needs a tensor on every path.
 	IsTensor Probe = "tensor"
+	// MayBeTensor refuses only what is known to be something else. It suits code that already treats the value as a tensor.
+	MayBeTensor Probe = "unrefuted"
 	// IsWrapper needs a parallel wrapper on every path.
 	IsWrapper Probe = "wrapper"
 	// IsAbandoned needs a tensor whose memory nothing reads after the expression around it.
@@ -38,7 +40,12 @@ func (p Probe) Around(file *source.File, e syntax.Expr) []finding.Edit {
 	return append(inTrial(file, e.Extent().Start, p.opening()), inTrial(file, e.Extent().End, ")")...)
 }
 
-func (p Probe) opening() string { return `__import__("_probe").` + string(p) + "(" }
+func (p Probe) opening() string {
+	if p == MayBeTensor {
+		return `(lambda v: ` + IsTensor.Of("v") + ` if __import__("_host").is_known(v) else v)(`
+	}
+	return `__import__("_probe").` + string(p) + "("
+}
 
 // WithoutGraphs is a statement for a trial, which fails it if one of the expressions is known to have a graph.
 func WithoutGraphs(expressions []string) string {
