@@ -52,6 +52,8 @@ type Pass struct {
 
 	rule       string
 	findings   []Judged
+	withheld   []Withheld
+	pooled     map[source.Span]Claim
 	unfollowed []*event.Unfollowed
 	bodies     bodies
 }
@@ -66,8 +68,8 @@ type Judged struct {
 }
 
 // Run applies a rule to the events of one run.
-func Run(analyzer *Analyzer, root Root, log *event.Log, guards *guard.Table) []Judged {
+func Run(analyzer *Analyzer, root Root, log *event.Log, guards *guard.Table) ([]Judged, []Withheld) {
 	pass := &Pass{Root: root, Log: log, Guards: guards, rule: analyzer.Name, bodies: bodies{}}
 	analyzer.Run(pass)
-	return pass.findings
+	return pass.findings, pass.withheld
 }

@@ -49,8 +49,15 @@ func (p *Pass) explain(claim Claim) (guard.Witness, bool) {
 
 // Report adds a finding if its claim can hold. It fills in the rule, the severity and the conditions.
 func (p *Pass) Report(claim Claim, found finding.Finding) {
+	if found.At.File == nil || claim.Silent && p.IsTest {
+		return
+	}
 	witness, ok := p.explain(claim)
-	if !ok || found.At.File == nil || claim.Silent && p.IsTest {
+	if witness.Guesses > 0 {
+		witness, ok = p.pool(&claim, cmp.Or(claim.Cause, found.At), witness, ok)
+	}
+	if !ok {
+		p.withhold(witness, found)
 		return
 	}
 	found.Rule = p.rule

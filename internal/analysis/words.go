@@ -117,6 +117,9 @@ func Evidence(at *site.Site) finding.Evidence {
 // Assumptions words what a graph takes for granted about calls that could not be followed.
 func Assumptions(operations ...*event.Operation) []string {
 	for _, op := range operations {
+		if op != nil && op.Inferred {
+			return []string{"the loss has an ordinary graph; the code that makes it could not be followed"}
+		}
 		if op != nil && op.Assumed && op.Site != nil {
 			if call, ok := op.Site.Node.(*syntax.Call); ok {
 				return []string{QuoteNode(op.Site, call.Callee) + " could not be followed, and is taken to be an ordinary module"}

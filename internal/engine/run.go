@@ -106,7 +106,8 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 		o.noteBackwards(&m.world.Log, in.Guards)
 		judge := func(log *event.Log) {
 			for _, analyzer := range e.options.Analyzers {
-				o.findings = append(o.findings, analysis.Run(analyzer, context, log, in.Guards)...)
+				findings, _ := analysis.Run(analyzer, context, log, in.Guards)
+				o.findings = append(o.findings, findings...)
 			}
 		}
 		if judge(&m.world.Log); explored != nil {

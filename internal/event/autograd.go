@@ -2,6 +2,7 @@ package event
 
 import (
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/site"
 )
 
@@ -26,6 +27,8 @@ type Backward struct {
 	LatestLeafUse int
 	// Complete says that the graph has no part that could not be followed.
 	Complete bool
+	// Lost says why, for one such part, if that is known.
+	Lost *precision.Loss
 	// Within is the reentrant checkpoint whose recomputation makes the call, or nil.
 	Within *Checkpoint
 	// Scaled is the condition under which a GradScaler has multiplied the loss.

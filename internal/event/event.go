@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/site"
 )
 
@@ -65,6 +66,10 @@ type Operation struct {
 	Layer *Layer
 	// Assumed says that the operation is a call which could not be followed, taken for a trainable module.
 	Assumed bool
+	// Inferred says that the operation stands for the unknown graph of a loss, which a backward has shown to have one.
+	Inferred bool
+	// Loss says why what lies behind the operation is not known, if that is so.
+	Loss *precision.Loss
 	// Guessed says that nothing shows such a call to be a module at all.
 	Guessed bool
 }

@@ -62,6 +62,8 @@ type Loop struct {
 	At *Site
 	// Sampled says that the passes stand for many more.
 	Sampled bool
+	// MayBeEmpty says that nothing shows the loop to have a pass at all.
+	MayBeEmpty bool
 	// Counted says that the loop goes over a range or a stream, not over a list.
 	Counted bool
 	// Began is the clock's reading before the first pass.

@@ -24,6 +24,12 @@ def repeat(item, times=None):
 
 
 def islice(iterable, *bounds):
+    if _host.is_known(iterable) and isinstance(iterable, (list, tuple, dict)):
+        return list(iterable)[slice(*bounds)]
+    stop = bounds[0] if len(bounds) == 1 else bounds[1]
+    if len(bounds) == 1 and _host.is_known(stop) and stop is not None:
+        return (item for _, item in zip(range(stop), iterable))
+    # A part of a stream of unknown length is another such stream.
     return iterable
 
 

@@ -60,8 +60,16 @@ func (in *Interp) binary(op syntax.Operator, left, right Value, inPlace bool) Va
 	if leftCounts || rightCounts {
 		return in.numberArithmetic(op, left, right)
 	}
-	return in.remember(string(op), left, right)
+	result := in.remember(string(op), left, right)
+	if isNumber(left) {
+		result.Operand, _ = right.(*Symbol)
+	} else if isNumber(right) || op == "/" {
+		result.Operand, _ = left.(*Symbol)
+	}
+	return result
 }
+
+func isNumber(value Value) bool { return ClassOf(value) == intClass || ClassOf(value) == floatClass }
 
 func (in *Interp) overloaded(op syntax.Operator, left, right Value, inPlace bool) Value {
 	try := func(object Value, prefix string, other Value) Value {
@@ -172,7 +180,9 @@ func (in *Interp) unary(op syntax.Operator, operand Value) Value {
 		if instance, ok := operand.(*Instance); ok && op == "-" {
 			return in.CallMethod(instance, "__neg__", Args{})
 		}
-		return in.remember("unary "+string(op), operand, nil)
+		result := in.remember("unary "+string(op), operand, nil)
+		result.Operand, _ = operand.(*Symbol)
+		return result
 	})
 }
 

@@ -139,6 +139,16 @@ func (in *Interp) skip(function *Function, args Args, reason precision.Reason) V
 				in.Put(self.Attrs, name, in.unknownLike(body))
 			}
 		}
+		for _, name := range effects.AttributesRead {
+			switch held := in.Get(self.Attrs, name).(type) {
+			case *List:
+				if held.Kind != TupleKind && effects.Calls.HasAny("append", "extend", "insert", "add", "update") {
+					in.mayGrow(held)
+				}
+			case *Dict:
+				held.Open = held.Open || len(held.entries) == 0 && (effects.WritesInPlace || effects.Calls.HasAny("update", "setdefault"))
+			}
+		}
 		if effects.SetsComputedAttributes || effects.Damaged || function.Syntax.Name == "__init__" {
 			self.Attrs.Open, self.Attrs.identity = true, in.unknownLike(body)
 		}

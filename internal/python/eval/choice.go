@@ -91,7 +91,7 @@ func (in *Interp) tooWide(alternatives []Guarded) bool {
 			undecided, guesses = undecided+1, max(guesses, count)
 		}
 	}
-	return undecided > in.Policy.DataAlternatives || undecided > 1 && (guesses > in.Policy.Guesses || in.inCheapMode())
+	return undecided > in.Policy.DataAlternatives || undecided > 1 && !in.frame.isLibrary && (guesses > in.Policy.Guesses || in.inCheapMode())
 }
 
 func isPlainData(value Value) bool {

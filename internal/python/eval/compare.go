@@ -35,7 +35,7 @@ func (in *Interp) Truth(value Value) guard.Guard {
 	case *Number:
 		return in.Guards.Not(in.numberEquals(value, asNumber(int64(0))))
 	case *List:
-		return in.anyItem(in.Live(value))
+		return in.Guards.And(in.anyItem(in.Live(value)), in.isFilled(value))
 	case *Dict:
 		return in.Truth(in.keys(value))
 	case *Instance:

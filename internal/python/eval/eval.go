@@ -111,7 +111,7 @@ func (in *Interp) load(name *syntax.Name) Value {
 	f := in.frame
 	if name.Scope == syntax.Local {
 		if f = in.slotOwner(name); int(name.Slot) < len(f.slots) {
-			return in.Narrow(f.slots[name.Slot])
+			return in.bound(f.slots[name.Slot])
 		}
 		return nil
 	}
@@ -120,7 +120,21 @@ func (in *Interp) load(name *syntax.Name) Value {
 			return value
 		}
 	}
+	if own, partial := f.module.Globals.stored(name.ID).(*Choice); partial && builtins[name.ID] == nil && len(f.module.stars) == 0 {
+		return in.bound(own)
+	}
 	return in.globalOrBuiltin(f.module, name.ID)
+}
+
+// bound reads a variable. Under a setting that leaves it unbound the program stops here, so that setting is ruled out.
+func (in *Interp) bound(value Value) Value {
+	choice, ok := value.(*Choice)
+	if ok && !in.frame.isLibrary && len(in.tries) == 0 && in.Guards.Mentions(choice.Alternatives[0].Guard, guard.Change) {
+		if unbound := in.Guards.Not(in.present(value)); unbound != guard.False && in.Guards.Shipped(unbound) == guard.False {
+			in.refuse(in.Guards.And(in.path, unbound))
+		}
+	}
+	return in.Narrow(value)
 }
 
 // test evaluates an expression for its truth.

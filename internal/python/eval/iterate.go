@@ -30,6 +30,7 @@ func (in *Interp) iterate(iterable Value, use func() loopUse, visit func(Value))
 
 func (in *Interp) iterateList(list *List, visit func(Value)) {
 	run := in.beginLoop(list.Sampled)
+	run.loop.MayBeEmpty = list.filled != nil
 	defer run.end()
 	items := in.Live(list)
 	for i := 0; i < len(items) && in.path != guard.False; i++ {
@@ -43,7 +44,7 @@ func (in *Interp) iterateList(list *List, visit func(Value)) {
 func (in *Interp) iterateStream(stream *Stream, use func() loopUse, visit func(Value)) {
 	length, known := stream.Length.(int64)
 	run := in.beginLoop(!known || length > int64(in.Policy.Exact))
-	run.loop.Counted = true
+	run.loop.Counted, run.loop.MayBeEmpty = true, !known && !isPositive(stream.Length)
 	defer run.end()
 	take := func(index Value) {
 		if in.path != guard.False {
@@ -251,4 +252,9 @@ func (in *Interp) defined(value Value) Value {
 		return in.Unknown()
 	}
 	return value
+}
+
+func isPositive(length Value) bool {
+	number := asNumber(length)
+	return number != nil && number.low > 0
 }

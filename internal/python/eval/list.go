@@ -29,6 +29,8 @@ type List struct {
 
 	born   birth
 	length *Symbol
+	// filled is true if the list has any item. It is nil unless all came from a loop over data that may be empty.
+	filled *Symbol
 	// limit is a deque's maxlen, or 0.
 	limit int
 	// trimmed says that the program drops old items, by a slice of the end or a removal at the start.
@@ -74,6 +76,11 @@ func (in *Interp) Append(list *List, value Value) {
 	if list.Kind == SetKind {
 		g = in.Guards.Unless(g, in.holdsExactly(list, value))
 	}
+	if !in.inLoopThatMayBeEmpty(list.born) || !isPlainData(value) {
+		list.filled = nil
+	} else if len(list.items) == 0 {
+		list.filled = in.Derived()
+	}
 	list.Add(g, value)
 	list.length = nil
 	list.Sampled = list.Sampled || in.outlivesSample(list.born)
@@ -101,6 +108,29 @@ func (in *Interp) outlivesSample(born birth) bool {
 		}
 	}
 	return false
+}
+
+func (in *Interp) inLoopThatMayBeEmpty(born birth) bool {
+	for pass := in.pass; pass != nil && pass.Began > born.clock; pass = pass.Outer {
+		if pass.MayBeEmpty {
+			return true
+		}
+	}
+	return false
+}
+
+// isFilled returns the condition that the loops which filled a list had any pass.
+func (in *Interp) isFilled(list *List) guard.Guard {
+	if list.filled == nil {
+		return guard.True
+	}
+	return in.symbolTruth(list.filled)
+}
+
+// mayGrow notes that code which was not followed may have added items.
+func (in *Interp) mayGrow(list *List) {
+	in.Under(in.Opaque(), func() { in.Append(list, in.Unknown()) })
+	list.Sampled = true
 }
 
 // Live returns the items that are there on some current path. The caller must not change the result.
@@ -167,11 +197,13 @@ func (l *List) lengthSymbol(in *Interp) *Symbol {
 }
 
 func (in *Interp) extend(list *List, iterable Value) {
-	added := in.ToList(iterable)
+	added, wasEmpty := in.ToList(iterable), len(list.items) == 0
 	for _, item := range in.Live(added) {
 		in.Under(item.Guard, func() { in.Append(list, item.Value) })
 	}
-	list.Sampled = list.Sampled || added.Sampled
+	if list.Sampled = list.Sampled || added.Sampled; wasEmpty {
+		list.filled = added.filled
+	}
 }
 
 func (in *Interp) anyItem(items []Guarded) guard.Guard {
@@ -213,7 +245,7 @@ func (in *Interp) count(items []Guarded, sampled bool, identity func() *Symbol) 
 }
 
 func (in *Interp) listLength(list *List) Value {
-	return in.count(in.Live(list), list.Sampled, func() *Symbol { return list.lengthSymbol(in) })
+	return in.Either(in.isFilled(list), in.count(in.Live(list), list.Sampled, func() *Symbol { return list.lengthSymbol(in) }), int64(0))
 }
 
 // Values lists the items of every path.

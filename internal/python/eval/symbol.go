@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"gradvet/internal/guard"
 	"gradvet/internal/precision"
 	"gradvet/internal/site"
@@ -15,6 +17,10 @@ type Symbol struct {
 	// Parent and Name say whose attribute this is.
 	Parent *Symbol
 	Name   string
+	// Operand is the one unknown from which arithmetic with plain numbers made this one.
+	Operand *Symbol
+	// Called says that a call which was not followed returned it.
+	Called bool
 	// Class is set where the type is known.
 	Class *Class
 	// Facts belongs to the Library.
@@ -231,7 +237,8 @@ func (in *Interp) callSymbolMethod(receiver *Symbol, name string, args Args) Val
 }
 
 func (in *Interp) callOpaque(callee *Symbol, args Args) Value {
-	loss := in.lossOfCall(callee)
+	loss := in.LossOfCall(callee)
+	args = in.consumed(args)
 	result := in.Library.CallUnknown(callee, args)
 	values := args.Values()
 	// Installed libraries leave their arguments alone; the project's own lost code may not.
@@ -247,13 +254,13 @@ func (in *Interp) callOpaque(callee *Symbol, args Args) Value {
 		result = unknown
 	}
 	if symbol, ok := result.(*Symbol); ok {
-		symbol.Loss = loss
+		symbol.Loss, symbol.Called = loss, true
 	}
 	return result
 }
 
-// lossOfCall says why a call cannot be followed, and notes it for the coverage.
-func (in *Interp) lossOfCall(callee *Symbol) *precision.Loss {
+// LossOfCall says why a call cannot be followed, and notes it for the coverage.
+func (in *Interp) LossOfCall(callee *Symbol) *precision.Loss {
 	loss := callee.Loss
 	if loss == nil {
 		if path := installedName(callee); path != "" {
@@ -276,6 +283,17 @@ type UnfollowedCall struct {
 	Loss *precision.Loss
 }
 
+// consumed runs the generator expressions among the arguments of an unknown callee, as that is bound to.
+func (in *Interp) consumed(args Args) Args {
+	for i, value := range args.Positional {
+		if g, lazy := value.(*Generator); lazy && g.body != nil {
+			args.Positional = slices.Clone(args.Positional)
+			args.Positional[i] = in.ToList(g)
+		}
+	}
+	return args
+}
+
 func isInstalled(s *Symbol) bool { return installedName(s) != "" }
 
 // installedName returns the dotted name of the library's object that a symbol is, or is an attribute of.
@@ -292,6 +310,8 @@ func (in *Interp) escape(value Value) {
 	in.Each(value, func(value Value) {
 		if list, ok := value.(*List); ok && list.Kind == ListKind && list.born.clock < in.passBegan {
 			in.forget(list)
+		} else if ok && list.Kind == ListKind && len(list.items) == 0 {
+			in.mayGrow(list)
 		}
 		in.Library.Escape(value)
 	})

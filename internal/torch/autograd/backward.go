@@ -113,6 +113,7 @@ func (en *Engine) execute(r request) *GraphTask {
 		task.run(v)
 	}
 	task.finish(roots)
+	task.inferGraphs(roots)
 	return task
 }
 

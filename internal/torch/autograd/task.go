@@ -88,7 +88,9 @@ func (task *GraphTask) explore(roots []tensor.Edge) {
 	for _, v := range task.order {
 		v.Executes = task.Guards.And(v.reached, v.Live)
 		follow(v, v.Edges, v.reached)
-		task.Complete = task.Complete && (v.Executes == guard.False || !v.Lost && !v.Assumed)
+		if v.Executes != guard.False && (v.Lost || v.Assumed) {
+			task.Complete, task.Lost = false, cmp.Or(task.Lost, v.Loss)
+		}
 	}
 }
 

@@ -45,7 +45,7 @@ func (dp *Dispatcher) Operate(op syntax.Operator, left, right eval.Value, inPlac
 	stem := eval.OperatorNames[op]
 	_, byInteger := right.(int64)
 	// What may as well be a count stays one that the interpreter can reason about.
-	if kind == tensor.MayCarryGraph && (len(stem) == 2 || op == "%" || op == "//" || byInteger && (op == "+" || op == "-")) {
+	if kind == tensor.MayCarryGraph && (len(stem) == 2 || op == "%" || op == "//" || byInteger && (op == "+" || op == "-") && !dp.tensors.Matters(left)) {
 		return nil
 	}
 	// What was sliced like a tensor, and is then updated, is one.

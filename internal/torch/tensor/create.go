@@ -49,7 +49,13 @@ func (st *State) Adopt(symbol *eval.Symbol) *Tensor {
 	t := st.Attach(symbol)
 	v := t.Own()
 	t.Made, t.Permuted, v.Born, v.RequiresGrad = nil, true, guard.True, st.UnknownRequiresGrad
-	v.History = []Link{{guard.True, &Node{Operation: &event.Operation{Moment: event.Moment{Clock: st.In.Tick()}}, Live: v.RequiresGrad, Lost: true}}}
+	n := &Node{Operation: &event.Operation{Loss: symbol.Loss}, Live: v.RequiresGrad, Lost: true}
+	// A chain of any length would cost as much stack.
+	if operand := symbol.Operand; operand != nil && (operand.Operand == nil || operand.Operand.Operand == nil) {
+		st.Connect(n, st.Operands(operand, false), guard.True)
+	}
+	n.Clock = st.In.Tick()
+	v.History = []Link{{guard.True, n}}
 	return t
 }
 

@@ -50,12 +50,12 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.is_grad_enabled": func(st *State, _ eval.Args) eval.Value { return st.In.Bool(st.GradEnabled) },
 	"_torch.set_grad_enabled": func(st *State, call eval.Args) eval.Value {
 		st.noteGradMode(st.In.Truth(call.At(0)))
-		st.GradEnabled = st.Assign(st.GradEnabled, st.In.Truth(call.At(0)))
+		st.GradEnabled = st.assignMode(&st.gradModeChanges, st.GradEnabled, st.In.Truth(call.At(0)))
 		return eval.None
 	},
 	"torch.is_autocast_enabled": func(st *State, _ eval.Args) eval.Value { return st.In.Bool(st.AutocastEnabled) },
 	"_torch.set_autocast_enabled": func(st *State, call eval.Args) eval.Value {
-		st.AutocastEnabled = st.Assign(st.AutocastEnabled, st.In.Truth(call.At(0)))
+		st.AutocastEnabled = st.assignMode(&st.autocastChanges, st.AutocastEnabled, st.In.Truth(call.At(0)))
 		st.ShipsAutocast = st.ShipsAutocast || st.In.Certain(st.AutocastEnabled) && st.Guards.Shipped(st.In.Path()) != guard.False
 		return eval.None
 	},

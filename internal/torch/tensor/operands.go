@@ -70,6 +70,8 @@ func (st *State) Contents(v eval.Value) []Operand {
 		switch v := v.(type) {
 		case *eval.Symbol:
 			found = st.appendOperands(found, g, v, false)
+		case *eval.Generator:
+			visit(g, st.In.ToList(v), depth)
 		case *eval.Choice:
 			for _, alternative := range st.In.Alternatives(v) {
 				visit(st.Guards.And(g, alternative.Guard), alternative.Value, depth)

@@ -41,6 +41,7 @@ type State struct {
 	// OnRead, if set, is told of each use of a tensor.
 	OnRead func(Operand)
 
+	gradModeChanges, autocastChanges modeChanges
 	// noGradAt is where grad mode was last turned off.
 	noGradAt *site.Site
 	// latestLeaf is the leaf that an operation used last.

@@ -12,6 +12,16 @@ import (
 
 // Call returns the result of an unknown callee, or nil if that has nothing to do with tensors.
 func (uc *Calls) Call(callee *eval.Symbol, call eval.Args) eval.Value {
+	result := uc.result(callee, call)
+	if t := tensor.Of(result); t != nil {
+		for _, l := range t.Own().History {
+			l.Loss = uc.In.LossOfCall(callee)
+		}
+	}
+	return result
+}
+
+func (uc *Calls) result(callee *eval.Symbol, call eval.Args) eval.Value {
 	values := call.Values()
 	given := uc.In.Tuple(values...)
 	uc.noteUnknownCall(callee, values)

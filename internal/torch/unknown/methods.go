@@ -30,7 +30,7 @@ func (uc *Calls) CallModuleMethod(receiver *eval.Symbol, name string, call eval.
 		}
 	case "children", "named_children":
 		if len(call.Positional) == 0 {
-			return uc.In.NewList(eval.ListKind)
+			return uc.children(receiver, name == "named_children")
 		}
 	case "requires_grad_":
 		if isModule {
@@ -54,4 +54,23 @@ func (uc *Calls) CallModuleMethod(receiver *eval.Symbol, name string, call eval.
 		return receiver
 	}
 	return nil
+}
+
+// children is a sample of an unknown module's parts.
+func (uc *Calls) children(receiver *eval.Symbol, named bool) eval.Value {
+	list := uc.In.NewList(eval.ListKind)
+	module := uc.modules.Opaque(receiver)
+	for _, position := range []string{"first child", "last child"} {
+		var child eval.Value = uc.In.Member(receiver, position)
+		if module != nil {
+			module.IsModule = true
+			uc.modules.Submodule(module, child.(*eval.Symbol))
+		}
+		if named {
+			child = uc.In.Tuple(uc.In.Derived(), child)
+		}
+		list.Add(guard.True, child)
+	}
+	list.Sampled = true
+	return list
 }
