@@ -72,7 +72,7 @@ var mayImport = map[string]string{
 }
 
 // forTests may import anything, and only tests may import them.
-var forTests = []string{"cases", "check/checktest", "engine/enginetest", "invariance"}
+var forTests = []string{"cases", "check/checktest", "engine/enginetest", "torch/torchtest", "invariance"}
 
 // withoutIO get their files from a source.Project.
 var withoutIO = []string{"syntax", "summary", "finding", "guard", "site", "event", "eval", "models", "host", "torch", "project", "plan", "analysis", rule}

@@ -116,7 +116,7 @@ const (
 type Write struct {
 	*Operation
 	Kind WriteKind
-	// GradEnabled is the condition under which gradients were on.
+	// GradEnabled is the condition under which grad mode was on.
 	GradEnabled guard.Guard
 	// Through says that the write went through a view or a detached alias.
 	Through bool
@@ -147,7 +147,7 @@ func (e *SavedChanged) IsLeftover() bool {
 		e.Saver.Clock > site.Crossing(e.Retained.First.Pass, e.Backward.Pass).Began
 }
 
-// LeafWritten is an in-place change of a leaf that requires grad, while PyTorch records.
+// LeafWritten is an in-place change of a leaf that requires grad, in grad mode.
 type LeafWritten struct {
 	Guard guard.Guard
 	Leaf  *Leaf

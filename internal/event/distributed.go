@@ -22,7 +22,7 @@ type Wrapper struct {
 type Forward struct {
 	Moment
 	Wrapper *Wrapper
-	// GradEnabled is the condition under which gradients were on.
+	// GradEnabled is the condition under which grad mode was on.
 	GradEnabled guard.Guard
 }
 

@@ -62,7 +62,7 @@ type ScalerCall struct {
 // Cut is an operation that took a tensor which requires grad, and gave a value without a graph.
 type Cut struct {
 	*Operation
-	// NoGradAt is where recording was turned off, if that is the reason.
+	// NoGradAt is where grad mode was turned off, if that is the reason.
 	NoGradAt *site.Site
 }
 
@@ -73,7 +73,7 @@ type CheckpointWithoutGrad struct {
 	Leaf       *Leaf
 }
 
-// NumpyConversion is a tensor being turned into an array while it requires grad and PyTorch is recording.
+// NumpyConversion is a tensor being turned into an array while it requires grad and grad mode is on.
 type NumpyConversion struct {
 	Moment
 	Requires guard.Guard

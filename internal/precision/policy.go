@@ -18,6 +18,7 @@ type Policy struct {
 	Loops
 	Calls
 	Runs
+	Graphs
 }
 
 // Values bounds what one value, or one condition, may hang on.
@@ -88,7 +89,8 @@ func Default() *Policy {
 			Short: 4, Exact: 32, Cheap: 600, CostlyPass: 4000, IdlePass: 600, Idle: 12_000,
 			CyclesPerList: 8, ExactCycles: 8, UpdatesPerList: 4, Block: 150, LargeRun: 12_000, While: 24,
 		},
-		Calls: Calls{Recursion: 10, UndecidedRecursion: 2, CheapMode: 400, IdleCall: 6000, CallShare: 30, IdleCalls: 4},
-		Runs:  Runs{GuardWork: 240_000, SettingsShare: 50},
+		Calls:  Calls{Recursion: 10, UndecidedRecursion: 2, CheapMode: 400, IdleCall: 6000, CallShare: 30, IdleCalls: 4},
+		Runs:   Runs{GuardWork: 240_000, SettingsShare: 50},
+		Graphs: defaultGraphs(),
 	}
 }

@@ -24,6 +24,7 @@ func (en *Engine) retains(call eval.Args, first int) (retain, create guard.Guard
 	return en.Flag(call.Named("retain_variables"), retain), create
 }
 
+// BackwardMethod is loss.backward(gradient, retain_graph, create_graph, inputs).
 func (en *Engine) BackwardMethod(loss eval.Value, call eval.Args) eval.Value {
 	retain, _ := en.retains(call, 1)
 	en.execute(request{roots: loss, inputs: call.Get(3, "inputs"), retain: retain})

@@ -42,7 +42,7 @@ func (en *Engine) detachInput(call eval.Args) eval.Value {
 // noteNoInputRequiresGrad notices a reentrant checkpoint whose forward used a trainable leaf, and which gets no node.
 func (en *Engine) noteNoInputRequiresGrad(class *eval.Class, context eval.Value, n *tensor.Node, requires guard.Guard) {
 	leaf := en.tensors.NoGradLeaf
-	if requires == guard.True || en.tensors.NoGradClock <= eval.Born(context) || !en.mentions(class.Method("backward"), helperLevels, "backward") {
+	if requires == guard.True || en.tensors.NoGradClock <= eval.Born(context) || !en.readsAttribute(class.Method("backward"), en.Limits.HelperCalls, "backward") {
 		return
 	}
 	g := en.Guards.Unless(en.Guards.All(n.Guard, en.tensors.GradEnabled, leaf.Guard), requires)

@@ -8,12 +8,9 @@ import (
 	"gradvet/internal/torch/tensor"
 )
 
-// maxFailures bounds what one backward logs: the rest would repeat the causes.
-const maxFailures = 24
-
 // addsFailure reports whether a failure adds paths to those on which this backward is known to fail.
 func (task *GraphTask) addsFailure(g guard.Guard) bool {
-	return task.logged < maxFailures && task.Guards.Possible(task.Guards.Unless(g, task.failed))
+	return task.logged < task.Limits.Failures && task.Guards.Possible(task.Guards.Unless(g, task.failed))
 }
 
 func (task *GraphTask) checkFreed(v *visit) {

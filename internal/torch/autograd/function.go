@@ -2,11 +2,12 @@ package autograd
 
 import (
 	"slices"
+	"strings"
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
-	"gradvet/internal/python/syntax"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -45,63 +46,50 @@ func (en *Engine) recordFunction(call eval.Args) eval.Value {
 			symbol.Origin = nil // the function gives the gather a backward
 		}
 		en.tensors.Produce(t.Own(), n, requires)
-		return en.tensors.UnsureIf(en.tensors.KindOf(raw), symbol)
+		return en.tensors.UncertainIf(en.tensors.KindOf(raw), symbol)
 	})
 	if n.Live == guard.False {
 		return wrapped
 	}
 	backward := class.Method("backward")
-	if kept := en.tensors.Contents(en.In.Attr(context, "saved_tensors")); len(kept) > 0 && en.mentions(backward, helperLevels, "saved_tensors", "saved_variables") {
+	if kept := en.tensors.Contents(en.In.Attr(context, "saved_tensors")); len(kept) > 0 && en.readsAttribute(backward, en.Limits.HelperCalls, "saved_tensors", "saved_variables") {
 		n.Frees = guard.True
 		en.tensors.Save(n, kept, guard.True, false)
 	}
-	if en.mentions(backward, helperLevels, "backward") {
+	if en.readsAttribute(backward, en.Limits.HelperCalls, "backward") {
 		n.Reentrant = &tensor.ReentrantBackward{Class: class, Context: context, Outputs: outputs, Enabled: en.SiteOf(en.In.Attr(context, "enabled_at"))}
 	}
 	return wrapped
 }
 
-// helperLevels is how many calls deep mentions looks.
-const helperLevels = 2
-
-// mentions reports whether a function, or a helper of the project that it calls, reads one of the attributes.
-func (en *Engine) mentions(function *eval.Function, levels int, names ...string) (found bool) {
+// readsAttribute reports whether a function, or a helper of the project that it calls, reads one of the attributes.
+func (en *Engine) readsAttribute(function *eval.Function, levels int, names ...string) bool {
 	if function == nil {
 		return false
 	}
-	for _, statement := range function.Syntax.Code().Body {
-		syntax.Inspect(statement, func(node syntax.Node) bool {
-			switch node := node.(type) {
-			case *syntax.Attribute:
-				found = found || slices.Contains(names, node.Name)
-			case *syntax.Call:
-				found = found || levels > 0 && !function.Module.IsModel && en.mentions(en.helperOf(function, node.Callee), levels-1, names...)
-			}
-			return !found
-		})
+	does := summary.Of(function.Syntax)
+	if does.AttributesRead.HasAny(names...) {
+		return true
 	}
-	return found
+	return levels > 0 && !function.Module.IsModel && slices.ContainsFunc(does.DottedCalls, func(callee string) bool {
+		global, _, _ := strings.Cut(callee, ".")
+		return does.GlobalsRead.Has(global) && en.readsAttribute(en.projectFunction(function.Module, callee), levels-1, names...)
+	})
 }
 
-// helperOf resolves a callee that is a dotted global name to a function of the project, or returns nil.
-func (en *Engine) helperOf(caller *eval.Function, callee syntax.Expr) *eval.Function {
-	var resolve func(e syntax.Expr) eval.Value
-	resolve = func(e syntax.Expr) eval.Value {
-		switch e := e.(type) {
-		case *syntax.Name:
-			if e.Scope == syntax.Global {
-				return en.In.Plain(en.In.Attr(caller.Module, e.ID))
-			}
-		case *syntax.Attribute:
-			switch owner := resolve(e.Object); owner.(type) {
-			case *eval.Module, *eval.Class:
-				return en.In.Plain(en.In.Attr(owner, e.Name))
-			}
+// projectFunction resolves a dotted global name to a function of the project, or returns nil.
+func (en *Engine) projectFunction(module *eval.Module, dotted string) *eval.Function {
+	var found eval.Value = module
+	for name := range strings.SplitSeq(dotted, ".") {
+		switch found.(type) {
+		case *eval.Module, *eval.Class:
+			found = en.In.Plain(en.In.Attr(found, name))
+		default:
+			return nil
 		}
-		return nil
 	}
-	if helper, ok := resolve(callee).(*eval.Function); ok && !helper.Module.IsModel {
-		return helper
+	if function, ok := found.(*eval.Function); ok && !function.Module.IsModel {
+		return function
 	}
 	return nil
 }
@@ -129,14 +117,13 @@ func (en *Engine) mapTensors(v eval.Value, replace func(*eval.Symbol) eval.Value
 	})
 }
 
-// reenter runs a custom function's backward, as the engine does, with gradients off.
+// reenter runs a custom function's backward, as the engine does, with grad mode off.
 func (task *GraphTask) reenter(v *visit) {
-	const maxNesting = 3
 	depth := 0
 	for within := task.Within; within != nil; within = within.Outer.Within {
 		depth++
 	}
-	if depth >= maxNesting {
+	if depth >= task.Limits.Recomputations {
 		return
 	}
 	f := v.Reentrant
@@ -145,11 +132,11 @@ func (task *GraphTask) reenter(v *visit) {
 		gradient, _ := task.tensors.NewTensor()
 		call.Positional = append(call.Positional, gradient)
 	}
-	running, recording, layer := task.current, task.tensors.GradEnabled, task.Layer
+	running, gradEnabled, layer := task.current, task.tensors.GradEnabled, task.Layer
 	task.current, task.tensors.GradEnabled, task.Layer = task, guard.False, v.Layer
 	task.checkpoint = &event.Checkpoint{Operation: v.Operation, Outer: task.Backward, Enabled: f.Enabled, Custom: !f.Class.Module.IsModel}
 	task.In.From(v.Site, func() {
 		task.In.Under(v.Executes, func() { task.In.Call(f.Class.Method("backward"), call) })
 	})
-	task.current, task.tensors.GradEnabled, task.Layer = running, recording, layer
+	task.current, task.tensors.GradEnabled, task.Layer = running, gradEnabled, layer
 }

@@ -9,6 +9,7 @@ import (
 	"gradvet/internal/torch/tensor"
 )
 
+// CheckConversion logs PyTorch's refusal to make an array of a tensor that requires grad. Function is empty for Tensor.numpy.
 func (en *Engine) CheckConversion(function string, converted eval.Value) {
 	if !en.In.Possible(en.tensors.GradEnabled) || en.In.Catches("RuntimeError") {
 		return

@@ -134,8 +134,7 @@ func (task *GraphTask) run(v *visit) {
 	for _, s := range v.Saved {
 		task.checkVersion(v, s)
 	}
-	const maxRuns = 8
-	if len(v.Node.Runs) < maxRuns {
+	if len(v.Node.Runs) < task.Limits.NodeRuns {
 		v.Node.Runs = append(v.Node.Runs, tensor.NodeRun{Backward: task.Backward, Ran: v.Executes, Freed: task.Guards.Unless(v.Executes, task.Retains)})
 	}
 	if v.Reentrant != nil && !task.IsGrad {

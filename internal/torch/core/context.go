@@ -5,6 +5,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/host"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/slab"
 )
@@ -14,6 +15,7 @@ type Context struct {
 	In     *eval.Interp
 	Guards *guard.Table
 	Host   *host.Host
+	Limits *precision.Graphs
 	Log    event.Log
 
 	// Layer is the library's module whose forward is running, or nil.
@@ -29,7 +31,7 @@ type Context struct {
 
 // New returns the context of a run.
 func New(in *eval.Interp, surroundings *host.Host) *Context {
-	return &Context{In: in, Guards: in.Guards, Host: surroundings, classes: map[string]*eval.Class{}}
+	return &Context{In: in, Guards: in.Guards, Host: surroundings, Limits: &in.Policy.Graphs, classes: map[string]*eval.Class{}}
 }
 
 // Native is a function that Python code calls, and that works on the state of one part of the model.

@@ -8,10 +8,12 @@ import (
 	"gradvet/internal/site"
 )
 
+// Now returns the present moment, and advances the clock.
 func (c *Context) Now() event.Moment {
 	return event.Moment{Guard: c.In.Path(), Site: c.In.Here(), Pass: c.In.Pass(), Clock: c.In.Tick()}
 }
 
+// NewOperation describes an operation that runs now. Node is the class of its autograd node, or empty.
 func (c *Context) NewOperation(name, node string) *event.Operation {
 	op := c.operationSlab.New()
 	op.Moment, op.Name, op.Node = c.Now(), name, node

@@ -28,6 +28,5 @@ var Natives = map[string]Native[*Context]{
 		c.ExpectedErrors += int(change)
 		return eval.None
 	},
-	"_torch.here":     func(c *Context, _ eval.Args) eval.Value { return c.In.Here() },
-	"_torch.unproven": func(c *Context, _ eval.Args) eval.Value { return c.In.Bool(c.Unproven()) },
+	"_torch.here": func(c *Context, _ eval.Args) eval.Value { return c.In.Here() },
 }

@@ -24,6 +24,7 @@ func (c *Context) NoteUnknownMethod(name string) {
 	}
 }
 
+// NoteCallback logs a function of the project that unseen code may call.
 func (c *Context) NoteCallback(callback eval.Value) {
 	if _, isClass := callback.(*eval.Class); isClass {
 		return

@@ -6,8 +6,10 @@ import (
 	"gradvet/internal/site"
 )
 
+// Unproven returns a new atom for a fact that later use may confirm.
 func (c *Context) Unproven() guard.Guard { return c.Guards.New(guard.Atom{Kind: guard.Unproven}) }
 
+// Class returns a class that a model defines.
 func (c *Context) Class(dotted string) *eval.Class {
 	if c.classes[dotted] == nil {
 		c.classes[dotted], _ = c.In.Installed(dotted).(*eval.Class)
@@ -33,11 +35,13 @@ func (c *Context) Flag(argument eval.Value, fallback guard.Guard) guard.Guard {
 	})
 }
 
+// Text reads a string argument; any other gives "".
 func (c *Context) Text(argument eval.Value) string {
 	text, _ := c.In.Plain(argument).(string)
 	return text
 }
 
+// SiteOf reads an argument that _torch.here made; any other gives nil.
 func (c *Context) SiteOf(argument eval.Value) *site.Site {
 	at, _ := c.In.Plain(argument).(*site.Site)
 	return at

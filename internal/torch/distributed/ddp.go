@@ -60,9 +60,9 @@ func (pg *Group) newReducer(call eval.Args) eval.Value {
 	return r
 }
 
-// synchronised lists the members that a replica surely does not ignore.
+// synchronised lists the members that a reducer surely does not ignore.
 func (pg *Group) synchronised(r *reducer, kind nn.MemberKind) []nn.Member {
-	return slices.DeleteFunc(pg.modules.Members(r.module, kind, true).Found, func(m nn.Member) bool {
+	return slices.DeleteFunc(pg.modules.Members(r.module, kind, true), func(m nn.Member) bool {
 		return pg.Guards.Shipped(pg.In.Compare("in", m.Name, r.ignored)) != guard.False
 	})
 }
@@ -93,21 +93,21 @@ func (pg *Group) beforeForward(r *reducer, _ eval.Args) {
 	}
 }
 
-// afterForward(output, synchronises) arms the reducer, as a training forward outside no_sync does.
+// afterForward(output, synchronises) prepares the reducer, as a training forward outside no_sync does.
 func (pg *Group) afterForward(r *reducer, call eval.Args) {
-	arms := pg.Guards.And(pg.tensors.GradEnabled, pg.In.Truth(call.At(1)))
-	r.pending = pg.Assign(r.pending, arms)
+	prepares := pg.Guards.And(pg.tensors.GradEnabled, pg.In.Truth(call.At(1)))
+	r.pending = pg.Assign(r.pending, prepares)
 	forward := &event.Forward{Moment: pg.Now(), Wrapper: r.Wrapper, GradEnabled: pg.tensors.GradEnabled}
 	pg.Log.Add(forward)
-	if arms = pg.Guards.And(arms, pg.In.Path()); arms == guard.False {
+	if prepares = pg.Guards.And(prepares, pg.In.Path()); prepares == guard.False {
 		return
 	}
 	output := &tensor.Node{}
 	outputs := pg.tensors.Contents(call.At(0))
 	pg.tensors.Connect(output, outputs, guard.True)
 	pg.noteOutputs(outputs)
-	pg.dropPrepared(r, arms)
-	r.prepared = append(r.prepared, preparedForward{arms, forward, output.Edges, pg.tensors.KindOf(call.At(0)) == tensor.SurelyTensor, r.began})
+	pg.dropPrepared(r, prepares)
+	r.prepared = append(r.prepared, preparedForward{prepares, forward, output.Edges, pg.tensors.KindOf(call.At(0)) == tensor.SurelyTensor, r.began})
 }
 
 func (pg *Group) dropPrepared(r *reducer, g guard.Guard) {

@@ -17,12 +17,12 @@ var Natives = map[string]core.Native[*Group]{
 	"_torch.after_forward":      onReducer((*Group).afterForward),
 	"_torch.set_static_graph":   onReducer(func(pg *Group, r *reducer, _ eval.Args) { r.Static = pg.Assign(r.Static, guard.True) }),
 	"torch.manual_seed":         (*Group).seed,
-	// meet(name) is a collective of the whole job.
+	// log_collective(name) is a collective of the whole job.
 	"_torch.log_collective": func(pg *Group, call eval.Args) eval.Value {
 		pg.logCollective(pg.Text(call.At(0)), guard.True)
 		return eval.None
 	},
-	// set_uneven(allowed) enters or leaves a block in which ranks that run out of data answer the others.
+	// set_join(allowed) enters or leaves a block in which ranks that run out of data answer the others.
 	"_torch.set_join": func(pg *Group, call eval.Args) eval.Value {
 		pg.inJoin = pg.Assign(pg.inJoin, pg.In.Truth(call.At(0)))
 		return eval.None

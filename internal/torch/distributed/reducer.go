@@ -69,7 +69,6 @@ func (red *reduction) run(r *reducer, seen *event.Reduction) {
 }
 
 func (red *reduction) checkReady(r *reducer, forward preparedForward, armed guard.Guard) {
-	const maxUses = 6
 	var found map[*tensor.Variable]guard.Guard
 	if r.FindsUnused != guard.False {
 		found = red.reachable(forward)
@@ -99,7 +98,7 @@ func (red *reduction) checkReady(r *reducer, forward preparedForward, armed guar
 	}
 	for _, p := range r.managed {
 		uses := red.uses[p.Variable]
-		uses = uses[:min(len(uses), maxUses)]
+		uses = uses[:min(len(uses), red.Limits.ReducerUses)]
 		for i, u := range uses {
 			g := red.Guards.All(armed, p.Guard, u.guard)
 			for _, other := range uses[:i] {
@@ -117,7 +116,7 @@ func (red *reduction) checkReady(r *reducer, forward preparedForward, armed guar
 				continue
 			}
 			g = red.Guards.And(g, listens(u))
-			for _, reader := range u.readers[max(0, len(u.readers)-maxUses):] {
+			for _, reader := range u.readers[max(0, len(u.readers)-red.Limits.ReducerUses):] {
 				if reader.From != nil {
 					u.Operation = reader.From.Operation
 				}

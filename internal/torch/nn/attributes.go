@@ -21,6 +21,7 @@ type plainAttribute struct {
 	store  *site.Store
 }
 
+// NoteAttribute is told of each store into an object.
 func (st *State) NoteAttribute(module *eval.Instance, stored eval.Value, store site.Store) {
 	attribute, ok := store.Holder.(*syntax.Attribute)
 	if !ok || store.Appended || !st.Log.Wants(event.PlainAttributes) {
@@ -63,7 +64,7 @@ func (st *State) examineAttributes(task *autograd.GraphTask) {
 }
 
 func (st *State) parametersOf(module eval.Value) (leaves []*event.Leaf) {
-	for _, m := range st.Members(module, Parameters, true).Found {
+	for _, m := range st.Members(module, Parameters, true) {
 		if leaf := tensor.Of(m.Value).Own().Leaf; leaf != nil {
 			leaves = append(leaves, leaf)
 		}

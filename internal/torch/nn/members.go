@@ -19,6 +19,7 @@ const (
 	builtAttr    = "_built_at"
 )
 
+// MemberKind says which members of a module are wanted.
 type MemberKind uint8
 
 const (
@@ -42,13 +43,12 @@ type memberWalk struct {
 	*State
 	kind    MemberKind
 	recurse bool
-	Found   []Member
+	found   []Member
 	seen    map[eval.Value]guard.Guard
-	// open says that there may be more members than were found.
-	open bool
 }
 
-func (st *State) Members(module eval.Value, kind MemberKind, recurse bool) *memberWalk {
+// Members lists a module's members of one kind, each once. It takes an unknown for a trainable module.
+func (st *State) Members(module eval.Value, kind MemberKind, recurse bool) []Member {
 	m := &memberWalk{State: st, kind: kind, recurse: recurse, seen: map[eval.Value]guard.Guard{}}
 	for _, alternative := range st.In.Alternatives(module) {
 		if symbol, ok := alternative.Value.(*eval.Symbol); ok {
@@ -56,7 +56,7 @@ func (st *State) Members(module eval.Value, kind MemberKind, recurse bool) *memb
 		}
 		m.enter(alternative.Guard, "", alternative.Value, true)
 	}
-	return m
+	return m.found
 }
 
 func (m *memberWalk) first(g guard.Guard, v eval.Value) guard.Guard {
@@ -70,7 +70,7 @@ func (m *memberWalk) enter(g guard.Guard, name string, module eval.Value, isRoot
 		return
 	}
 	if m.kind == modules || m.kind == children && !isRoot {
-		m.Found = append(m.Found, Member{g, name, module})
+		m.found = append(m.found, Member{g, name, module})
 	}
 	if !isRoot && (m.kind == children || !m.recurse) {
 		return
@@ -80,14 +80,12 @@ func (m *memberWalk) enter(g guard.Guard, name string, module eval.Value, isRoot
 	}
 	switch module := module.(type) {
 	case *eval.Symbol:
-		m.open = true
 		if opaque, ok := module.Facts.(*OpaqueModule); ok && m.kind == Parameters {
 			for _, weights := range opaque.Parameters() {
 				m.attribute(g, name+"weight", weights, false)
 			}
 		}
 	case *eval.Instance:
-		m.open = m.open || module.Incomplete()
 		var registered *eval.Dict
 		if attr, registers := registries[m.kind]; registers {
 			registered = eval.AsDict(m.In.Get(module.Attrs, attr))
@@ -147,10 +145,9 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v eval.Value, isRegis
 			return
 		}
 		isParameter := v.Class.Is(m.Class("torch.nn.Parameter"))
-		m.open = m.open || v.Class == nil && v.Path == ""
 		if m.kind == Parameters && isParameter || isRegistered && m.tensors.Adopt(v) != nil {
 			if g = m.first(g, v); g != guard.False {
-				m.Found = append(m.Found, Member{g, name, v})
+				m.found = append(m.found, Member{g, name, v})
 			}
 		}
 		if isParameter {
@@ -161,9 +158,10 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v eval.Value, isRegis
 	}
 }
 
+// ListMembers is parameters(), named_buffers() and their kin.
 func (st *State) ListMembers(module eval.Value, kind MemberKind, named bool, recurse guard.Guard) *eval.List {
 	list := st.In.NewList(eval.ListKind)
-	found := st.Members(module, kind, recurse != guard.False).Found
+	found := st.Members(module, kind, recurse != guard.False)
 	if kind == Parameters && len(found) == 1 {
 		// Whoever asks for parameters expects some.
 		st.Guards.Confirm(tensor.Of(found[0].Value).Own().RequiresGrad)

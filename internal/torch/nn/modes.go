@@ -65,7 +65,7 @@ func (st *State) setMode(call eval.Args) eval.Value {
 	if training := st.In.Truth(mode); st.Log.Wants(event.Modes) {
 		st.Log.Add(&event.ModeSet{Guard: st.In.Path(), Module: call.At(0), Training: training, Call: st.modeCall})
 	}
-	for _, child := range st.Members(call.At(0), children, false).Found {
+	for _, child := range st.Members(call.At(0), children, false) {
 		st.In.Under(child.Guard, func() { st.In.CallMethod(child.Value, "train", eval.Positional(mode)) })
 	}
 	return call.At(0)

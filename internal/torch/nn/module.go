@@ -35,9 +35,10 @@ func (st *State) callModule(call eval.Args) eval.Value {
 	})
 }
 
+// ModuleRequiresGrad is Module.requires_grad_(requires_grad).
 func (st *State) ModuleRequiresGrad(call eval.Args) eval.Value {
 	wanted := st.Flag(call.Get(1, "requires_grad"), guard.True)
-	for _, m := range st.Members(call.At(0), Parameters, true).Found {
+	for _, m := range st.Members(call.At(0), Parameters, true) {
 		st.tensors.SetRequiresGrad(tensor.Of(m.Value).Own(), m.Guard, wanted)
 	}
 	return call.At(0)
@@ -61,7 +62,7 @@ func (st *State) StandIn(class *eval.Class) *eval.Class {
 // One with many parameters may well be a whole network, and its input plain data.
 func (st *State) InputFor(module eval.Value) func() eval.Value {
 	const wholeNetwork = 8
-	if len(st.Members(module, Parameters, true).Found) >= wholeNetwork {
+	if len(st.Members(module, Parameters, true)) >= wholeNetwork {
 		return func() eval.Value { return st.tensors.Data(false) }
 	}
 	return st.tensors.Activation

@@ -24,7 +24,7 @@ var Natives = map[string]core.Native[*State]{
 		st.Trainable(symbol)
 		return symbol
 	},
-	// summarize(weights, inputs) is a stack of layers that is known only by its parameters.
+	// summarize(weights, inputs, parts) is a stack of layers that is known only by its parameters.
 	"_torch.summarize": func(st *State, call eval.Args) eval.Value {
 		return st.Summarize(st.tensors.Contents(call.At(0)), st.tensors.Contents(call.At(1)), st.tensors.Contents(call.At(2)), call.At(1))
 	},

@@ -18,6 +18,7 @@ type OpaqueModule struct {
 	parts    []*OpaqueModule
 }
 
+// Opaque takes an unknown for a callable that may be a module. It returns nil if the symbol is known to be something else.
 func (st *State) Opaque(symbol *eval.Symbol) *OpaqueModule {
 	if module, ok := symbol.Facts.(*OpaqueModule); ok {
 		return module
@@ -33,6 +34,7 @@ func (st *State) Opaque(symbol *eval.Symbol) *OpaqueModule {
 	return module
 }
 
+// IsOpaqueModule reports whether a value is an unknown that has been used as a module.
 func IsOpaqueModule(v eval.Value) bool {
 	symbol, ok := v.(*eval.Symbol)
 	if ok {
@@ -51,6 +53,7 @@ func (st *State) Trainable(symbol *eval.Symbol) *OpaqueModule {
 	return module
 }
 
+// Submodule takes an attribute or an item of an unknown module for a part of it, and returns the symbol.
 func (st *State) Submodule(parent *OpaqueModule, symbol *eval.Symbol) *eval.Symbol {
 	if symbol.Facts == nil && parent.IsModule {
 		if module := st.Opaque(symbol); module != nil {
@@ -63,6 +66,7 @@ func (st *State) Submodule(parent *OpaqueModule, symbol *eval.Symbol) *eval.Symb
 	return symbol
 }
 
+// OpaqueAttr returns an attribute of an unknown module, or nil if nothing is known of it.
 func (st *State) OpaqueAttr(object *eval.Symbol, module *OpaqueModule, name string) eval.Value {
 	switch {
 	case !module.IsModule:

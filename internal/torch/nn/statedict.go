@@ -10,7 +10,7 @@ import (
 
 func (st *State) overwriteParameters(module eval.Value) {
 	write := &event.Write{Operation: st.NewOperation("load_state_dict", "")}
-	for _, m := range st.Members(module, Parameters, true).Found {
+	for _, m := range st.Members(module, Parameters, true) {
 		if t := tensor.Of(m.Value); t.Own().Leaf != nil && !t.Own().Leaf.Summary {
 			st.tensors.BumpVersion([]tensor.Operand{{Base: tensor.Base{Guard: m.Guard, Variable: t.Own()}, Tensor: t}}, write)
 		}
@@ -21,8 +21,7 @@ func (st *State) overwriteParameters(module eval.Value) {
 func (st *State) stateDict(call eval.Args) eval.Value {
 	state, taken := st.In.NewDict(), st.Now()
 	for _, kind := range []MemberKind{Parameters, Buffers} {
-		found := st.Members(call.At(0), kind, true)
-		for _, m := range found.Found {
+		for _, m := range st.Members(call.At(0), kind, true) {
 			st.In.Under(m.Guard, func() { st.In.Put(state, m.Name, st.entryOf(m.Value, &taken)) })
 		}
 	}
@@ -52,7 +51,7 @@ func (st *State) useStateDict(state, module eval.Value) eval.Value {
 		use := uses[shown.Taken]
 		if use == nil {
 			use = &event.StateDictUsed{Moment: st.Now(), Taken: *shown.Taken, Saves: module == nil}
-			use.Restores = module != nil && slices.ContainsFunc(st.Members(module, Parameters, true).Found, func(m Member) bool {
+			use.Restores = module != nil && slices.ContainsFunc(st.Members(module, Parameters, true), func(m Member) bool {
 				return tensor.Of(m.Value).Own().Leaf == shown.Leaf
 			})
 			uses[shown.Taken] = use

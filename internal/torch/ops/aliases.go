@@ -12,7 +12,7 @@ import (
 // alias handles operations that compute nothing. It returns nil if this one does.
 func (a *application) alias() eval.Value {
 	result, first, source := a.op.Results[0], a.inputs[0], argument(a.op, a.call, 0)
-	// Without recording, only the tensor itself still has its graph.
+	// With grad mode off, only the tensor itself still has its graph.
 	if result.Alias == optable.Same || slices.Contains(returnsSelf, shortName(a.op)) && !a.In.Possible(a.tensors.GradEnabled) && a.staysInPlace() {
 		return source
 	}
@@ -39,7 +39,7 @@ func (a *application) alias() eval.Value {
 		}
 		a.noteConversion(symbol, t, shortName(a.op), first)
 		if result.DType != optable.Inherited {
-			t.Dtype, t.Autocast = result.DType, false
+			t.DType, t.Autocast = result.DType, false
 		}
 		return symbol
 	}
@@ -63,7 +63,7 @@ func (a *application) staysInPlace() bool {
 		if slices.Contains(keepsLayout, name) {
 			return o.Permuted || a.tensors.MixesLayouts
 		}
-		return exactType == optable.Inherited || o.Dtype != exactType || o.Autocast || a.tensors.MixesTypes
+		return exactType == optable.Inherited || o.DType != exactType || o.Autocast || a.tensors.MixesTypes
 	})
 }
 

@@ -44,7 +44,7 @@ func (dp *Dispatcher) Attr(object *eval.Symbol, name string) eval.Value {
 		data.Inherit(of)
 		dp.tensors.NoteData(symbol, object, of)
 		dp.optimizers.ShareGradient(data, of)
-		return dp.tensors.UnsureIf(dp.tensors.KindOf(object), symbol)
+		return dp.tensors.UncertainIf(dp.tensors.KindOf(object), symbol)
 	case "T", "mT", "H", "mH", "real", "imag":
 		return dp.applyNamed("Tensor."+name, eval.Positional(object))
 	case "is_cuda":

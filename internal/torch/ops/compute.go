@@ -86,7 +86,7 @@ func (a *application) saveInputs(n *tensor.Node, requires []guard.Guard) {
 					continue
 				}
 				// Autocast saves a converted copy of whatever has the wrong precision.
-				if o.Autocast != a.op.Autocasts && o.Dtype != optable.Boolean && o.Dtype != optable.Integer {
+				if o.Autocast != a.op.Autocasts && o.DType != optable.Boolean && o.DType != optable.Integer {
 					g = a.Guards.Unless(g, autocasting)
 				}
 				a.tensors.Save(n, []tensor.Operand{o}, g, false)
@@ -104,15 +104,15 @@ func (a *application) result(n *tensor.Node, result optable.Result) eval.Value {
 	t.Inherit(all)
 	a.trace(symbol, n, result, all)
 	if result.DType != optable.Inherited {
-		t.Dtype = result.DType
-	} else if a.op.Params != nil && a.op.Params[0].Frees && t.Dtype == optable.Inherited && n.Live != guard.False {
-		t.Dtype = optable.Floating
+		t.DType = result.DType
+	} else if a.op.Params != nil && a.op.Params[0].Frees && t.DType == optable.Inherited && n.Live != guard.False {
+		t.DType = optable.Floating
 	}
 	// Only elementwise operations keep their input's strides.
 	t.Permuted = t.Permuted && !a.op.Autocasts
 	t.Autocast = t.Autocast || a.op.Autocasts && a.In.Possible(a.tensors.AutocastEnabled)
 	if dtype := a.call.Named("dtype"); dtype != nil {
-		t.Dtype = a.tensors.DTypeOf(dtype)
+		t.DType = a.tensors.DTypeOf(dtype)
 	}
 	if result.Differentiable && n.Live != guard.False {
 		t.Own().RequiresGrad, t.Own().History = n.Live, []tensor.Link{{Guard: guard.True, Node: n}}

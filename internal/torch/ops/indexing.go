@@ -75,14 +75,14 @@ func (dp *Dispatcher) Item(object, index eval.Value) eval.Value {
 	case len(of) == 0:
 		return nil
 	case len(kind.tensors) > 0 || kind.lists:
-		return dp.tensors.UnsureIf(dp.tensors.KindOf(object), dp.gather(object, of, kind))
+		return dp.tensors.UncertainIf(dp.tensors.KindOf(object), dp.gather(object, of, kind))
 	case kind.unknown:
 		result, _ := dp.tensors.DifferentiableCopy(of, object)
-		return dp.tensors.UnsureIf(dp.tensors.KindOf(object), result)
+		return dp.tensors.UncertainIf(dp.tensors.KindOf(object), result)
 	}
 	result, t := dp.tensors.View(of, object)
 	t.Permuted = t.Permuted || kind.tensorLike || hasStep(index)
-	return dp.tensors.UnsureIf(dp.tensors.KindOf(object), result)
+	return dp.tensors.UncertainIf(dp.tensors.KindOf(object), result)
 }
 
 func isSlice(v eval.Value) bool {

@@ -42,7 +42,7 @@ func (dp *Dispatcher) CallMethod(receiver eval.Value, name string, call eval.Arg
 		return dp.unknownTensorMethod(receiver, name, call)
 	}
 	result := dp.apply(forms, dp.In.Prepend(receiver, call))
-	return dp.tensors.UnsureIf(dp.tensors.KindOf(receiver), result)
+	return dp.tensors.UncertainIf(dp.tensors.KindOf(receiver), result)
 }
 
 func (dp *Dispatcher) allTensors(receiver eval.Value) bool {
@@ -120,9 +120,9 @@ func (dp *Dispatcher) convert(receiver eval.Value, call eval.Args) eval.Value {
 			dp.tensors.MarkCut(symbol, "a cast to integers", dp.tensors.KnownContents(receiver))
 			fallthrough
 		case name != "":
-			t.Dtype, t.Autocast = dp.tensors.DTypeOf(argument), false
+			t.DType, t.Autocast = dp.tensors.DTypeOf(argument), false
 		case dp.tensors.KindOf(argument) != tensor.NotTensor && !isDevice(dp.In.Plain(argument)):
-			t.Dtype = optable.Inherited
+			t.DType = optable.Inherited
 		}
 	}
 	return symbol
@@ -151,7 +151,7 @@ func (dp *Dispatcher) unknownTensorMethod(receiver eval.Value, name string, call
 		if key := call.At(0); key != nil {
 			return dp.In.Item(receiver, key)
 		}
-		return dp.tensors.UnsureIf(tensor.MayCarryGraph, dp.tensors.LostResult(name, inputs, guard.True, receiver))
+		return dp.tensors.UncertainIf(tensor.MayCarryGraph, dp.tensors.LostResult(name, inputs, guard.True, receiver))
 	case "log_prob", "rsample", "entropy":
 		return dp.tensors.LostResult(name, inputs, guard.True, receiver)
 	}
@@ -173,7 +173,7 @@ func (dp *Dispatcher) DeepCopy(original eval.Value) eval.Value {
 		return dp.In.Unknown()
 	}
 	copied, duplicate := dp.tensors.NewTensor(symbol)
-	copied.Class, duplicate.Dtype = symbol.Class, t.Dtype
+	copied.Class, duplicate.DType = symbol.Class, t.DType
 	if source, v := t.Own(), duplicate.Own(); source.Leaf != nil && !t.IsView {
 		leaf := *source.Leaf
 		v.Leaf, leaf.Made = &leaf, dp.In.Here()

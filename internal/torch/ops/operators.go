@@ -58,10 +58,10 @@ func (dp *Dispatcher) Operate(op syntax.Operator, left, right eval.Value, inPlac
 	}
 	if leftKind == tensor.NotTensor {
 		if forms := optable.Lookup("Tensor.__r" + stem + "__"); forms != nil {
-			return dp.tensors.UnsureIf(kind, dp.apply(forms, eval.Positional(right, left)))
+			return dp.tensors.UncertainIf(kind, dp.apply(forms, eval.Positional(right, left)))
 		}
 	}
-	return dp.tensors.UnsureIf(kind, dp.applyNamed("Tensor.__"+stem+"__", eval.Positional(left, right)))
+	return dp.tensors.UncertainIf(kind, dp.applyNamed("Tensor.__"+stem+"__", eval.Positional(left, right)))
 }
 
 // operateInPlace changes the tensors among the left operand's alternatives, and replaces the numbers.
@@ -85,11 +85,11 @@ func (dp *Dispatcher) Join(choice *eval.Choice) eval.Value {
 	if dp.tensors.KindOf(choice) < tensor.MayCarryGraph || slices.ContainsFunc(choice.Alternatives, func(a eval.Guarded) bool { return isCollection(a.Value) }) {
 		return nil
 	}
-	recording := dp.tensors.GradEnabled
+	gradEnabled := dp.tensors.GradEnabled
 	dp.tensors.GradEnabled = guard.True
 	joined, _ := dp.tensors.View(dp.tensors.Operands(choice, false), choice)
-	dp.tensors.GradEnabled = recording
-	return dp.tensors.UnsureIf(dp.tensors.KindOf(choice), joined)
+	dp.tensors.GradEnabled = gradEnabled
+	return dp.tensors.UncertainIf(dp.tensors.KindOf(choice), joined)
 }
 
 // compareBatch is a comparison of a rank's own data with a number. It may be a mask, and stays that rank's own.

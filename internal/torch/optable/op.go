@@ -19,7 +19,7 @@ type Op struct {
 	Mutates int
 	// Node is the class of the result's grad_fn, such as MulBackward0.
 	Node string
-	// Untracked says that the write happens with gradients off, as in torch.nn.init: a leaf may take it, and no node is made.
+	// Untracked says that the write happens with grad mode off, as in torch.nn.init: a leaf may take it, and no node is made.
 	Untracked bool
 	// Autocasts says that under autocast the operation works on copies of lower precision, and saves those instead.
 	Autocasts bool

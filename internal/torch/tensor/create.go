@@ -16,6 +16,7 @@ func (st *State) NewTensor(sources ...eval.Value) (*eval.Symbol, *Tensor) {
 	return symbol, t
 }
 
+// Attach gives a symbol a storage and no graph, without saying that it is a tensor.
 func (st *State) Attach(symbol *eval.Symbol) *Tensor {
 	// One allocation for the usual case.
 	all := &struct {
@@ -79,7 +80,7 @@ func (st *State) Activation() eval.Value {
 // Parameter is nn.Parameter(data, requires_grad).
 func (st *State) Parameter(call eval.Args) eval.Value {
 	symbol, t := st.NewTensor()
-	symbol.Class, t.Dtype = st.Class("torch.nn.Parameter"), optable.Floating
+	symbol.Class, t.DType = st.Class("torch.nn.Parameter"), optable.Floating
 	v := t.Own()
 	v.Leaf = &event.Leaf{Made: st.In.Here(), IsParameter: true, Assumed: call.Named("assumed") == true, Summary: call.Named("summary") == true, Sampled: site.InSample(st.In.Pass(), 0)}
 	st.In.Tick() // so that modules built before and after it can be told apart

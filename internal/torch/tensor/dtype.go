@@ -21,6 +21,7 @@ func (st *State) DTypeOf(dtype eval.Value) optable.DType {
 	return optable.Inherited
 }
 
+// DTypeName returns the name of a dtype or of a class such as FloatTensor, or "".
 func DTypeName(dtype eval.Value) string {
 	switch dtype := dtype.(type) {
 	case *eval.Symbol:

@@ -27,6 +27,7 @@ type Node struct {
 	Reentrant *ReentrantBackward
 }
 
+// Edge leads from a node to the producer of one of its inputs. Via is the input as the program has it.
 type Edge struct {
 	Link
 	Via      *eval.Symbol
@@ -35,6 +36,7 @@ type Edge struct {
 	Saved bool
 }
 
+// SavedTensor is memory that a node needs for its backward, with the version counter at the time.
 type SavedTensor struct {
 	Guard guard.Guard
 	*Storage
@@ -42,6 +44,7 @@ type SavedTensor struct {
 	IsOutput bool
 }
 
+// NodeRun holds the paths on which a backward ran a node, and those on which it freed what the node had saved.
 type NodeRun struct {
 	*event.Backward
 	Ran, Freed guard.Guard
@@ -72,7 +75,7 @@ func (st *State) Connect(n *Node, operands []Operand, flows guard.Guard) {
 	}
 }
 
-// Produce makes a node the origin of a new variable, if an input requires grad and PyTorch is recording.
+// Produce makes a node the origin of a new variable, if an input requires grad and grad mode is on.
 func (st *State) Produce(v *Variable, n *Node, requires guard.Guard) {
 	if n.Live = st.In.Simplify(st.Guards.And(requires, st.GradEnabled)); n.Live != guard.False {
 		v.RequiresGrad, v.History = n.Live, []Link{{guard.True, n}}

@@ -10,6 +10,7 @@ import (
 // Kind says how likely a value is to be a tensor.
 type Kind uint8
 
+// The kinds, from the least likely.
 const (
 	NotTensor     Kind = iota
 	MayBeAnything      // an unknown without facts
@@ -17,6 +18,7 @@ const (
 	SurelyTensor
 )
 
+// KindOf returns the highest kind among the alternatives of a value.
 func (st *State) KindOf(v eval.Value) Kind {
 	switch v := v.(type) {
 	case *eval.Symbol:
@@ -38,13 +40,15 @@ func (st *State) KindOf(v eval.Value) Kind {
 	return NotTensor
 }
 
-func (st *State) UnsureIf(kind Kind, result eval.Value) eval.Value {
+// UncertainIf makes a result no more surely a tensor than its input was, and returns it.
+func (st *State) UncertainIf(kind Kind, result eval.Value) eval.Value {
 	if t := Of(result); t != nil && kind != SurelyTensor {
 		t.IsCertain, result.(*eval.Symbol).Class = false, nil
 	}
 	return result
 }
 
+// HoldsTensor reports whether a value is a tensor, or a list with one.
 func (st *State) HoldsTensor(v eval.Value) bool {
 	isTensor := func(v eval.Value) bool { return st.KindOf(v) >= MayCarryGraph }
 	list := eval.AsList(v)

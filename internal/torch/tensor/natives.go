@@ -10,7 +10,7 @@ import (
 var Natives = map[string]core.Native[*State]{
 	"_torch.tensor": func(st *State, call eval.Args) eval.Value {
 		symbol, t := st.NewTensor(call.At(1))
-		t.Dtype = st.DTypeOf(call.At(0))
+		t.DType = st.DTypeOf(call.At(0))
 		st.MarkCut(symbol, "torch.Tensor", st.KnownContents(call.At(1)))
 		return symbol
 	},

@@ -53,11 +53,10 @@ func (st *State) appendOperands(found []Operand, g guard.Guard, symbol *eval.Sym
 
 // Contents lists the tensors in a value and in the containers that it is made of.
 func (st *State) Contents(v eval.Value) []Operand {
-	const maxNesting = 4
 	var found []Operand
 	var visit func(g guard.Guard, v eval.Value, depth int)
 	visit = func(g guard.Guard, v eval.Value, depth int) {
-		if depth > maxNesting || g == guard.False {
+		if depth > st.Limits.Nesting || g == guard.False {
 			return
 		}
 		st.In.Spend(1)
@@ -92,14 +91,13 @@ func (st *State) Contents(v eval.Value) []Operand {
 	return found
 }
 
-// KnownContents is contents for one level, and takes no unknown for a tensor.
+// KnownContents is Contents for one level, and takes no unknown for a tensor.
 func (st *State) KnownContents(v eval.Value) (found []Operand) {
-	const maxItems = 8
 	items := st.ItemsOf(v)
 	if _, isChoice := v.(*eval.Choice); !isChoice && items == nil {
 		items = []eval.Guarded{{Guard: guard.True, Value: v}}
 	}
-	for _, item := range items[:min(len(items), maxItems)] {
+	for _, item := range items[:min(len(items), st.Limits.StoredItems)] {
 		if Of(item.Value) != nil {
 			found = st.appendOperands(found, item.Guard, item.Value.(*eval.Symbol), false)
 		}

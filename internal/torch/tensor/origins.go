@@ -8,6 +8,8 @@ import (
 	"gradvet/internal/python/eval"
 )
 
+// A symbol's Origin says how it lost its graph. It is an *event.Cut or a *Gathering, and passes to whatever is computed from the symbol.
+
 // Gathering is the origin of the result of a gather without a backward.
 type Gathering struct {
 	*event.Gather
@@ -32,7 +34,7 @@ func (st *State) MarkCut(result *eval.Symbol, name string, operands []Operand) {
 	}
 }
 
-// MarkNoGrad is markCut for the result of a differentiable operation while recording is off.
+// MarkNoGrad is MarkCut for the result of a differentiable operation with grad mode off.
 func (st *State) MarkNoGrad(result *eval.Symbol, op *event.Operation, operands []Operand) {
 	for _, o := range operands {
 		if !st.IsAttached(o) {

@@ -19,6 +19,7 @@ func (st *State) RequiresGrad(operands []Operand) guard.Guard {
 	return st.In.Simplify(some)
 }
 
+// IsLeaf returns the condition under which a variable has no grad_fn.
 func (st *State) IsLeaf(v *Variable) guard.Guard {
 	leaf := st.Guards.Not(v.RequiresGrad)
 	for _, l := range v.History {
@@ -76,6 +77,7 @@ func (st *State) SetRequiresGrad(v *Variable, g, wanted guard.Guard) {
 	v.RequiresGrad = st.Guards.If(g, wanted, v.RequiresGrad)
 }
 
+// RequireGrad is requires_grad_(wanted) on whatever tensors a value can be.
 func (st *State) RequireGrad(object eval.Value, wanted guard.Guard) {
 	st.In.Each(object, func(object eval.Value) {
 		symbol, ok := object.(*eval.Symbol)
@@ -106,11 +108,13 @@ func (st *State) gradAccumulator(v *Variable) *Node {
 	return &Node{Operation: &event.Operation{Moment: event.Moment{Site: v.Leaf.Made}}, Live: guard.True, LeafVariable: v}
 }
 
+// SetGrad records whether a tensor has a gradient from now on.
 func (st *State) SetGrad(o Operand, has guard.Guard) {
 	st.In.NoteProgress()
 	o.HasGrad = st.Guards.If(st.Scope(o.Variable, o.Guard), has, o.HasGrad)
 }
 
+// IsAttached reports whether an operand may require grad for a known reason.
 func (st *State) IsAttached(o Operand) bool {
 	return o.RequiresGrad != guard.False && o.RequiresGrad != st.UnknownRequiresGrad
 }

@@ -16,7 +16,7 @@ type Tensor struct {
 	IsView bool
 	// IsCertain says that the value is a tensor, and not perhaps a number or a container of tensors.
 	IsCertain bool
-	Dtype     optable.DType
+	DType     optable.DType
 	// Permuted says that the tensor may not be contiguous; Autocast that autocast made it.
 	Permuted, Autocast bool
 	// InBatch says that it is a data loader's batch, or a part of one.
@@ -28,6 +28,7 @@ type Tensor struct {
 	Made   *site.Site
 }
 
+// Base is the variable that a tensor has, or shows, where the guard holds.
 type Base struct {
 	Guard guard.Guard
 	*Variable
@@ -51,6 +52,7 @@ type Variable struct {
 	StateDictEntry    *StateDictEntry
 }
 
+// StorageRef is the storage that a variable has where the guard holds.
 type StorageRef struct {
 	Guard guard.Guard
 	*Storage
@@ -70,6 +72,7 @@ type guardedWrite struct {
 	*event.Write
 }
 
+// Link is a variable's grad_fn, or its gradient accumulator, where the guard holds.
 type Link struct {
 	Guard guard.Guard
 	*Node
@@ -81,8 +84,10 @@ type StateDictEntry struct {
 	Leaf  *event.Leaf
 }
 
+// Own returns the variable of a tensor that is no view, or the first base of one that is.
 func (t *Tensor) Own() *Variable { return t.Bases[0].Variable }
 
+// Of returns what is known of a value as a tensor, or nil.
 func Of(v eval.Value) *Tensor {
 	if symbol, ok := v.(*eval.Symbol); ok {
 		t, _ := symbol.Facts.(*Tensor)
@@ -91,17 +96,19 @@ func Of(v eval.Value) *Tensor {
 	return nil
 }
 
+// Inherit gives a result the layout and the dtype that follow from its operands.
 func (t *Tensor) Inherit(from []Operand) {
 	for i, o := range from {
 		t.Permuted = t.Permuted || o.Permuted
 		if i == 0 {
-			t.Dtype, t.Autocast = o.Dtype, o.Autocast
-		} else if t.Autocast = t.Autocast && o.Autocast; t.Dtype != o.Dtype {
-			t.Dtype = optable.Inherited
+			t.DType, t.Autocast = o.DType, o.Autocast
+		} else if t.Autocast = t.Autocast && o.Autocast; t.DType != o.DType {
+			t.DType = optable.Inherited
 		}
 	}
 }
 
+// Describe says where the project made and kept a tensor.
 func Describe(symbol *eval.Symbol, v *Variable) event.Tensor {
 	described := event.Tensor{Bound: symbol.Bound, Kept: symbol.Kept}
 	if t := Of(symbol); t != nil {

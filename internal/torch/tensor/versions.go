@@ -47,13 +47,13 @@ func (st *State) BumpVersion(operands []Operand, write *event.Write) {
 	}
 }
 
-// CheckInPlace logs a write that PyTorch refuses, where it is recording.
-func (st *State) CheckInPlace(operands []Operand, write *event.Write, recording guard.Guard) {
+// CheckInPlace logs a write that PyTorch refuses, where grad mode is on.
+func (st *State) CheckInPlace(operands []Operand, write *event.Write, gradEnabled guard.Guard) {
 	for _, o := range operands {
 		if o.Leaf == nil || o.Leaf.Assumed || !o.IsCertain {
 			continue
 		}
-		g := st.Guards.All(write.Guard, o.Guard, recording, o.RequiresGrad, st.IsLeaf(o.Variable))
+		g := st.Guards.All(write.Guard, o.Guard, gradEnabled, o.RequiresGrad, st.IsLeaf(o.Variable))
 		st.LogFailure(g, &event.LeafWritten{Guard: g, Leaf: o.Leaf, Write: write})
 	}
 }

@@ -7,8 +7,7 @@ import (
 
 // View returns a tensor that shows the operands' memory and follows their graphs.
 func (st *State) View(of []Operand, source eval.Value) (*eval.Symbol, *Tensor) {
-	const maxBases = 12
-	if len(of) == 0 || len(of) > maxBases {
+	if len(of) == 0 || len(of) > st.Limits.ViewBases {
 		return st.DifferentiableCopy(of, source)
 	}
 	symbol := st.In.Derived(source)

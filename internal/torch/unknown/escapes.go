@@ -44,6 +44,7 @@ func (uc *Calls) steersTraining(v eval.Value, depth int) bool {
 	return false
 }
 
+// NoteTouched is told of each method call on a symbol, and of each assignment to its attributes.
 func (uc *Calls) NoteTouched(object eval.Value, name string) {
 	if uc.In.Pass() != nil && !uc.In.InLibrary() && (uc.tensors.KindOf(object) == tensor.MayBeAnything || nn.IsOpaqueModule(object)) {
 		uc.Log.Add(&event.UnknownTouched{Clock: uc.In.Tick(), Name: name})

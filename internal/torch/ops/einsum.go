@@ -1,0 +1,41 @@
+package ops
+
+import (
+	"strings"
+
+	"gradvet/internal/python/eval"
+	"gradvet/internal/torch/optable"
+)
+
+// einsum saves its operands themselves only where it needs no reshaping to become a batched product.
+func (dp *Dispatcher) einsum(call eval.Args) eval.Value {
+	operands := call.After(1)
+	if list := eval.AsList(operands.At(0)); list != nil {
+		operands = eval.Positional(list.Values()...)
+	}
+	if len(operands.Positional) == 2 && isPlainProduct(dp.Text(call.At(0))) {
+		product := *optable.Lookup("torch.bmm")[0]
+		product.Name, product.Node = "torch.einsum", ""
+		return dp.applyForm(&product, operands)
+	}
+	return dp.applyNamed("torch.einsum", dp.In.Prepend(call.At(0), operands))
+}
+
+// isPlainProduct reports whether each operand has at most one batch, one summed and one free dimension.
+func isPlainProduct(equation string) bool {
+	inputs, output, explicit := strings.Cut(strings.ReplaceAll(equation, " ", ""), "->")
+	left, right, _ := strings.Cut(inputs, ",")
+	simple := func(own, other string) bool {
+		type role struct{ shared, kept bool }
+		seen := map[role]bool{{}: true}
+		for _, letter := range own {
+			r := role{strings.ContainsRune(other, letter), strings.ContainsRune(output, letter)}
+			if seen[r] {
+				return false
+			}
+			seen[r] = true
+		}
+		return true
+	}
+	return explicit && simple(left, right) && simple(right, left)
+}
