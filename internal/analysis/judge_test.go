@@ -19,7 +19,8 @@ func letter(n int) source.Span { return source.Span{File: file, Start: n, End: n
 
 // within runs a function as a rule.
 func within(root analysis.Root, log *event.Log, guards *guard.Table, rule func(*analysis.Pass)) []analysis.Judged {
-	return analysis.Run(&analysis.Analyzer{Name: "rule", Run: rule}, root, log, guards)
+	judged, _ := analysis.Run(&analysis.Analyzer{Name: "rule", Run: rule}, root, log, guards)
+	return judged
 }
 
 func TestClaims(t *testing.T) {

@@ -74,7 +74,6 @@ var natives = map[string]func(h *Host, call args) value{
 		h.in.NoteKeptByLibrary(call.At(0), call.Named("named") == true)
 		return call.At(0)
 	},
-	"catches": func(h *Host, call args) value { return h.in.Catches(h.text(call.At(0))) },
 
 	"import_module":   (*Host).importModule,
 	"find_definition": func(h *Host, call args) value { return orNone(h.in.FindDefinition(h.text(call.At(0)))) },
@@ -91,6 +90,14 @@ var natives = map[string]func(h *Host, call args) value{
 	"argv":            (*Host).argv,
 	"parse_arguments": (*Host).parseArguments,
 	"parameters_of":   (*Host).parametersOf,
+}
+
+// Natives lists the dotted names of the functions of the module _host.
+func Natives() (names []string) {
+	for name := range natives {
+		names = append(names, "_host."+name)
+	}
+	return names
 }
 
 // External resolves a name of the module _host, or returns nil.

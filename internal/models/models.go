@@ -24,28 +24,37 @@ var index = sync.OnceValue(func() map[string]func() *eval.Model {
 	}
 	byName := map[string]func() *eval.Model{}
 	for _, entry := range entries {
-		byName[strings.TrimSuffix(entry.Name(), ".py")] = sync.OnceValue(func() *eval.Model { return parse(entry.Name()) })
+		byName[strings.TrimSuffix(entry.Name(), ".py")] = sync.OnceValue(func() *eval.Model { return load(entry.Name()) })
 	}
 	return byName
 })
 
 // Find returns the model of a module, or nil.
 func Find(dotted string) *eval.Model {
-	if load := index()[dotted]; load != nil {
-		return load()
+	if model := index()[dotted]; model != nil {
+		return model()
 	}
 	return nil
 }
 
-// parse panics on a broken model, which the tests rule out.
-func parse(name string) *eval.Model {
+// load panics on a broken model, which the tests rule out.
+func load(name string) *eval.Model {
 	text, err := files.ReadFile("python/" + name)
 	if err != nil {
 		panic(err)
 	}
-	module, err := syntax.Parse(source.NewFile(name, string(text)))
+	model, err := Parse(source.NewFile(name, string(text)))
 	if err != nil {
 		panic(fmt.Errorf("model %s: %w", name, err))
+	}
+	return model
+}
+
+// Parse reads a model, and finds the statements that define each of its names.
+func Parse(file *source.File) (*eval.Model, error) {
+	module, err := syntax.Parse(file)
+	if err != nil {
+		return nil, err
 	}
 	model := &eval.Model{Syntax: module, Definitions: map[string][]syntax.Stmt{}}
 	for _, statement := range module.Body {
@@ -53,7 +62,7 @@ func parse(name string) *eval.Model {
 			model.Definitions[name] = append(model.Definitions[name], statement)
 		}
 	}
-	return model
+	return model, nil
 }
 
 func boundNames(statement syntax.Stmt) (names []string) {
