@@ -37,7 +37,7 @@ func Scripts(index *project.Index) []Root {
 // callsByLookup reports whether a file runs code that a string names, which no call graph can follow.
 func callsByLookup(file *project.File) bool {
 	return project.Memo(file, "looks up", func(file *project.File) bool {
-		return len(leadsIn(file, file.Held(lookupWords), nil, func(s *summary.Summary) bool { return s.Calls.HasAny(lookupCalls...) })) > 0
+		return len(leadsIn(file, file.Held(lookupWords), anyFunction, func(s *summary.Summary) bool { return s.Calls.HasAny(lookupCalls...) })) > 0
 	})
 }
 

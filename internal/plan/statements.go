@@ -57,22 +57,23 @@ func newStatement(node syntax.Node) statement {
 	return s
 }
 
-// symbols gives the names under which a statement passes on the functions and classes that it refers to.
-func (s statement) symbols(file *project.File) (symbols []symbol) {
+// lead gives the names under which a statement passes on the functions and classes that it refers to.
+func (s statement) lead(file *project.File) lead {
+	l := lead{file: file}
 	switch node := s.node.(type) {
 	case *syntax.ClassDef:
-		return classSymbols(file, node)
+		l.sure = classSymbols(file, node)
 	case *syntax.FunctionDef:
-		return leadOf(file, node.Function).symbols
+		return leadOf(file, node.Function)
 	case *syntax.Import:
-		return []symbol{{file, node.Target.ID, asGlobal}}
+		l.sure = []symbol{{file, node.Target.ID, asGlobal}}
 	case *syntax.Assign, *syntax.Deferred:
 		// A table or an alias passes a function on. What a call returns is a script's own variable.
 		if own := s.summary(); len(own.Calls) == 0 || len(own.Calls) == 1 && own.Calls.HasAny("dict", "partial") {
 			for _, name := range own.GlobalsWritten {
-				symbols = append(symbols, symbol{file, name, asGlobal})
+				l.sure = append(l.sure, symbol{file, name, asGlobal})
 			}
 		}
 	}
-	return symbols
+	return l
 }

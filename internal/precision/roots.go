@@ -21,3 +21,7 @@ const (
 	// CallersPerTest is what a test counts as, since tests call a helper in many like ways.
 	CallersPerTest = 4
 )
+
+// GuessedCalls is the most links on a way to a training step that may rest on a method's name alone.
+// With more, nearly all of a large project seems to lead to one.
+const GuessedCalls = 2

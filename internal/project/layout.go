@@ -82,13 +82,19 @@ func (l *layout) isPackage(dir string) bool { return strings.HasSuffix(l.modules
 // that for each script would cost far more and show less; its own code is still checked.
 var frameworks = []string{"transformers", "diffusers", "accelerate", "peft"}
 
+func isInstalled(first, importer string) bool {
+	return first == "torch" || slices.Contains(frameworks, first) && !strings.Contains("/"+importer, "/"+first+"/")
+}
+
+// MayImport reports whether the first component of an absolute import can be one of the project's modules.
+func (l *layout) MayImport(first, importer string) bool {
+	return !isInstalled(first, importer) && len(l.byName[first]) > 0
+}
+
 // Top finds the first component of an absolute import.
 func (l *layout) Top(dotted, importer string, searchPath []string) (string, bool) {
 	first, _, _ := strings.Cut(dotted, ".")
-	if first == "torch" {
-		return "", false
-	}
-	if slices.Contains(frameworks, first) && !strings.Contains("/"+importer, "/"+first+"/") {
+	if isInstalled(first, importer) {
 		return "", false
 	}
 	key := importKey{dotted, importer, strings.Join(searchPath, "\x00")}

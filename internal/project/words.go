@@ -88,23 +88,37 @@ func (f *File) MayName(words ...Word) bool {
 	return slices.ContainsFunc(words, func(word Word) bool { return len(f.offsetsOf(word)) > 0 })
 }
 
+// Places are sorted offsets in a file.
+type Places []int32
+
+// In reports whether one of the places lies in a part of the file.
+func (p Places) In(part syntax.Range) bool {
+	next, _ := slices.BinarySearch(p, part.Start)
+	return next < len(p) && p[next] < part.End
+}
+
+// Places returns where the identifiers may stand.
+func (f *File) Places(words ...Word) (places Places) {
+	for _, word := range words {
+		places = append(places, f.offsetsOf(word)...)
+	}
+	slices.Sort(places)
+	return places
+}
+
 // MayNameIn is false only if none of the identifiers is in a part of the file.
 func (f *File) MayNameIn(part syntax.Range, words ...Word) bool {
-	return slices.ContainsFunc(words, func(word Word) bool {
-		offsets := f.offsetsOf(word)
-		next, _ := slices.BinarySearch(offsets, part.Start)
-		return next < len(offsets) && offsets[next] < part.End
-	})
+	return slices.ContainsFunc(words, func(word Word) bool { return f.offsetsOf(word).In(part) })
 }
 
 // FunctionsNaming returns the outermost functions whose bodies may have one of the identifiers.
 func (f *File) FunctionsNaming(words ...Word) (found []*syntax.Function) {
-	words = f.Held(words)
-	if len(words) == 0 {
+	places := f.Places(words...)
+	if len(places) == 0 {
 		return nil
 	}
 	for _, function := range f.Functions() {
-		if f.MayNameIn(function.BodyRange, words...) {
+		if places.In(function.BodyRange) {
 			found = append(found, function)
 		}
 	}
@@ -121,7 +135,7 @@ func (f *File) Held(words []Word) (held []Word) {
 	return held
 }
 
-func (f *File) offsetsOf(word Word) []int32 {
+func (f *File) offsetsOf(word Word) Places {
 	if word.Text == "" || !f.mayHoldFolded(word) {
 		return nil
 	}
