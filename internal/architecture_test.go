@@ -38,7 +38,7 @@ var mayImport = map[string]string{
 	"models":    "source syntax eval",
 	"host":      "source syntax settings guard site eval precision",
 	"project":   "source syntax summary settings eval models precision",
-	"plan":      "source syntax summary settings project precision",
+	"plan":      "source syntax summary settings project precision eval",
 
 	"torch/optable":     "",
 	"torch/core":        belowTorch,

@@ -2,6 +2,7 @@
 package stalegraph
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -80,13 +81,15 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 	loop := site.Crossing(first.Pass, second.Pass)
 	// A call that nothing shows to be a module may detach what it gets, and may make no graph.
 	if hop.User != nil && hop.User.Guessed || hop.Producer.Guessed && hop.Producer.Clock < loop.Began {
+		pass.Withhold(second.Site, cmp.Or(hop.User, hop.Producer).Site.Span())
 		return
 	}
 	at, name := hop.Producer.Site, "this tensor"
 	if store != nil {
 		at, name = store.At, analysis.QuoteNode(store.At, store.Holder)
 	} else if hop.Producer.Clock > loop.Began {
-		return // nothing in the project was seen to carry it over
+		pass.Withhold(second.Site, at.Span()) // nothing in the project was seen to carry it over
+		return
 	}
 	found := finding.Finding{At: at.Span(), Predicts: analysis.SecondBackward, Evidence: analysis.Evidence(second.Site)}
 	// Between calls that no script makes, the real caller may reset the state in ways that were not run.
@@ -94,6 +97,7 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 		return
 	}
 	if store != nil && hop.User != nil && !pass.Crashed && mayBeResetUnseen(pass, store, hop.Producer.Moment, hop.User.Moment) {
+		pass.Withhold(second.Site, at.Span())
 		return
 	}
 	const notRetain = " `retain_graph=True` and `clone()` do not help."

@@ -57,10 +57,10 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 		witness, ok = p.pool(&claim, cmp.Or(claim.Cause, found.At), witness, ok)
 	}
 	if !ok {
-		p.withhold(witness, found)
+		p.withholdForGuesses(witness, found)
 		return
 	}
-	found.Rule = p.rule
+	found.Rule, found.AssumedCaller = p.rule, p.Assumes != ""
 	judged := Judged{Finding: found, Cause: cmp.Or(claim.Cause, found.At), Doubt: 4 * witness.Guesses}
 	var switches []finding.Step
 	var lead string

@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/site"
 	"gradvet/internal/source"
 )
 
@@ -48,7 +49,14 @@ type Withheld struct {
 	Test source.Span
 }
 
-func (p *Pass) withhold(witness guard.Witness, found finding.Finding) {
+// Withhold notes that a rule stays silent about a failure at a site, because of the unknown code or test at a place.
+func (p *Pass) Withhold(failing *site.Site, because source.Span) {
+	if failing != nil {
+		p.withheld = append(p.withheld, Withheld{Evidence(failing).Stack, because})
+	}
+}
+
+func (p *Pass) withholdForGuesses(witness guard.Witness, found finding.Finding) {
 	if witness.Guesses == 0 || len(found.Evidence.Stack) == 0 {
 		return
 	}

@@ -22,9 +22,12 @@ const (
 const calledFromHere = "called from here"
 
 // Quote puts code between backticks, on one line and shortened.
-func Quote(code source.Span) string {
+func Quote(code source.Span) string { return QuoteText(code.Text()) }
+
+// QuoteText is Quote for a text without a place.
+func QuoteText(code string) string {
 	const longest = 48
-	text := []rune(strings.ReplaceAll(strings.Join(strings.Fields(code.Text()), " "), "`", "'"))
+	text := []rune(strings.ReplaceAll(strings.Join(strings.Fields(code), " "), "`", "'"))
 	if len(text) > longest {
 		text = append(text[:longest-1], '…')
 	}

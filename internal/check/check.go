@@ -53,7 +53,9 @@ type Skipped struct{ Abs, Reason string }
 type Result struct {
 	Findings  []Finding
 	Backwards []engine.Backward
-	Skipped   []Skipped
+	// Steps are the training steps of the checked files.
+	Steps   []engine.Step
+	Skipped []Skipped
 	// Checked maps the absolute path of each checked file to its StablePath.
 	Checked map[string]string
 	// Repositories are the folders that stable paths start from.
@@ -173,6 +175,7 @@ func (c *Checker) locate(snapshot *source.Snapshot, request Request, abs string)
 
 func (r *Result) sort() {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return compareFindings(a.Finding, b.Finding) })
+	slices.SortStableFunc(r.Steps, func(a, b engine.Step) int { return compareSpans(a.At, b.At) })
 	slices.SortStableFunc(r.Backwards, func(a, b engine.Backward) int { return compareSpans(a.At, b.At) })
 	slices.SortFunc(r.Skipped, func(a, b Skipped) int {
 		return cmp.Or(cmp.Compare(a.Abs, b.Abs), cmp.Compare(a.Reason, b.Reason))

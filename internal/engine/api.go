@@ -55,6 +55,8 @@ func (o Options) forFile(file string) FolderOptions {
 // Result is the outcome for a project: one finding for each cause, sorted by place.
 type Result struct {
 	Findings []finding.Finding
+	// Steps lists the training steps, by place.
+	Steps []Step
 	// Backwards lists every backward call in the project.
 	Backwards []Backward
 	Skipped   []Skipped

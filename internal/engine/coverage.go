@@ -1,40 +1,133 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
+	"gradvet/internal/analysis"
 	"gradvet/internal/plan"
+	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
-func (s *session) coverage() (backwards []Backward) {
-	for _, file := range s.index.Files {
-		start := len(backwards)
-		for function, calls := range plan.BackwardsIn(file) {
-			for _, call := range calls {
-				backwards = append(backwards, Backward{At: call.In(file.File), Obstacle: s.obstacle(file, function, call)})
-			}
-		}
-		slices.SortFunc(backwards[start:], func(a, b Backward) int { return a.At.Start - b.At.Start })
-	}
-	return backwards
+// State says how well a training step was checked. A better state is greater.
+type State uint8
+
+// The states.
+const (
+	// Missed: it did not run.
+	Missed State = iota
+	// Assumed: it ran only under a caller that gradvet made up.
+	Assumed
+	// Partial: a script reached it, but an unknown call, a budget or a withheld claim leaves something unchecked.
+	Partial
+	// Followed: a script reached it, and nothing on the way from the parameters to the loss was lost.
+	Followed
+)
+
+func (s State) String() string { return [...]string{"missed", "assumed", "partial", "followed"}[s] }
+
+// Step is a backward call, or a hook whose loss a framework backpropagates, outside test files.
+type Step struct {
+	At    source.Span
+	State State
+	// Entry is the script that reached it, or nil.
+	Entry *source.File
+	// Obstacle is nil for a step that was followed, and may be for another.
+	Obstacle *Obstacle
 }
 
-func (s *session) obstacle(file *project.File, function *syntax.Function, call *syntax.Call) string {
-	switch known, reached := s.reached[call]; {
-	case known:
-		return ""
-	case reached:
-		return "reached, but the loss comes from code that could not be followed"
+// Obstacle is the place in the project's code that stood in the way.
+type Obstacle struct {
+	At      source.Span
+	Reason  precision.Reason
+	Subject string
+}
+
+// Message stands alone, with code between backticks.
+func (o *Obstacle) Message() string {
+	if o.Subject == "" {
+		return o.Reason.Message(analysis.Quote(o.At))
 	}
+	return o.Reason.Message(analysis.QuoteText(o.Subject))
+}
+
+// obstacleOf places a loss that arose outside the project's code at the fallback.
+func obstacleOf(loss *precision.Loss, fallback source.Span) *Obstacle {
+	if loss.At == nil {
+		return &Obstacle{fallback, loss.Reason, loss.Subject}
+	}
+	return &Obstacle{loss.At.Span(), loss.Reason, loss.Subject}
+}
+
+func (s *session) coverage() (steps []Step) {
+	// A claim that any run withheld is unchecked, however well another run went.
+	best, withheld := map[syntax.Node]Step{}, map[syntax.Node]*Obstacle{}
 	for _, r := range s.roots {
-		if o := s.outcomes[r]; o.cutShort != nil && (o.entered[function] || function == nil && r.File == file) {
-			return "not reached: " + o.cutShort.Error()
+		for node, visit := range s.outcomes[r].trail.steps {
+			if r.Confirms {
+				continue
+			}
+			step := Step{State: Assumed}
+			if s.isEntry(r) {
+				step = Step{State: visit.state(), Entry: r.File.File, Obstacle: visit.obstacle}
+				withheld[node] = cmp.Or(withheld[node], visit.withheld)
+			}
+			if step.State > best[node].State {
+				best[node] = step
+			}
 		}
 	}
-	if function != nil && !s.entered[function] {
-		return "not reached: no call of `" + function.Name + "` could be followed"
+	search := s.newObstacleSearch()
+	for _, file := range s.index.Files {
+		start := len(steps)
+		for _, place := range s.stepsIn(file) {
+			step := best[place.node]
+			switch step.At = place.at; {
+			case step.State == Followed && withheld[place.node] != nil:
+				step.State, step.Obstacle = Partial, withheld[place.node]
+			case step.State < Partial:
+				step.Obstacle = search.find(file, place)
+			}
+			steps = append(steps, step)
+		}
+		slices.SortFunc(steps[start:], func(a, b Step) int { return a.At.Start - b.At.Start })
 	}
-	return "not reached: no explored setting leads here, or what it is called on is not a known tensor"
+	return steps
+}
+
+// isEntry reports whether a root is a program that users run.
+func (s *session) isEntry(r plan.Root) bool {
+	return r.Kind == plan.Script && !plan.IsTest(r.File.Path) && !r.Confirms
+}
+
+// stepPlace is a training step in the source. Its node is a call, or the function of a hook.
+type stepPlace struct {
+	node     syntax.Node
+	at       source.Span
+	function *syntax.Function
+}
+
+func (s *session) stepsIn(file *project.File) (places []stepPlace) {
+	if plan.IsTest(file.Path) || s.isLeftOut(file) {
+		return nil
+	}
+	backwards := plan.BackwardsIn(file)
+	for function, calls := range backwards {
+		for _, call := range calls {
+			if plan.IsStep(function, call) {
+				places = append(places, stepPlace{call, call.In(file.File), function})
+			}
+		}
+	}
+	for _, hook := range plan.HooksIn(file) {
+		if len(backwards[hook]) == 0 && s.frameworkHooks[hook] {
+			header := syntax.Range{Start: hook.Start, End: hook.Start + int32(strings.IndexByte(file.Text[hook.Start:], '('))}
+			places = append(places, stepPlace{hook, header.In(file.File), hook})
+		}
+	}
+	return places
 }

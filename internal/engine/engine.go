@@ -40,6 +40,10 @@ type session struct {
 	entered, trained map[*syntax.Function]bool
 	// reached tells, for each call on the way to a backward, whether its graph was known.
 	reached map[syntax.Node]bool
+	// frameworkHooks holds the methods that a framework calls for a loss.
+	frameworkHooks map[*syntax.Function]bool
+	// sought holds the causes for which a script was sought.
+	sought map[cause]bool
 	// read holds the files that the runs so far have read.
 	read map[string]bool
 }
@@ -47,13 +51,14 @@ type session struct {
 // Analyze runs the rules. Its only error is the context's.
 func (e *Engine) Analyze(ctx context.Context, tree source.Project, options Options) (Result, error) {
 	s := &session{
-		Engine: e, ctx: ctx, progress: options.Progress, read: map[string]bool{},
+		Engine: e, ctx: ctx, progress: options.Progress, read: map[string]bool{}, frameworkHooks: map[*syntax.Function]bool{},
 		entered: map[*syntax.Function]bool{}, trained: map[*syntax.Function]bool{}, reached: map[syntax.Node]bool{},
 	}
 	e.update(tree, options)
 	// Each kind of root is needed only for what the kinds before it left unreached.
-	for _, next := range []func() []plan.Root{s.scripts, s.variants, s.functions, s.modules} {
-		if s.runAll(next()); ctx.Err() != nil {
+	all := func(roots func() []plan.Root) func() { return func() { s.runAll(roots()) } }
+	for _, stage := range []func(){all(s.scripts), all(s.variants), s.seekSteps, all(s.functions), all(s.modules), s.seekFindings} {
+		if stage(); ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
 	}
@@ -104,6 +109,9 @@ func (s *session) runAll(roots []plan.Root) {
 			s.read[path] = true
 		}
 		maps.Copy(s.trained, o.trained)
+		for _, hook := range o.trail.hooks {
+			s.frameworkHooks[hook] = true
+		}
 		for node, known := range o.reached {
 			s.reached[node] = s.reached[node] || known
 		}
@@ -126,13 +134,27 @@ func longestFirst(roots []plan.Root) []int {
 	return order
 }
 
-func (s *session) result() Result {
-	type cause struct {
-		rule string
-		at   source.Span
+// cause identifies a fault, whichever run shows it.
+type cause struct {
+	rule string
+	at   source.Span
+}
+
+func causeOf(found analysis.Judged) cause { return cause{found.Rule, found.Cause} }
+
+// compareDoubt puts first the finding that assumes less. Any script's assumes less than a made-up caller's.
+func compareDoubt(a, b analysis.Judged) int {
+	if a.AssumedCaller != b.AssumedCaller && a.AssumedCaller {
+		return 1
+	} else if a.AssumedCaller != b.AssumedCaller {
+		return -1
 	}
+	return a.Doubt - b.Doubt
+}
+
+func (s *session) result() Result {
 	best := map[cause]analysis.Judged{}
-	result := Result{Backwards: s.coverage(), Skipped: s.skipped(), Used: maps.Clone(s.read), Sought: s.index.Sought()}
+	result := Result{Steps: s.coverage(), Backwards: s.backwards(), Skipped: s.skipped(), Used: maps.Clone(s.read), Sought: s.index.Sought()}
 	for _, r := range s.roots {
 		o := s.outcomes[r]
 		if o.failure != nil {
@@ -146,19 +168,22 @@ func (s *session) result() Result {
 			result.Used[path] = true
 		}
 		for _, judged := range o.findings {
-			key := cause{judged.Rule, judged.Cause}
+			key := causeOf(judged)
+			if r.Confirms && !s.sought[key] {
+				continue
+			}
 			known, ok := best[key]
-			if !ok || judged.Doubt < known.Doubt {
+			if !ok || compareDoubt(judged, known) < 0 {
 				known = s.withTrial(judged, r)
 			}
-			if judged.Doubt == known.Doubt {
+			if compareDoubt(judged, known) == 0 {
 				known.Inputs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.Inputs, inputs))))
 				best[key] = known
 			}
 		}
 	}
 	sorted := slices.SortedFunc(maps.Values(best), func(a, b analysis.Judged) int {
-		return cmp.Or(compareSpans(a.At, b.At), cmp.Compare(a.Rule, b.Rule), a.Doubt-b.Doubt, compareSpans(a.Cause, b.Cause))
+		return cmp.Or(compareSpans(a.At, b.At), cmp.Compare(a.Rule, b.Rule), compareDoubt(a, b), compareSpans(a.Cause, b.Cause))
 	})
 	for _, judged := range slices.CompactFunc(sorted, func(a, b analysis.Judged) bool { return a.At == b.At && a.Rule == b.Rule }) {
 		result.Findings = append(result.Findings, judged.Finding)

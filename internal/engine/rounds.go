@@ -10,8 +10,7 @@ func (s *session) scripts() []plan.Root { return s.withPrinted(plan.Scripts(s.in
 
 func (s *session) variants() (roots []plan.Root) {
 	for _, first := range s.roots {
-		o := s.outcomes[first]
-		roots = append(roots, plan.Variants(s.index, first, plan.Run{Steps: o.steps, WantsConfig: o.wantsConfig})...)
+		roots = append(roots, plan.Variants(s.index, first, s.outcomes[first].run())...)
 	}
 	return roots
 }
@@ -19,3 +18,7 @@ func (s *session) variants() (roots []plan.Root) {
 func (s *session) functions() []plan.Root { return plan.Functions(s.index, s.reach()) }
 
 func (s *session) modules() []plan.Root { return plan.Modules(s.index, s.reach()) }
+
+func (o *outcome) run() plan.Run {
+	return plan.Run{Steps: o.steps, WantsConfig: o.wantsConfig, Selectors: o.selectors}
+}

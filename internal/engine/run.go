@@ -32,6 +32,10 @@ type outcome struct {
 	trained     map[*syntax.Function]bool
 	steps       int
 	wantsConfig bool
+	trail       trail
+	// selectors are the string settings by which the script chose among its code.
+	selectors []eval.Selector
+
 	// course is nil if the run was too costly to judge.
 	course *analysis.Course
 	// cutShort is why the run did not finish; failure is an internal error.
@@ -74,11 +78,18 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 		m.world.Log.Request(analyzer.Requires)
 	}
 	in.SamplesBlocks = r.Kind == plan.Module
+	for _, selection := range r.Selected() {
+		in.Select(selection.Setting, selection.Value)
+		in.Assumptions = append(in.Assumptions, fmt.Sprintf("%s = %q", selection.Setting, selection.Value))
+	}
 	if r.ShippedOnly {
 		in.Guards.KeepShipped()
 	}
 	var explored *event.Log
-	in.OnShippedOnly = func() { explored = m.world.Log.SoFar() }
+	var limit *Obstacle
+	in.OnShippedOnly = func() {
+		explored, limit = m.world.Log.SoFar(), &Obstacle{At: in.Here().Span(), Reason: precision.SettingsDropped}
+	}
 	traceStatements(r, in)
 	if e.edited != nil {
 		m.world.AnswerProbes()
@@ -97,6 +108,15 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 		in.Assumptions = append(in.Assumptions, "the configuration is `"+r.Config+"`")
 	}
 	o.trained, context.Guessed = m.world.Engine.Trained, in.Assumptions
+	o.trail, o.selectors = newTrail(m, r, o.cutShort), in.Selectors()
+	if r.Kind == plan.Hook && m.mayBeCalledByBase(r) {
+		o.trail.hooks = append(o.trail.hooks, r.Function)
+	}
+	if in.GuessedAt != nil {
+		limit = &Obstacle{At: in.GuessedAt.Span(), Reason: precision.Guessed}
+	} else if o.cutShort != nil {
+		limit = o.trail.stop
+	}
 	trace(r, in, o)
 
 	// Running out here costs the findings that are not yet judged.
@@ -104,16 +124,19 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 		context.ShippedOnly = in.Guards.ShippedOnly()
 		in.Guards.Renew()
 		o.noteBackwards(&m.world.Log, in.Guards)
+		o.trail.noteSteps(&m.world.Log, in.Guards, limit)
+		var withheld []analysis.Withheld
 		judge := func(log *event.Log) {
 			for _, analyzer := range e.options.Analyzers {
-				findings, _ := analysis.Run(analyzer, context, log, in.Guards)
-				o.findings = append(o.findings, findings...)
+				findings, more := analysis.Run(analyzer, context, log, in.Guards)
+				o.findings, withheld = append(o.findings, findings...), append(withheld, more...)
 			}
 		}
 		if judge(&m.world.Log); explored != nil {
 			context.ShippedOnly, context.CutShort = false, true
 			judge(explored)
 		}
+		o.trail.noteWithheld(withheld, o.findings)
 		o.course = analysis.CourseOf(&m.world.Log, in.Guards, e.edited.origin)
 	})
 	return o
@@ -148,13 +171,7 @@ func (e *Engine) versions(reader *project.Reader, r plan.Root) settings.Versions
 
 func (o *outcome) noteBackwards(log *event.Log, guards *guard.Table) {
 	for backward := range event.Of[event.Backward](log) {
-		// autograd.grad may stop above every leaf.
-		known := backward.IsGrad && backward.Complete && guards.Possible(guards.Proven(backward.Requires))
-		for _, gradient := range backward.Gradients {
-			if known = known || guards.Possible(guards.Proven(gradient.Guard)); known {
-				break
-			}
-		}
+		known := hasKnownGraph(backward, guards)
 		for at := backward.Site; at != nil; at = at.Caller {
 			o.reached[at.Node] = o.reached[at.Node] || known
 		}

@@ -39,6 +39,8 @@ type Finding struct {
 	// Predicts is the error that PyTorch raises; empty for a silent fault.
 	Predicts   string
 	Conditions []string
+	// AssumedCaller says that only a caller which gradvet made up showed the fault.
+	AssumedCaller bool
 	// Trace leads to the failure, in execution order. A step may lie at At itself.
 	Trace []Step
 	Help  string

@@ -37,6 +37,10 @@ type Root struct {
 	Function *syntax.Function
 	// Config is the file that a script is given, where no launch says which.
 	Config string
+	// Selections give string settings other values. Those in use come first.
+	Selections [2]Selection
+	// Confirms says that the run only seeks a script for findings that made-up callers have shown. Its others are dropped.
+	Confirms bool
 	// Trains says that the code may lead to a backward. It then gets a larger budget, and gradients are on.
 	Trains bool
 	// ShippedOnly spares a root the changed settings, which the first launches of its script explore.
@@ -54,8 +58,20 @@ func (r Root) Budget() int {
 	return precision.RootSteps
 }
 
+// Selection is a value for a string setting.
+type Selection struct{ Setting, Value string }
+
+// Selected lists the selections in use.
+func (r Root) Selected() []Selection {
+	return slices.DeleteFunc(r.Selections[:], func(s Selection) bool { return s == Selection{} })
+}
+
 func (r Root) String() string {
-	switch {
+	switch selected := r.Selected(); {
+	case len(selected) > 0:
+		base := r
+		base.Selections = [2]Selection{}
+		return fmt.Sprint(base.String(), " ", selected)
 	case r.Config != "":
 		return r.File.Path + " with " + r.Config
 	case r.Launch != nil:

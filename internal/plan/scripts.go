@@ -7,6 +7,7 @@ import (
 
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
@@ -46,6 +47,8 @@ type Run struct {
 	Steps int
 	// WantsConfig says that it read a configuration file that nothing names.
 	WantsConfig bool
+	// Selectors are its string settings.
+	Selectors []eval.Selector
 }
 
 // Variants start a training script in its other ways. A costly script gets fewer.

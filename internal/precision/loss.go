@@ -2,6 +2,7 @@ package precision
 
 import (
 	"fmt"
+	"slices"
 
 	"gradvet/internal/site"
 )
@@ -26,28 +27,42 @@ const (
 	TooDeep
 	Damaged
 	BudgetSpent
+	SettingsDropped
 	Withheld
 	Stopped
+	NoGraph
+	Guessed
+	Uncalled
+	Unexplored
+	Unreached
+	Elsewhere
 )
 
 var reasons = [...]struct{ name, message string }{
-	Undetermined:  {"undetermined", "the value of %s could not be worked out"},
-	Unmodelled:    {"unmodelled", "%s is from a library without a model"},
-	Unimported:    {"unimported", "the module %s was not found"},
-	UnknownCallee: {"unknown-callee", "what %s calls is not known"},
-	UnknownName:   {"unknown-name", "%s looks up a name that is not known"},
-	NeverSet:      {"never-set", "nothing was seen to set the attribute %s"},
-	MissingKey:    {"missing-key", "nothing was seen to set the key %s"},
-	OpenArgument:  {"open-argument", "no launch gives the argument %s a value"},
-	UnreadFile:    {"unread-file", "the file that %s reads was not found"},
-	Widened:       {"widened", "%s can have too many values to follow"},
-	Sampled:       {"sampled", "%s needs an item that a sampled loop left out"},
-	Abandoned:     {"abandoned", "the call of %s cost too much to follow"},
-	TooDeep:       {"too-deep", "the call of %s is nested too deeply to follow"},
-	Damaged:       {"damaged", "%s does not parse"},
-	BudgetSpent:   {"budget", "the run's budget was spent at %s"},
-	Withheld:      {"withheld", "a possible fault hangs on tests that cannot be decided, such as %s"},
-	Stopped:       {"stopped", "the program seems to stop at %s"},
+	Undetermined:    {"undetermined", "the value of %s could not be worked out"},
+	Unmodelled:      {"unmodelled", "%s is from a library without a model"},
+	Unimported:      {"unimported", "the module %s was not found"},
+	UnknownCallee:   {"unknown-callee", "what %s calls is not known"},
+	UnknownName:     {"unknown-name", "%s looks up a name that is not known"},
+	NeverSet:        {"never-set", "nothing was seen to set the attribute %s"},
+	MissingKey:      {"missing-key", "nothing was seen to set the key %s"},
+	OpenArgument:    {"open-argument", "no launch gives the argument %s a value"},
+	UnreadFile:      {"unread-file", "the file that %s reads was not found"},
+	Widened:         {"widened", "%s can have too many values to follow"},
+	Sampled:         {"sampled", "%s needs an item that a sampled loop left out"},
+	Abandoned:       {"abandoned", "the call of %s cost too much to follow"},
+	TooDeep:         {"too-deep", "the call of %s is nested too deeply to follow"},
+	Damaged:         {"damaged", "%s does not parse"},
+	BudgetSpent:     {"budget", "the run's budget was spent at %s"},
+	Withheld:        {"withheld", "a possible fault is not reported, since it hangs on %s"},
+	SettingsDropped: {"settings-dropped", "from %s on, only the shipped settings were followed"},
+	NoGraph:         {"no-graph", "no parameter was seen to reach the loss of %s"},
+	Guessed:         {"guessed", "what %s calls was guessed from its name"},
+	Uncalled:        {"uncalled", "no script was seen to call %s"},
+	Unexplored:      {"unexplored", "no explored setting gets past %s"},
+	Unreached:       {"unreached", "the run does not get as far as %s"},
+	Elsewhere:       {"elsewhere", "under the explored settings, %s does not lead here"},
+	Stopped:         {"stopped", "the program seems to stop at %s"},
 }
 
 func (r Reason) String() string { return reasons[r].name }
@@ -61,11 +76,10 @@ type Loss struct {
 	Subject string
 }
 
-// Message words the loss, with quote applied to the subject.
-func (l *Loss) Message(quote func(string) string) string {
-	subject := l.Subject
-	if subject == "" && l.At != nil {
-		subject = l.At.Span().Text()
-	}
-	return fmt.Sprintf(reasons[l.Reason].message, quote(subject))
+// Message words the reason for a subject.
+func (r Reason) Message(subject string) string { return fmt.Sprintf(reasons[r].message, subject) }
+
+// IsData reports whether a tensor that is unknown for this reason is input, rather than the work of lost code.
+func (l *Loss) IsData() bool {
+	return l == nil || slices.Contains([]Reason{Undetermined, Unmodelled, OpenArgument, UnreadFile, Widened}, l.Reason)
 }

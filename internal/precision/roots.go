@@ -25,3 +25,13 @@ const (
 // GuessedCalls is the most links on a way to a training step that may rest on a method's name alone.
 // With more, nearly all of a large project seems to lead to one.
 const GuessedCalls = 2
+
+// The budgets, in steps, for seeking the launch, file or setting under which a script reaches some code.
+const (
+	// SeekStepsSteps is for the training steps that no script has reached.
+	SeekStepsSteps = 200_000
+	// SeekFindingsSteps is for the findings that only a made-up caller has shown.
+	SeekFindingsSteps = 600_000
+	// TriesPerTarget bounds the runs for one step or finding.
+	TriesPerTarget = 8
+)

@@ -72,6 +72,9 @@ func (x *Index) Launches(script string) []*settings.Launch {
 	return followedBy(distinct(preferred), x.launches[script])
 }
 
+// AllLaunches returns every way of starting a script.
+func (x *Index) AllLaunches(script string) []*settings.Launch { return x.allLaunches[script] }
+
 // distinct picks, one after the other, the launch with the most features that those before it lack.
 func distinct(launches []*settings.Launch) (picked []*settings.Launch) {
 	const most = 6

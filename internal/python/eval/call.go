@@ -215,6 +215,9 @@ func (in *Interp) callFunction(function *Function, args Args) Value {
 	f := in.newFrame(function)
 	if !f.isLibrary {
 		in.Entered[function.Syntax] = true
+		if in.frame.isLibrary && in.frame.function != nil {
+			in.CalledByLibrary[function.Syntax] = true
+		}
 	}
 	in.bindArgs(function, args, f.slots)
 	if function.Syntax.Code().IsGenerator {

@@ -165,6 +165,7 @@ func dictMethods() map[string]nativeFunc {
 }
 
 func (in *Interp) getOrDefault(d *Dict, args Args) Value {
+	expectKeys(args.At(0), d)
 	return in.Map(in.expand(args.At(0)), func(key Value) Value {
 		return in.OrElse(in.lookup(d, key), func() Value {
 			if fallback := args.Get(1, "default"); fallback != nil {

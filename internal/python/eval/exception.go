@@ -78,6 +78,9 @@ func (in *Interp) Throw(class string, bases ...string) bool {
 // Halt ends the current paths, as an uncaught exception does. The caller goes on
 // with an unknown: a program that cannot get past this point is more likely misread.
 func (in *Interp) Halt() {
+	if in.Guards.Shipped(in.path) == in.Guards.Shipped(in.frame.guard) && in.Guards.Shipped(in.path) != guard.False {
+		in.StoppedAt = in.Here()
+	}
 	in.refuse(in.path)
 	in.Library.Leaves(in.path, true)
 	in.frame.returned = in.Guards.Or(in.frame.returned, in.path)

@@ -71,6 +71,12 @@ type Interp struct {
 	Entered map[*syntax.Function]bool
 	// Unfollowed holds the first unknown call at each place.
 	Unfollowed map[syntax.Node]*UnfollowedCall
+	// CalledByLibrary holds the project's functions that a model called.
+	CalledByLibrary map[*syntax.Function]bool
+	// StoppedAt is the latest place at which the program raised or exited under its shipped settings, whatever the data.
+	StoppedAt *site.Site
+	// GuessedAt is the first call whose callee was guessed.
+	GuessedAt *site.Site
 	// Assumptions words the links that were guessed.
 	Assumptions []string
 	// Building is positive in constructors and the like, where a loop's index shapes a
@@ -109,6 +115,9 @@ type Interp struct {
 	memos      map[testKey]Value
 	thresholds map[Value][]threshold
 
+	// options lists the string settings; selected holds the values that Select gave some.
+	options  []*Option
+	selected map[string]string
 	// spareFrame heads a list of retired frames.
 	spareFrame *frame
 	slabs      struct {
@@ -126,22 +135,23 @@ func New(ctx context.Context, loader Loader, policy *precision.Policy, budget in
 	guards := guard.NewTable()
 	guards.Limit(min(budget, policy.GuardWork))
 	return &Interp{
-		Guards:     guards,
-		Policy:     policy,
-		Unfollowed: map[syntax.Node]*UnfollowedCall{},
-		Entered:    map[*syntax.Function]bool{},
-		ctx:        ctx,
-		loader:     loader,
-		path:       guard.True,
-		frame:      &frame{birth: birth{guard: guard.True}, isLibrary: true},
-		meter:      meter{budget: budget, idleCalls: map[*syntax.Function]int{}},
-		modules:    map[string]*Module{},
-		externals:  map[[2]string]Value{},
-		subclasses: map[*Class][]*Class{},
-		tests:      map[testKey]guard.Guard{},
-		memos:      map[testKey]Value{},
-		thresholds: map[Value][]threshold{},
-		sampler:    sampler{sampledFully: map[syntax.Node]bool{}},
+		Guards:          guards,
+		Policy:          policy,
+		CalledByLibrary: map[*syntax.Function]bool{},
+		Unfollowed:      map[syntax.Node]*UnfollowedCall{},
+		Entered:         map[*syntax.Function]bool{},
+		ctx:             ctx,
+		loader:          loader,
+		path:            guard.True,
+		frame:           &frame{birth: birth{guard: guard.True}, isLibrary: true},
+		meter:           meter{budget: budget, idleCalls: map[*syntax.Function]int{}},
+		modules:         map[string]*Module{},
+		externals:       map[[2]string]Value{},
+		subclasses:      map[*Class][]*Class{},
+		tests:           map[testKey]guard.Guard{},
+		memos:           map[testKey]Value{},
+		thresholds:      map[Value][]threshold{},
+		sampler:         sampler{sampledFully: map[syntax.Node]bool{}},
 	}
 }
 

@@ -72,6 +72,7 @@ func (in *Interp) storedItem(object, index Value) Value {
 
 func (in *Interp) dictItem(object Value, d *Dict, key Value) Value {
 	if _, isOption := key.(*Option); isOption {
+		expectKeys(key, d)
 		return in.Map(in.expand(key), func(key Value) Value { return in.dictItem(object, d, key) })
 	}
 	found := in.lookup(d, key)

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"gradvet/internal/guard"
@@ -26,7 +27,7 @@ func (in *Interp) resolveByName(receiver *Symbol, name string, args Args) Value 
 		instance.Attrs.Open, in.memos[key] = true, instance
 	}
 	if words := "`" + name + "` is the method of `" + class.Name + "`"; !slices.Contains(in.Assumptions, words) {
-		in.Assumptions = append(in.Assumptions, words)
+		in.Assumptions, in.GuessedAt = append(in.Assumptions, words), cmp.Or(in.GuessedAt, in.Here())
 	}
 	return in.CallMethod(in.memos[key], name, args)
 }

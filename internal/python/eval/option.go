@@ -28,6 +28,8 @@ type Option struct {
 	Setting
 	changed guard.Guard
 	tried   []Guarded
+	// expected lists the strings that the program compared it with, or could have looked up.
+	expected []string
 	// other is a changed value that the program does not name.
 	other *Symbol
 }
@@ -35,11 +37,14 @@ type Option struct {
 // Offer returns the value of a setting: the shipped one, and under a Change
 // atom the one other value that is most likely to take another path.
 func (in *Interp) Offer(setting Setting) Value {
+	if value, ok := in.selected[setting.Name]; ok {
+		setting.Shipped, setting.Optional, setting.Chosen = value, false, false
+	}
 	var other Value
 	switch shipped := setting.Shipped.(type) {
 	case string:
 		option := &Option{Setting: setting}
-		if !setting.Optional {
+		if in.options = append(in.options, option); !setting.Optional {
 			return option
 		}
 		unset := in.change(setting, setting.Name+" is not set")
@@ -107,7 +112,7 @@ func (in *Interp) optionEquals(option *Option, other string) guard.Guard {
 	if other == option.Shipped {
 		return in.Guards.Not(in.optionChanged(option))
 	}
-	if len(option.Choices) > 0 && !slices.Contains(option.Choices, other) {
+	if option.expect(other); len(option.Choices) > 0 && !slices.Contains(option.Choices, other) {
 		return guard.False
 	}
 	chosen := in.optionChanged(option)

@@ -270,7 +270,7 @@ func (in *Interp) LossOfCall(callee *Symbol) *precision.Loss {
 		}
 	}
 	if at := in.Here(); at != nil && in.Unfollowed[at.Node] == nil && callee.Path == "" {
-		in.Unfollowed[at.Node] = &UnfollowedCall{At: at, Name: callee.Name, Loss: loss}
+		in.Unfollowed[at.Node] = &UnfollowedCall{At: at, Loss: loss}
 	}
 	return loss
 }
@@ -278,8 +278,7 @@ func (in *Interp) LossOfCall(callee *Symbol) *precision.Loss {
 // UnfollowedCall is a call of something unknown, which may be the project's own code.
 type UnfollowedCall struct {
 	At *site.Site
-	// Name is that of the method or function, if it is known.
-	Name string
+
 	Loss *precision.Loss
 }
 

@@ -89,9 +89,17 @@ func (task *GraphTask) explore(roots []tensor.Edge) {
 		v.Executes = task.Guards.And(v.reached, v.Live)
 		follow(v, v.Edges, v.reached)
 		if v.Executes != guard.False && (v.Lost || v.Assumed) {
-			task.Complete, task.Lost = false, cmp.Or(task.Lost, v.Loss)
+			task.Complete = false
+			if task.Lost == nil && !v.Inferred && (!v.Loss.IsData() || v.Assumed || task.leadsToGraph(v)) {
+				task.Lost = v.Loss
+			}
 		}
 	}
+}
+
+// leadsToGraph reports whether something below a node is known to have a graph.
+func (task *GraphTask) leadsToGraph(v *visit) bool {
+	return slices.ContainsFunc(v.Edges, func(e tensor.Edge) bool { return task.Guards.Proven(e.Live) != guard.False })
 }
 
 // restrict keeps only the nodes between the roots and the inputs, if any are given.
