@@ -18,7 +18,7 @@ func (task *GraphTask) checkFreed(v *visit) {
 	if needed == guard.False {
 		return
 	}
-	for _, earlier := range v.Node.Runs {
+	for _, earlier := range v.Runs {
 		if g := task.Guards.And(needed, earlier.Freed); task.addsFailure(g) {
 			task.LogFailure(g, &event.GraphFreed{Guard: g, Reuse: task.reuse(v, earlier.Backward, g)})
 			task.failed = task.Guards.Or(task.failed, g)
@@ -40,7 +40,7 @@ func (task *GraphTask) checkVersion(v *visit, s tensor.SavedTensor) {
 			Guard: task.Guards.Unless(g, task.Guards.Proven(task.failed)), Saver: v.Operation, IsOutput: s.IsOutput,
 			Leaf: s.Owner.Leaf, Buffer: s.Buffer, Write: write.Write, Backward: task.Backward,
 		}
-		for _, earlier := range v.Node.Runs {
+		for _, earlier := range v.Runs {
 			if task.Guards.Possible(task.Guards.And(g, earlier.Ran)) {
 				reuse := task.reuse(v, earlier.Backward, g)
 				changed.Retained = &reuse
@@ -71,7 +71,7 @@ func (task *GraphTask) reuse(v *visit, first *event.Backward, g guard.Guard) eve
 			best = v.Arrivals[at]
 		}
 		hop := event.Hop{Tensor: tensor.Describe(best.edge.Via, best.edge.Variable), Producer: v.Operation}
-		hop.Visited = slices.ContainsFunc(v.Node.Runs, func(r tensor.NodeRun) bool { return r.Backward == first })
+		hop.Visited = slices.ContainsFunc(v.Runs, func(r tensor.NodeRun) bool { return r.Backward == first })
 		if best.From != nil {
 			hop.User = best.From.Operation
 		}

@@ -134,7 +134,7 @@ func (task *GraphTask) run(v *visit) {
 		task.accumulate(v)
 		return
 	}
-	if len(v.Node.Runs) == 0 && task.Guards.Shipped(v.Executes) != guard.False && !task.tensors.ShipsAutocast {
+	if len(v.Runs) == 0 && task.Guards.Shipped(v.Executes) != guard.False && !task.tensors.ShipsAutocast {
 		for at := v.Site; at != nil && !task.Trained[at.Function]; at = at.Caller {
 			task.Trained[at.Function] = true
 		}
@@ -142,8 +142,8 @@ func (task *GraphTask) run(v *visit) {
 	for _, s := range v.Saved {
 		task.checkVersion(v, s)
 	}
-	if len(v.Node.Runs) < task.Limits.NodeRuns {
-		v.Node.Runs = append(v.Node.Runs, tensor.NodeRun{Backward: task.Backward, Ran: v.Executes, Freed: task.Guards.Unless(v.Executes, task.Retains)})
+	if len(v.Runs) < task.Limits.NodeRuns {
+		v.Runs = append(v.Runs, tensor.NodeRun{Backward: task.Backward, Ran: v.Executes, Freed: task.Guards.Unless(v.Executes, task.Retains)})
 	}
 	if v.Reentrant != nil && !task.IsGrad {
 		task.reenter(v)
@@ -175,7 +175,7 @@ func (task *GraphTask) finish(roots []tensor.Operand) {
 	for _, callback := range task.finalCallbacks {
 		callback(task)
 	}
-	if task.Backward.Trains() {
+	if task.Trains() {
 		task.BackwardAt = task.Clock
 	}
 }

@@ -27,7 +27,7 @@ type reduction struct {
 
 // reduce plays DDP's autograd hooks for a finished backward.
 func (pg *Group) reduce(task *autograd.GraphTask) {
-	if len(pg.reducers) == 0 || !task.Backward.Trains() {
+	if len(pg.reducers) == 0 || !task.Trains() {
 		return
 	}
 	red, ready := &reduction{pg, task.Backward, map[*tensor.Variable][]use{}}, map[*event.Leaf][]guard.Guard{}
@@ -68,7 +68,7 @@ func (red *reduction) run(r *reducer, seen *event.Reduction) {
 	red.dropPrepared(r, seen.Fired)
 }
 
-func (red *reduction) checkReady(r *reducer, forward preparedForward, armed guard.Guard) {
+func (red *reduction) checkReady(r *reducer, forward preparedForward, prepared guard.Guard) {
 	var found map[*tensor.Variable]guard.Guard
 	if r.FindsUnused != guard.False {
 		found = red.reachable(forward)
@@ -100,7 +100,7 @@ func (red *reduction) checkReady(r *reducer, forward preparedForward, armed guar
 		uses := red.uses[p.Variable]
 		uses = uses[:min(len(uses), red.Limits.ReducerUses)]
 		for i, u := range uses {
-			g := red.Guards.All(armed, p.Guard, u.guard)
+			g := red.Guards.All(prepared, p.Guard, u.guard)
 			for _, other := range uses[:i] {
 				second := u
 				if other.clock() < u.clock() {

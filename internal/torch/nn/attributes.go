@@ -42,7 +42,7 @@ func (st *State) NoteAttribute(module *eval.Instance, stored eval.Value, store s
 
 // examineAttributes is told of each finished backward.
 func (st *State) examineAttributes(task *autograd.GraphTask) {
-	if !task.Backward.Trains() {
+	if !task.Trains() {
 		return
 	}
 	for _, h := range st.attributes {
