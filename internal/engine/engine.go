@@ -92,6 +92,7 @@ func (s *session) runAll(roots []plan.Root) {
 		i := order[turn]
 		if outcomes[i] = s.outcomes[roots[i]]; outcomes[i] == nil && s.ctx.Err() == nil {
 			outcomes[i] = s.run(s.ctx, roots[i], nil)
+			outcomes[i].findings = slices.DeleteFunc(outcomes[i].findings, func(j analysis.Judged) bool { return !roots[i].Reports(j.At) })
 		}
 		if done := s.done.Add(1); s.progress != nil {
 			s.progress(int(done), len(s.roots))

@@ -1,9 +1,20 @@
 package engine
 
-import "gradvet/internal/plan"
+import (
+	"maps"
+
+	"gradvet/internal/plan"
+	"gradvet/internal/python/syntax"
+)
 
 func (s *session) reach() plan.Reach {
-	return plan.Reach{Entered: s.entered, Trained: s.trained, Backwards: s.reached}
+	reach := plan.Reach{Entered: s.entered, Trained: s.trained, TrainedByScripts: map[*syntax.Function]bool{}, Backwards: s.reached}
+	for _, r := range s.roots {
+		if r.Kind == plan.Script && !plan.IsTest(r.File.Path) {
+			maps.Copy(reach.TrainedByScripts, s.outcomes[r].trained)
+		}
+	}
+	return reach
 }
 
 func (s *session) scripts() []plan.Root { return s.withPrinted(plan.Scripts(s.index)) }
@@ -20,5 +31,5 @@ func (s *session) functions() []plan.Root { return plan.Functions(s.index, s.rea
 func (s *session) modules() []plan.Root { return plan.Modules(s.index, s.reach()) }
 
 func (o *outcome) run() plan.Run {
-	return plan.Run{Steps: o.steps, WantsConfig: o.wantsConfig, Selectors: o.selectors}
+	return plan.Run{Steps: o.steps, WantsConfig: o.wantsConfig, Entered: o.entered, Selectors: o.selectors}
 }

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"path"
+	"slices"
+	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/plan"
@@ -14,11 +16,7 @@ import (
 func (m machine) start(r plan.Root, context *analysis.Root) {
 	in := m.in
 	if r.Kind == plan.Script {
-		if r.Launch != nil {
-			in.AddSearchPath(r.Launch.Dir)
-		}
-		in.AddSearchPath(path.Dir(r.File.Path))
-		in.RunScript(r.File.Path)
+		m.runScript(r)
 		return
 	}
 
@@ -44,7 +42,13 @@ func (m machine) start(r plan.Root, context *analysis.Root) {
 		if definition.Name != "forward" {
 			object = method
 		}
-		m.drive("train_module", object, m.argumentMaker(method, definition, input))
+		arguments := m.argumentMaker(method, r, input)
+		if r.State.Parameter == "" {
+			m.drive("train_module", object, arguments)
+			return
+		}
+		context.Assumes = "`" + class.Name + "` gets the `" + r.State.Parameter + "` that it returned, and is trained through both calls; no script was seen to do so"
+		m.drive("train_unrolled", object, arguments, int64(r.State.Position))
 	case r.Kind == plan.Hook && m.derives(class, "lightning.LightningModule"):
 		m.drive("fit_lightning_module", object)
 	case r.Kind == plan.Hook && m.derives(class, "transformers.Trainer"):
@@ -53,6 +57,26 @@ func (m machine) start(r plan.Root, context *analysis.Root) {
 		context.OnMadeUpObject = true
 		m.callTwice(in.Attr(object, definition.Name), r, context)
 	}
+}
+
+func (m machine) runScript(r plan.Root) {
+	in := m.in
+	if r.Launch != nil {
+		in.AddSearchPath(r.Launch.Dir)
+	}
+	if r.Launched {
+		in.Assumptions = append(in.Assumptions, "the code of `"+r.File.Path+"` is run as a script")
+	}
+	if r.Entry() == "" {
+		in.AddSearchPath(path.Dir(r.File.Path))
+		in.RunScript(r.File.Path)
+		return
+	}
+	var entry eval.Value = in.RunModule(r.File.Path)
+	for name := range strings.SplitSeq(r.Entry(), ".") {
+		entry = in.Attr(entry, name)
+	}
+	in.Call(entry, eval.Args{})
 }
 
 func (m machine) derives(class *eval.Class, dotted string) bool {
@@ -71,18 +95,33 @@ func (m machine) callTwice(callee eval.Value, r plan.Root, context *analysis.Roo
 		m.in.Call(callee, m.arguments(callee, r.Function, nil))
 		return
 	}
-	m.drive("call_twice", callee, m.argumentMaker(callee, r.Function, nil))
+	m.drive("call_twice", callee, m.argumentMaker(callee, r, nil))
 }
 
-// argumentMaker gives a driver new unknowns for each call, and the same settings.
-func (m machine) argumentMaker(callee eval.Value, definition *syntax.Function, first func() eval.Value) eval.Value {
-	settings := m.arguments(callee, definition, nil).Keywords
-	return &eval.Native{Name: "arguments", Run: func(in *eval.Interp, _ eval.Args) eval.Value {
-		keywords := in.NewDict()
+// argumentMaker gives a driver new unknowns for each call, and the same settings. The driver may pass it the root's state.
+func (m machine) argumentMaker(callee eval.Value, r plan.Root, first func() eval.Value) eval.Value {
+	settings := m.arguments(callee, r.Function, nil).Keywords
+	optional := r.OptionalTensors()
+	for i := range r.Function.Params {
+		if param := &r.Function.Params[i]; param.Kind != syntax.PositionalOnly && slices.Contains(optional, param.Name) {
+			offered := m.in.Offer(eval.Setting{Name: param.Name, Shipped: eval.None, At: param.In(r.File.File)})
+			settings = append(settings, eval.Keyword{Name: param.Name, Value: offered})
+		}
+	}
+	return &eval.Native{Name: "arguments", Run: func(in *eval.Interp, state eval.Args) eval.Value {
+		positional, keywords := m.arguments(callee, r.Function, first).Positional, in.NewDict()
 		for _, keyword := range settings {
 			in.Put(keywords, keyword.Name, keyword.Value)
 		}
-		return in.Tuple(in.Tuple(m.arguments(callee, definition, first).Positional...), keywords)
+		if len(state.Positional) > 0 {
+			afterSelf := slices.IndexFunc(r.Function.Params[1:], func(param syntax.Param) bool { return param.Name == r.State.Parameter })
+			if afterSelf < len(positional) {
+				positional[afterSelf] = state.At(0)
+			} else {
+				in.Put(keywords, r.State.Parameter, state.At(0))
+			}
+		}
+		return in.Tuple(in.Tuple(positional...), keywords)
 	}}
 }
 

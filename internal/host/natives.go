@@ -75,6 +75,7 @@ var natives = map[string]func(h *Host, call args) value{
 		return call.At(0)
 	},
 
+	"run_cells":       (*Host).runCells,
 	"import_module":   (*Host).importModule,
 	"find_definition": func(h *Host, call args) value { return orNone(h.in.FindDefinition(h.text(call.At(0)))) },
 	"add_search_path": func(h *Host, call args) value {

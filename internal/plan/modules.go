@@ -11,14 +11,27 @@ import (
 
 var forwardWord = project.NewWord("forward")
 
-// Modules are the roots for the modules that no run has trained, and that can fail
-// on their own: by writing in place, or by keeping a tensor between calls.
+// Modules are the roots for the modules that no run has trained, and that can fail on
+// their own: by writing in place, by keeping a tensor between calls, or through such a child.
 func Modules(index *project.Index, reach Reach) []Root {
+	overwriters := overwritersOf(index)
 	return perFile(index, func(file *project.File) (roots []Root) {
+		children := file.Held(overwriters)
 		for _, m := range modulesOf(file) {
-			for _, entry := range m.entries() {
-				if !reach.Trained[entry] {
-					roots = append(roots, Root{Kind: Module, File: file, Function: entry, Trains: true})
+			entries := m.entries()
+			if !slices.Contains(entries, m.forward) && m.builds(children) {
+				entries = append(slices.Clone(entries), m.forward)
+			}
+			for _, entry := range entries {
+				r := Root{Kind: Module, File: file, Function: entry, Trains: true}
+				// Tests and made-up callers leave most optional arguments out; a script shows which are meant.
+				if !reach.Trained[entry] || !reach.TrainedByScripts[entry] && len(r.OptionalTensors()) > 0 {
+					roots = append(roots, r)
+				}
+				if entry == m.forward && !reach.TrainedByScripts[entry] && writesInPlace(entry) {
+					if r.State = m.state(); r.State.Parameter != "" {
+						roots = append(roots, r)
+					}
 				}
 			}
 		}
@@ -26,11 +39,44 @@ func Modules(index *project.Index, reach Reach) []Root {
 	})
 }
 
+// overwritersOf names the modules that write to their input. Whether that does harm depends on their parent.
+func overwritersOf(index *project.Index) []project.Word {
+	names := perFile(index, func(file *project.File) []string {
+		return project.Memo(file, "overwriters", func(file *project.File) (names []string) {
+			for _, m := range modulesOf(file) {
+				if m.overwritesInput() {
+					names = append(names, m.forward.Class.Target.ID)
+				}
+			}
+			return names
+		})
+	})
+	return project.Words(slices.Compact(slices.Sorted(slices.Values(names)))...)
+}
+
+var inPlaceWord = project.NewWord("inplace")
+
+func (m *module) overwritesInput() bool {
+	var layers []string
+	if m.constructor != nil && m.file.MayNameIn(m.constructor.BodyRange, inPlaceWord) {
+		layers = m.layersWhere(isInPlaceCall)
+	}
+	return len(m.overwrittenParameters(layers)) > 0
+}
+
+// builds reports whether the constructor calls one of some classes.
+func (m *module) builds(classes []project.Word) bool {
+	return m.constructor != nil && m.file.MayNameIn(m.constructor.BodyRange, classes...) &&
+		slices.ContainsFunc(classes, func(class project.Word) bool { return summary.Of(m.constructor).Calls.Has(class.Text) })
+}
+
 // module is a class with a forward method.
 type module struct {
 	file    *project.File
 	forward *syntax.Function
-	methods []*syntax.Function
+	// constructor is nil if the class has none of its own.
+	constructor *syntax.Function
+	methods     []*syntax.Function
 }
 
 func modulesOf(file *project.File) []*module {
@@ -44,7 +90,11 @@ func modulesOf(file *project.File) []*module {
 		}
 		for _, function := range file.Functions() {
 			if function.Name == "forward" && function.Class != nil && len(function.Params) > 0 && !isAutogradMethod(function) {
-				modules = append(modules, &module{file: file, forward: function, methods: methods[function.Class]})
+				m := &module{file: file, forward: function, methods: methods[function.Class]}
+				if i := slices.IndexFunc(m.methods, func(method *syntax.Function) bool { return method.Name == "__init__" }); i >= 0 {
+					m.constructor = m.methods[i]
+				}
+				modules = append(modules, m)
 			}
 		}
 		return modules

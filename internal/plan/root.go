@@ -12,7 +12,6 @@ import (
 	"gradvet/internal/project"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
-	"gradvet/internal/source"
 )
 
 // Kind says how a root is started.
@@ -45,12 +44,32 @@ type Root struct {
 	Trains bool
 	// ShippedOnly spares a root the changed settings, which the first launches of its script explore.
 	ShippedOnly bool
+	// Console is the function that a console script calls, where no launch names it.
+	Console string
+	// Launched runs a notebook as if a distributed launcher might start it.
+	Launched bool
+	// State is set for a module that is called twice before one backward.
+	State State
+}
+
+// State is a parameter of forward that gets what the previous call returned: the item at Position, or all of it if that is negative.
+type State struct {
+	Parameter string
+	Position  int
+}
+
+// Entry is the dotted name of the function that a script's run calls, or "" if the file runs as the main program.
+func (r Root) Entry() string {
+	if r.Launch != nil {
+		return r.Launch.Function
+	}
+	return r.Console
 }
 
 // Budget is the number of steps that the root may take.
 func (r Root) Budget() int {
 	switch {
-	case r.Kind == Script && (r.Trains || source.IsNotebook(r.File.Path)):
+	case r.Kind == Script && (r.Trains || isNotebook(r.File)):
 		return precision.TrainingScriptSteps
 	case r.Kind == Module:
 		return precision.ModuleSteps
@@ -74,6 +93,12 @@ func (r Root) String() string {
 		return fmt.Sprint(base.String(), " ", selected)
 	case r.Config != "":
 		return r.File.Path + " with " + r.Config
+	case r.Launched:
+		return r.File.Path + " under a launcher"
+	case r.Console != "":
+		return r.File.Path + " as the console script " + r.Console
+	case r.State.Parameter != "":
+		return r.File.Path + " " + r.Function.Class.Target.ID + ".forward with its state"
 	case r.Launch != nil:
 		at := r.Launch.At
 		return fmt.Sprintf("%s from %s:%d", r.File.Path, at.File.Path, at.File.Position(at.Start).Line)
@@ -89,6 +114,8 @@ func (r Root) String() string {
 type Reach struct {
 	// Entered holds the functions that ran; Trained those whose operations a backward ran.
 	Entered, Trained map[*syntax.Function]bool
+	// TrainedByScripts is the part of Trained that is due to scripts, other than tests.
+	TrainedByScripts map[*syntax.Function]bool
 	// Backwards tells, for each call on the way to a backward, whether its graph was known.
 	Backwards map[syntax.Node]bool
 }

@@ -10,6 +10,7 @@ import (
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/settings"
 	"gradvet/internal/source"
 )
 
@@ -22,17 +23,32 @@ func Scripts(index *project.Index) []Root {
 		if !trains && !strings.Contains(file.Text, "torch") {
 			return nil
 		}
-		root := Root{Kind: Script, File: file, Trains: trains}
-		if launches := index.Launches(file.Path); len(launches) > 0 {
-			root.Launch, root.ShippedOnly = launches[0], !trains
-		} else if !isProgram(index, file) {
+		roots := waysToStart(index, Root{Kind: Script, File: file, Trains: trains})
+		if len(roots) > 0 && !trains && !project.Memo(file, "imports torch", importsTorch) {
 			return nil
 		}
-		if !trains && !project.Memo(file, "imports torch", importsTorch) {
-			return nil
-		}
-		return []Root{root}
+		return roots
 	})
+}
+
+// waysToStart gives a file's first launch, or else the file itself if it is a program; and the console scripts that neither covers.
+func waysToStart(index *project.Index, script Root) (roots []Root) {
+	file, first := script.File, script
+	launches := index.Launches(file.Path)
+	if len(launches) > 0 {
+		first.Launch, first.ShippedOnly = launches[0], !script.Trains
+	}
+	if first.Launch != nil || isProgram(index, file) {
+		roots = append(roots, first)
+	}
+	runsAsMain := len(roots) > 0 && first.Entry() == ""
+	for _, function := range index.ConsoleFunctions(file.Path) {
+		launched := slices.ContainsFunc(launches, func(launch *settings.Launch) bool { return launch.Function == function })
+		if script.Console = function; !launched && !(runsAsMain && summary.OfModule(file.Tree()).DottedCalls.Has(function)) {
+			roots = append(roots, script)
+		}
+	}
+	return roots
 }
 
 // callsByLookup reports whether a file runs code that a string names, which no call graph can follow.
@@ -49,16 +65,21 @@ type Run struct {
 	WantsConfig bool
 	// Selectors are its string settings.
 	Selectors []eval.Selector
+	Entered   map[*syntax.Function]bool
 }
 
 // Variants start a training script in its other ways. A costly script gets fewer.
 func Variants(index *project.Index, first Root, run Run) (others []Root) {
 	affordable := precision.VariantSteps/(run.Steps+1) - 1
+	if other := first; first.RunsAlone() && usesTrainerOfProject(index, run.Entered) {
+		other.Launched = true
+		return []Root{other}
+	}
 	if !first.Trains || affordable <= 0 {
 		return nil
 	}
 	for _, launch := range index.Launches(first.File.Path) {
-		if other := first; launch != first.Launch {
+		if other := first; launch != first.Launch && first.Console == "" {
 			other.Launch, other.ShippedOnly = launch, len(others) > 0
 			others = append(others, other)
 		}
@@ -71,26 +92,6 @@ func Variants(index *project.Index, first Root, run Run) (others []Root) {
 		}
 	}
 	return others[:min(len(others), affordable)]
-}
-
-var spawningWords = project.Words("notebook_launcher", "init_process_group", "strategy")
-
-// RunsAlone reports whether a root is surely one process: no launcher starts a notebook, though it may spawn processes itself.
-func (r Root) RunsAlone() bool {
-	return source.IsNotebook(r.File.Path) && !(r.File.MayName(spawningWords...) && project.Memo(r.File, "spawns", spawnsProcesses))
-}
-
-func spawnsProcesses(file *project.File) (spawns bool) {
-	for _, statement := range file.Tree().Body {
-		inspectRun(statement, func(node syntax.Node) {
-			if call, ok := node.(*syntax.Call); ok {
-				name := summary.LastName(call.Callee)
-				spawns = spawns || name == "notebook_launcher" || name == "init_process_group" ||
-					slices.ContainsFunc(call.Args, func(arg syntax.Arg) bool { return arg.Keyword == "strategy" })
-			}
-		})
-	}
-	return spawns
 }
 
 var mainWord = project.NewWord("__main__")

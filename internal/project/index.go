@@ -24,8 +24,9 @@ type Index struct {
 	// Unreadable gives the reason for each of the others.
 	Unreadable map[string]error
 
-	byPath  map[string]*File
-	scripts []*source.File
+	byPath   map[string]*File
+	scripts  []*source.File
+	consoles []settings.ConsoleScript
 	// allLaunches and launches are by script; the latter holds those that are worth a run.
 	allLaunches, launches map[string][]*settings.Launch
 	// preferred is sorted.

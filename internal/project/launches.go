@@ -12,7 +12,7 @@ import (
 func (x *Index) readLaunches(previous *Index) {
 	var scripts []string
 	for _, name := range x.paths {
-		if settings.MayLaunch(name) {
+		if settings.MayLaunch(name) || settings.MayDeclareConsoleScripts(name) {
 			scripts = append(scripts, name)
 		}
 	}
@@ -20,10 +20,11 @@ func (x *Index) readLaunches(previous *Index) {
 	Parallel(len(scripts), func(i int) { texts[i], _ = x.Read(scripts[i]) })
 	// One script can call another, so a change in any of them renews all.
 	if x.SameLayout(previous) && slices.Equal(previous.scripts, texts) {
-		x.scripts, x.allLaunches, x.launches = texts, previous.allLaunches, previous.launches
+		x.scripts, x.consoles, x.allLaunches, x.launches = texts, previous.consoles, previous.allLaunches, previous.launches
 		return
 	}
-	Parallel(len(scripts), func(i int) { found[i] = settings.LaunchesIn(x.Project, scripts[i]) })
+	x.consoles = settings.ConsoleScripts(x.Project)
+	Parallel(len(scripts), func(i int) { found[i] = settings.LaunchesIn(x.Project, scripts[i], x.consoles...) })
 	byScript := map[string][]*settings.Launch{}
 	for _, launches := range found {
 		for i := range launches {
@@ -75,6 +76,16 @@ func (x *Index) Launches(script string) []*settings.Launch {
 // AllLaunches returns every way of starting a script.
 func (x *Index) AllLaunches(script string) []*settings.Launch { return x.allLaunches[script] }
 
+// ConsoleFunctions lists the functions of a file that console scripts call.
+func (x *Index) ConsoleFunctions(file string) (functions []string) {
+	for _, console := range x.consoles {
+		if console.Script == file && !slices.Contains(functions, console.Function) {
+			functions = append(functions, console.Function)
+		}
+	}
+	return functions
+}
+
 // distinct picks, one after the other, the launch with the most features that those before it lack.
 func distinct(launches []*settings.Launch) (picked []*settings.Launch) {
 	const most = 6
@@ -101,7 +112,7 @@ func distinct(launches []*settings.Launch) (picked []*settings.Launch) {
 
 // features are the parts of a launch that can change which code runs: not sizes, rates or folders.
 func features(launch *settings.Launch) []string {
-	found := []string{"launcher " + launch.Launcher}
+	found := []string{"launcher " + launch.Launcher + " " + launch.Function}
 	flag := ""
 	for _, word := range launch.Args {
 		text := word.Text

@@ -11,6 +11,8 @@ import (
 type Launch struct {
 	// Script is the project path of the Python file.
 	Script string
+	// Function is the one in Script that the command calls, if it is a console script.
+	Function string
 	// Dir is the project path of the working folder, as far as it is known.
 	Dir string
 	// Args follow the script; the launcher's own are left out.

@@ -69,7 +69,7 @@ func (sh *shell) command(c command) {
 		first := c.words[0].text
 		kind := programOf(first)
 		switch {
-		case kind == pythonScript:
+		case kind == pythonScript || sh.console(first) != nil:
 			sh.launch(c, first)
 			return
 		case kind == shellScript:
@@ -98,7 +98,7 @@ func (sh *shell) command(c command) {
 // unwrap skips to the next word that names a program.
 func (sh *shell) unwrap(c command) command {
 	wrapper, rest := path.Base(c.words[0].text), c.words[1:]
-	count := slices.IndexFunc(rest, func(word fragment) bool { return programOf(word.text) != otherProgram })
+	count := slices.IndexFunc(rest, func(word fragment) bool { return programOf(word.text) != otherProgram || sh.console(word.text) != nil })
 	if count < 0 {
 		return command{}
 	}
@@ -199,11 +199,12 @@ func (sh *shell) module(c command) {
 func (sh *shell) distribute(c command, name string) {
 	for i, word := range c.words {
 		isModule := i > 0 && (c.words[i-1].text == "-m" || c.words[i-1].text == "--module")
-		if !isModule && programOf(word.text) != pythonScript {
+		isProgram := programOf(word.text) == pythonScript || !isModule && sh.console(word.text) != nil
+		if !isModule && !isProgram {
 			continue
 		}
 		c.launcher = sh.describe(name, c.words[:i], c.state)
-		if c.words = c.words[i:]; programOf(word.text) == pythonScript {
+		if c.words = c.words[i:]; isProgram {
 			sh.launch(c, word.text)
 		} else {
 			sh.module(c)
@@ -280,11 +281,15 @@ func (o options) count(fallback int, names ...string) int {
 // launch records the command, whose first word stands for the script.
 func (sh *shell) launch(c command, script string) {
 	file, dir := sh.findFile(script, c.state)
+	function := ""
+	if console := sh.console(script); console != nil {
+		file, dir, function = console.Script, c.state.dir, console.Function
+	}
 	if file == "" || sh.variants[c.at] >= maxVariants || !sh.spend(len(c.words)) {
 		return
 	}
 	launch := Launch{
-		Script: file, Dir: cmp.Or(dir, "."), At: c.at,
+		Script: file, Function: function, Dir: cmp.Or(dir, "."), At: c.at,
 		Launcher: c.launcher.name, Strategy: c.launcher.strategy, Processes: c.launcher.processes,
 	}
 	launch.Args = make([]Word, 0, len(c.words)-1)

@@ -11,10 +11,10 @@ import (
 
 // Launches lists the distinct commands in all of a project's scripts and Markdown files.
 func Launches(p source.Project) []Launch {
-	paths := pathList(p.Paths())
+	paths, consoles := pathList(p.Paths()), ConsoleScripts(p)
 	var all launchSet
 	for _, name := range paths {
-		for _, launch := range launchesIn(p, paths, name) {
+		for _, launch := range launchesIn(p, paths, name, consoles) {
 			all.add(launch)
 		}
 	}
@@ -24,11 +24,11 @@ func Launches(p source.Project) []Launch {
 // LaunchesIn lists the commands that one script or Markdown file runs, also through other scripts.
 // A test that the text does not decide goes both ways, so a command may come once for each set of arguments.
 // A script's own arguments are unknown, but their defaults hold.
-func LaunchesIn(p source.Project, path string) []Launch {
+func LaunchesIn(p source.Project, path string, consoles ...ConsoleScript) []Launch {
 	if !MayLaunch(path) {
 		return nil
 	}
-	return launchesIn(p, p.Paths(), path)
+	return launchesIn(p, p.Paths(), path, consoles)
 }
 
 // MayLaunch says whether LaunchesIn reads files of this name.
@@ -42,19 +42,20 @@ func isScript(name string) bool {
 	return false
 }
 
-func mentionsProgram(text string) bool {
-	return slices.ContainsFunc([]string{".py", " -m ", " --module", ".sh", ".bash", "sbatch"}, func(word string) bool { return strings.Contains(text, word) })
+func (sh *shell) mentionsProgram(text string) bool {
+	return slices.ContainsFunc(sh.consoles, func(script ConsoleScript) bool { return strings.Contains(text, script.Name) }) ||
+		slices.ContainsFunc([]string{".py", " -m ", " --module", ".sh", ".bash", "sbatch"}, func(word string) bool { return strings.Contains(text, word) })
 }
 
-func launchesIn(p source.Project, paths pathList, name string) []Launch {
+func launchesIn(p source.Project, paths pathList, name string, consoles []ConsoleScript) []Launch {
 	if !MayLaunch(name) {
 		return nil
 	}
 	file, err := p.Read(name)
-	if err != nil || !mentionsProgram(file.Text) {
+	sh := &shell{project: p, paths: paths, consoles: consoles, entry: file, file: file}
+	if err != nil || !sh.mentionsProgram(file.Text) {
 		return nil
 	}
-	sh := &shell{project: p, paths: paths, entry: file, file: file}
 	if isScript(name) {
 		sh.runScript(file, &state{})
 	} else {
@@ -78,7 +79,7 @@ func (s *launchSet) add(launch Launch) bool {
 		env = append(env, name+"="+word.Text)
 	}
 	slices.Sort(env)
-	parts := []string{launch.Script, launch.Dir, launch.Launcher, launch.Strategy, fmt.Sprint(launch.Processes, env)}
+	parts := []string{launch.Script, launch.Function, launch.Dir, launch.Launcher, launch.Strategy, fmt.Sprint(launch.Processes, env)}
 	for _, arg := range launch.Args {
 		parts = append(parts, arg.Text)
 	}

@@ -9,9 +9,9 @@ import (
 // runMarkdown runs the shell blocks in order, as a reader would in one terminal.
 func (sh *shell) runMarkdown(file *source.File) {
 	states := []*state{{}}
-	for _, block := range shellBlocks(file) {
+	for _, block := range sh.shellBlocks(file) {
 		text := block.Text()
-		if !mentionsProgram(text) && !strings.Contains(text, "export ") && !strings.Contains(text, "cd ") && !startsWithAssignment(text) {
+		if !sh.mentionsProgram(text) && !strings.Contains(text, "export ") && !strings.Contains(text, "cd ") && !startsWithAssignment(text) {
 			continue
 		}
 		sh.origin = origin{span: block, exact: true}
@@ -25,7 +25,7 @@ func startsWithAssignment(text string) bool {
 }
 
 // shellBlocks finds inline commands, indented code blocks, and the fenced ones that name no other language.
-func shellBlocks(file *source.File) (blocks []source.Span) {
+func (sh *shell) shellBlocks(file *source.File) (blocks []source.Span) {
 	var fence string
 	var isShell, afterBlank, indented bool
 	offset := 0
@@ -55,7 +55,7 @@ func shellBlocks(file *source.File) (blocks []source.Span) {
 			}
 			blocks[len(blocks)-1].End = offset
 		default:
-			blocks = append(blocks, inlineCommands(source.Span{File: file, Start: start, End: offset})...)
+			blocks = append(blocks, sh.inlineCommands(source.Span{File: file, Start: start, End: offset})...)
 		}
 		afterBlank = text == ""
 	}
@@ -63,11 +63,11 @@ func shellBlocks(file *source.File) (blocks []source.Span) {
 }
 
 // inlineCommands finds the code spans of a line of prose that hold a command, and not just a file's name.
-func inlineCommands(line source.Span) (commands []source.Span) {
+func (sh *shell) inlineCommands(line source.Span) (commands []source.Span) {
 	offset, inCode := line.Start, false
 	for text := range strings.SplitSeq(line.Text(), "`") {
 		end := offset + len(text)
-		if first, _, hasArguments := strings.Cut(text, " "); inCode && hasArguments && end < line.End && programOf(first) != pythonScript && mentionsProgram(text) {
+		if first, _, hasArguments := strings.Cut(text, " "); inCode && hasArguments && end < line.End && programOf(first) != pythonScript && sh.mentionsProgram(text) {
 			commands = append(commands, source.Span{File: line.File, Start: offset, End: end})
 		}
 		offset, inCode = end+1, !inCode

@@ -21,8 +21,9 @@ const (
 
 // shell follows a script without running anything.
 type shell struct {
-	project source.Project
-	paths   pathList
+	project  source.Project
+	paths    pathList
+	consoles []ConsoleScript
 	// entry is the file that LaunchesIn was asked about, and file is the script that is running.
 	entry, file *source.File
 	origin      origin

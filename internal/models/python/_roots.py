@@ -19,6 +19,13 @@ def train_module(module, make_arguments):
         _torch.backward_for_hook(module(*args, **kwargs), assumed=True)
 
 
+def train_unrolled(module, make_arguments, position):
+    args, kwargs = make_arguments()
+    first = module(*args, **kwargs)
+    args, kwargs = make_arguments(first if position < 0 else first[position])
+    _torch.backward_for_hook((first, module(*args, **kwargs)), assumed=True)
+
+
 def fit_lightning_module(module):
     lightning.Trainer().fit(module)
 

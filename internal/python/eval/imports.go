@@ -74,6 +74,13 @@ func (in *Interp) RunScript(file string) {
 	in.start(module, false)
 }
 
+// RunModule imports a file, and runs its definitions at once, as a script's are.
+func (in *Interp) RunModule(file string) *Module {
+	module := in.ProjectModule(file)
+	in.start(module, false)
+	return module
+}
+
 // AddSearchPath adds a folder in which absolute imports are looked for first.
 func (in *Interp) AddSearchPath(dir string) { in.searchPath = append([]string{dir}, in.searchPath...) }
 
