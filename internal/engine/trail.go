@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"gradvet/internal/analysis"
@@ -39,9 +40,10 @@ func (v *stepVisit) state() State {
 
 func newTrail(m machine, r plan.Root, cutShort error) trail {
 	t := trail{steps: map[syntax.Node]*stepVisit{}, unfollowed: map[syntax.Node]*Obstacle{}}
-	for function := range m.in.CalledByLibrary {
-		if plan.IsHook(function) {
-			t.hooks = append(t.hooks, function)
+	for backward := range event.Of[event.Backward](&m.world.Log) {
+		if backward.ByFramework && !backward.Assumed {
+			t.hooks = slices.DeleteFunc(slices.Collect(maps.Keys(m.in.CalledByLibrary)), func(f *syntax.Function) bool { return !plan.IsHook(f) })
+			break
 		}
 	}
 	if r.Kind != plan.Script {
@@ -140,5 +142,5 @@ func (t *trail) noteWithheld(withheld []analysis.Withheld, findings []analysis.J
 // mayBeCalledByBase reports whether the class of a hook root has a base that is not known.
 func (m machine) mayBeCalledByBase(r plan.Root) bool {
 	class, ok := m.in.ProjectModule(r.File.Path).Globals.Partial(r.Function.Class.Target.ID).(*eval.Class)
-	return ok && class.Open
+	return ok && class.Loss != nil && class.Loss.Reason == precision.Unmodelled
 }

@@ -119,3 +119,6 @@ func (w *World) Show(symbol *eval.Symbol) string {
 	}
 	return " tensor with a graph"
 }
+
+// IsWatching implements eval.Library: without grad mode, little can go wrong.
+func (w *World) IsWatching() bool { return w.In.Possible(w.Tensors.GradEnabled) }

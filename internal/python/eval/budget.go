@@ -32,7 +32,17 @@ type meter struct {
 	// abandoning is the call that is being left, or nil. Until it has returned, the project's statements do nothing.
 	abandoning *frame
 	// idleCalls counts, for each function, the calls that cost much and gave nothing of note.
-	idleCalls map[*syntax.Function]int
+	idleCalls map[callKind]int
+}
+
+// callKind is a function, in one of the library's two states. A call that was idle in one may not be in the other.
+type callKind struct {
+	function *syntax.Function
+	watched  bool
+}
+
+func (in *Interp) kindOfCall(function *Function) callKind {
+	return callKind{function.Syntax, in.Library.IsWatching()}
 }
 
 // Spend charges work to the run's budget, and ends the run when none is left.
@@ -103,9 +113,9 @@ func (in *Interp) isWorthRunning(function *Function, args Args) bool {
 	if function.Module.IsModel {
 		return true
 	}
-	// A look-up by another name may well succeed.
-	idle := in.idleCalls[function.Syntax]
-	return idle == 0 || idle < in.Policy.IdleCalls && slices.ContainsFunc(args.Values(), isName)
+	// A look-up by another name may well succeed, and other arguments may matter.
+	idle := in.idleCalls[in.kindOfCall(function)]
+	return idle == 0 || idle < in.Policy.IdleCalls && slices.ContainsFunc(args.Values(), func(v Value) bool { return isName(v) || in.Library.Matters(v) })
 }
 
 // runCall runs a frame of the project. It reports whether the call finished, or was abandoned.
@@ -115,14 +125,14 @@ func (in *Interp) runCall(f *frame) (result Value, finished bool) {
 	result = in.runFrame(f)
 	if finished = in.abandoning != f; !finished {
 		in.abandoning = nil
-		in.idleCalls[f.function.Syntax] = in.Policy.IdleCalls
+		in.idleCalls[in.kindOfCall(f.function)] = in.Policy.IdleCalls
 		in.rollBack(mark, in.Lost(precision.Abandoned, f.function.Syntax.Name))
 		// The callers are not to blame.
 		for caller := f.below; caller != nil; caller = caller.below {
 			caller.began = caller.began.plus(in.cost().minus(f.began))
 		}
 	} else if in.idleWork(f) > in.Policy.CheapMode && in.Guards.Opaques()-opaques > 2 && !in.tellsMuch(result) {
-		in.idleCalls[f.function.Syntax]++
+		in.idleCalls[in.kindOfCall(f.function)]++
 	}
 	in.journal.end(mark)
 	return result, finished

@@ -44,6 +44,8 @@ type Library interface {
 
 	// Matters reports whether dropping a value can bear on a finding.
 	Matters(value Value) bool
+	// IsWatching reports whether the library is in a state in which code can do anything of note.
+	IsWatching() bool
 	// Show words what is known of a symbol, for a trace.
 	Show(symbol *Symbol) string
 	// Escape is told of values that reach code which the interpreter cannot follow.
@@ -118,6 +120,8 @@ type Interp struct {
 	// options lists the string settings; selected holds the values that Select gave some.
 	options  []*Option
 	selected map[string]string
+	// exactCounts lists the counters that are exact until the first pass of a sampled loop ends.
+	exactCounts []*Number
 	// spareFrame heads a list of retired frames.
 	spareFrame *frame
 	slabs      struct {
@@ -144,7 +148,7 @@ func New(ctx context.Context, loader Loader, policy *precision.Policy, budget in
 		loader:          loader,
 		path:            guard.True,
 		frame:           &frame{birth: birth{guard: guard.True}, isLibrary: true},
-		meter:           meter{budget: budget, idleCalls: map[*syntax.Function]int{}},
+		meter:           meter{budget: budget, idleCalls: map[callKind]int{}},
 		modules:         map[string]*Module{},
 		externals:       map[[2]string]Value{},
 		subclasses:      map[*Class][]*Class{},

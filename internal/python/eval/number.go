@@ -62,6 +62,25 @@ func (in *Interp) counted(value Value) Value {
 	})
 }
 
+// incremented is counted for an increment in a loop. While no pass has been skipped the count is still exact.
+func (in *Interp) incremented(value Value) Value {
+	for pass := in.pass; pass != nil; pass = pass.Outer {
+		if pass.Sampled && pass.Index > 0 {
+			return in.counted(value)
+		}
+	}
+	return in.Map(value, func(value Value) Value {
+		number, counts := value.(*Number)
+		if count, ok := value.(int64); ok {
+			number = &Number{base: in.Derived(), low: count, high: count, advances: true}
+		} else if !counts {
+			return value
+		}
+		in.exactCounts = append(in.exactCounts, number)
+		return number
+	})
+}
+
 func (n *Number) kind(other *Number) guard.Kind {
 	if n.advances || other.advances {
 		return guard.Schedule

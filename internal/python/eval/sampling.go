@@ -67,11 +67,16 @@ func (in *Interp) beginLoop(sampled bool) *loopRun {
 func (r *loopRun) pass(body func()) {
 	in := r.in
 	in.Spend(1)
-	before, steps := in.sampler, in.steps
+	before, steps, counts := in.sampler, in.steps, len(in.exactCounts)
 	in.pass, in.passBegan = &site.Pass{Loop: r.loop, Index: r.index, Outer: r.outer}, in.Tick()
 	body()
 	in.pass, in.passBegan = r.outer, r.outerBegan
-	r.index++
+	if r.index++; r.loop.Sampled && counts < len(in.exactCounts) {
+		for _, number := range in.exactCounts[counts:] {
+			number.high = unbounded
+		}
+		in.exactCounts = in.exactCounts[:counts]
+	}
 	r.cycles = in.cycles-before.cycles > in.cyclesInLoops-before.cyclesInLoops
 	r.nests = in.cyclesInLoops > before.cyclesInLoops
 	if r.passSteps = in.steps - steps; r.passSteps > 10 && in.updates > before.updates {
