@@ -11,7 +11,7 @@ type ModelCalled struct {
 	InEvalMode bool
 }
 
-// ModeSet is a call of train or eval reaching one module.
+// ModeSet is a call of train or eval reaching a module for which a ModeUsed has been logged.
 type ModeSet struct {
 	Guard guard.Guard
 	// Module identifies the module.

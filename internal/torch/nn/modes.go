@@ -44,6 +44,7 @@ func (st *State) noteMode(module *eval.Instance, layer string, training guard.Gu
 	if training != guard.True {
 		used.Output = st.tensors.Producers(st.tensors.KnownContents(output))
 	}
+	st.usesMode[module] = true
 	st.Log.Add(used)
 }
 
@@ -62,8 +63,9 @@ func (st *State) setMode(call eval.Args) eval.Value {
 		st.modeCall = new(st.Now())
 		defer func() { st.modeCall = nil }()
 	}
-	if training := st.In.Truth(mode); st.Log.Wants(event.Modes) {
-		st.Log.Add(&event.ModeSet{Guard: st.In.Path(), Module: call.At(0), Training: training, Call: st.modeCall})
+	module, _ := call.At(0).(*eval.Instance)
+	if training := st.In.Truth(mode); st.usesMode[module] {
+		st.Log.Add(&event.ModeSet{Guard: st.In.Path(), Module: module, Training: training, Call: st.modeCall})
 	}
 	for _, child := range st.Members(call.At(0), children, false) {
 		st.In.Under(child.Guard, func() { st.In.CallMethod(child.Value, "train", eval.Positional(mode)) })

@@ -1,7 +1,6 @@
 package nn_test
 
 import (
-	"slices"
 	"testing"
 
 	"gradvet/internal/event"
@@ -35,7 +34,7 @@ with torch.no_grad():
 		return []any{torchtest.Line(e.Site), e.Layer, r.When(e.Training), r.When(e.GradEnabled)}
 	}
 	torchtest.Expect(r, used, "2 Dropout always always", "5 Dropout never never")
-	torchtest.Expect(r, func(e *event.ModeSet) []any { return []any{torchtest.Line(e.Call.Site), r.When(e.Training)} }, slices.Repeat([]string{"3 never"}, 4)...)
+	torchtest.Expect(r, func(e *event.ModeSet) []any { return []any{torchtest.Line(e.Call.Site), r.When(e.Training)} }, "3 never")
 	torchtest.Expect(torchtest.Run(t, code), used)
 }
 

@@ -20,6 +20,8 @@ type State struct {
 
 	// modeCall is the outermost call of train or eval that is under way, or nil.
 	modeCall *event.Moment
+	// usesMode holds the modules whose mode has decided something. That of the many others is not logged.
+	usesMode map[*eval.Instance]bool
 	// attributes wait for the next backward.
 	attributes []plainAttribute
 	// hasStateDict says that some tensor is an entry of a state_dict.
@@ -28,7 +30,7 @@ type State struct {
 
 // New returns the state at the start of a program.
 func New(tensors *tensor.State, engine *autograd.Engine) *State {
-	st := &State{Context: tensors.Context, tensors: tensors}
+	st := &State{Context: tensors.Context, tensors: tensors, usesMode: map[*eval.Instance]bool{}}
 	engine.AddFinalCallback(st.examineAttributes)
 	return st
 }
