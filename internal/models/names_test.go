@@ -119,7 +119,7 @@ func TestMistakesInAModelAreFound(t *testing.T) {
 	for code, want := range map[string]string{
 		"def f():\n    return _torch.data(False)\n":               "_torch is not defined",
 		"import _torch\ndef f():\n    return _torch.dta(False)\n": "Go defines no _torch.dta",
-		"from _host import anything\n":                              "Go defines no _host.anything",
+		"from _host import anything\n":                            "Go defines no _host.anything",
 		"import _host as host\n":                                  "import _host under its own name",
 		"from _network import Prat\n":                             "_network defines no Prat",
 		"class A:\n    def f(self):\n        return lenn(self)\n": "lenn is not defined",
