@@ -52,7 +52,7 @@ def tolerating_leaf_writes() -> Any:
     """Return a mode that makes under no_grad each write that PyTorch refuses."""
     import torch
 
-    class Tolerant(torch.overrides.TorchFunctionMode):
+    class Tolerant(torch.overrides.TorchFunctionMode):  # type: ignore[misc, unused-ignore]
         def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
             try:
                 return func(*args, **kwargs or {})
