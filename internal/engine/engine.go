@@ -46,6 +46,8 @@ type session struct {
 	sought map[cause]bool
 	// read holds the files that the runs so far have read.
 	read map[string]bool
+	// trials is made for the first finding that has a fix.
+	trials *trials
 }
 
 // Analyze runs the rules. Its only error is the context's.

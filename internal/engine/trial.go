@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"sync/atomic"
@@ -18,27 +17,17 @@ const (
 	// maxOtherRoots bounds the further roots, among those that run the edited code, in which a fix is tried.
 	maxOtherRoots = 3
 	// maxTrialRuns bounds the runs for one fix in one root, with the fixes of the crashes that it leaves.
-	maxTrialRuns = 10
+	// A costly root gets as many as fit in trialSteps, and minTrialRuns at least.
+	minTrialRuns, maxTrialRuns = 2, 10
+	trialSteps                 = 400_000
 )
 
-// trial tries the fixes of one finding, by running the edited project. It shares no mutable state with its engine.
+// trial tries the fixes of one finding, by running the edited project.
 type trial struct {
-	engine  *Engine
+	*trials
 	found   finding.Finding
 	root    plan.Root
-	roots   []plan.Root
-	before  map[plan.Root]*outcome
 	settled atomic.Pointer[[]finding.Fix]
-}
-
-// withTrial holds a finding's fixes back until they are asked for.
-func (s *session) withTrial(judged analysis.Judged, r plan.Root) analysis.Judged {
-	if len(judged.Fixes) > 0 {
-		engine := &Engine{index: s.index, options: s.options}
-		engine.options.Analyzers = slices.Concat(s.options.Analyzers, s.options.Unselected)
-		judged.Fixes, judged.Trial = nil, &trial{engine: engine, found: judged.Finding, root: r, roots: s.roots, before: maps.Clone(s.outcomes)}
-	}
-	return judged
 }
 
 // Run implements finding.Trial.
@@ -78,16 +67,22 @@ func withoutProbes(fix finding.Fix) finding.Fix {
 	return fix
 }
 
-// passes tries a fix in the root that gave the finding, and then in others that run the same code.
 func (t *trial) passes(ctx context.Context, fix finding.Fix) bool {
-	fixed := t.engine.withFix(fix)
-	if fixed == nil || !t.start(ctx, t.root, !fix.Safe).succeeds(fixed, t.engine.fault(t.found), fix) {
+	if j := t.joint(t.root, fix.Safe); j.has(fix) && t.passesIn(ctx, j.fixed, fix, j.fixes) {
+		return true
+	}
+	return t.passesIn(ctx, t.engine.withFix(fix), fix, []finding.Fix{fix})
+}
+
+// passesIn tries a project with some fixes applied, in the root that gave the finding and then in others that run the fix's code.
+func (t *trial) passesIn(ctx context.Context, fixed *Engine, fix finding.Fix, applied []finding.Fix) bool {
+	if fixed == nil || !t.start(ctx, t.root, !fix.Safe).succeeds(fixed, t.engine.fault(t.found), applied...) {
 		return false
 	}
 	others := t.othersThrough(fix)
 	var failed atomic.Bool
 	project.Parallel(len(others), func(i int) {
-		if !t.start(ctx, others[i], !fix.Safe && t.isOwnScript(others[i])).succeeds(fixed, fault{}, fix) {
+		if !t.start(ctx, others[i], !fix.Safe && t.isOwnScript(others[i])).succeeds(fixed, fault{}, applied...) {
 			failed.Store(true)
 		}
 	})
@@ -154,9 +149,10 @@ type attempt struct {
 func (t *trial) start(ctx context.Context, r plan.Root, mustRun bool) *attempt {
 	before := t.before[r]
 	if len(t.engine.options.Unselected) > 0 {
-		before = t.engine.run(ctx, r, nil)
+		before = t.run(ctx, t.engine, r)
 	}
-	return &attempt{trial: t, ctx: ctx, root: r, before: before, known: t.engine.faults(before), runsLeft: maxTrialRuns, mustRun: mustRun}
+	runs := min(max(trialSteps/(before.steps+1), minTrialRuns), maxTrialRuns)
+	return &attempt{trial: t, ctx: ctx, root: r, before: before, known: t.engine.faults(before), runsLeft: runs, mustRun: mustRun}
 }
 
 // succeeds runs a project in which the last of the applied fixes should have removed the target.
@@ -166,11 +162,10 @@ func (a *attempt) succeeds(fixed *Engine, target fault, applied ...finding.Fix) 
 		return false
 	}
 	a.runsLeft--
-	r, ok := fixed.counterpart(a.root)
-	if !ok {
+	after := a.run(a.ctx, fixed, a.root)
+	if after == nil {
 		return false
 	}
-	after := fixed.run(a.ctx, r, nil)
 	left := fixed.faults(after)
 	_, stays := left[target]
 	switch {
