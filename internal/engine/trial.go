@@ -67,22 +67,20 @@ func withoutProbes(fix finding.Fix) finding.Fix {
 	return fix
 }
 
+// passes tries a fix in the root that gave the finding, and then in others that run the same code.
 func (t *trial) passes(ctx context.Context, fix finding.Fix) bool {
-	if j := t.joint(t.root, fix.Safe); j.has(fix) && t.passesIn(ctx, j.fixed, fix, j.fixes) {
-		return true
+	fixed, target, mustRun := t.engine.withFix(fix), t.engine.fault(t.found), !fix.Safe
+	// If the program runs with all its fixes, this one need only remove its own finding.
+	if j := t.joint(t.root); mustRun && j.has(fix) && j.fixed != nil {
+		mustRun = !t.start(ctx, t.root, true).succeeds(j.fixed, target, j.fixes...)
 	}
-	return t.passesIn(ctx, t.engine.withFix(fix), fix, []finding.Fix{fix})
-}
-
-// passesIn tries a project with some fixes applied, in the root that gave the finding and then in others that run the fix's code.
-func (t *trial) passesIn(ctx context.Context, fixed *Engine, fix finding.Fix, applied []finding.Fix) bool {
-	if fixed == nil || !t.start(ctx, t.root, !fix.Safe).succeeds(fixed, t.engine.fault(t.found), applied...) {
+	if fixed == nil || !t.start(ctx, t.root, mustRun).succeeds(fixed, target, fix) {
 		return false
 	}
 	others := t.othersThrough(fix)
 	var failed atomic.Bool
 	project.Parallel(len(others), func(i int) {
-		if !t.start(ctx, others[i], !fix.Safe && t.isOwnScript(others[i])).succeeds(fixed, fault{}, applied...) {
+		if !t.start(ctx, others[i], !fix.Safe && t.isOwnScript(others[i])).succeeds(fixed, fault{}, fix) {
 			failed.Store(true)
 		}
 	})

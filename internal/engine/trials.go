@@ -17,7 +17,7 @@ type trials struct {
 	roots  []plan.Root
 	before map[plan.Root]*outcome
 
-	// joints holds a *joint for each jointKey, and runs a *sharedRun for each runKey.
+	// joints holds a *joint for each root, and runs a *sharedRun for each runKey.
 	joints, runs sync.Map
 }
 
@@ -34,7 +34,7 @@ func (s *session) withTrial(judged analysis.Judged, r plan.Root) analysis.Judged
 	return judged
 }
 
-// joint is a project with the best fix of each of a root's findings. If they pass together, one run has tried them all.
+// joint is a project with the best fix of each of a root's findings. One run of it spares each trial the mending of all the others.
 type joint struct {
 	once  sync.Once
 	fixes []finding.Fix
@@ -42,19 +42,13 @@ type joint struct {
 	fixed *Engine
 }
 
-// jointKey keeps safe fixes apart, since they are applied without the others.
-type jointKey struct {
-	root plan.Root
-	safe bool
-}
-
-func (t *trials) joint(r plan.Root, safe bool) *joint {
-	entry, _ := t.joints.LoadOrStore(jointKey{r, safe}, &joint{})
+func (t *trials) joint(r plan.Root) *joint {
+	entry, _ := t.joints.LoadOrStore(r, &joint{})
 	j := entry.(*joint)
 	j.once.Do(func() {
 		var all finding.Fix
 		for _, judged := range t.before[r].findings {
-			if len(judged.Fixes) > 0 && judged.Fixes[0].Safe == safe && !j.has(judged.Fixes[0]) {
+			if len(judged.Fixes) > 0 && !j.has(judged.Fixes[0]) {
 				j.fixes, all.Edits = append(j.fixes, judged.Fixes[0]), append(all.Edits, judged.Fixes[0].Edits...)
 			}
 		}
