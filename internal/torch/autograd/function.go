@@ -136,7 +136,7 @@ func (task *GraphTask) reenter(v *visit) {
 	task.current, task.tensors.GradEnabled, task.Layer = task, guard.False, v.Layer
 	task.checkpoint = &event.Checkpoint{Operation: v.Operation, Outer: task.Backward, Enabled: f.Enabled, Custom: !f.Class.Module.IsModel}
 	task.In.From(v.Site, func() {
-		task.In.Under(v.Executes, func() { task.In.Call(f.Class.Method("backward"), call) })
+		task.In.Under(v.Executes, func() { task.In.CallMethod(f.Class, "backward", call) })
 	})
 	task.current, task.tensors.GradEnabled, task.Layer = running, gradEnabled, layer
 }
