@@ -32,6 +32,8 @@ type Request struct {
 	ForceExclude bool
 	// NoBaseline keeps the findings that a baseline holds.
 	NoBaseline bool
+	// MinCoverage, a percentage, takes the place of each configuration's.
+	MinCoverage *float64
 	// DeferFixes leaves the trials of fixes to the caller, who may never need them.
 	DeferFixes bool
 	// Progress, if set, is called from any goroutine.
@@ -53,9 +55,11 @@ type Skipped struct{ Abs, Reason string }
 type Result struct {
 	Findings  []Finding
 	Backwards []engine.Backward
-	// Steps are the training steps of the checked files.
-	Steps   []engine.Step
-	Skipped []Skipped
+	// Steps are the training steps that bear on the checked files, and Unfinished the scripts that were cut short.
+	Steps      []engine.Step
+	Unfinished []engine.Unfinished
+	Shortfalls []Shortfall
+	Skipped    []Skipped
 	// Checked maps the absolute path of each checked file to its StablePath.
 	Checked map[string]string
 	// Repositories are the folders that stable paths start from.
@@ -133,6 +137,7 @@ func (c *Checker) Check(ctx context.Context, snapshot *source.Snapshot, request 
 		}
 	}
 	gatherer.result.sort()
+	gatherer.result.Shortfalls = gatherer.shortfalls()
 	if request.DeferFixes {
 		return gatherer.result, nil
 	}
@@ -176,6 +181,7 @@ func (c *Checker) locate(snapshot *source.Snapshot, request Request, abs string)
 func (r *Result) sort() {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return compareFindings(a.Finding, b.Finding) })
 	slices.SortStableFunc(r.Steps, func(a, b engine.Step) int { return compareSpans(a.At, b.At) })
+	slices.SortStableFunc(r.Unfinished, func(a, b engine.Unfinished) int { return cmp.Compare(a.Entry.Abs, b.Entry.Abs) })
 	slices.SortStableFunc(r.Backwards, func(a, b engine.Backward) int { return compareSpans(a.At, b.At) })
 	slices.SortFunc(r.Skipped, func(a, b Skipped) int {
 		return cmp.Or(cmp.Compare(a.Abs, b.Abs), cmp.Compare(a.Reason, b.Reason))

@@ -79,11 +79,7 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 		}
 	}
 	isTarget := func(abs string) bool { return g.plan.targets[abs].unit == u }
-	for _, step := range outcome.Steps {
-		if isTarget(step.At.File.Abs) {
-			g.result.Steps = append(g.result.Steps, step)
-		}
-	}
+	g.addSteps(u, outcome.Result)
 	for _, backward := range outcome.Backwards {
 		if isTarget(backward.At.File.Abs) {
 			g.result.Backwards = append(g.result.Backwards, backward)

@@ -26,7 +26,7 @@ type checkRun struct {
 	*app
 	project                   projectFlags
 	format, outputFile        string
-	failOn                    string
+	failOn, minCoverage       string
 	baseline, writeBaseline   string
 	stdinName                 string
 	fix, unsafeFixes, diff    bool
@@ -45,7 +45,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Lint files and folders",
 		Long: "Lint files and folders (default: the working folder). A named file is analysed within its project;\n" +
 			"only findings that touch the named paths are shown.\n\n" +
-			"Exit status: 0, no finding at or above --fail-on; 1, findings; 2, bad usage or an error.",
+			"Exit status: 0, no finding at or above --fail-on; 1, findings, or less than --min-coverage; 2, bad usage or an error.",
 		RunE: func(command *cobra.Command, paths []string) error {
 			if err := c.prepare(paths); err != nil {
 				return err
@@ -68,7 +68,8 @@ func (a *app) checkCommand() *cobra.Command {
 	flags.StringVar(&c.baseline, "baseline", "", "hide the findings that `FILE` holds")
 	flags.StringVar(&c.writeBaseline, "write-baseline", "", "accept the present findings into `FILE`")
 	flags.StringVar(&c.stdinName, "stdin-filename", "", "lint standard input as the file `NAME`")
-	flags.BoolVar(&c.coverage, "coverage", false, "list the backward calls that were not reached with a known graph")
+	flags.BoolVar(&c.coverage, "coverage", false, "list the training steps that were not followed, and what stood in the way")
+	flags.StringVar(&c.minCoverage, "min-coverage", "", "exit with 1 unless this `PERCENT` of the training steps is followed")
 	c.project.register(command, a.ruleNames())
 	completeWith(command, "output-format", formatNames())
 	completeWith(command, "fail-on", []string{finding.Warning.String(), finding.Error.String()})
@@ -78,11 +79,13 @@ func (a *app) checkCommand() *cobra.Command {
 // prepare checks the command line, and turns it into a request on a snapshot.
 func (c *checkRun) prepare(paths []string) error {
 	_, badSeverity := config.ParseSeverity(c.failOn)
+	minCoverage, badCoverage := parsePercentage("--min-coverage", c.minCoverage)
 	if slices.Equal(paths, []string{"-"}) {
 		paths, c.stdinName = nil, cmp.Or(c.stdinName, "stdin.py")
 	}
 	err := firstUsageError(
 		badSeverity,
+		badCoverage,
 		config.CheckName("output format", c.format, formatNames()),
 		conflict(c.diff && c.writeBaseline != "", "--diff", "--write-baseline"),
 		conflict(c.stdinName != "" && len(paths) > 0 && !slices.Equal(paths, []string{c.stdinName}), "--stdin-filename", "other paths"),
@@ -102,7 +105,7 @@ func (c *checkRun) prepare(paths []string) error {
 	if c.baseline != "" {
 		c.request.Overrides.Baseline = c.abs(c.baseline)
 	}
-	c.request.NoBaseline = c.writeBaseline != ""
+	c.request.NoBaseline, c.request.MinCoverage = c.writeBaseline != "", minCoverage
 	c.snapshot = source.NewSnapshot()
 	if c.stdinName == "" {
 		return nil
@@ -173,7 +176,7 @@ func (c *checkRun) analyse(ctx context.Context) (*check.Result, fix.Outcome, err
 func (c *checkRun) report(result *check.Result, stream io.Writer) *report.Report {
 	return &report.Report{
 		Result: result, Dir: c.dir, Checkout: c.checkout(), Rules: c.checker.Rules(),
-		Version: Version, Palette: c.palette(stream), Coverage: c.coverage,
+		Version: Version, Palette: c.palette(stream), CountsBackwards: c.coverage,
 	}
 }
 
@@ -210,22 +213,30 @@ func (c *checkRun) conclude(result *check.Result, fixes fix.Outcome) error {
 	for _, skipped := range result.Skipped {
 		c.warn("skipped %s: %s", source.Relative(c.dir, skipped.Abs), skipped.Reason)
 	}
-	if c.coverage && c.format != "json" {
-		if err := report.WriteCoverage(c.stderr, c.report(result, c.stderr)); err != nil {
+	covered := c.report(result, c.stderr)
+	listsGaps := c.coverage && c.format != "json"
+	if listsGaps {
+		if err := report.WriteCoverage(c.stderr, covered); err != nil {
 			return err
 		}
 	}
+	for _, shortfall := range result.Shortfalls {
+		c.warn("%s", covered.DescribeShortfall(shortfall))
+	}
 	failOn, _ := config.ParseSeverity(c.failOn)
 	failing := slices.ContainsFunc(result.Findings, func(found check.Finding) bool { return found.Severity >= failOn })
-	if failing && !c.exitZero && c.writeBaseline == "" {
+	if (failing || len(result.Shortfalls) > 0) && !c.exitZero && c.writeBaseline == "" {
 		c.status = statusFindings
 	}
 	c.reportRefusals(fixes.Refused)
 	c.reportFailures(result.Failures)
-	if len(result.Checked) == 0 {
+	switch {
+	case len(result.Checked) == 0:
 		c.warn("no Python files or notebooks to check")
-	} else if !c.quiet {
-		c.say("%s", c.summary(result, fixes))
+	case !c.quiet:
+		c.say("%s %s", c.summary(result, fixes), c.coverageSummary(covered))
+	case listsGaps:
+		c.say("%s", c.coverageSummary(covered))
 	}
 	return nil
 }

@@ -51,8 +51,8 @@ func TestCommandLines(t *testing.T) {
 		"empty/data.csv": "", "bad.toml": "\nselekt = []",
 	})
 	for line, want := range map[string]outcome{
-		"check":                                   {1, "error[crash]: `crash` is called\n --> a.py:1:1", "Found 1 error and 1 warning in 4 files; 1 fixable with --fix; 1 fixable with --fix --unsafe-fixes.\n"},
-		"check clean.py":                          {0, "", "No findings in 1 file.\n"},
+		"check":                                   {1, "error[crash]: `crash` is called\n --> a.py:1:1", "Found 1 error and 1 warning in 4 files; 1 fixable with --fix; 1 fixable with --fix --unsafe-fixes. Followed 1 of 2"},
+		"check clean.py":                          {0, "", "No findings in 1 file. Followed 1 of 2 training steps; see --coverage.\n"},
 		"check -q b.py --output-format concise":   {1, "b.py:1:1: warning[drift] `drift` is called\n", ""},
 		"check -q b.py --fail-on error":           {0, "drift", ""},
 		"check -q a.py --fail-on error":           {1, "crash", ""},
@@ -60,7 +60,7 @@ func TestCommandLines(t *testing.T) {
 		"check --ignore crash,drift":              {0, "", "warning: skipped junk.py: not text"},
 		"check --select nitpick --select drift":   {1, "drift", "Found 1 warning in"},
 		"check --exclude {a,b}.py,junk.py":        {0, "", "No findings in 1 file"},
-		"check clean.py --coverage":               {0, "", "clean.py:2:1: not covered: it is lost\nReached 1 of 2 backward calls"},
+		"check clean.py --coverage":               {0, "", "clean.py:2:1: missed\nNo findings in 1 file. Followed 1 of 2 training steps.\n"},
 		"check empty":                             {0, "", "no Python files or notebooks"},
 		"check -q a.py --color always":            {1, "\x1b[1;31merror[crash]", ""},
 		"check missing.py":                        {2, "", "error: missing.py: no such file"},
@@ -96,6 +96,7 @@ func TestCommandLines(t *testing.T) {
 func TestInternalErrorKeepsTheFindings(t *testing.T) {
 	enter(t, files{"a.py": "crash(); fail()"})
 	dictated(t, "", "check").expect(t, 2, "error[crash]", "internal error: the engine failed")
+	dictated(t, "", "check").expect(t, 2, "error[crash]", "; 1 run broke off.")
 }
 
 func TestInternalErrorsTakeOneLineUnlessTheStackIsAskedFor(t *testing.T) {

@@ -56,7 +56,7 @@ func TestExampleIsFoundAndFixed(t *testing.T) {
 		analysed(t, "check "+named).expect(t, 1, "[stale-graph]", "Found 1 error")
 	}
 	analysed(t, "check --fix --unsafe-fixes").expect(t, 0, "", "1 fixed")
-	analysed(t, "check --coverage").expect(t, 0, "", "Reached 1 of 1 backward calls")
+	analysed(t, "check --coverage").expect(t, 0, "", "Followed 1 of 1 training step.")
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {

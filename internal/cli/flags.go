@@ -3,7 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -106,6 +108,18 @@ func splitList(values []string) []string {
 		}
 	}
 	return slices.DeleteFunc(items, func(item string) bool { return item == "" })
+}
+
+// parsePercentage gives nil for a flag that is not set.
+func parsePercentage(flag, text string) (*float64, error) {
+	if text == "" {
+		return nil, nil
+	}
+	number, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
+	if err != nil {
+		number = math.NaN()
+	}
+	return &number, config.CheckPercentage(flag, number)
 }
 
 func conflict(both bool, first, second string) error {

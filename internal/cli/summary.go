@@ -10,7 +10,7 @@ import (
 	"gradvet/internal/report"
 )
 
-// summary is the line that ends a run.
+// summary counts the findings, on the line that ends a run.
 func (c *checkRun) summary(result *check.Result, fixes fix.Outcome) string {
 	var errors, safe, unsafe int
 	for _, found := range result.Findings {
@@ -23,7 +23,7 @@ func (c *checkRun) summary(result *check.Result, fixes fix.Outcome) string {
 			unsafe++
 		}
 	}
-	parts := []string{tally(errors, len(result.Findings)-errors) + " in " + count(len(result.Checked), "file")}
+	parts := []string{tally(errors, len(result.Findings)-errors) + " in " + report.Count(len(result.Checked), "file")}
 	add := func(number int, what string) {
 		if number > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", number, what))
@@ -54,16 +54,16 @@ func tally(errors, warnings int) string {
 	case errors == 0 && warnings == 0:
 		return "No findings"
 	case warnings == 0:
-		return "Found " + count(errors, "error")
+		return "Found " + report.Count(errors, "error")
 	case errors == 0:
-		return "Found " + count(warnings, "warning")
+		return "Found " + report.Count(warnings, "warning")
 	}
-	return "Found " + count(errors, "error") + " and " + count(warnings, "warning")
+	return "Found " + report.Count(errors, "error") + " and " + report.Count(warnings, "warning")
 }
 
-func count(number int, noun string) string {
-	if number != 1 {
-		noun += "s"
+func (c *checkRun) coverageSummary(covered *report.Report) string {
+	if covered.HasGaps() && !c.coverage {
+		return covered.CoverageSummary() + "; see --coverage."
 	}
-	return fmt.Sprintf("%d %s", number, noun)
+	return covered.CoverageSummary() + "."
 }

@@ -28,6 +28,8 @@ type Config struct {
 	Baseline     string
 	TorchVersion string
 	Distributed  *bool
+	// MinCoverage is the percentage of training steps that must be followed.
+	MinCoverage float64
 }
 
 // PerFileIgnore turns rules off for some files.

@@ -31,6 +31,7 @@ exclude = ["old"]
 src = ["lib"]
 torch-version = "2.4"
 distributed = false
+min-coverage = 80
 baseline = "ci/base.json"
 severity = { backward-twice = "error" }
 [tool.gradvet.per-file-ignores]
@@ -43,7 +44,7 @@ severity = { backward-twice = "error" }
 	got.Exclude, got.PerFileIgnores = nil, nil
 	want := &config.Config{
 		Path: "/p/pyproject.toml", Select: []string{"ALL"}, ExtendSelect: []string{"opt-in"}, Ignore: []string{"stale-graph"},
-		Src: []string{"/p/lib"}, TorchVersion: "2.4", Distributed: new(false), Baseline: "/p/ci/base.json",
+		Src: []string{"/p/lib"}, TorchVersion: "2.4", Distributed: new(false), Baseline: "/p/ci/base.json", MinCoverage: 80,
 		Severity: map[string]finding.Severity{"backward-twice": finding.Error},
 	}
 	if !reflect.DeepEqual(got, want) {
@@ -72,7 +73,9 @@ func TestBrokenPyprojectWithOurTable(t *testing.T) {
 
 func TestFaultsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nselct = []": ":2: unknown key `selct`; did you mean `select`?",
+		"min-coverage = 120":                               ":1: `min-coverage` must be a number from 0 to 100",
+		"min-coverage = '80'":                              ":1: `min-coverage` must be a number from 0 to 100",
+		"\nselct = []":                                     ":2: unknown key `selct`; did you mean `select`?",
 		"[tool.gradvet]\n\ntorch_version = '2.4'":          ":3: unknown key `torch_version`; did you mean `torch-version`?",
 		"ignore = [\n  'opt-in',\n  'stale_graf',\n]":      ":3: unknown rule `stale_graf`; did you mean `stale-graph`?",
 		"select = ['all']":                                 ":1: unknown rule `all`; did you mean `ALL`?",

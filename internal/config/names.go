@@ -54,3 +54,11 @@ func CheckTorchVersion(version string) error {
 	}
 	return nil
 }
+
+// CheckPercentage fails unless the setting of that name is from 0 to 100.
+func CheckPercentage(name string, number float64) error {
+	if number >= 0 && number <= 100 {
+		return nil
+	}
+	return fmt.Errorf("%s must be a number from 0 to 100", name)
+}

@@ -23,6 +23,7 @@ const (
 // Keys lists the valid keys.
 var Keys = []string{
 	"select", "extend-select", "ignore", "exclude", "per-file-ignores", "severity", "src", "torch-version", "distributed", "baseline",
+	"min-coverage",
 }
 
 // Parse reads the text of the configuration file at an absolute path.
@@ -128,6 +129,8 @@ func (p *parser) set(setting entry) {
 		c.Distributed = new(expect[bool](p, setting, "true or false"))
 	case "baseline":
 		c.Baseline = p.resolve(expect[string](p, setting, "a path, as a string"))
+	case "min-coverage":
+		c.MinCoverage = p.percentage(setting)
 	default:
 		p.check(setting, CheckName("key", setting.name(), Keys))
 	}
@@ -145,6 +148,15 @@ func expect[T any](p *parser, at entry, wanted string) T {
 		p.check(at, fmt.Errorf("`%s` must be %s", at.name(), wanted))
 	}
 	return value
+}
+
+func (p *parser) percentage(at entry) float64 {
+	if whole, ok := at.value.(int64); ok {
+		at.value = float64(whole)
+	}
+	number := expect[float64](p, at, "a number from 0 to 100")
+	p.check(at, CheckPercentage("`"+at.name()+"`", number))
+	return number
 }
 
 func (p *parser) table(at entry) []entry {

@@ -57,6 +57,8 @@ type Result struct {
 	Findings []finding.Finding
 	// Steps lists the training steps, by place.
 	Steps []Step
+	// Unfinished lists the training scripts that were cut short.
+	Unfinished []Unfinished
 	// Backwards lists every backward call in the project.
 	Backwards []Backward
 	Skipped   []Skipped

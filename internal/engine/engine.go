@@ -158,6 +158,7 @@ func compareDoubt(a, b analysis.Judged) int {
 func (s *session) result() Result {
 	best := map[cause]analysis.Judged{}
 	result := Result{Steps: s.coverage(), Backwards: s.backwards(), Skipped: s.skipped(), Used: maps.Clone(s.read), Sought: s.index.Sought()}
+	result.Unfinished = s.unfinished()
 	for _, r := range s.roots {
 		o := s.outcomes[r]
 		if o.failure != nil {

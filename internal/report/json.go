@@ -10,11 +10,12 @@ import (
 const jsonVersion = 1
 
 type jsonReport struct {
-	Version     int           `json:"version"`
-	Findings    []jsonFinding `json:"findings"`
-	Skipped     []jsonSkipped `json:"skipped"`
-	Coverage    any           `json:"coverage"`
-	Explanation string        `json:"explanation,omitempty"`
+	Version     int              `json:"version"`
+	Findings    []jsonFinding    `json:"findings"`
+	Skipped     []jsonSkipped    `json:"skipped"`
+	Coverage    any              `json:"coverage"`
+	CutShort    []jsonUnfinished `json:"cut_short"`
+	Explanation string           `json:"explanation,omitempty"`
 }
 
 type jsonPlace struct {
@@ -61,18 +62,6 @@ type jsonSkipped struct {
 	Reason string `json:"reason"`
 }
 
-type jsonCoverage struct {
-	Backwards int                `json:"backwards"`
-	Reached   int                `json:"reached"`
-	Missed    []jsonMissed       `json:"missed"`
-	Steps     []jsonTrainingStep `json:"steps"`
-}
-
-type jsonMissed struct {
-	jsonPlace
-	Reason string `json:"reason"`
-}
-
 func writeJSON(out *bufio.Writer, r *Report) error {
 	document := jsonReport{Version: jsonVersion, Findings: []jsonFinding{}, Skipped: []jsonSkipped{}, Explanation: r.Explanation}
 	for _, found := range r.Findings {
@@ -81,14 +70,7 @@ func writeJSON(out *bufio.Writer, r *Report) error {
 	for _, skipped := range r.Skipped {
 		document.Skipped = append(document.Skipped, jsonSkipped{r.path(skipped.Abs), skipped.Reason})
 	}
-	// With --coverage, the released object holds the list.
-	if document.Coverage = r.jsonSteps(); r.Coverage {
-		missed := []jsonMissed{}
-		for _, backward := range r.missedBackwards() {
-			missed = append(missed, jsonMissed{r.jsonPlace(backward.At), backward.Obstacle})
-		}
-		document.Coverage = &jsonCoverage{len(r.Backwards), len(r.Backwards) - len(missed), missed, r.jsonSteps()}
-	}
+	document.Coverage, document.CutShort = r.jsonCoverage(), r.jsonUnfinished()
 	return encodeJSON(out, document)
 }
 
@@ -114,32 +96,4 @@ func (r *Report) jsonFinding(found check.Finding) jsonFinding {
 func (r *Report) jsonPlace(at source.Span) jsonPlace {
 	start, end := at.Places()
 	return jsonPlace{r.path(at.File.Abs), start.Cell, start.Line, start.Column, end.Line, end.Column}
-}
-
-type jsonTrainingStep struct {
-	jsonPlace
-	State    string        `json:"state"`
-	Entry    string        `json:"entry,omitempty"`
-	Obstacle *jsonObstacle `json:"obstacle,omitempty"`
-}
-
-type jsonObstacle struct {
-	jsonPlace
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
-}
-
-func (r *Report) jsonSteps() []jsonTrainingStep {
-	steps := []jsonTrainingStep{}
-	for _, step := range r.Steps {
-		entry := jsonTrainingStep{jsonPlace: r.jsonPlace(step.At), State: step.State.String()}
-		if step.Entry != nil {
-			entry.Entry = r.path(step.Entry.Abs)
-		}
-		if o := step.Obstacle; o != nil && o.At.File != nil {
-			entry.Obstacle = &jsonObstacle{r.jsonPlace(o.At), o.Reason.String(), o.Message()}
-		}
-		steps = append(steps, entry)
-	}
-	return steps
 }

@@ -23,8 +23,8 @@ type Report struct {
 	Rules    []*analysis.Analyzer
 	Version  string
 	Palette  Palette
-	// Coverage adds the backward calls to the json format.
-	Coverage bool
+	// CountsBackwards makes the json format's coverage an object, which also counts the backward calls.
+	CountsBackwards bool
 	// Explanation says what a logged error means, in the full and json formats.
 	Explanation string
 }

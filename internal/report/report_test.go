@@ -16,6 +16,7 @@ import (
 	"gradvet/internal/check"
 	"gradvet/internal/engine"
 	"gradvet/internal/finding"
+	"gradvet/internal/precision"
 	"gradvet/internal/report"
 	"gradvet/internal/source"
 )
@@ -38,7 +39,7 @@ func read(t *testing.T, path, content string) *source.File {
 
 func reportOf(result *check.Result) *report.Report {
 	rules := []*analysis.Analyzer{{Name: "inplace-on-leaf", Summary: "A leaf changes", Page: "# leaf"}, {Name: "stale-graph", Summary: "A graph outlives its backward", Page: "# stale"}}
-	return &report.Report{Result: result, Dir: "/project", Rules: rules, Version: "1.2.3", Coverage: true}
+	return &report.Report{Result: result, Dir: "/project", Rules: rules, Version: "1.2.3", CountsBackwards: true}
 }
 
 func sample(t *testing.T) *report.Report {
@@ -77,9 +78,15 @@ func sample(t *testing.T) *report.Report {
 		Fixes: []finding.Fix{{Title: "Use `sub`", Safe: true, Edits: []finding.Edit{{At: span(notebook, "-= w.grad"), Text: "= w.sub(\n    w.grad)"}}}},
 	}
 	return reportOf(&check.Result{
-		Findings:  []check.Finding{{Finding: stale, Fingerprint: "9f2c41d07be3"}, {Finding: leaf, Fingerprint: "0123456789ab"}},
-		Skipped:   []check.Skipped{{Abs: "/project/data/table.py", Reason: "larger than 2 MiB"}},
-		Backwards: []engine.Backward{{At: span(train, "loss.backward()")}, {At: span(notebook, "print(w)"), Obstacle: "`w` is unknown"}},
+		Findings: []check.Finding{{Finding: stale, Fingerprint: "9f2c41d07be3"}, {Finding: leaf, Fingerprint: "0123456789ab"}},
+		Skipped:  []check.Skipped{{Abs: "/project/data/table.py", Reason: "larger than 2 MiB"}},
+		Steps: []engine.Step{
+			{At: span(train, "loss.backward()"), State: engine.Partial, Entry: train, Obstacle: &engine.Obstacle{At: span(model, "self.mix(x)"), Reason: precision.Unmodelled, Subject: "fused.mix"}},
+			{At: span(notebook, "print(w)"), State: engine.Followed, Entry: notebook},
+		},
+		Unfinished: []engine.Unfinished{{Entry: train}},
+		Shortfalls: []check.Shortfall{{Coverage: check.Coverage{Followed: 1, Total: 2}, Required: 80}},
+		Backwards:  []engine.Backward{{At: span(train, "loss.backward()")}, {At: span(notebook, "print(w)"), Obstacle: "`w` is unknown"}},
 	})
 }
 
@@ -91,6 +98,7 @@ func awkwardReport(t *testing.T) *report.Report {
 	file := read(t, "::"+awkward+".py", strings.Repeat("é", 300)+"; call('\x1b[2J\x0c')"+strings.Repeat("é", 300))
 	at := span(file, "call('\x1b[2J\x0c')")
 	return reportOf(&check.Result{
+		Steps:   []engine.Step{{At: source.Span{File: file}, Obstacle: &engine.Obstacle{At: at, Subject: awkward}}},
 		Skipped: []check.Skipped{{Abs: file.Abs, Reason: awkward}},
 		Findings: []check.Finding{{Fingerprint: "0", Finding: finding.Finding{
 			Rule: "stale-graph", Message: awkward, At: at, Conditions: []string{awkward}, Help: awkward,
@@ -144,6 +152,11 @@ func TestAwkwardTextStaysText(t *testing.T) {
 		if name != "github" && regexp.MustCompile(`(?m)^\s*::[^:]`).MatchString(text) {
 			t.Errorf("%s holds a workflow command: %q", name, text)
 		}
+	}
+	var listed strings.Builder
+	if err := report.WriteCoverage(&listed, r); err != nil || !strings.HasPrefix(listed.String(), "./::") ||
+		strings.IndexFunc(listed.String(), unicode.IsControl) != listed.Len()-1 {
+		t.Errorf("the coverage is %q, %v", listed.String(), err)
 	}
 	command := regexp.MustCompile(`^::warning title=[^,:]+,file=[^,:]*%2C%250A[^,:]*(,\w+=\d+){4}::[^\n]*\n$`)
 	if text := render(t, "github", r); !command.MatchString(text) {

@@ -66,6 +66,7 @@ func (r *Report) sarifInvocation() object {
 		line, _ := check.DescribeFailure(failure.Error())
 		notifications = append(notifications, object{"level": "error", "message": sarifMessage(line)})
 	}
+	notifications = append(notifications, r.sarifCoverage()...)
 	return object{"executionSuccessful": len(r.Failures) == 0, "toolExecutionNotifications": notifications}
 }
 

@@ -23,7 +23,7 @@ import (
 //	drift(...)     a warning of the rule "drift"; an unsafe fix calls fine instead
 //	stubborn(...)  a warning of the rule "drift", whose safe fix does not help
 //	nitpick(...)   a warning of the rule "nitpick", which is off by default
-//	backward(...)  a backward call, with its argument as the obstacle
+//	backward(...)  a training step, which is missed if it has an argument
 //	fail(...)      an internal error
 type Engine struct {
 	// Runs records each call of Analyze.
@@ -55,7 +55,11 @@ func (e *Engine) Analyze(ctx context.Context, project source.Project, options en
 		result.Findings = append(result.Findings, findings(project, rule.Name)...)
 	}
 	for _, at := range calls(project, "backward") {
-		result.Backwards = append(result.Backwards, engine.Backward{At: at, Obstacle: strings.Trim(at.Text()[len("backward"):], "()")})
+		step, obstacle := engine.Step{At: at}, strings.Trim(at.Text()[len("backward"):], "()")
+		if obstacle == "" {
+			step.State = engine.Followed
+		}
+		result.Steps, result.Backwards = append(result.Steps, step), append(result.Backwards, engine.Backward{At: at, Obstacle: obstacle})
 	}
 	for range calls(project, "fail") {
 		result.Failures = append(result.Failures, errors.New("the engine failed\nits stack"))
