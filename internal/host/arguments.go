@@ -43,7 +43,7 @@ const localRankFlag = "--local_rank=0"
 
 func (h *Host) word(word settings.Word) value {
 	if word.Partial && !settings.IsConfig(word.Text) {
-		return h.openArgument()
+		return h.openArgument(word.Text)
 	}
 	return word.Text
 }
@@ -265,7 +265,7 @@ func (h *Host) defaultValue(o *option, defaults *eval.Dict, choices []string) va
 	case required && len(choices) > 0 && choices[0] != "":
 		return choices[0]
 	case required:
-		return h.openArgument()
+		return h.openArgument(o.dest)
 	case fallback == nil && (o.action == "store_true" || o.action == "store_false"):
 		return o.action == "store_false"
 	}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"gradvet/internal/precision"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
 )
@@ -27,9 +28,12 @@ func (h *Host) find(name value) []string {
 
 // load(path, mapping_class, interpolate) reads a configuration file. Its values are the project's settings.
 func (h *Host) load(call args) value {
-	found := append(h.find(call.At(0)), h.guessed(call.At(0))...)
+	found := h.find(call.At(0))
 	if len(found) == 0 {
-		return nil
+		found = h.guessed(call.At(0))
+	}
+	if len(found) == 0 {
+		return h.in.Lost(precision.UnreadFile, "")
 	}
 	loaded := h.Files.Load(found[0])
 	if loaded == nil {

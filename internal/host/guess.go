@@ -1,11 +1,28 @@
 package host
 
-import "gradvet/internal/python/eval"
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/precision"
+	"gradvet/internal/python/eval"
+	"gradvet/internal/settings"
+)
 
 // guessed returns the file to read in place of a configuration whose path the launch leaves open, if the setup offers one.
+// A path that leads nowhere, such as a README's placeholder, leaves it open too.
 func (h *Host) guessed(name value) []string {
-	symbol, unknown := h.in.Plain(name).(*eval.Symbol)
-	if !unknown || !h.openArguments[symbol] {
+	switch name := h.in.Plain(name).(type) {
+	case *eval.Symbol:
+		if name.Loss == nil || name.Loss.Reason != precision.OpenArgument || name.Suffix != "" && !h.openArguments[name] {
+			return nil
+		}
+	case string:
+		given := func(word settings.Word) bool { return word.Text == name || strings.HasSuffix(word.Text, "="+name) }
+		if !settings.IsConfig(name) || !slices.ContainsFunc(h.words(), given) {
+			return nil
+		}
+	default:
 		return nil
 	}
 	if h.WantsConfig = true; h.Config == "" {
@@ -15,8 +32,8 @@ func (h *Host) guessed(name value) []string {
 }
 
 // openArgument is a command-line argument that must be given, and whose value is not known.
-func (h *Host) openArgument() *eval.Symbol {
-	argument := h.in.Derived()
-	argument.NotEmpty, h.openArguments[argument] = true, true
+func (h *Host) openArgument(name string) *eval.Symbol {
+	argument := h.in.Lost(precision.OpenArgument, name)
+	argument.NotNone, argument.NotEmpty, h.openArguments[argument] = true, true, true
 	return argument
 }

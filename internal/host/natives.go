@@ -77,6 +77,8 @@ var natives = map[string]func(h *Host, call args) value{
 
 	"run_cells":       (*Host).runCells,
 	"import_module":   (*Host).importModule,
+	"import_file":     (*Host).importFile,
+	"annotated":       (*Host).annotated,
 	"find_definition": func(h *Host, call args) value { return orNone(h.in.FindDefinition(h.text(call.At(0)))) },
 	"add_search_path": func(h *Host, call args) value {
 		if dir, known := h.in.Plain(call.At(0)).(string); known {

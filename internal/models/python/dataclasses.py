@@ -35,8 +35,12 @@ def dataclass(cls=None, **options):
         return dataclass
     if "__init__" not in vars(cls):
         cls.__init__ = initialize
-    cls.__holds_tensors__ = True
+    cls.__holds_tensors__, cls.__dataclass_params__ = True, _host.truthy()
     return cls
+
+
+def is_dataclass(value):
+    return hasattr(value, "__dataclass_params__")
 
 
 def fields(value):

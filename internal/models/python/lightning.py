@@ -149,6 +149,10 @@ class Trainer:
         self.strategy.barrier()
 
     @classmethod
+    def add_argparse_args(cls, parser, **options):
+        return parser
+
+    @classmethod
     def from_argparse_args(cls, args, **kwargs):
         return cls(**kwargs)
 

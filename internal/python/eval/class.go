@@ -36,12 +36,13 @@ type Field struct {
 	At   source.Span
 	Node syntax.Node
 	// Type is the annotation's text.
-	Type string
+	Type       string
+	Annotation syntax.Expr
 }
 
 func (in *Interp) declareField(class *Class, name *syntax.Name, s *syntax.Assign) {
 	file := in.frame.module.Syntax.File
-	class.Fields = append(class.Fields, Field{name.ID, name.In(file), name, s.Annotation.Extent().In(file).Text()})
+	class.Fields = append(class.Fields, Field{name.ID, name.In(file), name, s.Annotation.Extent().In(file).Text(), s.Annotation})
 }
 
 func (c *Class) find(name string) Value {

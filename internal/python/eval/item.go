@@ -15,7 +15,10 @@ func (in *Interp) Item(object, index Value) Value {
 		if result := in.Library.Item(o, index); result != nil {
 			return result
 		}
-		return in.symbolItem(o, index)
+		if _, isOption := index.(*Option); isOption {
+			return noteKey(in.symbolItem(o, index), in.Concrete(index))
+		}
+		return noteKey(in.symbolItem(o, index), o.Key)
 	case *Choice:
 		if allSymbols(o) {
 			if result := in.Library.Item(o, index); result != nil {
@@ -73,7 +76,7 @@ func (in *Interp) storedItem(object, index Value) Value {
 func (in *Interp) dictItem(object Value, d *Dict, key Value) Value {
 	if _, isOption := key.(*Option); isOption {
 		expectKeys(key, d)
-		return in.Map(in.expand(key), func(key Value) Value { return in.dictItem(object, d, key) })
+		return in.Map(in.expand(key), func(key Value) Value { return noteKey(in.dictItem(object, d, key), key) })
 	}
 	found := in.lookup(d, key)
 	if instance, ok := object.(*Instance); ok && instance.Class.Has("__missing__") {

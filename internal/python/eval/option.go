@@ -30,6 +30,8 @@ type Option struct {
 	tried   []Guarded
 	// expected lists the strings that the program compared it with, or could have looked up.
 	expected []string
+	// fixed says that no other value is explored.
+	fixed bool
 	// other is a changed value that the program does not name.
 	other *Symbol
 }
@@ -109,6 +111,9 @@ func Repr(value Value) string {
 }
 
 func (in *Interp) optionEquals(option *Option, other string) guard.Guard {
+	if option.fixed {
+		return guard.Of(other == option.Shipped)
+	}
 	if other == option.Shipped {
 		return in.Guards.Not(in.optionChanged(option))
 	}
@@ -135,7 +140,7 @@ func (in *Interp) optionEquals(option *Option, other string) guard.Guard {
 }
 
 func (in *Interp) optionChanged(option *Option) guard.Guard {
-	if option.changed == guard.False {
+	if option.changed == guard.False && !option.fixed {
 		option.other = &Symbol{Class: strClass, NotEmpty: true}
 		only := option.onlyOtherChoice()
 		if only == "" {
@@ -193,4 +198,12 @@ func (in *Interp) expand(value Value) Value {
 	}
 	c.add(rest, option.other)
 	return in.Narrow(c.total())
+}
+
+// respelled is a setting's value in another spelling. It stays a setting, whose other values are not explored.
+func (in *Interp) respelled(option *Option, spelling Value) Value {
+	if _, isText := spelling.(string); !isText {
+		return spelling
+	}
+	return &Option{Setting: Setting{Name: option.Name, Shipped: spelling, At: option.At}, fixed: true}
 }

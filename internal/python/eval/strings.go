@@ -192,6 +192,10 @@ func stringMethods() map[string]nativeFunc {
 			if result == texts[0] {
 				return args.At(0) // an Option stays one
 			}
+			// Programs normalise a name before they look it up.
+			if option, ok := args.At(0).(*Option); ok && (name == "lower" || name == "replace") && option.changed == guard.False {
+				return in.respelled(option, result)
+			}
 			return result
 		}
 	}

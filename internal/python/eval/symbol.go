@@ -19,6 +19,8 @@ type Symbol struct {
 	Name   string
 	// Operand is the one unknown from which arithmetic with plain numbers made this one.
 	Operand *Symbol
+	// Key is the value of the setting by which the symbol was looked up.
+	Key string
 	// Called says that a call which was not followed returned it.
 	Called bool
 	// Class is set where the type is known.
@@ -217,6 +219,9 @@ func (in *Interp) setSymbolAttr(s *Symbol, name string, value Value) {
 
 // callUnknown calls something that cannot be followed.
 func (in *Interp) callUnknown(callee *Symbol, args Args) Value {
+	if definition := in.resolveByKey(callee); definition != nil {
+		return in.Call(definition, args)
+	}
 	if callee.Parent != nil {
 		return in.callSymbolMethod(callee.Parent, callee.Name, args)
 	}

@@ -1,0 +1,1 @@
+from torch.multiprocessing import Process

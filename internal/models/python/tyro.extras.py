@@ -1,0 +1,1 @@
+from tyro import Subcommands as subcommand_type_from_defaults
