@@ -103,7 +103,7 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 		return o
 	}
 	o.entered, context.CutShort = in.Entered, o.cutShort != nil
-	o.steps, o.wantsConfig = in.Steps(), m.host.WantsConfig
+	o.steps, o.wantsConfig = in.Steps()+in.Guards.Work(), m.host.WantsConfig
 	if r.Config != "" {
 		in.Assumptions = append(in.Assumptions, "the configuration is `"+r.Config+"`")
 	}

@@ -17,8 +17,8 @@ def cli(target, default=None, **options):
         return _host.unknown()
     if isinstance(target, Subcommands):
         parser = argparse.ArgumentParser()
-        parser._specs.append((("subcommand",), {"choices": list(target.defaults)}, target.place))
-        default = target.defaults[_host.shipped(parser.parse_args().subcommand)]
+        parser._specs.append((("subcommand",), {"nargs": "?", "default": next(iter(target.defaults))}, target.place))
+        default = _host.shipped(target.defaults[parser.parse_args().subcommand])
         return _typed_options.build(type(default), default) if _typed_options.is_record(default) else default
     if dataclasses.is_dataclass(target):
         return _typed_options.build(target, default)

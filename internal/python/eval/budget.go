@@ -82,7 +82,7 @@ func (in *Interp) idleWork(f *frame) int {
 // inCheapMode reports whether plain data is no longer kept apart by undecided tests.
 func (in *Interp) inCheapMode() bool {
 	f := in.frame
-	return !f.isLibrary && in.idleWork(f) > in.Policy.CheapMode && !in.loader.LeadsToGoal(f.function.Syntax)
+	return !f.isLibrary && in.idleWork(f) > in.Policy.CheapMode && !in.leadsToGoal(f.function)
 }
 
 // review holds the run, and each call that is running, against their limits.
@@ -96,10 +96,31 @@ func (in *Interp) review() {
 		}
 	}
 	for f := in.frame; in.abandoning == nil && f != nil && (f.function != nil || f.isLibrary); f = f.below {
-		if f.abandonable && in.overspends(f) && !in.loader.LeadsToGoal(f.function.Syntax) {
-			in.abandoning = f
+		if f.abandonable && in.overspends(f) {
+			if !in.isOnTheWay(f) {
+				in.abandoning = f
+			}
+			return
 		}
 	}
+}
+
+// isOnTheWay reports whether a call may lead to the goal: by its own calls, by one that is running, or by a callable that it holds.
+func (in *Interp) isOnTheWay(call *frame) bool {
+	for f := in.frame; f != call.below; f = f.below {
+		if f.function != nil && in.leadsToGoal(f.function) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(call.slots, in.leadsToGoal) || slices.ContainsFunc(call.function.outer.slots, in.leadsToGoal)
+}
+
+func (in *Interp) leadsToGoal(callable Value) bool {
+	function, _ := Underlying(callable)
+	if instance, ok := callable.(*Instance); ok {
+		function = instance.Class.Method("__call__")
+	}
+	return function != nil && !function.Module.IsModel && in.loader.LeadsToGoal(function.Syntax)
 }
 
 func (in *Interp) overspends(f *frame) bool {
@@ -115,7 +136,10 @@ func (in *Interp) isWorthRunning(function *Function, args Args) bool {
 	}
 	// A look-up by another name may well succeed, and other arguments may matter.
 	idle := in.idleCalls[in.kindOfCall(function)]
-	return idle == 0 || idle < in.Policy.IdleCalls && slices.ContainsFunc(args.Values(), func(v Value) bool { return isName(v) || in.Library.Matters(v) })
+	if idle == 0 || in.leadsToGoal(function) || slices.ContainsFunc(args.Values(), in.leadsToGoal) {
+		return true
+	}
+	return idle < in.Policy.IdleCalls && slices.ContainsFunc(args.Values(), func(v Value) bool { return isName(v) || in.Library.Matters(v) })
 }
 
 // runCall runs a frame of the project. It reports whether the call finished, or was abandoned.

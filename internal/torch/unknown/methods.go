@@ -56,21 +56,24 @@ func (uc *Calls) CallModuleMethod(receiver *eval.Symbol, name string, call eval.
 	return nil
 }
 
-// children is a sample of an unknown module's parts.
+// children is a sample of an unknown module's parts. They are a library's, and their own parts are left to them.
 func (uc *Calls) children(receiver *eval.Symbol, named bool) eval.Value {
 	list := uc.In.NewList(eval.ListKind)
 	module := uc.modules.Opaque(receiver)
-	for _, position := range []string{"first child", "last child"} {
-		var child eval.Value = uc.In.Member(receiver, position)
-		if module != nil {
-			module.IsModule = true
-			uc.modules.Submodule(module, child.(*eval.Symbol))
-		}
+	if list.Sampled = true; module == nil || slices.Contains(childNames, receiver.Name) {
+		return list
+	}
+	module.IsModule = true
+	for _, name := range childNames {
+		part := uc.In.Member(receiver, name)
+		part.Foreign = true
+		var child eval.Value = uc.modules.Submodule(module, part)
 		if named {
 			child = uc.In.Tuple(uc.In.Derived(), child)
 		}
 		list.Add(guard.True, child)
 	}
-	list.Sampled = true
 	return list
 }
+
+var childNames = []string{"first child", "last child"}
