@@ -50,10 +50,33 @@ func TestFindingsSurviveRewrites(t *testing.T) {
 	}
 }
 
+func TestFindingsOfModulesAloneSurviveRelayout(t *testing.T) {
+	found := 0
+	for _, c := range cases.All(t) {
+		for _, tree := range c.Trees {
+			library := eachModule(t, tree.Files, modulesOnly)
+			want := describe(findings(t, library), true)
+			if got := describe(findings(t, relayout(t, library)), true); !slices.Equal(got, want) {
+				t.Errorf("%s/%s:\n got %q\nwant %q", c.Name, tree.Kind, got, want)
+			}
+			found += len(want)
+		}
+	}
+	if found < 10 {
+		t.Errorf("only %d findings to compare", found)
+	}
+}
+
 var (
-	disguised = regexp.MustCompile(`\bv_[0-9a-f]+\b`)
-	layout    = regexp.MustCompile(`#.*|[\s()]`)
+	disguised  = regexp.MustCompile(`\bv_[0-9a-f]+\b`)
+	layout     = regexp.MustCompile(`#.*|[\s()]`)
+	annotation = regexp.MustCompile(`:torch\.nn\.Parameter\[.*?\]`)
 )
+
+// bare takes the layout from a piece of code.
+func bare(code string) string {
+	return annotation.ReplaceAllString(layout.ReplaceAllString(code, ""), "")
+}
 
 func findings(t *testing.T, program files) []finding.Finding {
 	t.Helper()
@@ -75,7 +98,7 @@ func describe(all []finding.Finding, withCode bool) []string {
 		if !withCode {
 			code = ""
 		}
-		described = append(described, fmt.Sprint(found.Rule, " ", found.Severity, " ", layout.ReplaceAllString(code, "")))
+		described = append(described, fmt.Sprint(found.Rule, " ", found.Severity, " ", bare(code)))
 	}
 	slices.Sort(described)
 	return described

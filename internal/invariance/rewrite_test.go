@@ -24,6 +24,7 @@ var rewrites = []struct {
 }{
 	{"rename", false, rename},
 	{"reformat", false, reformat},
+	{"relayout", false, relayout},
 	{"into helpers", true, func(t *testing.T, program files) files { return extract(t, program, false) }},
 	{"into another file", true, func(t *testing.T, program files) files { return extract(t, program, true) }},
 }
