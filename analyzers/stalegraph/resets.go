@@ -11,20 +11,20 @@ import (
 )
 
 // resetElsewhere reports whether the file offers a way to reset the holder, beyond its one initialisation.
-func resetElsewhere(store *site.Store) bool {
-	storing := store.At.Function
-	if storing == nil {
+func resetElsewhere(pass *analysis.Pass, store *site.Store) bool {
+	if store.At.Function == nil {
 		return false
 	}
-	module, err := syntax.ParseLazily(store.At.File)
-	return err == nil && resetsIn(module.Body, storing, store) > 1 || len(resetters(store)) > 0
+	count := 0
+	pass.InspectFile(store.At.File, resetCounter(store, &count))
+	return count > 1 || len(resetters(pass, store)) > 0
 }
 
 // mayBeResetUnseen reports whether code that was not followed may reset the holder between two moments.
 func mayBeResetUnseen(pass *analysis.Pass, store *site.Store, from, to event.Moment) bool {
-	methods := resetters(store)
+	methods := resetters(pass, store)
 	for callback := range event.Of[event.Callback](pass.Log) {
-		if mayReset(callback.Definition.Function, store, methods) {
+		if pass.NoteSearch(callback.Definition.File); mayReset(callback.Definition.Function, store, methods) {
 			return true
 		}
 	}
@@ -82,11 +82,12 @@ func lastName(e syntax.Expr) (name string) {
 }
 
 // resetters names the other methods of the storing class that reset the holder, and need no arguments.
-func resetters(store *site.Store) (names []string) {
+func resetters(pass *analysis.Pass, store *site.Store) (names []string) {
 	storing := store.At.Function
 	if storing == nil || storing.Class == nil {
 		return nil
 	}
+	pass.NoteSearch(store.At.File)
 	for _, member := range storing.Class.Body {
 		definition, ok := member.(*syntax.FunctionDef)
 		if !ok || definition.Function == storing || definition.Function.Name == "__init__" {
@@ -94,39 +95,40 @@ func resetters(store *site.Store) (names []string) {
 		}
 		method := definition.Function
 		needsNoArguments := len(method.Params) == 1 || len(method.Params) > 1 && method.Params[1].Default != nil
-		if needsNoArguments && resetsIn(method.Code().Body, storing, store) > 0 {
+		if !needsNoArguments {
+			continue
+		}
+		count := 0
+		if syntax.Inspect(definition, resetCounter(store, &count)); count > 0 {
 			names = append(names, method.Name)
 		}
 	}
 	return names
 }
 
-// resetsIn counts the statements that assign, clear or delete the holder, outside the storing function.
-func resetsIn(body []syntax.Stmt, storing *syntax.Function, store *site.Store) (count int) {
-	for _, statement := range body {
-		syntax.Inspect(statement, func(node syntax.Node) bool {
-			var targets []syntax.Expr
-			switch node := node.(type) {
-			case *syntax.FunctionDef:
-				return node.Function.Range != storing.Range
-			case *syntax.Assign:
-				if node.Value != nil {
-					targets = node.Targets
-				}
-			case *syntax.Delete:
+// resetCounter counts the statements that assign, clear or delete the holder, outside the storing function.
+func resetCounter(store *site.Store, count *int) func(syntax.Node) bool {
+	return func(node syntax.Node) bool {
+		var targets []syntax.Expr
+		switch node := node.(type) {
+		case *syntax.FunctionDef:
+			return node.Function.Range != store.At.Function.Range
+		case *syntax.Assign:
+			if node.Value != nil {
 				targets = node.Targets
-			case *syntax.Call:
-				if method, ok := node.Callee.(*syntax.Attribute); ok && (method.Name == "clear" || method.Name == "detach_") {
-					targets = []syntax.Expr{method.Object}
-				}
 			}
-			if includes(targets, store.Holder) {
-				count++
+		case *syntax.Delete:
+			targets = node.Targets
+		case *syntax.Call:
+			if method, ok := node.Callee.(*syntax.Attribute); ok && (method.Name == "clear" || method.Name == "detach_") {
+				targets = []syntax.Expr{method.Object}
 			}
-			return true
-		})
+		}
+		if includes(targets, store.Holder) {
+			*count++
+		}
+		return true
 	}
-	return count
 }
 
 func includes(targets []syntax.Expr, holder syntax.Expr) bool {

@@ -93,7 +93,7 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 	}
 	found := finding.Finding{At: at.Span(), Predicts: analysis.SecondBackward, Evidence: analysis.Evidence(second.Site)}
 	// Between calls that no script makes, the real caller may reset the state in ways that were not run.
-	if pass.Assumes != "" && loop.At == nil && hop.Producer.Clock > loop.Began && resetElsewhere(store) {
+	if pass.Assumes != "" && loop.At == nil && hop.Producer.Clock > loop.Began && resetElsewhere(pass, store) {
 		return
 	}
 	if store != nil && hop.User != nil && !pass.Crashed && mayBeResetUnseen(pass, store, hop.Producer.Moment, hop.User.Moment) {

@@ -42,6 +42,8 @@ type Root struct {
 	IsScript, CutShort bool
 	// IsTest says that the root lies in a test file, which may mistrain on purpose.
 	IsTest bool
+	// Searched, if it is not nil, gets the paths of the files in which a rule looked at code that may not have run.
+	Searched map[string]bool
 }
 
 // Pass is one rule's view of one run.

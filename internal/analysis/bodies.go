@@ -25,8 +25,16 @@ func (b bodies) around(at *site.Site) []syntax.Stmt {
 	return b.topLevel(at.File)
 }
 
-// InspectFile visits all the code of a file. It serves a fix, which must also suit the code that did not run.
+// NoteSearch must come before a look at a function that may not have run, so that an edit of its file reruns the root.
+func (p *Pass) NoteSearch(file *source.File) {
+	if p.Searched != nil {
+		p.Searched[file.Path] = true
+	}
+}
+
+// InspectFile visits all the code of a file, whether it ran or not.
 func (p *Pass) InspectFile(file *source.File, visit func(syntax.Node) bool) {
+	p.NoteSearch(file)
 	for _, statement := range p.bodies.topLevel(file) {
 		syntax.Inspect(statement, visit)
 	}

@@ -17,7 +17,7 @@ import (
 	"gradvet/internal/source"
 )
 
-// Engine analyses successive states of one project, and reruns only the roots that read a changed file.
+// Engine analyses successive states of one project, and reruns only the roots that read changed code.
 // Calls must not overlap. The zero Engine is ready for use.
 type Engine struct {
 	index    *project.Index
@@ -82,7 +82,9 @@ func (e *Engine) update(tree source.Project, options Options) {
 		e.outcomes = map[plan.Root]*outcome{}
 	}
 	e.options = options
-	maps.DeleteFunc(e.outcomes, func(_ plan.Root, o *outcome) bool { return !o.reads.StillHold(e.index) })
+	if len(e.outcomes) > 0 {
+		e.outcomes = carryOver(e.outcomes, e.index, e.index.MovesSince(previous))
+	}
 }
 
 func (s *session) runAll(roots []plan.Root) {

@@ -140,7 +140,7 @@ func TestOnlyRootsThatReadAChangeRunAgain(t *testing.T) {
 	expect("the start", 2)
 	expect("no change", 0)
 	for path, want := range map[string]int64{"unused.py": 0, "second.py": 1, "loop.py": 1, "nets.py": 1, "config.yaml": 1, "run.sh": 1} {
-		project = edited(t, project, path, "", "\n")
+		project = edited(t, project, path, "", map[bool]string{true: "y = 1\n", false: "\n"}[source.IsCode(path)])
 		expect("an edit of "+path, want)
 	}
 	options.TorchVersion = "2.1"

@@ -22,12 +22,17 @@ import (
 	"gradvet/internal/torch"
 )
 
-// outcome is what is kept of a run.
+// outcome is what is kept of a run. A field that holds places or nodes must be moved in carry.go.
 type outcome struct {
 	findings []analysis.Judged
 	reads    project.Reads
 	entered  map[*syntax.Function]bool
 	reached  map[syntax.Node]bool
+	// consulted holds the functions whose bodies the run depends on; searched the files on all of whose functions the findings may.
+	consulted map[*syntax.Function]bool
+	searched  map[string]bool
+	// moved says that the outcome was carried over an edit, which leaves its course and its proposed fixes out of date.
+	moved bool
 	// trained holds the functions whose operations a backward ran.
 	trained     map[*syntax.Function]bool
 	steps       int
@@ -98,6 +103,8 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 		prepare(m)
 	}
 	context := analysis.Root{Crashed: e.options.Crash != nil, IsScript: r.Kind == plan.Script, IsTest: plan.IsTest(r.File.Path)}
+	o.consulted, o.searched = in.Consulted, map[string]bool{}
+	context.Searched = o.searched
 	o.cutShort = in.Run(func() { m.start(r, &context) })
 	if o.cancelled = errors.Is(o.cutShort, ctx.Err()) && ctx.Err() != nil; o.cancelled {
 		return o

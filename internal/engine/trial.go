@@ -35,7 +35,7 @@ func (t *trial) Run(ctx context.Context) ([]finding.Fix, error) {
 	if settled := t.settled.Load(); settled != nil {
 		return *settled, nil
 	}
-	proposed := t.found.Fixes
+	proposed := t.proposed(ctx)
 	passed := make([]bool, len(proposed))
 	project.Parallel(len(proposed), func(i int) { passed[i] = t.passes(ctx, proposed[i]) })
 	if ctx.Err() != nil {
@@ -49,6 +49,19 @@ func (t *trial) Run(ctx context.Context) ([]finding.Fix, error) {
 	}
 	t.settled.Store(&fixes)
 	return fixes, nil
+}
+
+// proposed returns the rule's fixes for the text as it is now.
+func (t *trial) proposed(ctx context.Context) []finding.Fix {
+	if !t.before[t.root].moved {
+		return t.found.Fixes
+	}
+	for _, found := range t.run(ctx, t.engine, t.root).findings {
+		if found.Rule == t.found.Rule && found.At == t.found.At && slices.Equal(found.Trace, t.found.Trace) && slices.Equal(found.Conditions, t.found.Conditions) {
+			return found.Fixes
+		}
+	}
+	return nil
 }
 
 // ProposesSafe implements finding.Trial.
@@ -146,7 +159,7 @@ type attempt struct {
 
 func (t *trial) start(ctx context.Context, r plan.Root, mustRun bool) *attempt {
 	before := t.before[r]
-	if len(t.engine.options.Unselected) > 0 {
+	if len(t.engine.options.Unselected) > 0 || before.moved {
 		before = t.run(ctx, t.engine, r)
 	}
 	runs := min(max(trialSteps/(before.steps+1), minTrialRuns), maxTrialRuns)

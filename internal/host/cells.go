@@ -19,6 +19,7 @@ func (h *Host) cellOf(function value) (c cell) {
 	if c.function = function; definition == nil {
 		return c
 	}
+	h.in.Consult(definition)
 	for _, param := range definition.Syntax.Params {
 		c.reads = append(c.reads, param.Name)
 	}

@@ -62,7 +62,11 @@ var natives = map[string]func(h *Host, call args) value{
 	"enter_later": func(h *Host, call args) value { return h.in.EnterLater(call.At(0)) },
 	"is_generator": func(h *Host, call args) value {
 		function, _ := eval.Underlying(h.in.Plain(call.At(0)))
-		return function != nil && function.IsGenerator()
+		if function == nil {
+			return false
+		}
+		h.in.Consult(function)
+		return function.IsGenerator()
 	},
 	"defines": func(h *Host, call args) value {
 		return h.in.Bool(h.in.Where(call.At(0), func(object value) guard.Guard {

@@ -56,8 +56,8 @@ func readRepository(t *testing.T, folder string) (sound, others files) {
 			others[path] = file.Text
 		}
 	}
-	if len(sound) == 0 {
-		t.Fatal("no Python files")
+	if len(sound)+len(others) == 0 {
+		t.Fatal("no files")
 	}
 	return sound, others
 }

@@ -184,7 +184,7 @@ func reformat(t *testing.T, program files) files {
 			return true
 		})
 		text = applyEdits(text, edits)
-		if !strings.Contains(text, `"""`) {
+		if !strings.Contains(text, `"""`) && !strings.Contains(text, "\t") {
 			text = indentation.ReplaceAllStringFunc(text, func(spaces string) string { return strings.Repeat("\t", len(spaces)/4) })
 		}
 		reformatted[module.File.Path] = text

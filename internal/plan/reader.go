@@ -18,7 +18,9 @@ func NewReader(index *project.Index) Reader { return Reader{index.NewReader()} }
 
 // LeadsToGoal reports whether a function of the project may lead to a training step, as far as the names of its calls tell.
 func (r Reader) LeadsToGoal(function *syntax.Function) bool {
-	return project.Ask(r.Reader, function, func(index *project.Index) bool { return trainingOf(index).leadsTo(function) })
+	return project.Ask(r.Reader, function, func(index *project.Index, function *syntax.Function) bool {
+		return trainingOf(index).leadsTo(function)
+	})
 }
 
 // method is a class's method that calls backward.
@@ -26,8 +28,8 @@ type method struct{ file, class string }
 
 // TrainingMethod returns the only method of a name that calls backward, in the nearest folder around the caller that has any.
 func (r Reader) TrainingMethod(name, caller string) (file, class string) {
-	found := project.Ask(r.Reader, [2]string{name, caller}, func(index *project.Index) method {
-		return nearest(trainingMethods(index)[name], caller)
+	found := project.Ask(r.Reader, [2]string{name, caller}, func(index *project.Index, asked [2]string) method {
+		return nearest(trainingMethods(index)[asked[0]], asked[1])
 	})
 	return found.file, found.class
 }

@@ -22,47 +22,81 @@ type Reader struct {
 
 // Reads is all that a run learnt from a project, beyond its paths.
 type Reads struct {
-	files map[string]*source.File
+	// files holds what was read as data, and code what was read as a tree.
+	files, code map[string]*source.File
 	// answers holds, by question, a test of whether another state of the project gives the same answer.
-	answers map[any]func(*Index) bool
+	answers map[any]func(x *Index, question any) bool
 	// Settings holds the configuration files that were loaded, each with why it cannot be used, or nil.
 	Settings map[string]error
 }
 
 // NewReader returns a reader that has read nothing yet.
 func (x *Index) NewReader() *Reader {
-	return &Reader{x, Reads{map[string]*source.File{}, map[any]func(*Index) bool{}, map[string]error{}}}
+	return &Reader{x, Reads{
+		files: map[string]*source.File{}, code: map[string]*source.File{}, answers: map[any]func(*Index, any) bool{}, Settings: map[string]error{},
+	}}
 }
 
 // Paths yields the files that the run read.
 func (r Reads) Paths(yield func(string) bool) {
-	for path := range r.files {
+	for path := range r.code {
 		if !yield(path) {
+			return
+		}
+	}
+	for path := range r.files {
+		if _, isCode := r.code[path]; !isCode && !yield(path) {
 			return
 		}
 	}
 }
 
-// StillHold reports whether a run would read the same in another index of the same layout.
-func (r Reads) StillHold(x *Index) bool {
+// In carries the reads over to another index of the same layout, and lists the moves of the code among them.
+// If they hold, a run would read the same there, unless it looks into the functions that those moves change.
+func (r Reads) In(x *Index, moves Moves) (_ Reads, moved []*Move, hold bool) {
 	for path, file := range r.files {
 		if x.current(path) != file {
-			return false
+			return r, nil, false
 		}
 	}
-	for _, holds := range r.answers {
-		if !holds(x) {
-			return false
+	for path, file := range r.code {
+		if move := moves[file]; move != nil {
+			moved = append(moved, move)
+		} else if x.current(path) != file {
+			return r, nil, false
 		}
 	}
-	return true
+	if len(moved) > 0 {
+		r = r.moved(moves, moved)
+	}
+	for question, holds := range r.answers {
+		if !holds(x, question) {
+			return r, nil, false
+		}
+	}
+	return r, moved, true
 }
 
-// Ask answers a question about the project as a whole, and notes that the run depends on the answer.
-func Ask[T comparable](r *Reader, question any, answer func(*Index) T) T {
-	given := answer(r.Index)
+func (r Reads) moved(all Moves, own []*Move) Reads {
+	answers := r.answers
+	r.code, r.answers = maps.Clone(r.code), make(map[any]func(*Index, any) bool, len(answers))
+	for _, move := range own {
+		r.code[move.To.Path] = move.To.File
+	}
+	for question, holds := range answers {
+		if node, ok := question.(syntax.Node); ok {
+			question = all.Node(node)
+		}
+		r.answers[question] = holds
+	}
+	return r
+}
+
+// Ask answers a question about the project as a whole, and notes that the run depends on the answer. A type of question has one way of answering.
+func Ask[Q, T comparable](r *Reader, question Q, answer func(*Index, Q) T) T {
+	given := answer(r.Index, question)
 	if r.Reads.answers[question] == nil {
-		r.Reads.answers[question] = func(x *Index) bool { return answer(x) == given }
+		r.Reads.answers[question] = func(x *Index, question any) bool { return answer(x, question.(Q)) == given }
 	}
 	return given
 }
@@ -86,7 +120,7 @@ func (r *Reader) code(path string) *File {
 	if !source.IsCode(path) {
 		return nil
 	}
-	r.Reads.files[path] = r.current(path)
+	r.Reads.code[path] = r.current(path)
 	return r.File(path)
 }
 
@@ -100,19 +134,13 @@ func (r *Reader) Parse(path string) *syntax.Module {
 	return module
 }
 
-// Mentions implements eval.Loader.
-func (r *Reader) Mentions(path, text string) bool {
-	file := r.code(path)
-	return file != nil && strings.Contains(file.Text, text)
-}
-
 // Model implements eval.Loader.
 func (r *Reader) Model(dotted string) *eval.Model { return models.Find(dotted) }
 
 // Definers implements eval.Loader.
 func (r *Reader) Definers(name string) []string {
 	found := r.Index.Definers(name)
-	r.Reads.answers[name] = func(x *Index) bool { return slices.Equal(x.Definers(name), found) }
+	r.Reads.answers[name] = func(x *Index, _ any) bool { return slices.Equal(x.Definers(name), found) }
 	return found
 }
 

@@ -201,7 +201,15 @@ func isInformative(value Value) bool {
 	return !unknown || symbol.Class != nil || symbol.Foreign
 }
 
+// Consult must come before any look at the body of a function that is not being called.
+func (in *Interp) Consult(function *Function) {
+	if !function.Module.IsModel {
+		in.Consulted[function.Syntax] = true
+	}
+}
+
 func (in *Interp) callFunction(function *Function, args Args) Value {
+	in.Consult(function)
 	switch {
 	case in.abandoning != nil && !function.Module.IsModel:
 		return nil

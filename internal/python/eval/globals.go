@@ -114,12 +114,12 @@ func (in *Interp) starred(module *Module, name string, seen map[*Module]bool) Va
 	return nil
 }
 
-// mayBind spares running a module whose text cannot give a name.
+// mayBind spares running a module that cannot give a name.
 func (in *Interp) mayBind(module *Module, name string) bool {
 	if module.IsModel || module.started {
 		return true
 	}
-	return in.loader.Mentions(module.Name, name) || in.loader.Mentions(module.Name, "import *")
+	return in.loader.Binds(module.Name, name) || in.loader.Binds(module.Name, "*")
 }
 
 func (in *Interp) globalOrBuiltin(module *Module, name string) Value {

@@ -20,8 +20,10 @@ type Loader interface {
 	Parse(path string) *syntax.Module
 	// Model returns the model of a library's module, or nil.
 	Model(dotted string) *Model
-	// Mentions reports whether a file holds a text, without parsing it.
-	Mentions(path, text string) bool
+	// Binds reports whether a file has a statement that binds a global; "*" asks for one that may bind any.
+	Binds(path, name string) bool
+	// Uses reports whether a file's code reads a global, or an attribute, of a name.
+	Uses(path, name string) bool
 	// TrainingMethod finds the one method of a name that calls backward; the file is empty if there is none.
 	TrainingMethod(name, caller string) (file, class string)
 	// LeadsToGoal reports whether a function may be on the way to what the run is for. Its calls are never abandoned.
@@ -144,20 +146,20 @@ func (in *Interp) overrideByStar(module *Module, star Value) {
 		return
 	}
 	for _, e := range module.Globals.entries {
-		if name, _ := e.key.(string); IsConstant(e.value) && !strings.HasPrefix(name, "_") && in.loader.Mentions(other.Name, name+" =") {
+		if name, _ := e.key.(string); IsConstant(e.value) && !strings.HasPrefix(name, "_") && in.loader.Binds(other.Name, name) {
 			in.start(other, true)
 			in.Put(module.Globals, name, cmp.Or(in.ownGlobal(other, name), e.value))
 		}
 	}
 }
 
-// runIfUnused runs a module that the file never mentions again: it is imported for its effects.
+// runIfUnused runs a module that the file never uses: it is imported for its effects.
 func (in *Interp) runIfUnused(s *syntax.Import) {
 	if in.frame.isLibrary {
 		return
 	}
 	module, ok := in.importModule(s.Module, s.Module, 0, true).(*Module)
-	if ok && !module.IsModel && !s.Aliased && !strings.Contains(in.frame.module.Syntax.File.Text[s.End:], s.Module+".") {
+	if ok && !module.IsModel && !s.Aliased && !in.loader.Uses(in.frame.module.Name, s.Module[strings.LastIndexByte(s.Module, '.')+1:]) {
 		in.start(module, true)
 	}
 }

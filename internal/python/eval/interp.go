@@ -71,6 +71,8 @@ type Interp struct {
 	OnShippedOnly func()
 	// Entered holds the project's functions that ran.
 	Entered map[*syntax.Function]bool
+	// Consulted holds those whose bodies had any effect on the run. An edit of any other leaves the run as it was.
+	Consulted map[*syntax.Function]bool
 	// Unfollowed holds the first unknown call at each place.
 	Unfollowed map[syntax.Node]*UnfollowedCall
 	// CalledByLibrary holds the project's functions that a model called.
@@ -143,6 +145,7 @@ func New(ctx context.Context, loader Loader, policy *precision.Policy, budget in
 		Policy:          policy,
 		CalledByLibrary: map[*syntax.Function]bool{},
 		Unfollowed:      map[syntax.Node]*UnfollowedCall{},
+		Consulted:       map[*syntax.Function]bool{},
 		Entered:         map[*syntax.Function]bool{},
 		ctx:             ctx,
 		loader:          loader,

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 )
 
@@ -21,7 +22,6 @@ type lazy struct {
 
 // postpone binds the name that a top-level statement defines to a lazy, and reports whether it did.
 func (in *Interp) postpone(statement syntax.Stmt) bool {
-	const longValue = 120
 	var name *syntax.Name
 	switch s := statement.(type) {
 	case *syntax.ClassDef:
@@ -29,9 +29,11 @@ func (in *Interp) postpone(statement syntax.Stmt) bool {
 	case *syntax.FunctionDef:
 		name = s.Target
 	case *syntax.Deferred:
-		name = s.Target
+		if isLarge(s) {
+			name = s.Target
+		}
 	case *syntax.Assign:
-		if len(s.Targets) == 1 && s.Value != nil && s.End-s.Start > longValue {
+		if len(s.Targets) == 1 && s.Value != nil && isLarge(s) {
 			name, _ = s.Targets[0].(*syntax.Name)
 		}
 	}
@@ -44,6 +46,20 @@ func (in *Interp) postpone(statement syntax.Stmt) bool {
 	module.deferred = append(module.deferred, pending)
 	in.Put(module.Globals, name.ID, pending)
 	return true
+}
+
+// isLarge reports whether an assignment has many parts. Comments and layout make a line long too, so its length tells only if it is very long.
+func isLarge(statement syntax.Stmt) bool {
+	const manyNodes, veryLong = 16, 4 << 10
+	if deferred, ok := statement.(*syntax.Deferred); ok {
+		return deferred.End-deferred.Start > veryLong || isLarge(deferred.Code().Body[0])
+	}
+	count := 0
+	syntax.Inspect(statement.(*syntax.Assign).Value, func(syntax.Node) bool {
+		count++
+		return count < manyNodes
+	})
+	return count >= manyNodes
 }
 
 // force works out a lazy global, and returns what the name then holds.
@@ -80,7 +96,7 @@ func (in *Interp) runDeferred(module *Module, pending *lazy) {
 func FoldName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // registers reports whether a deferred definition may enter something in a registry under a name.
-func (l *lazy) registers(module *Module, name string) bool {
+func (l *lazy) registers(name string) bool {
 	var decorators []syntax.Expr
 	switch s := l.statement.(type) {
 	case *syntax.ClassDef:
@@ -88,12 +104,15 @@ func (l *lazy) registers(module *Module, name string) bool {
 	case *syntax.FunctionDef:
 		decorators = s.Decorators
 	}
+	found := false
 	for _, decorator := range decorators {
-		if strings.Contains(FoldName(decorator.Extent().In(module.Syntax.File).Text()), FoldName(name)) {
-			return true
-		}
+		syntax.Inspect(decorator, func(node syntax.Node) bool {
+			text, _ := summary.Literal(node)
+			found = found || strings.Contains(FoldName(text+summary.LastName(node)), FoldName(name))
+			return !found
+		})
 	}
-	return FoldName(l.name) == FoldName(name)
+	return found || FoldName(l.name) == FoldName(name)
 }
 
 // nearestDefiners lists the files that may define a name, nearest to the running code first.
@@ -113,7 +132,7 @@ func (in *Interp) importDefiners(registry *Dict, name string) bool {
 		module := in.ProjectModule(file)
 		in.start(module, true)
 		for _, pending := range module.deferred {
-			if !pending.started && pending.registers(module, name) {
+			if !pending.started && pending.registers(name) {
 				in.force(module, pending)
 			}
 		}

@@ -67,6 +67,7 @@ func (en *Engine) readsAttribute(function *eval.Function, levels int, names ...s
 	if function == nil {
 		return false
 	}
+	en.In.Consult(function)
 	does := summary.Of(function.Syntax)
 	if does.AttributesRead.HasAny(names...) {
 		return true

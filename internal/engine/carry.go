@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"slices"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/finding"
+	"gradvet/internal/plan"
+	"gradvet/internal/project"
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
+)
+
+// carryOver keeps the outcomes that a new run would repeat, and moves their places to the edited text.
+func carryOver(outcomes map[plan.Root]*outcome, index *project.Index, moves project.Moves) map[plan.Root]*outcome {
+	kept := make(map[plan.Root]*outcome, len(outcomes))
+	for r, o := range outcomes {
+		reads, moved, holds := o.reads.In(index, moves)
+		switch {
+		case !holds || slices.ContainsFunc(moved, func(move *project.Move) bool { return o.readsChangeOf(move, r) }):
+		case len(moved) == 0:
+			kept[r] = o
+		default:
+			m := &mover{moves: moves}
+			if carried := m.outcome(o); !m.failed {
+				r.File, r.Function, carried.reads = index.File(r.File.Path), m.function(r.Function), reads
+				kept[r] = carried
+			}
+		}
+	}
+	return kept
+}
+
+// readsChangeOf reports whether the run, or a rule that judged it, looked into a function that was edited.
+func (o *outcome) readsChangeOf(move *project.Move, r plan.Root) bool {
+	return o.failure != nil || slices.ContainsFunc(move.Changed, func(function *syntax.Function) bool {
+		return o.consulted[function] || function == r.Function || o.searched[move.From.Path]
+	})
+}
+
+// mover copies an outcome with its places moved. Earlier results may still refer to the original.
+type mover struct {
+	moves project.Moves
+	// failed says that a place has no counterpart.
+	failed bool
+}
+
+func (m *mover) outcome(o *outcome) *outcome {
+	moved := *o
+	moved.moved = true
+	moved.findings = each(o.findings, m.finding)
+	moved.entered, moved.consulted, moved.trained = rekeyed(m, o.entered, same), rekeyed(m, o.consulted, same), rekeyed(m, o.trained, same)
+	moved.reached = rekeyed(m, o.reached, same)
+	moved.trail = trail{
+		steps: rekeyed(m, o.trail.steps, func(visit *stepVisit) *stepVisit {
+			return &stepVisit{m.obstacle(visit.obstacle), m.obstacle(visit.withheld)}
+		}),
+		unfollowed: rekeyed(m, o.trail.unfollowed, m.obstacle),
+		stop:       m.obstacle(o.trail.stop),
+		stack:      each(o.trail.stack, m.function),
+		hooks:      each(o.trail.hooks, m.function),
+	}
+	return &moved
+}
+
+// finding leaves the proposed fixes as they were: their edits depend on comments, so a trial proposes them anew.
+func (m *mover) finding(found analysis.Judged) analysis.Judged {
+	found.At, found.Cause = m.span(found.At), m.span(found.Cause)
+	found.Evidence.Stack = each(found.Evidence.Stack, m.span)
+	found.Trace = each(found.Trace, func(step finding.Step) finding.Step { return finding.Step{At: m.span(step.At), Message: step.Message} })
+	return found
+}
+
+func (m *mover) obstacle(o *Obstacle) *Obstacle {
+	if o == nil {
+		return nil
+	}
+	moved := *o
+	moved.At = m.span(o.At)
+	return &moved
+}
+
+func (m *mover) span(at source.Span) source.Span {
+	moved, ok := m.moves.Span(at)
+	m.failed = m.failed || !ok
+	return moved
+}
+
+func (m *mover) function(function *syntax.Function) *syntax.Function {
+	return m.moves.Node(function).(*syntax.Function)
+}
+
+func same[T any](value T) T { return value }
+
+func each[T any](items []T, move func(T) T) (moved []T) {
+	for _, item := range items {
+		moved = append(moved, move(item))
+	}
+	return moved
+}
+
+func rekeyed[K interface {
+	comparable
+	syntax.Node
+}, V any](m *mover, byNode map[K]V, move func(V) V) map[K]V {
+	moved := make(map[K]V, len(byNode))
+	for node, value := range byNode {
+		moved[m.moves.Node(node).(K)] = move(value)
+	}
+	return moved
+}

@@ -1,0 +1,165 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
+)
+
+// Move relates two versions of a file that differ only in comments, blank lines and the bodies of functions.
+type Move struct {
+	From, To *File
+	// Changed lists the outermost functions of From whose bodies differ.
+	Changed []*syntax.Function
+	// shifts holds the parts of From that To has too, in order.
+	shifts []shift
+	nodes  map[syntax.Node]syntax.Node
+}
+
+type shift struct {
+	syntax.Range
+	by int32
+}
+
+// Moves holds the moves between two states of a project, by the earlier file.
+type Moves map[*source.File]*Move
+
+// MovesSince finds the edited files of which what was learnt in an earlier index, of the same layout, can be carried over.
+func (x *Index) MovesSince(previous *Index) Moves {
+	moves := Moves{}
+	for _, file := range x.Files {
+		if earlier := previous.File(file.Path); earlier != nil && earlier != file {
+			if move := newMove(earlier, file); move != nil {
+				moves[earlier.File] = move
+			}
+		}
+	}
+	return moves
+}
+
+func newMove(from, to *File) *Move {
+	before, errBefore := from.Parse()
+	after, errAfter := to.Parse()
+	if errBefore != nil || errAfter != nil || len(before.Functions) != len(after.Functions) {
+		return nil
+	}
+	m := &Move{From: from, To: to, nodes: map[syntax.Node]syntax.Node{}}
+	left, right := sections(before), sections(after)
+	for i := range left {
+		switch isBody := i%2 == 1; {
+		case slices.EqualFunc(left[i], right[i], func(a, b syntax.Range) bool { return indented(from, a) == indented(to, b) }):
+			for j, line := range left[i] {
+				m.shifts = append(m.shifts, shift{line, right[i][j].Start - line.Start})
+			}
+		case isBody && len(left[i]) > 0 && len(right[i]) > 0:
+			// Its end is also that of its definition, and may be that of its class.
+			function := before.Functions[i/2]
+			m.Changed = append(m.Changed, function)
+			m.shifts = append(m.shifts, shift{syntax.Range{Start: function.End, End: function.End}, after.Functions[i/2].End - function.End})
+		default:
+			return nil
+		}
+	}
+	return m.withNodes(before, after)
+}
+
+// sections splits a file's logical lines: those before the first function's body, those of that body, those up to the next, and so on.
+func sections(module *syntax.Module) (all [][]syntax.Range) {
+	lines := syntax.LogicalLines(module.File)
+	takeBefore := func(offset int32) {
+		count, _ := slices.BinarySearchFunc(lines, offset, func(line syntax.Range, offset int32) int { return int(line.Start - offset) })
+		all, lines = append(all, lines[:count]), lines[count:]
+	}
+	for _, function := range module.Functions {
+		takeBefore(function.BodyRange.Start)
+		takeBefore(function.End)
+	}
+	return append(all, lines)
+}
+
+func indented(file *File, line syntax.Range) string {
+	return file.Text[strings.LastIndexByte(file.Text[:line.Start], '\n')+1 : line.End]
+}
+
+// withNodes pairs the nodes of the two trees. It gives up on a syntax error, which parsing
+// the new tree would bring to light although no run may need that part.
+func (m *Move) withNodes(before, after *syntax.Module) *Move {
+	left := nodesOutside(before, m.Changed)
+	if slices.ContainsFunc(before.Damage(), func(damage syntax.Damage) bool {
+		return !slices.ContainsFunc(m.Changed, func(function *syntax.Function) bool { return function.Range == damage.Range })
+	}) {
+		return nil
+	}
+	var changed []*syntax.Function
+	for _, function := range m.Changed {
+		changed = append(changed, after.Functions[slices.Index(before.Functions, function)])
+	}
+	right := nodesOutside(after, changed)
+	if len(left) != len(right) {
+		return nil
+	}
+	for i, node := range left {
+		m.nodes[node] = right[i]
+	}
+	return m
+}
+
+// nodesOutside lists a module's nodes and functions, without the bodies of some.
+func nodesOutside(module *syntax.Module, skipped []*syntax.Function) (nodes []syntax.Node) {
+	var visit func(syntax.Node) bool
+	visit = func(node syntax.Node) bool {
+		nodes = append(nodes, node)
+		switch node := node.(type) {
+		case *syntax.Lambda:
+			nodes = append(nodes, node.Function)
+		case *syntax.FunctionDef:
+			if nodes = append(nodes, node.Function); !slices.Contains(skipped, node.Function) {
+				return true
+			}
+			for _, decorator := range node.Decorators {
+				syntax.Inspect(decorator, visit)
+			}
+			for _, param := range node.Function.Params {
+				syntax.Inspect(param.Default, visit)
+				syntax.Inspect(param.Annotation, visit)
+			}
+			return false
+		}
+		return true
+	}
+	for _, statement := range module.Body {
+		syntax.Inspect(statement, visit)
+	}
+	return nodes
+}
+
+// Node returns what stands for a node in the later state: the node itself, unless its file has moved.
+func (moves Moves) Node(node syntax.Node) syntax.Node {
+	for _, move := range moves {
+		if moved := move.nodes[node]; moved != nil {
+			return moved
+		}
+	}
+	return node
+}
+
+// Span returns what stands for a span in the later state. It fails for one that starts or ends in changed text.
+func (moves Moves) Span(at source.Span) (_ source.Span, ok bool) {
+	move := moves[at.File]
+	if move == nil {
+		return at, true
+	}
+	start, hasStart := move.offset(at.Start)
+	end, hasEnd := move.offset(at.End)
+	return source.Span{File: move.To.File, Start: start, End: end}, hasStart && hasEnd
+}
+
+func (m *Move) offset(at int) (_ int, ok bool) {
+	i, _ := slices.BinarySearchFunc(m.shifts, at, func(s shift, at int) int { return int(s.End) - at })
+	if i == len(m.shifts) || at < int(m.shifts[i].Start) {
+		return 0, false
+	}
+	return at + int(m.shifts[i].by), true
+}
