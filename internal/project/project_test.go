@@ -58,7 +58,7 @@ func TestAbsoluteImports(t *testing.T) {
 	}
 }
 
-func TestDefinersAreFoundFromText(t *testing.T) {
+func TestDefiners(t *testing.T) {
 	index := project.Open(enginetest.Project(`
 -- a.py --
 class CycleGAN(Base):
@@ -67,10 +67,16 @@ def plain(): pass
 -- b.py --
 @register("tiny-net")
 def build_tiny(): pass
-ZOO.register("large", Large)
+ZOO.register(
+    "large", Large)
+# @register("commented")
+"""
+class Quoted: pass
+"""
 `), nil, nil)
 	for name, want := range map[string]string{
 		"CycleGAN": "a.py", "cycle_gan": "a.py", "tiny-net": "b.py", "build_tiny": "b.py", "large": "b.py", "Inner": "", "plain": "",
+		"commented": "", "Quoted": "",
 	} {
 		if got := strings.Join(index.Definers(name), " "); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
