@@ -26,7 +26,10 @@ func (h *Host) find(name value) []string {
 	return nil
 }
 
-// load(path, mapping_class, interpolate) reads a configuration file. Its values are the project's settings.
+// maxConfigValues bounds a configuration. A file with more is data.
+const maxConfigValues = 4000
+
+// load(path, mapping_class, interpolate, base_key=, read_bases=) reads a configuration file. Its values are the project's settings.
 func (h *Host) load(call args) value {
 	found := h.find(call.At(0))
 	if len(found) == 0 {
@@ -35,14 +38,49 @@ func (h *Host) load(call args) value {
 	if len(found) == 0 {
 		return h.in.Lost(precision.UnreadFile, "")
 	}
-	loaded := h.Files.Load(found[0])
+	if h.loading[found[0]] {
+		return nil
+	}
+	file, class, bases := found[0], h.class(call.At(1)), baseKey{h.text(call.Named("base_key")), call.Named("read_bases")}
+	h.loading[file] = true
+	defer delete(h.loading, file)
+	if path.Ext(file) == ".py" {
+		return h.runConfig(file, class, bases)
+	}
+	loaded := h.Files.Load(file)
 	if loaded == nil {
 		return nil
 	}
 	if call.At(2) == true {
 		loaded = settings.Resolve(loaded)
 	}
-	return h.convert(loaded, "", h.class(call.At(1)))
+	config := h.convert(loaded, "", class)
+	if dict := eval.AsDict(config); dict != nil && bases.name != "" && dict.Partial(bases.name) != nil {
+		h.in.Put(dict, bases.name, h.readBases(bases, h.in.Get(dict, bases.name), file))
+	}
+	return config
+}
+
+// baseKey is the name under which a configuration lists the files that it builds on, and the model's function that reads them.
+type baseKey struct {
+	name string
+	read value
+}
+
+// readBases gives what takes the place of a list of base files. A list that has been read already stays.
+func (h *Host) readBases(bases baseKey, listed value, file string) value {
+	if eval.AsDict(listed) != nil {
+		return listed
+	}
+	return h.in.Call(bases.read, eval.Positional(listed, path.Join("/", path.Dir(file))))
+}
+
+// newMapping makes an instance of the class, or without one a dict.
+func (h *Host) newMapping(class *eval.Class) value {
+	if class == nil {
+		return h.in.NewDict()
+	}
+	return h.in.NewInstance(class)
 }
 
 func (h *Host) class(v value) *eval.Class {
@@ -79,8 +117,7 @@ func (h *Host) compose(call args) value {
 
 // convert builds Python values from a configuration. Maps become instances of the class, if one is given.
 func (h *Host) convert(root *settings.Value, name string, class *eval.Class) value {
-	// A file with more than this is data.
-	budget := 4000
+	budget := maxConfigValues
 	var build func(v *settings.Value, name string, offered bool) value
 	build = func(v *settings.Value, name string, offered bool) value {
 		if budget--; budget < 0 {
@@ -95,10 +132,7 @@ func (h *Host) convert(root *settings.Value, name string, class *eval.Class) val
 			}
 			return list
 		case settings.Map:
-			var mapping value = h.in.NewDict()
-			if class != nil {
-				mapping = h.in.NewInstance(class)
-			}
+			mapping := h.newMapping(class)
 			for _, entry := range v.Entries {
 				h.in.Put(eval.AsDict(mapping), entry.Key, build(entry.Value, strings.TrimPrefix(name+"."+entry.Key, "."), offered))
 			}

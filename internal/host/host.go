@@ -9,6 +9,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/settings"
+	"gradvet/internal/site"
 	"gradvet/internal/source"
 )
 
@@ -18,6 +19,8 @@ type Files interface {
 	Find(pattern, dir string) []string
 	// Load returns nil for a file that cannot be used.
 	Load(path string) *settings.Value
+	// UseAsSettings notes a Python file as one of the run's configuration files.
+	UseAsSettings(path string)
 	// Compose builds a Hydra configuration, or returns nil.
 	Compose(dir, name string, overrides []settings.Word) *settings.Value
 }
@@ -48,6 +51,10 @@ type Host struct {
 	atoms         map[string]guard.Guard
 	// offered holds the environment variables that were read, by name and default.
 	offered map[[2]eval.Value]eval.Value
+	// loading holds the configuration files that are being read.
+	loading map[string]bool
+	// writtenAt says where configurations in Python last set each entry.
+	writtenAt map[dictEntry]*site.Site
 	// declaredFields caches fieldsOf.
 	declaredFields map[*eval.Class][]field
 }
@@ -57,6 +64,7 @@ func New(in *eval.Interp, setup Setup) *Host {
 	return &Host{
 		Setup: setup, openArguments: map[*eval.Symbol]bool{}, in: in, atoms: map[string]guard.Guard{},
 		offered: map[[2]eval.Value]eval.Value{}, declaredFields: map[*eval.Class][]field{},
+		loading: map[string]bool{}, writtenAt: map[dictEntry]*site.Site{},
 	}
 }
 

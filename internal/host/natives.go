@@ -93,6 +93,7 @@ var natives = map[string]func(h *Host, call args) value{
 	"path": (*Host).pathOperation,
 
 	"load":            (*Host).load,
+	"offer_globals":   (*Host).offerGlobals,
 	"compose":         (*Host).compose,
 	"argv":            (*Host).argv,
 	"parse_arguments": (*Host).parseArguments,

@@ -188,6 +188,9 @@ func (r *Reader) Load(path string) *settings.Value {
 	})
 }
 
+// UseAsSettings implements host.Files.
+func (r *Reader) UseAsSettings(path string) { r.Reads.Settings[path] = nil }
+
 // Compose implements host.Files.
 func (r *Reader) Compose(dir, name string, overrides []settings.Word) *settings.Value {
 	own := r.NewReader()

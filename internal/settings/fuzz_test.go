@@ -28,7 +28,7 @@ func checkValue(t *testing.T, v *Value) {
 }
 
 func FuzzLoad(f *testing.F) {
-	extensions := []string{".yaml", ".yml", ".json", ".toml", ".py"}
+	extensions := []string{".yaml", ".yml", ".json", ".toml"}
 	for _, c := range formatCases {
 		f.Add(uint8(slices.Index(extensions, path.Ext(c.name))), c.text)
 	}

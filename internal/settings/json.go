@@ -48,7 +48,7 @@ func (r jsonReader) value(start, depth int) (*Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := firstLine(r.file, start, int(r.InputOffset()))
+	at := FirstLine(r.file, start, int(r.InputOffset()))
 	switch token := token.(type) {
 	case nil:
 		return &Value{Kind: Null, At: at}, nil

@@ -23,12 +23,12 @@ const (
 var (
 	errTooLarge = errors.New("too large for a configuration")
 	errTooDeep  = errors.New("nested too deeply for a configuration")
-	errFormat   = errors.New("not a YAML, JSON, TOML or Python file")
+	errFormat   = errors.New("not a YAML, JSON or TOML file")
 	errBases    = errors.New("its base files form a cycle or are too many")
 )
 
-// Load reads a configuration by its file's extension. It merges the files that a Python
-// config names in _base_, or a YAML one in _BASE_; it leaves ${references} to Resolve.
+// Load reads a configuration by its file's extension. It merges the files that a YAML
+// one names in _BASE_; it leaves ${references} to Resolve.
 func Load(p source.Project, path string) (*Value, error) {
 	value, err := newLoader(p).load(path)
 	if err != nil {
@@ -87,8 +87,6 @@ func (l *loader) parse(file *source.File) (*Value, error) {
 		return parseJSON(file)
 	case ".toml":
 		return parseTOML(file)
-	case ".py":
-		return l.evaluatePython(file)
 	case ".yaml", ".yml":
 		value, err := parseYAML(file)
 		if names := value.Get("_BASE_"); names != nil {
@@ -148,8 +146,8 @@ func (s sizes) measure(v *Value) size {
 	return total
 }
 
-// firstLine cuts a span at the end of its first line, and keeps it within its file.
-func firstLine(file *source.File, start, end int) source.Span {
+// FirstLine cuts a span at the end of its first line, and keeps it within its file.
+func FirstLine(file *source.File, start, end int) source.Span {
 	start = min(start, len(file.Text))
 	end = min(max(end, start), len(file.Text), start+200)
 	for i := start; i < end; i++ {
@@ -163,7 +161,7 @@ func firstLine(file *source.File, start, end int) source.Span {
 	return source.Span{File: file, Start: start, End: end}
 }
 
-// IsConfig reports whether Load can read a file of this name.
+// IsConfig reports whether a file of this name can be a configuration. One in Python is run by the interpreter, not loaded.
 func IsConfig(name string) bool {
 	switch path.Ext(name) {
 	case ".py", ".yaml", ".yml", ".json", ".toml":

@@ -15,12 +15,6 @@ var formatCases = []struct{ name, text, want string }{
 	{"c.yaml", "# nothing", `None`},
 	{"c.json", `{"b": [1, 2.0, null, true], "a": {"c": "\u00e9"}, "b": []}`, `{b:[] a:{c:'é'}}`},
 	{"c.toml", "a.b = 1_0\n[c.d]\ne = [1e-3, {f = true}]\n[[g]]\nh = 'x'\n[[g]]\n[g.i]\nj = 1979-05-27", `{a:{b:10} c:{d:{e:[0.001f {f:True}]}} g:[{h:'x'} {i:{j:?}}]}`},
-	{"c.py", "import os\nn = 4\nm = dict(a=n * 2, b=(-n / 8, 7 // 2), c={'k': f'x{n}' + 'y'}, d=os.getenv('A'))", `{n:4 m:{a:8 b:[-0.5f 3] c:{k:'x4y'} d:?}}`},
-	{"c.py", "a = dict(x=1, y=[0] * 2)\nb = dict(**a, z=a['y'] + [*a['y']])\na['y'][1] = 5\ndel a['x']", `{a:{y:[0 5]} b:{x:1 y:[0 0] z:[0 0 0 0]}}`},
-	{"c.py", "on = True\nif on: a = 1\nelse: a = 2\na += 1\nb = 3 if not on else 4", `{on:True a:2 b:4}`},
-	{"c.py", "a = b = 1\nc = [1]\nd = dict(e=1, f=2)\nif g(): a = 2\nc.append(2)\nfor i in c: d['e'] = i", `{a:? b:1 c:? d:{e:? f:2} i:?}`},
-	{"c.py", "a = dict(b=dict(c=1), d=1)\na.update(b=dict(e=2))", `{a:{b:{e:2} d:1}}`},
-	{"c.py", "a = 1 / 0\nb = 9 ** 999\nc = = 1", `{a:? b:? ...}`},
 }
 
 func TestLoad(t *testing.T) {
@@ -35,7 +29,6 @@ func TestPlaces(t *testing.T) {
 		{"c.yaml", "a: {é: 1, b: true}", "c.yaml:1 b: true"},
 		{"c.json", "{\"a\": {\"x\": 1,\n  \"b\": true}}", `c.json:2 "b": true`},
 		{"c.toml", "[a]\nb = true # why", "c.toml:2 b = true"},
-		{"c.py", "x = True\na = dict(\n  b=x,\n)", "c.py:3 b=x"},
 	} {
 		expect(t, c[1], where(mustLoad(t, files{c[0]: c[1]}, c[0]).Get("a").Get("b").At), c[2])
 	}
@@ -43,29 +36,17 @@ func TestPlaces(t *testing.T) {
 
 func TestBases(t *testing.T) {
 	project := files{
-		"base/model.py": "model = dict(net=dict(depth=50, cp=False), head=dict(a=1))\nsize = 8",
-		"base/run.json": `{"epochs": 3}`,
-		"c/merge.py":    "_base_ = ['../base/model.py', '../base/run.json']\nmodel = dict(net=dict(cp=True), head=dict(_delete_=True, b={{_base_.size}}))",
-		"c/edit.py":     "_base_ = 'merge.py'\n_base_.model.net.depth = _base_.epochs",
-		"c/new.py":      "with read_base():\n  from ..base.model import *\nmodel.update(net=dict(cp=True))",
-		"c/absent.py":   "_base_ = 'other::x.py'\na = dict(b=1)",
-		"c/cycle.py":    "_base_ = 'cycle.py'\na = 1",
 		"c/base.yaml":   "A: {B: 1, C: 2}",
 		"c/top.yaml":    "_BASE_: base.yaml\nA: {C: 3}",
+		"c/absent.yaml": "_BASE_: none.yaml\nA: {C: 3}",
+		"c/cycle.yaml":  "_BASE_: cycle.yaml\nA: 1",
 	}
-	for name, want := range map[string]string{
-		"c/merge.py":  `{model:{net:{depth:50 cp:True} head:{b:8}} size:8 epochs:3}`,
-		"c/edit.py":   `{model:{net:{depth:3 cp:True} head:{b:8}} size:8 epochs:3}`,
-		"c/new.py":    `{model:{net:{depth:50 cp:True} head:{a:1}} size:8}`,
-		"c/absent.py": `{a:{b:1 ...} ...}`,
-		"c/cycle.py":  `{a:1 ...}`,
-		"c/top.yaml":  `{A:{B:1 C:3}}`,
-	} {
+	for name, want := range map[string]string{"c/top.yaml": `{A:{B:1 C:3}}`, "c/absent.yaml": `{A:{C:3 ...} ...}`, "c/cycle.yaml": `{A:1 ...}`} {
 		expect(t, name, show(mustLoad(t, project, name)), want)
 	}
-	net := mustLoad(t, project, "c/merge.py").Get("model").Get("net")
-	expect(t, "inherited", where(net.Get("depth").At), "base/model.py:1 depth=50")
-	expect(t, "overridden", where(net.Get("cp").At), "c/merge.py:2 cp=True")
+	merged := mustLoad(t, project, "c/top.yaml").Get("A")
+	expect(t, "inherited", where(merged.Get("B").At), "c/base.yaml:1 B: 1")
+	expect(t, "overridden", where(merged.Get("C").At), "c/top.yaml:2 C: 3")
 }
 
 // doubling writes 64 lines, each of which uses the one before twice.
@@ -82,7 +63,7 @@ func TestBadConfigurationsAreRefused(t *testing.T) {
 	deep := strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000)
 	for name, text := range (files{
 		"aliases.yaml": doubling("a0: &a0 [x]", "a%[1]d: &a%[1]d [*a%[2]d, *a%[2]d]"),
-		"deep.yaml":    deep, "deep.json": deep, "deep.toml": "a = " + deep, "deep.py": "a = " + deep,
+		"deep.yaml":    deep, "deep.json": deep, "deep.toml": "a = " + deep,
 		"keys.toml":  strings.Repeat("a.", 100_000) + "a = 1",
 		"large.json": "[" + strings.Repeat("1,", 1<<20) + "1]",
 		"bad.yaml":   "a: [", "bad.json": `{"a": 1} x`, "cut.json": `{"a": [1`, "bad.toml": "a = 1\n[a.b]", "c.txt": "",
@@ -95,15 +76,6 @@ func TestBadConfigurationsAreRefused(t *testing.T) {
 }
 
 func TestDoublingEnds(t *testing.T) {
-	for _, text := range []string{
-		doubling("a0 = [1]", "a%[1]d = [a%[2]d, a%[2]d]"),
-		doubling("a0 = [1]", "a%[1]d = a%[2]d + a%[2]d"),
-		doubling("a0 = 'x'", "a%[1]d = a%[2]d + a%[2]d"),
-	} {
-		if value, err := Load(source.InMemory(files{"c.py": text}), "c.py"); err == nil && value.Get("a64").Kind != Unknown {
-			t.Errorf("%.40q is worked out", text)
-		}
-	}
 	for _, format := range []string{"a%[1]d: ['${a%[2]d}', '${a%[2]d}']", "a%[1]d: ${a%[2]d}${a%[2]d}"} {
 		if !(sizes{}).fits(Resolve(fromYAML(t, doubling("a0: x", format)))) {
 			t.Errorf("%q grows without limit", format)

@@ -49,7 +49,7 @@ func (r *tomlReader) newTable(at source.Span) *Value {
 }
 
 func (r *tomlReader) span(raw unstable.Range) source.Span {
-	return firstLine(r.file, int(raw.Offset), int(raw.Offset+raw.Length))
+	return FirstLine(r.file, int(raw.Offset), int(raw.Offset+raw.Length))
 }
 
 // subtable finds or makes a table. In an array of tables it takes the last.

@@ -158,17 +158,12 @@ func (b *mapBuilder) build(at source.Span) *Value {
 	return &Value{Kind: Map, Entries: b.entries, At: at}
 }
 
-// deleteKey, in an mmcv config, makes a dict replace that of the base.
-const deleteKey = "_delete_"
-
-// Merge lays one configuration over another. Maps merge key by key, unless the
-// upper one holds _delete_=True; anything else replaces. Either may be nil.
+// Merge lays one configuration over another. Maps merge key by key; anything else replaces. Either may be nil.
 func Merge(base, over *Value) *Value {
 	if over == nil {
 		return base
 	}
-	flag := over.Get(deleteKey)
-	if over = over.without(deleteKey); !base.is(Map) || over.Kind != Map || flag != nil && flag.Bool {
+	if !base.is(Map) || over.Kind != Map {
 		return over
 	}
 	var merged mapBuilder

@@ -72,7 +72,7 @@ func (r *yamlReader) span(key, n *yaml.Node) source.Span {
 	case n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0:
 		end += 2
 	}
-	return firstLine(r.file, start, end)
+	return FirstLine(r.file, start, end)
 }
 
 func (r *yamlReader) value(key, n *yaml.Node, depth int) *Value {

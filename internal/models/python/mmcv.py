@@ -20,14 +20,50 @@ class DictAction(argparse.Action):
     pass
 
 
+def is_mapping(value):
+    return _host.is_known(value) and isinstance(value, dict)
+
+
 class ConfigDict(easydict.EasyDict):
-    pass
+    def merge(self, changes):
+        if not _host.is_known(changes):
+            return dict.update(self, changes)
+        for key, value in changes.items():
+            if is_mapping(value) and not _host.shipped(value.pop("_delete_", False)) and is_mapping(self.get(key)):
+                ConfigDict.merge(self[key], value)
+            else:
+                self[key] = self._wrap(value)
+
+    def update(self, *args, **kwargs):
+        self.merge(dict(*args, **kwargs))
+
+
+def read_bases(names, folder):
+    merged = Config()
+    for name in [names] if isinstance(names, str) else names:
+        dict.update(merged, Config.fromfile(f"{folder}/{_host.shipped(name)}"))
+    return merged
+
+
+class read_base:
+    """What a configuration imports in this block becomes its own."""
+
+    def __enter__(self):
+        pass
+
+    def __exit__(self, *exception):
+        _host.offer_globals(Config)
 
 
 class Config(ConfigDict):
     @staticmethod
     def fromfile(filename, *args, **kwargs):
-        return _host.load(str(filename), Config)
+        own = _host.load(str(filename), Config, base_key="_base_", read_bases=read_bases)
+        if not is_mapping(own) or "_base_" not in own:
+            return own
+        merged = own.pop("_base_")
+        merged.merge(own)
+        return merged
 
     def merge_from_dict(self, options, **kwargs):
         if _host.is_known(options):

@@ -78,6 +78,9 @@ func (d *Dict) spelled(key any) Value {
 
 // Put sets a key on the current paths. A nil value deletes it.
 func (in *Interp) Put(d *Dict, key, value Value) {
+	if in.OnPut != nil && value != nil {
+		value = in.OnPut(d, key, value)
+	}
 	hash := in.keyOf(key)
 	if at := d.find(hash); at >= 0 {
 		in.setEntry(d, at, value)

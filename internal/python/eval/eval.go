@@ -226,7 +226,9 @@ func (in *Interp) evalMapping(e *syntax.Mapping) Value {
 		if key == nil {
 			in.update(d, in.eval(e.Values[i]))
 		} else {
-			in.setItem(d, in.eval(key), in.eval(e.Values[i]))
+			index, value := in.eval(key), in.eval(e.Values[i])
+			in.frame.node = e
+			in.setItem(d, index, value)
 		}
 	}
 	return d

@@ -67,6 +67,8 @@ type Interp struct {
 	Watch   *Watch
 	// Trace, if set, is told of the value of each simple statement and each test in the project.
 	Trace func(at source.Span, value Value)
+	// OnPut, if set, is told of each write to a dict or to a module's globals, and returns what to store.
+	OnPut func(d *Dict, key, value Value) Value
 	// OnShippedOnly, if set, is called when a strained run stops following changed settings.
 	OnShippedOnly func()
 	// Entered holds the project's functions that ran.
