@@ -10,7 +10,11 @@ from pathlib import Path
 
 import agreement
 import fixes
-from findings import Finding
+import packages
+import plant_faults
+import rank_losses
+from faults import KINDS, faults_in, planted
+from findings import Finding, Report
 from programs import generate
 from shrink import shrink
 from verdicts import CLEAN, Oracle, Verdict
@@ -118,6 +122,106 @@ class Fixes(unittest.TestCase):
     def test_broken(self) -> None:
         sound = self.PROGRAM.replace("y += 1", "y = y + 1")
         self.assertEqual(fixes.judge(sound, {(): CLEAN}, self.PROGRAM), fixes.BROKEN)
+
+
+def place(line: int, **more: object) -> Finding:
+    return {"path": "main.py", "line": line, "end_line": line, **more}
+
+
+class PlantedFaults(unittest.TestCase):
+    PROGRAM = """\
+import torch
+from torch import nn
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.first = nn.Linear(2, 2)
+        self.last = nn.Linear(2, 1)
+    def forward(self, x):
+        x = self.first(x)
+        x = torch.tanh(x)
+        return self.last(x)
+torch.distributed.init_process_group("gloo")
+net = nn.parallel.DistributedDataParallel(Net())
+optimizer = torch.optim.SGD(net.parameters(), lr=0.1)
+for _ in range(3):
+    optimizer.zero_grad()
+    loss = net(torch.ones(2)).sum()
+    loss.backward()
+    optimizer.step()
+assert net.module.last.bias.grad == 1, "gradients add up"
+"""
+    ERRORS = (
+        ("loss-reused", "backward through the graph a second time"),
+        ("activation-changed", "modified by an inplace operation"),
+        ("activation-kept", "backward through the graph a second time"),
+        ("backward-repeated", "backward through the graph a second time"),
+        ("step-early", "modified by an inplace operation"),
+        ("loss-detached", "does not require grad"),
+        ("zero-grad-removed", "gradients add up"),
+        ("layer-unused", "Expected to have finished reduction"),
+    )
+
+    def test_each_kind_fails_in_pytorch(self) -> None:
+        self.assertEqual({kind for kind, _ in self.ERRORS}, set(KINDS))
+        with tempfile.TemporaryDirectory() as project, tempfile.TemporaryDirectory() as cases:
+            (main := Path(project) / "main.py").write_text(self.PROGRAM)
+            (Path(cases) / "sound.txtar").write_text(
+                f'rule = "r"\nerror = ""\nprocs = 2\n-- safe/main.py --\n{self.PROGRAM}'
+            )
+            for kind, error in self.ERRORS:
+                [fault] = faults_in(main.parent, [kind])
+                with planted(fault, main.parent) as (_, first, last):
+                    text = main.read_text()
+                self.assertIn(fault.edit.lines[-1], "\n".join(text.split("\n")[first - 1 : last]))
+                spec = f'rule = "{KINDS[kind].rule}"\nerror = "{error}"\nprocs = 2\n'
+                (Path(cases) / f"{kind}.txtar").write_text(f"{spec}-- bug/main.py --\n{text}")
+            self.assertEqual(main.read_text(), self.PROGRAM)
+            command = [sys.executable, str(Path(__file__).with_name("run_cases.py")), "--strict", cases]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            self.assertIn(f"{len(KINDS) + 1} programs run, 0 not as labelled", done.stdout, done.stderr)
+
+    def test_judge(self) -> None:
+        hit = place(5, rule="stale-graph", fingerprint="a", assumed_caller=False)
+        for findings, before, state, want in (
+            ([hit], [], "followed", plant_faults.FROM_SCRIPT),
+            ([hit | {"assumed_caller": True}], [], "assumed", plant_faults.NO_SCRIPT),
+            ([hit], [hit], "followed", plant_faults.UNANNOUNCED),
+            ([hit | place(9)], [], "followed", plant_faults.UNANNOUNCED),
+            ([hit | {"rule": "inplace-on-leaf"}], [], "partial", plant_faults.MISSED),
+        ):
+            result = {"findings": findings, "coverage": [place(5, state=state)]}
+            self.assertEqual(plant_faults.judge("loss-reused", ("main.py", 4, 5), result, before), want)
+
+
+class Coverage(unittest.TestCase):
+    @staticmethod
+    def report(*kinds: str) -> Report:
+        steps = [place(1, state="partial", obstacle=place(2, kind=kind)) for kind in kinds]
+        return {"findings": [], "coverage": [place(1, state="missed"), *steps], "cut_short": []}
+
+    def test_ranking_goes_by_repositories(self) -> None:
+        results = {
+            "a": self.report("budget", "budget", "budget", "guessed"),
+            "b": self.report("guessed"),
+            "c": self.report(),
+        }
+        self.assertEqual(
+            [row[:3] for row in rank_losses.rank(results, rank_losses.kind_of)], [("guessed", 2, 2), ("budget", 1, 3)]
+        )
+        self.assertEqual(
+            [rank_losses.best_state(result) for result in results.values()], ["partial", "partial", "missed"]
+        )
+
+    def test_package_that_got_worse(self) -> None:
+        def count(wanted: dict[str, int], *findings: Finding) -> int:
+            return len(
+                list(packages.complaints({"steps_at_least": wanted}, self.report("budget") | {"findings": findings}))
+            )
+
+        self.assertEqual(count({"partial": 1, "assumed": 1}, finding("warning")), 0)
+        self.assertEqual(count({"followed": 1, "assumed": 2}), 2)
+        self.assertEqual(count({}, place(1) | finding("error")), 1)
 
 
 if __name__ == "__main__":
