@@ -3,6 +3,7 @@ package engine_test
 import (
 	"io/fs"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -15,6 +16,7 @@ import (
 )
 
 // FuzzEngine runs every rule on arbitrary projects, written as archives. The fuzzer reports a hang itself.
+// A disguise other than 0 seeds the rewriting of some methods, which no change of bytes would arrive at.
 func FuzzEngine(f *testing.F) {
 	for _, c := range cases.All(f) {
 		files := c.Trees[0].Files
@@ -22,10 +24,17 @@ func FuzzEngine(f *testing.F) {
 		for _, path := range slices.Sorted(maps.Keys(files)) {
 			archive.Files = append(archive.Files, txtar.File{Name: path, Data: []byte(files[path])})
 		}
-		f.Add(string(txtar.Format(&archive)))
+		f.Add(string(txtar.Format(&archive)), uint64(0))
 	}
-	f.Fuzz(func(t *testing.T, archive string) {
-		project := enginetest.Project(archive)
+	f.Add(usesSpecialMethods, uint64(1))
+	f.Fuzz(func(t *testing.T, archive string, disguise uint64) {
+		files, random := enginetest.Files(archive), rand.New(rand.NewPCG(disguise, 0))
+		for _, path := range slices.Sorted(maps.Keys(files)) {
+			if disguise != 0 {
+				files[path] = disguiseSome(files[path], random)
+			}
+		}
+		project := source.InMemory(files)
 		for path := range project {
 			if !fs.ValidPath(path) || path == "." {
 				delete(project, path)
