@@ -19,7 +19,7 @@ import (
 const rule = "analyzers/*"
 
 // belowTorch is what every part of the model of PyTorch may use.
-const belowTorch = "source syntax summary settings slab guard site event eval host precision"
+const belowTorch = "source syntax summary settings slab guard site event py heap eval host precision"
 
 // mayImport lists, for each package, those of ours that it may use. internal/ and python/ are left off.
 var mayImport = map[string]string{
@@ -34,11 +34,13 @@ var mayImport = map[string]string{
 	"site":      "source syntax",
 	"precision": "site",
 	"event":     "source guard site precision",
-	"eval":      "source syntax summary slab guard site precision",
-	"models":    "source syntax eval",
-	"host":      "source syntax settings guard site eval precision",
-	"project":   "source syntax summary settings eval models precision",
-	"plan":      "source syntax summary settings project precision eval",
+	"py":        "source syntax guard site precision",
+	"heap":      "source slab guard site precision py",
+	"eval":      "source syntax summary slab guard site precision py heap",
+	"models":    "source syntax py heap eval",
+	"host":      "source syntax settings guard site py heap eval precision",
+	"project":   "source syntax summary settings py heap eval models precision",
+	"plan":      "source syntax summary settings project precision py heap eval",
 
 	"torch/optable":     "",
 	"torch/core":        belowTorch,
@@ -56,7 +58,7 @@ var mayImport = map[string]string{
 	"analysis":  "source syntax finding guard site event precision",
 	rule:        "source syntax summary finding guard site event analysis",
 	"analyzers": "analysis " + rule,
-	"engine":    "source syntax settings finding guard site event eval host torch torch/tensor project plan analysis precision",
+	"engine":    "source syntax settings finding guard site event py heap eval host torch torch/tensor project plan analysis precision",
 
 	"config":   "source settings finding analysis",
 	"baseline": "source syntax finding",
@@ -75,7 +77,7 @@ var mayImport = map[string]string{
 var forTests = []string{"cases", "check/checktest", "engine/enginetest", "torch/torchtest", "invariance"}
 
 // withoutIO get their files from a source.Project.
-var withoutIO = []string{"syntax", "summary", "finding", "guard", "site", "event", "eval", "models", "host", "torch", "project", "plan", "analysis", rule}
+var withoutIO = []string{"py", "heap", "syntax", "summary", "finding", "guard", "site", "event", "py heap eval", "models", "host", "torch", "project", "plan", "analysis", rule}
 
 func layerName(folder string) string {
 	if strings.HasPrefix(folder, "analyzers/") {

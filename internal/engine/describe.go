@@ -10,6 +10,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
 	"gradvet/internal/torch/tensor"
@@ -43,7 +44,7 @@ func (e *Engine) Describe(ctx context.Context, tree source.Project, options Opti
 		var guards *guard.Table
 		o := e.run(ctx, r, func(m machine) {
 			guards = m.in.Guards
-			m.in.Watch = &eval.Watch{File: file.File, Offset: offset, Seen: func(at source.Span, value eval.Value) {
+			m.in.Watch = &eval.Watch{File: file.File, Offset: offset, Seen: func(at source.Span, value py.Value) {
 				if facts, isTensor := m.world.Tensors.Inspect(value); isTensor {
 					described.At, seen = at, append(seen, facts)
 				}

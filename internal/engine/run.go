@@ -17,6 +17,7 @@ import (
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/heap"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
 	"gradvet/internal/torch"
@@ -39,7 +40,7 @@ type outcome struct {
 	wantsConfig bool
 	trail       trail
 	// selectors are the string settings by which the script chose among its code.
-	selectors []eval.Selector
+	selectors []heap.Selector
 
 	// course is nil if the run was too costly to judge.
 	course *analysis.Course

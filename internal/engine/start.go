@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/analysis"
 	"gradvet/internal/plan"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
@@ -27,7 +28,7 @@ func (m machine) start(r plan.Root, context *analysis.Root) {
 		m.callTwice(callee, r, context)
 		return
 	}
-	class, ok := in.Plain(in.Attr(module, definition.Class.Target.ID)).(*eval.Class)
+	class, ok := in.Plain(in.Attr(module, definition.Class.Target.ID)).(*py.Class)
 	if !ok || r.Kind == plan.Module && !m.world.Modules.IsModule(class) {
 		return
 	}
@@ -72,24 +73,24 @@ func (m machine) runScript(r plan.Root) {
 		in.RunScript(r.File.Path)
 		return
 	}
-	var entry eval.Value = in.RunModule(r.File.Path)
+	var entry py.Value = in.RunModule(r.File.Path)
 	for name := range strings.SplitSeq(r.Entry(), ".") {
 		entry = in.Attr(entry, name)
 	}
-	in.Call(entry, eval.Args{})
+	in.Call(entry, py.Args{})
 }
 
-func (m machine) derives(class *eval.Class, dotted string) bool {
-	base, _ := m.in.Installed(dotted).(*eval.Class)
+func (m machine) derives(class *py.Class, dotted string) bool {
+	base, _ := m.in.Installed(dotted).(*py.Class)
 	return class.Is(base)
 }
 
-func (m machine) drive(driver string, args ...eval.Value) {
-	m.in.Call(m.in.Installed("_roots."+driver), eval.Positional(args...))
+func (m machine) drive(driver string, args ...py.Value) {
+	m.in.Call(m.in.Installed("_roots."+driver), py.Positional(args...))
 }
 
 // callTwice shows what a call leaves behind for the next. A function without arguments is a program of its own.
-func (m machine) callTwice(callee eval.Value, r plan.Root, context *analysis.Root) {
+func (m machine) callTwice(callee py.Value, r plan.Root, context *analysis.Root) {
 	context.Assumes = "`" + r.Function.Name + "` is called as its defaults suggest; no script was seen to reach it"
 	if r.Function.Class == nil || !r.Trains {
 		m.in.Call(callee, m.arguments(callee, r.Function, nil))
@@ -99,16 +100,16 @@ func (m machine) callTwice(callee eval.Value, r plan.Root, context *analysis.Roo
 }
 
 // argumentMaker gives a driver new unknowns for each call, and the same settings. The driver may pass it the root's state.
-func (m machine) argumentMaker(callee eval.Value, r plan.Root, first func() eval.Value) eval.Value {
+func (m machine) argumentMaker(callee py.Value, r plan.Root, first func() py.Value) py.Value {
 	settings := m.arguments(callee, r.Function, nil).Keywords
 	optional := r.OptionalTensors()
 	for i := range r.Function.Params {
 		if param := &r.Function.Params[i]; param.Kind != syntax.PositionalOnly && slices.Contains(optional, param.Name) {
-			offered := m.in.Offer(eval.Setting{Name: param.Name, Shipped: eval.None, At: param.In(r.File.File)})
-			settings = append(settings, eval.Keyword{Name: param.Name, Value: offered})
+			offered := m.in.Offer(py.Setting{Name: param.Name, Shipped: py.None, At: param.In(r.File.File)})
+			settings = append(settings, py.Keyword{Name: param.Name, Value: offered})
 		}
 	}
-	return &eval.Native{Name: "arguments", Run: func(in *eval.Interp, state eval.Args) eval.Value {
+	return &eval.Native{Name: "arguments", Run: func(in *eval.Interp, state py.Args) py.Value {
 		positional, keywords := m.arguments(callee, r.Function, first).Positional, in.NewDict()
 		for _, keyword := range settings {
 			in.Put(keywords, keyword.Name, keyword.Value)
@@ -126,8 +127,8 @@ func (m machine) argumentMaker(callee eval.Value, r plan.Root, first func() eval
 }
 
 // arguments makes up a call: unknowns for what is required, and for each default a setting, since it is the code's own flag.
-func (m machine) arguments(callee eval.Value, definition *syntax.Function, first func() eval.Value) (args eval.Args) {
-	function, bound := eval.Underlying(m.in.Plain(callee))
+func (m machine) arguments(callee py.Value, definition *syntax.Function, first func() py.Value) (args py.Args) {
+	function, bound := py.Underlying(m.in.Plain(callee))
 	if function == nil || function.Module.IsModel || definition != nil && function.Syntax != definition {
 		// Behind a decorator the defaults cannot be seen.
 		if function = nil; definition == nil {
@@ -147,14 +148,14 @@ func (m machine) arguments(callee eval.Value, definition *syntax.Function, first
 			}
 		case function != nil && param.Kind != syntax.PositionalOnly && isFlag(function.Default(i)):
 			at := &site.Site{File: function.Module.Syntax.File, Node: param}
-			offered := m.in.Offer(eval.Setting{Name: param.Name, Shipped: function.Default(i), At: at.Span()})
-			args.Keywords = append(args.Keywords, eval.Keyword{Name: param.Name, Value: offered})
+			offered := m.in.Offer(py.Setting{Name: param.Name, Shipped: function.Default(i), At: at.Span()})
+			args.Keywords = append(args.Keywords, py.Keyword{Name: param.Name, Value: offered})
 		}
 	}
 	return args
 }
 
-func isFlag(value eval.Value) bool {
+func isFlag(value py.Value) bool {
 	switch value.(type) {
 	case bool, string:
 		return true

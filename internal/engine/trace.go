@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/analysis"
 	"gradvet/internal/plan"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/source"
 )
 
@@ -21,7 +22,7 @@ func line(at source.Span) string {
 
 func traceStatements(r plan.Root, in *eval.Interp) {
 	if len(traced) > 1 && strings.Contains(r.String(), traced) {
-		in.Trace = func(at source.Span, value eval.Value) {
+		in.Trace = func(at source.Span, value py.Value) {
 			fmt.Fprintf(os.Stderr, "%d %d %s %s: %s\n", in.Steps(), in.Guards.Work(), line(at), analysis.Quote(at), in.Show(value))
 		}
 	}

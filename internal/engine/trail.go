@@ -10,7 +10,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/plan"
 	"gradvet/internal/precision"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
 )
@@ -141,6 +141,6 @@ func (t *trail) noteWithheld(withheld []analysis.Withheld, findings []analysis.J
 
 // mayBeCalledByBase reports whether the class of a hook root has a base that is not known.
 func (m machine) mayBeCalledByBase(r plan.Root) bool {
-	class, ok := m.in.ProjectModule(r.File.Path).Globals.Partial(r.Function.Class.Target.ID).(*eval.Class)
+	class, ok := m.in.ProjectModule(r.File.Path).Globals.Partial(r.Function.Class.Target.ID).(*py.Class)
 	return ok && class.Loss != nil && class.Loss.Reason == precision.Unmodelled
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"gradvet/internal/precision"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 )
 
@@ -13,14 +13,14 @@ import (
 func (h *Host) annotated(call args) value {
 	name := h.text(call.At(1))
 	switch owner := h.in.Plain(call.At(0)).(type) {
-	case *eval.Class:
+	case *py.Class:
 		for _, class := range owner.MRO {
-			if at := slices.IndexFunc(class.Fields, func(f eval.Field) bool { return f.Name == name }); at >= 0 {
+			if at := slices.IndexFunc(class.Fields, func(f py.Field) bool { return f.Name == name }); at >= 0 {
 				return h.in.AnnotatedClasses(class.Module, class.Fields[at].Annotation)
 			}
 		}
 	default:
-		if function, _ := eval.Underlying(owner); function != nil {
+		if function, _ := py.Underlying(owner); function != nil {
 			if at := slices.IndexFunc(function.Syntax.Params, func(p syntax.Param) bool { return p.Name == name }); at >= 0 {
 				return h.in.AnnotatedClasses(function.Module, function.Syntax.Params[at].Annotation)
 			}

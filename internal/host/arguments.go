@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
 	"gradvet/internal/site"
@@ -19,7 +19,7 @@ import (
 type option struct {
 	flags    []string
 	dest     string
-	keywords *eval.Dict
+	keywords *py.Dict
 	action   string
 	at       source.Span
 	// given holds the words that the launch passes; mention is the flag itself.
@@ -49,7 +49,7 @@ func (h *Host) word(word settings.Word) value {
 }
 
 func (h *Host) argv(args) value {
-	list := h.in.NewList(eval.ListKind, h.Script)
+	list := h.in.NewList(py.ListKind, h.Script)
 	for _, word := range h.words() {
 		list.Add(guard.True, h.word(word))
 	}
@@ -58,7 +58,7 @@ func (h *Host) argv(args) value {
 
 func (h *Host) declared(spec value) *option {
 	in := h.in
-	o := &option{keywords: eval.AsDict(in.Plain(in.Item(spec, int64(1))))}
+	o := &option{keywords: py.AsDict(in.Plain(in.Item(spec, int64(1))))}
 	if o.keywords == nil {
 		return nil
 	}
@@ -82,9 +82,9 @@ func (h *Host) declared(spec value) *option {
 	switch action := in.Plain(in.Get(o.keywords, "action")).(type) {
 	case string:
 		o.action = action
-	case *eval.Class:
+	case *py.Class:
 		o.action = action.Name
-	case *eval.Symbol:
+	case *py.Symbol:
 		o.action = action.Name
 	}
 	return o
@@ -107,7 +107,7 @@ func (h *Host) arity(o *option) (most int) {
 }
 
 func isFlag(word settings.Word) bool {
-	return strings.HasPrefix(word.Text, "-") && eval.ParseConstant(word.Text) == nil
+	return strings.HasPrefix(word.Text, "-") && py.ParseConstant(word.Text) == nil
 }
 
 // match hands the launch's words to the options, and returns the rest.
@@ -157,18 +157,18 @@ func (h *Host) parseArguments(call args) value {
 		}
 	}
 	words := h.words()
-	if own := eval.AsList(in.Plain(call.At(2))); own != nil && h.Launch == nil {
+	if own := py.AsList(in.Plain(call.At(2))); own != nil && h.Launch == nil {
 		for _, item := range own.Values() {
 			text, known := in.Plain(item).(string)
 			words = append(words, settings.Word{Text: text, Partial: !known, At: h.here()})
 		}
 	}
-	rest := in.NewList(eval.ListKind)
+	rest := in.NewList(py.ListKind)
 	for _, word := range h.match(options, words) {
 		rest.Add(guard.True, h.word(word))
 	}
 
-	values, defaults := in.NewDict(), eval.AsDict(in.Plain(call.At(1)))
+	values, defaults := in.NewDict(), py.AsDict(in.Plain(call.At(1)))
 	// Several options may share a destination; the one that is given decides.
 	for _, wantGiven := range []bool{true, false} {
 		for _, o := range options {
@@ -182,9 +182,9 @@ func (h *Host) parseArguments(call args) value {
 	return in.Tuple(values, rest)
 }
 
-func (h *Host) valueOf(o *option, defaults *eval.Dict) value {
-	setting := eval.Setting{Name: o.dest, At: o.at}
-	if choices := eval.AsList(h.in.Plain(h.in.Get(o.keywords, "choices"))); choices != nil && !choices.Sampled {
+func (h *Host) valueOf(o *option, defaults *py.Dict) value {
+	setting := py.Setting{Name: o.dest, At: o.at}
+	if choices := py.AsList(h.in.Plain(h.in.Get(o.keywords, "choices"))); choices != nil && !choices.Sampled {
 		for _, choice := range choices.Values() {
 			setting.Choices = append(setting.Choices, h.text(choice))
 		}
@@ -200,11 +200,11 @@ func (h *Host) valueOf(o *option, defaults *eval.Dict) value {
 	case o.mention != nil:
 		setting.At, setting.Chosen = o.mention.At, true
 		setting.Shipped = h.givenValue(o)
-		setting.Optional = h.defaultValue(o, defaults, nil) == eval.None
+		setting.Optional = h.defaultValue(o, defaults, nil) == py.None
 	default:
 		setting.Shipped = h.defaultValue(o, defaults, setting.Choices)
 	}
-	if setting.At.File == nil || !eval.IsConstant(setting.Shipped) {
+	if setting.At.File == nil || !py.IsConstant(setting.Shipped) {
 		return setting.Shipped
 	}
 	return h.in.Offer(setting)
@@ -228,7 +228,7 @@ func (h *Host) givenValue(o *option) value {
 		}
 		return overrides
 	}
-	list := in.NewList(eval.ListKind)
+	list := in.NewList(py.ListKind)
 	for _, word := range o.given {
 		list.Add(guard.True, h.typed(o, h.word(word)))
 	}
@@ -244,13 +244,13 @@ func (h *Host) givenValue(o *option) value {
 
 func (h *Host) typed(o *option, v value) value {
 	convert := h.in.Plain(h.in.Get(o.keywords, "type"))
-	if _, isText := v.(string); !isText || convert == nil || convert == eval.None {
+	if _, isText := v.(string); !isText || convert == nil || convert == py.None {
 		return v
 	}
-	return h.in.Plain(h.in.Call(convert, eval.Positional(v)))
+	return h.in.Plain(h.in.Call(convert, py.Positional(v)))
 }
 
-func (h *Host) defaultValue(o *option, defaults *eval.Dict, choices []string) value {
+func (h *Host) defaultValue(o *option, defaults *py.Dict, choices []string) value {
 	in := h.in
 	if defaults != nil && in.Get(defaults, o.dest) != nil {
 		return in.Get(defaults, o.dest)
@@ -258,9 +258,9 @@ func (h *Host) defaultValue(o *option, defaults *eval.Dict, choices []string) va
 	fallback := in.Get(o.keywords, "default")
 	required := in.Get(o.keywords, "required") == true || len(o.flags) == 0 && in.Get(o.keywords, "nargs") == nil
 	switch {
-	case eval.ClassOf(fallback) == nil && len(choices) > 0 && choices[0] != "":
+	case py.ClassOf(fallback) == nil && len(choices) > 0 && choices[0] != "":
 		return choices[0]
-	case fallback != nil && fallback != eval.None:
+	case fallback != nil && fallback != py.None:
 		return h.typed(o, fallback)
 	case required && len(choices) > 0 && choices[0] != "":
 		return choices[0]
@@ -269,13 +269,13 @@ func (h *Host) defaultValue(o *option, defaults *eval.Dict, choices []string) va
 	case fallback == nil && (o.action == "store_true" || o.action == "store_false"):
 		return o.action == "store_false"
 	}
-	return eval.None
+	return py.None
 }
 
 // parametersOf lists a function's named parameters as (name, has_default, default, annotation, place).
 func (h *Host) parametersOf(call args) value {
-	list := h.in.NewList(eval.ListKind)
-	function, skip := eval.Underlying(h.in.Plain(call.At(0)))
+	list := h.in.NewList(py.ListKind)
+	function, skip := py.Underlying(h.in.Plain(call.At(0)))
 	if function == nil {
 		return list
 	}

@@ -3,7 +3,7 @@ package host
 import (
 	"slices"
 
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 )
 
@@ -15,7 +15,7 @@ type cell struct {
 }
 
 func (h *Host) cellOf(function value) (c cell) {
-	definition, _ := eval.Underlying(h.in.Plain(function))
+	definition, _ := py.Underlying(h.in.Plain(function))
 	if c.function = function; definition == nil {
 		return c
 	}
@@ -68,10 +68,10 @@ func (h *Host) runCells(call args) value {
 			}
 			arguments[position] = variables[name]
 		}
-		result := h.in.Call(c.function, eval.Positional(arguments...))
+		result := h.in.Call(c.function, py.Positional(arguments...))
 		for position, name := range c.defines {
 			variables[name] = h.in.Item(result, int64(position))
 		}
 	}
-	return eval.None
+	return py.None
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/precision"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/settings"
 )
 
@@ -17,7 +17,7 @@ func (h *Host) find(name value) []string {
 			return h.Files.Find(h.resolve(name), ".")
 		}
 		return h.Files.Find(name, h.workingDir())
-	case *eval.Symbol:
+	case *py.Symbol:
 		// An unknown folder may be anywhere outside the project, so only a telling end counts.
 		if strings.Count(strings.Trim(name.Suffix, "/"), "/") > 0 {
 			return h.Files.Find("*"+name.Suffix, h.workingDir())
@@ -55,7 +55,7 @@ func (h *Host) load(call args) value {
 		loaded = settings.Resolve(loaded)
 	}
 	config := h.convert(loaded, "", class)
-	if dict := eval.AsDict(config); dict != nil && bases.name != "" && dict.Partial(bases.name) != nil {
+	if dict := py.AsDict(config); dict != nil && bases.name != "" && dict.Partial(bases.name) != nil {
 		h.in.Put(dict, bases.name, h.readBases(bases, h.in.Get(dict, bases.name), file))
 	}
 	return config
@@ -69,22 +69,22 @@ type baseKey struct {
 
 // readBases gives what takes the place of a list of base files. A list that has been read already stays.
 func (h *Host) readBases(bases baseKey, listed value, file string) value {
-	if eval.AsDict(listed) != nil {
+	if py.AsDict(listed) != nil {
 		return listed
 	}
-	return h.in.Call(bases.read, eval.Positional(listed, path.Join("/", path.Dir(file))))
+	return h.in.Call(bases.read, py.Positional(listed, path.Join("/", path.Dir(file))))
 }
 
 // newMapping makes an instance of the class, or without one a dict.
-func (h *Host) newMapping(class *eval.Class) value {
+func (h *Host) newMapping(class *py.Class) value {
 	if class == nil {
 		return h.in.NewDict()
 	}
 	return h.in.NewInstance(class)
 }
 
-func (h *Host) class(v value) *eval.Class {
-	class, _ := v.(*eval.Class)
+func (h *Host) class(v value) *py.Class {
+	class, _ := v.(*py.Class)
 	return class
 }
 
@@ -116,7 +116,7 @@ func (h *Host) compose(call args) value {
 }
 
 // convert builds Python values from a configuration. Maps become instances of the class, if one is given.
-func (h *Host) convert(root *settings.Value, name string, class *eval.Class) value {
+func (h *Host) convert(root *settings.Value, name string, class *py.Class) value {
 	budget := maxConfigValues
 	var build func(v *settings.Value, name string, offered bool) value
 	build = func(v *settings.Value, name string, offered bool) value {
@@ -126,7 +126,7 @@ func (h *Host) convert(root *settings.Value, name string, class *eval.Class) val
 		h.in.Spend(1)
 		switch v.Kind {
 		case settings.List:
-			list := h.in.NewList(eval.ListKind)
+			list := h.in.NewList(py.ListKind)
 			for _, item := range v.Items {
 				h.in.Append(list, build(item, name, item.Kind == settings.Map))
 			}
@@ -134,7 +134,7 @@ func (h *Host) convert(root *settings.Value, name string, class *eval.Class) val
 		case settings.Map:
 			mapping := h.newMapping(class)
 			for _, entry := range v.Entries {
-				h.in.Put(eval.AsDict(mapping), entry.Key, build(entry.Value, strings.TrimPrefix(name+"."+entry.Key, "."), offered))
+				h.in.Put(py.AsDict(mapping), entry.Key, build(entry.Value, strings.TrimPrefix(name+"."+entry.Key, "."), offered))
 			}
 			return mapping
 		}
@@ -142,7 +142,7 @@ func (h *Host) convert(root *settings.Value, name string, class *eval.Class) val
 		if !offered || v.At.File == nil {
 			return scalar
 		}
-		return h.in.Offer(eval.Setting{Name: name, Shipped: scalar, At: v.At, Chosen: true})
+		return h.in.Offer(py.Setting{Name: name, Shipped: scalar, At: v.At, Chosen: true})
 	}
 	return build(root, name, true)
 }
@@ -150,7 +150,7 @@ func (h *Host) convert(root *settings.Value, name string, class *eval.Class) val
 func (h *Host) scalar(v *settings.Value) value {
 	switch v.Kind {
 	case settings.Null:
-		return eval.None
+		return py.None
 	case settings.Bool:
 		return v.Bool
 	case settings.Int:

@@ -4,19 +4,19 @@ import (
 	"slices"
 	"strings"
 
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/site"
 )
 
 // field is a field of a dataclass.
 type field struct {
-	eval.Field
+	py.Field
 	// place is None in a model.
 	place value
 }
 
 // fieldsOf lists a class's annotated names, bases first.
-func (h *Host) fieldsOf(class *eval.Class) []field {
+func (h *Host) fieldsOf(class *py.Class) []field {
 	fields, known := h.declaredFields[class]
 	if known {
 		return fields
@@ -27,7 +27,7 @@ func (h *Host) fieldsOf(class *eval.Class) []field {
 			if strings.Contains(annotated.Type, "ClassVar") {
 				continue
 			}
-			declared := field{annotated, eval.None}
+			declared := field{annotated, py.None}
 			if !base.Module.IsModel {
 				declared.place = &site.Site{File: annotated.At.File, Node: annotated.Node}
 			}
@@ -45,7 +45,7 @@ func (h *Host) fieldsOf(class *eval.Class) []field {
 // fields(cls) lists a class's fields as (name, annotation, place).
 func (h *Host) fields(call args) value {
 	list := h.in.Tuple()
-	if class, ok := h.in.Plain(call.At(0)).(*eval.Class); ok {
+	if class, ok := h.in.Plain(call.At(0)).(*py.Class); ok {
 		for _, f := range h.fieldsOf(class) {
 			h.in.Append(list, h.in.Tuple(f.Name, f.Type, f.place))
 		}
@@ -57,8 +57,8 @@ func (h *Host) fields(call args) value {
 // so it settles the plain cases itself, and calls value_of(name) for the rest.
 func (h *Host) setFields(call args) value {
 	in := h.in
-	self, isInstance := in.Plain(call.At(0)).(*eval.Instance)
-	keywords := eval.AsDict(call.At(2))
+	self, isInstance := in.Plain(call.At(0)).(*py.Instance)
+	keywords := py.AsDict(call.At(2))
 	if !isInstance || keywords == nil {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (h *Host) setFields(call args) value {
 		if given == nil && !keywords.Open {
 			given = self.Class.Constant(f.Name)
 		}
-		in.SetPlainAttr(self, f.Name, in.OrElse(given, func() value { return in.Call(call.At(3), eval.Positional(f.Name)) }))
+		in.SetPlainAttr(self, f.Name, in.OrElse(given, func() value { return in.Call(call.At(3), py.Positional(f.Name)) }))
 	}
-	return eval.None
+	return py.None
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/precision"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/settings"
 )
 
@@ -13,7 +13,7 @@ import (
 // A path that leads nowhere, such as a README's placeholder, leaves it open too.
 func (h *Host) guessed(name value) []string {
 	switch name := h.in.Plain(name).(type) {
-	case *eval.Symbol:
+	case *py.Symbol:
 		if name.Loss == nil || name.Loss.Reason != precision.OpenArgument || name.Suffix != "" && !h.openArguments[name] {
 			return nil
 		}
@@ -32,7 +32,7 @@ func (h *Host) guessed(name value) []string {
 }
 
 // openArgument is a command-line argument that must be given, and whose value is not known.
-func (h *Host) openArgument(name string) *eval.Symbol {
+func (h *Host) openArgument(name string) *py.Symbol {
 	argument := h.in.Lost(precision.OpenArgument, name)
 	argument.NotNone, argument.NotEmpty, h.openArguments[argument] = true, true, true
 	return argument

@@ -8,6 +8,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/settings"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
@@ -46,24 +47,24 @@ type Host struct {
 	// WantsConfig says that the run read a configuration whose path is an argument that nothing sets.
 	WantsConfig bool
 
-	openArguments map[*eval.Symbol]bool
+	openArguments map[*py.Symbol]bool
 	in            *eval.Interp
 	atoms         map[string]guard.Guard
 	// offered holds the environment variables that were read, by name and default.
-	offered map[[2]eval.Value]eval.Value
+	offered map[[2]py.Value]py.Value
 	// loading holds the configuration files that are being read.
 	loading map[string]bool
 	// writtenAt says where configurations in Python last set each entry.
 	writtenAt map[dictEntry]*site.Site
 	// declaredFields caches fieldsOf.
-	declaredFields map[*eval.Class][]field
+	declaredFields map[*py.Class][]field
 }
 
 // New returns the surroundings for one run.
 func New(in *eval.Interp, setup Setup) *Host {
 	return &Host{
-		Setup: setup, openArguments: map[*eval.Symbol]bool{}, in: in, atoms: map[string]guard.Guard{},
-		offered: map[[2]eval.Value]eval.Value{}, declaredFields: map[*eval.Class][]field{},
+		Setup: setup, openArguments: map[*py.Symbol]bool{}, in: in, atoms: map[string]guard.Guard{},
+		offered: map[[2]py.Value]py.Value{}, declaredFields: map[*py.Class][]field{},
 		loading: map[string]bool{}, writtenAt: map[dictEntry]*site.Site{},
 	}
 }
@@ -105,10 +106,10 @@ func (h *Host) First() guard.Guard {
 }
 
 // WorldSize stands for any number of processes above one by two.
-func (h *Host) WorldSize() eval.Value { return h.in.Either(h.Alone(), int64(1), int64(2)) }
+func (h *Host) WorldSize() py.Value { return h.in.Either(h.Alone(), int64(1), int64(2)) }
 
 // Rank is 0 or 1.
-func (h *Host) Rank() eval.Value { return h.in.Either(h.First(), int64(0), int64(1)) }
+func (h *Host) Rank() py.Value { return h.in.Either(h.First(), int64(0), int64(1)) }
 
 // HasGPU is the condition that CUDA is available.
 func (h *Host) HasGPU() guard.Guard { return h.Condition("a CUDA device", "no CUDA device") }
@@ -139,7 +140,7 @@ func isLaunchVariable(name string) bool {
 }
 
 // variable returns an environment variable, absent where it is not set.
-func (h *Host) variable(name string) eval.Value {
+func (h *Host) variable(name string) py.Value {
 	in := h.in
 	if h.Launch != nil {
 		if word, ok := h.Launch.Env[name]; ok && !word.Partial && (h.Launch.Launcher == "" || !isLaunchVariable(name)) {

@@ -6,12 +6,13 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/settings"
 )
 
 type (
-	value = eval.Value
-	args  = eval.Args
+	value = py.Value
+	args  = py.Args
 )
 
 // natives are the functions of the module _host, on which the models of the standard library stand.
@@ -35,13 +36,13 @@ var natives = map[string]func(h *Host, call args) value{
 	"unknown": func(h *Host, _ args) value { return h.in.Unknown() },
 	"is_known": func(h *Host, call args) value {
 		return h.in.Bool(h.in.Where(call.At(0), func(v value) guard.Guard {
-			_, unknown := v.(*eval.Symbol)
+			_, unknown := v.(*py.Symbol)
 			return guard.Of(!unknown)
 		}))
 	},
 	"is_lost": func(h *Host, call args) value {
 		// What a library's own class made is not the project's lost code.
-		symbol, unknown := h.in.Plain(call.At(0)).(*eval.Symbol)
+		symbol, unknown := h.in.Plain(call.At(0)).(*py.Symbol)
 		return unknown && !symbol.Foreign
 	},
 	"counter":            func(h *Host, _ args) value { return h.in.Counter() },
@@ -61,7 +62,7 @@ var natives = map[string]func(h *Host, call args) value{
 	},
 	"enter_later": func(h *Host, call args) value { return h.in.EnterLater(call.At(0)) },
 	"is_generator": func(h *Host, call args) value {
-		function, _ := eval.Underlying(h.in.Plain(call.At(0)))
+		function, _ := py.Underlying(h.in.Plain(call.At(0)))
 		if function == nil {
 			return false
 		}
@@ -70,7 +71,7 @@ var natives = map[string]func(h *Host, call args) value{
 	},
 	"defines": func(h *Host, call args) value {
 		return h.in.Bool(h.in.Where(call.At(0), func(object value) guard.Guard {
-			instance, known := object.(*eval.Instance)
+			instance, known := object.(*py.Instance)
 			return guard.Of(known && instance.Class.Method(h.text(call.At(1))) != nil)
 		}))
 	},
@@ -88,7 +89,7 @@ var natives = map[string]func(h *Host, call args) value{
 		if dir, known := h.in.Plain(call.At(0)).(string); known {
 			h.addSearchPath(dir)
 		}
-		return eval.None
+		return py.None
 	},
 	"path": (*Host).pathOperation,
 
@@ -109,7 +110,7 @@ func Natives() (names []string) {
 }
 
 // External resolves a name of the module _host, or returns nil.
-func (h *Host) External(dotted string) eval.Value {
+func (h *Host) External(dotted string) py.Value {
 	name, ours := strings.CutPrefix(dotted, "_host.")
 	function := natives[name]
 	if !ours || function == nil {
@@ -120,7 +121,7 @@ func (h *Host) External(dotted string) eval.Value {
 
 func orNone(v value) value {
 	if v == nil {
-		return eval.None
+		return py.None
 	}
 	return v
 }
@@ -146,7 +147,7 @@ func (h *Host) getVariable(call args) value {
 	}
 	key := [2]value{name, h.in.Plain(fallback)}
 	if h.offered[key] == nil {
-		h.offered[key] = h.in.Offer(eval.Setting{Name: "$" + name, Shipped: key[1], At: h.here()})
+		h.offered[key] = h.in.Offer(py.Setting{Name: "$" + name, Shipped: key[1], At: h.here()})
 	}
 	return h.in.Narrow(h.offered[key])
 }
@@ -158,8 +159,8 @@ func (h *Host) literal(call args) value {
 		if !known {
 			return h.in.Unknown()
 		}
-		setting := eval.Setting{Name: "the argument"}
-		if option, ok := v.(*eval.Option); ok {
+		setting := py.Setting{Name: "the argument"}
+		if option, ok := v.(*py.Option); ok {
 			setting = option.Setting
 		}
 		return h.convert(settings.ParseScalar(text, setting.At), setting.Name, nil)
@@ -172,8 +173,8 @@ func (h *Host) stream(call args) value {
 	if length == nil {
 		length = h.in.Derived()
 	}
-	return &eval.Stream{Length: h.in.Plain(length), Element: func(index value) value {
-		return h.in.Call(call.At(0), eval.Positional(index))
+	return &py.Stream{Length: h.in.Plain(length), Element: func(index value) value {
+		return h.in.Call(call.At(0), py.Positional(index))
 	}}
 }
 

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"sync"
 
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 )
 
 // compiled maps a pattern to its *regexp.Regexp, which is nil for one that Go cannot read.
@@ -34,7 +34,7 @@ func (h *Host) matches(call args) value {
 }
 
 // truthy() is an unknown object that is true.
-func (h *Host) truthy(args) eval.Value {
+func (h *Host) truthy(args) py.Value {
 	object := h.in.Derived()
 	object.NotEmpty = true
 	return object

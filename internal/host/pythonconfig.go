@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
 	"gradvet/internal/site"
@@ -16,16 +16,16 @@ import (
 
 // dictEntry is a name in a dict, or in a module's globals.
 type dictEntry struct {
-	dict *eval.Dict
+	dict *py.Dict
 	key  string
 }
 
 // runConfig gives the names that a Python file binds, or nil.
-func (h *Host) runConfig(file string, class *eval.Class, bases baseKey) value {
+func (h *Host) runConfig(file string, class *py.Class, bases baseKey) value {
 	outer := h.in.OnPut
 	defer func() { h.in.OnPut = outer }()
-	module := h.in.RunFile(file, func(module *eval.Module) {
-		h.in.OnPut = func(dict *eval.Dict, key, stored value) value {
+	module := h.in.RunFile(file, func(module *py.Module) {
+		h.in.OnPut = func(dict *py.Dict, key, stored value) value {
 			name, isName := key.(string)
 			if !isName {
 				return stored
@@ -47,7 +47,7 @@ func (h *Host) runConfig(file string, class *eval.Class, bases baseKey) value {
 		} else {
 			bound = offer.copy(bound, "", source.Span{}) // The file may have changed its bases' values.
 		}
-		h.in.Put(eval.AsDict(config), name, bound)
+		h.in.Put(py.AsDict(config), name, bound)
 	}
 	return config
 }
@@ -61,17 +61,17 @@ func (h *Host) offerGlobals(call args) value {
 			h.in.Put(module.Globals, name, offer.copy(bound, name, at))
 		}
 	}
-	return eval.None
+	return py.None
 }
 
 // settingsCopier copies lists and dicts, and offers the constants in them.
 type settingsCopier struct {
 	*Host
-	mappingClass *eval.Class
+	mappingClass *py.Class
 	valuesLeft   int
 }
 
-func (h *Host) newSettingsCopier(class *eval.Class) *settingsCopier {
+func (h *Host) newSettingsCopier(class *py.Class) *settingsCopier {
 	return &settingsCopier{h, class, maxConfigValues}
 }
 
@@ -82,25 +82,25 @@ func (c *settingsCopier) copy(original value, name string, at source.Span) value
 	}
 	c.in.Spend(1)
 	switch original := original.(type) {
-	case *eval.Choice: // It hangs on a setting or a test already.
+	case *py.Choice: // It hangs on a setting or a test already.
 		return c.in.Map(original, func(one value) value { return c.copy(one, name, source.Span{}) })
-	case *eval.List:
+	case *py.List:
 		if inner := c.onlyMember(c.onlyMember(original)); inner != nil {
 			return c.copy(inner, name, at) // Python has no sets of sets: {{x}} is a template for x.
 		}
-		if original.Fields == nil && original.Kind != eval.SetKind {
+		if original.Fields == nil && original.Kind != py.SetKind {
 			return c.copyList(original, name)
 		}
-	case *eval.Dict:
+	case *py.Dict:
 		return c.copyDict(original, name, at)
-	case *eval.Instance:
+	case *py.Instance:
 		if c.mappingClass != nil && original.Class.Is(c.mappingClass) {
-			return c.copyDict(eval.AsDict(original), name, at)
+			return c.copyDict(py.AsDict(original), name, at)
 		}
-	case eval.NoneType, bool, int64, float64, string:
+	case py.NoneType, bool, int64, float64, string:
 		if at.File != nil {
 			c.Files.UseAsSettings(at.File.Path)
-			return c.in.Offer(eval.Setting{Name: name, Shipped: original, At: at, Chosen: true})
+			return c.in.Offer(py.Setting{Name: name, Shipped: original, At: at, Chosen: true})
 		}
 	}
 	return original
@@ -108,7 +108,7 @@ func (c *settingsCopier) copy(original value, name string, at source.Span) value
 
 // onlyMember returns the item of a set of one, or nil.
 func (c *settingsCopier) onlyMember(v value) value {
-	if set, ok := v.(*eval.List); ok && set.Kind == eval.SetKind {
+	if set, ok := v.(*py.List); ok && set.Kind == py.SetKind {
 		if members := c.in.Live(set); len(members) == 1 {
 			return members[0].Value
 		}
@@ -116,7 +116,7 @@ func (c *settingsCopier) onlyMember(v value) value {
 	return nil
 }
 
-func (c *settingsCopier) copyList(original *eval.List, name string) value {
+func (c *settingsCopier) copyList(original *py.List, name string) value {
 	list := c.in.NewList(original.Kind)
 	for _, item := range c.in.Live(original) {
 		list.Add(item.Guard, c.copy(item.Value, name, source.Span{}))
@@ -125,9 +125,9 @@ func (c *settingsCopier) copyList(original *eval.List, name string) value {
 	return list
 }
 
-func (c *settingsCopier) copyDict(original *eval.Dict, name string, at source.Span) value {
+func (c *settingsCopier) copyDict(original *py.Dict, name string, at source.Span) value {
 	mapping := c.newMapping(c.mappingClass)
-	dict := eval.AsDict(mapping)
+	dict := py.AsDict(mapping)
 	for entry := range c.in.Entries(original) {
 		key, _ := entry.Key.(string)
 		place := cmp.Or(placeOfKey(c.writtenAt[dictEntry{original, key}], key), at)
@@ -139,7 +139,7 @@ func (c *settingsCopier) copyDict(original *eval.Dict, name string, at source.Sp
 	return mapping
 }
 
-func (c *settingsCopier) placeOfGlobal(module *eval.Module, name string) source.Span {
+func (c *settingsCopier) placeOfGlobal(module *py.Module, name string) source.Span {
 	return placeOfKey(c.writtenAt[dictEntry{module.BinderOf(name).Globals, name}], "")
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
 )
@@ -17,20 +17,20 @@ import (
 //go:embed all:python
 var files embed.FS
 
-var index = sync.OnceValue(func() map[string]func() *eval.Model {
+var index = sync.OnceValue(func() map[string]func() *py.Model {
 	entries, err := files.ReadDir("python")
 	if err != nil {
 		panic(err)
 	}
-	byName := map[string]func() *eval.Model{}
+	byName := map[string]func() *py.Model{}
 	for _, entry := range entries {
-		byName[strings.TrimSuffix(entry.Name(), ".py")] = sync.OnceValue(func() *eval.Model { return load(entry.Name()) })
+		byName[strings.TrimSuffix(entry.Name(), ".py")] = sync.OnceValue(func() *py.Model { return load(entry.Name()) })
 	}
 	return byName
 })
 
 // Find returns the model of a module, or nil.
-func Find(dotted string) *eval.Model {
+func Find(dotted string) *py.Model {
 	if model := index()[dotted]; model != nil {
 		return model()
 	}
@@ -38,7 +38,7 @@ func Find(dotted string) *eval.Model {
 }
 
 // load panics on a broken model, which the tests rule out.
-func load(name string) *eval.Model {
+func load(name string) *py.Model {
 	text, err := files.ReadFile("python/" + name)
 	if err != nil {
 		panic(err)
@@ -51,12 +51,12 @@ func load(name string) *eval.Model {
 }
 
 // Parse reads a model, and finds the statements that define each of its names.
-func Parse(file *source.File) (*eval.Model, error) {
+func Parse(file *source.File) (*py.Model, error) {
 	module, err := syntax.Parse(file)
 	if err != nil {
 		return nil, err
 	}
-	model := &eval.Model{Syntax: module, Definitions: map[string][]syntax.Stmt{}}
+	model := &py.Model{Syntax: module, Definitions: map[string][]syntax.Stmt{}}
 	for _, statement := range module.Body {
 		for _, name := range boundNames(statement) {
 			model.Definitions[name] = append(model.Definitions[name], statement)

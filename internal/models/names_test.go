@@ -18,6 +18,7 @@ import (
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
 	"gradvet/internal/torch"
@@ -47,7 +48,7 @@ func isBuiltin(t *testing.T, name string) (known bool) {
 	torch.New(in, host.New(in, host.Setup{Files: reader}))
 	err := in.Run(func() {
 		value := in.Attr(in.ProjectModule("main.py"), "value")
-		_, unknown := value.(*eval.Symbol)
+		_, unknown := value.(*py.Symbol)
 		known = value != nil && !unknown
 	})
 	if err != nil {
@@ -57,7 +58,7 @@ func isBuiltin(t *testing.T, name string) (known bool) {
 }
 
 // defines reports whether a model binds a name, itself or by a star import.
-func defines(model *eval.Model, name string) bool {
+func defines(model *py.Model, name string) bool {
 	if model == nil {
 		return false
 	}
@@ -67,7 +68,7 @@ func defines(model *eval.Model, name string) bool {
 }
 
 // mistakes lists the names in a model that stand for nothing. The interpreter takes them for unknown values.
-func mistakes(t *testing.T, model *eval.Model) (found []string) {
+func mistakes(t *testing.T, model *py.Model) (found []string) {
 	t.Helper()
 	existing, builtins := natives(), map[string]bool{}
 	check := func(node syntax.Node, holds bool, format string, args ...any) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gradvet/internal/project"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/heap"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/settings"
 )
@@ -78,7 +78,7 @@ type scored struct {
 }
 
 // values lists what a setting may have to be. One that names a file, a module or a definition may name another like it.
-func (t *Target) values(selector eval.Selector) (values []scored) {
+func (t *Target) values(selector heap.Selector) (values []scored) {
 	for _, value := range selector.Values {
 		values = append(values, scored{value, t.score(value)})
 	}

@@ -7,7 +7,7 @@ import (
 
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/heap"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
@@ -64,7 +64,7 @@ type Run struct {
 	// WantsConfig says that it read a configuration file that nothing names.
 	WantsConfig bool
 	// Selectors are its string settings.
-	Selectors []eval.Selector
+	Selectors []heap.Selector
 	Entered   map[*syntax.Function]bool
 }
 

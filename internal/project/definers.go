@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 )
@@ -15,7 +15,7 @@ func (x *Index) Definers(name string) []string {
 	if len(name) < 2 || strings.ContainsAny(name, " /") {
 		return nil
 	}
-	folded := eval.FoldName(name)
+	folded := py.FoldName(name)
 	return Shared(x, [2]string{"definers", folded}, func() (found []string) {
 		word := NewWord(folded)
 		for _, file := range x.Files {
@@ -38,7 +38,7 @@ func registeredNames(file *File) map[string]bool {
 		for _, node := range nodes {
 			syntax.Inspect(node, func(node syntax.Node) bool {
 				if text, ok := summary.Literal(node); ok {
-					names[eval.FoldName(text)] = true
+					names[py.FoldName(text)] = true
 				}
 				return true
 			})
@@ -47,11 +47,11 @@ func registeredNames(file *File) map[string]bool {
 	for _, statement := range file.Tree().Body {
 		switch s := statement.(type) {
 		case *syntax.ClassDef:
-			names[eval.FoldName(s.Target.ID)] = true
+			names[py.FoldName(s.Target.ID)] = true
 			addStrings(s.Decorators...)
 		case *syntax.FunctionDef:
 			if len(s.Decorators) > 0 {
-				names[eval.FoldName(s.Target.ID)] = true
+				names[py.FoldName(s.Target.ID)] = true
 				addStrings(s.Decorators...)
 			}
 		case *syntax.ExprStmt, *syntax.Assign, *syntax.Deferred:

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/settings"
 	"gradvet/internal/source"
 )
@@ -124,7 +124,7 @@ func features(launch *settings.Launch) []string {
 			found = append(found, flag)
 			continue
 		}
-		constant := eval.ParseConstant(text)
+		constant := py.ParseConstant(text)
 		_, isSwitch := constant.(bool)
 		isConfig := settings.IsConfig(text)
 		if isSwitch || constant == int64(0) || constant == int64(1) || isConfig || constant == nil && !word.Partial && !strings.ContainsAny(text, "/.") {

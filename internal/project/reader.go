@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"gradvet/internal/models"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
 	"gradvet/internal/source"
@@ -135,7 +135,7 @@ func (r *Reader) Parse(path string) *syntax.Module {
 }
 
 // Model implements eval.Loader.
-func (r *Reader) Model(dotted string) *eval.Model { return models.Find(dotted) }
+func (r *Reader) Model(dotted string) *py.Model { return models.Find(dotted) }
 
 // Definers implements eval.Loader.
 func (r *Reader) Definers(name string) []string {

@@ -2,7 +2,7 @@ package torch
 
 import (
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/torch/nn"
@@ -10,62 +10,62 @@ import (
 )
 
 // Attr implements eval.Library.
-func (w *World) Attr(object *eval.Symbol, name string) eval.Value {
+func (w *World) Attr(object *py.Symbol, name string) py.Value {
 	return w.dispatcher.Attr(object, name)
 }
 
 // Has implements eval.Library.
-func (w *World) Has(object *eval.Symbol, name string) bool {
+func (w *World) Has(object *py.Symbol, name string) bool {
 	return w.dispatcher.Has(object, name)
 }
 
 // SetAttr implements eval.Library.
-func (w *World) SetAttr(object *eval.Symbol, name string, assigned eval.Value) bool {
+func (w *World) SetAttr(object *py.Symbol, name string, assigned py.Value) bool {
 	return w.dispatcher.SetAttr(object, name, assigned)
 }
 
 // CallMethod implements eval.Library.
-func (w *World) CallMethod(receiver eval.Value, name string, call eval.Args) eval.Value {
+func (w *World) CallMethod(receiver py.Value, name string, call py.Args) py.Value {
 	return w.dispatcher.CallMethod(receiver, name, call)
 }
 
 // CallUnknown implements eval.Library.
-func (w *World) CallUnknown(callee *eval.Symbol, call eval.Args) eval.Value {
+func (w *World) CallUnknown(callee *py.Symbol, call py.Args) py.Value {
 	return w.calls.Call(callee, call)
 }
 
 // Operate implements eval.Library.
-func (w *World) Operate(op syntax.Operator, left, right eval.Value, inPlace bool) eval.Value {
+func (w *World) Operate(op syntax.Operator, left, right py.Value, inPlace bool) py.Value {
 	return w.dispatcher.Operate(op, left, right, inPlace)
 }
 
 // Item implements eval.Library.
-func (w *World) Item(object, index eval.Value) eval.Value {
+func (w *World) Item(object, index py.Value) py.Value {
 	return w.dispatcher.Item(object, index)
 }
 
 // SetItem implements eval.Library.
-func (w *World) SetItem(object, index, assigned eval.Value) bool {
+func (w *World) SetItem(object, index, assigned py.Value) bool {
 	return w.dispatcher.SetItem(object, index, assigned)
 }
 
 // Join implements eval.Library.
-func (w *World) Join(choice *eval.Choice) eval.Value {
+func (w *World) Join(choice *py.Choice) py.Value {
 	return w.dispatcher.Join(choice)
 }
 
 // DeepCopy implements eval.Library.
-func (w *World) DeepCopy(original eval.Value) eval.Value {
+func (w *World) DeepCopy(original py.Value) py.Value {
 	return w.dispatcher.DeepCopy(original)
 }
 
 // StandIn implements eval.Library.
-func (w *World) StandIn(class *eval.Class) *eval.Class {
+func (w *World) StandIn(class *py.Class) *py.Class {
 	return w.Modules.StandIn(class)
 }
 
 // Matters implements eval.Library.
-func (w *World) Matters(v eval.Value) bool {
+func (w *World) Matters(v py.Value) bool {
 	return w.Tensors.Matters(v)
 }
 
@@ -80,31 +80,31 @@ func (w *World) Leaves(paths guard.Guard, stops bool) {
 }
 
 // Lacks implements eval.Observer.
-func (w *World) Lacks(instance *eval.Instance, name string) eval.Value {
+func (w *World) Lacks(instance *py.Instance, name string) py.Value {
 	return w.group.Lacks(instance, name)
 }
 
 // Stores implements eval.Observer.
-func (w *World) Stores(stored, holder eval.Value, store site.Store) {
+func (w *World) Stores(stored, holder py.Value, store site.Store) {
 	w.probes.NoteStore(stored, holder, store)
-	if module, ok := holder.(*eval.Instance); ok {
+	if module, ok := holder.(*py.Instance); ok {
 		w.Modules.NoteAttribute(module, stored, store)
 	}
 	w.Tensors.NoteStored(stored, holder, store)
 }
 
 // Converts implements eval.Observer.
-func (w *World) Converts(number *eval.Symbol, from eval.Value) {
+func (w *World) Converts(number *py.Symbol, from py.Value) {
 	w.Tensors.MarkCut(number, number.Class.Name, w.Tensors.KnownContents(from))
 }
 
 // Escape implements eval.Library.
-func (w *World) Escape(escaped eval.Value) {
+func (w *World) Escape(escaped py.Value) {
 	w.NoteCallback(escaped)
 }
 
 // Show implements eval.Library.
-func (w *World) Show(symbol *eval.Symbol) string {
+func (w *World) Show(symbol *py.Symbol) string {
 	if nn.IsOpaqueModule(symbol) {
 		return " module"
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/autograd"
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/data"
@@ -32,7 +33,7 @@ var natives = func() map[string]core.Native[*World] {
 
 func bind[Part any](all map[string]core.Native[*World], functions map[string]core.Native[Part], part func(*World) Part) {
 	for name, function := range functions {
-		all[name] = func(w *World, call eval.Args) eval.Value { return function(part(w), call) }
+		all[name] = func(w *World, call py.Args) py.Value { return function(part(w), call) }
 	}
 }
 
@@ -40,10 +41,10 @@ func bind[Part any](all map[string]core.Native[*World], functions map[string]cor
 func Natives() []string { return slices.Sorted(maps.Keys(natives)) }
 
 // External implements eval.Library.
-func (w *World) External(path string) eval.Value {
+func (w *World) External(path string) py.Value {
 	if function := natives[path]; function != nil {
 		// Models use these as methods.
-		return &eval.Native{Name: path, Method: strings.HasPrefix(path, "_"), Run: func(_ *eval.Interp, call eval.Args) eval.Value { return function(w, call) }}
+		return &eval.Native{Name: path, Method: strings.HasPrefix(path, "_"), Run: func(_ *eval.Interp, call py.Args) py.Value { return function(w, call) }}
 	}
 	if strings.HasPrefix(path, "torch.") {
 		return w.dispatcher.Resolve(path)

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 )
 
 // AnnotatedClasses lists the classes that an annotation in a module names: `Optional[A]`, `A | None` and `"A"` all name A.
-func (in *Interp) AnnotatedClasses(module *Module, annotation syntax.Expr) *List {
+func (in *Interp) AnnotatedClasses(module *py.Module, annotation syntax.Expr) *py.List {
 	classes := in.Tuple()
 	var visit func(e syntax.Expr)
 	visit = func(e syntax.Expr) {
@@ -33,7 +34,7 @@ func (in *Interp) AnnotatedClasses(module *Module, annotation syntax.Expr) *List
 			if !quoted {
 				text = summary.Dotted(e)
 			}
-			if class, ok := in.Plain(in.dottedGlobal(module, text)).(*Class); ok {
+			if class, ok := in.Plain(in.dottedGlobal(module, text)).(*py.Class); ok {
 				classes.Add(guard.True, class)
 			}
 		}
@@ -43,7 +44,7 @@ func (in *Interp) AnnotatedClasses(module *Module, annotation syntax.Expr) *List
 }
 
 // dottedGlobal evaluates a chain of names such as `a.b`. It returns nil for any other text.
-func (in *Interp) dottedGlobal(module *Module, text string) Value {
+func (in *Interp) dottedGlobal(module *py.Module, text string) py.Value {
 	parts := strings.Split(text, ".")
 	if slices.ContainsFunc(parts, func(part string) bool { return !isIdentifier(part) }) {
 		return nil

@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/precision"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
@@ -24,35 +25,35 @@ func (in *Interp) execAssign(s *syntax.Assign) {
 }
 
 // explained gives an unknown without a cause the expression that made it as one.
-func (in *Interp) explained(value Value, from syntax.Expr) Value {
-	if s, unknown := value.(*Symbol); unknown && s.Loss == nil && s.Facts == nil && s.Path == "" && !in.frame.isLibrary {
+func (in *Interp) explained(value py.Value, from syntax.Expr) py.Value {
+	if s, unknown := value.(*py.Symbol); unknown && s.Loss == nil && s.Facts == nil && s.Path == "" && !in.frame.isLibrary {
 		in.frame.node = from
-		in.blame(s, precision.Undetermined, "")
+		in.Blame(s, precision.Undetermined, "")
 	}
 	return value
 }
 
-func (in *Interp) slotOwner(name *syntax.Name) *frame {
-	f := in.frame
+func (in *Interp) slotOwner(name *syntax.Name) *py.Scope {
+	f := &in.frame.Scope
 	for range name.Depth {
-		if f.function == nil {
+		if f.Function == nil {
 			break
 		}
-		f = f.function.outer
+		f = f.Function.Outer
 	}
 	return f
 }
 
-func (in *Interp) bind(name *syntax.Name, value Value) {
+func (in *Interp) bind(name *syntax.Name, value py.Value) {
 	switch f := in.frame; {
 	case name.Scope == syntax.Local:
-		if f = in.slotOwner(name); int(name.Slot) < len(f.slots) {
-			f.slots[name.Slot] = in.overwrite(f.birth, f.slots[name.Slot], value)
+		if scope := in.slotOwner(name); int(name.Slot) < len(scope.Slots) {
+			scope.Slots[name.Slot] = in.Overwrite(scope.Birth, scope.Slots[name.Slot], value)
 		}
 	case name.Scope == syntax.InClass && f.class != nil:
 		in.Put(f.class.Attrs, name.ID, value)
 	default:
-		if _, pending := f.module.Globals.stored(name.ID).(*lazy); pending && in.path != guard.True {
+		if _, pending := f.module.Globals.Stored(name.ID).(*py.Lazy); pending && in.Paths != guard.True {
 			in.global(f.module, name.ID)
 		}
 		in.Put(f.module.Globals, name.ID, value)
@@ -60,7 +61,7 @@ func (in *Interp) bind(name *syntax.Name, value Value) {
 }
 
 // assign stores a value in a target. The expression that gave the value may be nil.
-func (in *Interp) assign(target syntax.Expr, value Value, from syntax.Expr) {
+func (in *Interp) assign(target syntax.Expr, value py.Value, from syntax.Expr) {
 	if in.Watch != nil {
 		in.watched(target, value)
 	}
@@ -83,7 +84,7 @@ func (in *Interp) assign(target syntax.Expr, value Value, from syntax.Expr) {
 	}
 }
 
-func (in *Interp) assignSequence(target *syntax.Sequence, value Value, from syntax.Expr) {
+func (in *Interp) assignSequence(target *syntax.Sequence, value py.Value, from syntax.Expr) {
 	star := slices.IndexFunc(target.Items, isStarred)
 	if star < 0 {
 		sources, _ := from.(*syntax.Sequence)
@@ -93,11 +94,11 @@ func (in *Interp) assignSequence(target *syntax.Sequence, value Value, from synt
 		return
 	}
 	after := len(target.Items) - star - 1
-	rest := &Slice{int64(star), int64(-after), None}
+	rest := &py.Slice{Start: int64(star), Stop: int64(-after), Step: py.None}
 	if after == 0 {
-		rest.Stop = None
+		rest.Stop = py.None
 	}
-	if _, unknown := value.(*Symbol); !unknown {
+	if _, unknown := value.(*py.Symbol); !unknown {
 		value = in.ToList(value)
 	}
 	for i, item := range target.Items {
@@ -107,7 +108,7 @@ func (in *Interp) assignSequence(target *syntax.Sequence, value Value, from synt
 		case i > star:
 			in.assign(item, in.Item(value, int64(i-len(target.Items))), nil)
 		default:
-			in.assign(item.(*syntax.Starred).Value, in.copyList(ListKind, in.Item(value, rest)), nil)
+			in.assign(item.(*syntax.Starred).Value, in.copyList(py.ListKind, in.Item(value, rest)), nil)
 		}
 	}
 }
@@ -126,56 +127,44 @@ func itemExpr(display *syntax.Sequence, index, count int) syntax.Expr {
 }
 
 func (in *Interp) execAugAssign(s *syntax.AugAssign) {
-	update := func(old Value, holder birth) Value {
+	update := func(old py.Value, holder py.Birth) py.Value {
 		operand := in.eval(s.Value)
 		in.frame.node = s
 		result := in.operate(s.Op, old, operand, true)
 		if step, ok := operand.(int64); ok && step > 0 && s.Op == "+" && in.countsSamples(holder) {
-			return in.incremented(result)
+			return in.Incremented(result)
 		}
 		return result
 	}
 	switch t := s.Target.(type) {
 	case *syntax.Name:
-		holder := in.frame.birth
+		holder := in.frame.Birth
 		if t.Scope != syntax.Local || t.Depth > 0 {
-			holder = birth{}
+			holder = py.Birth{}
 		}
 		result := update(in.eval(t), holder)
 		in.bind(t, result)
 		in.noteStore(result, site.Store{Holder: t}, nil)
 	case *syntax.Attribute:
 		object := in.eval(t.Object)
-		result := update(in.Attr(object, t.Name), birthOf(object))
+		result := update(in.Attr(object, t.Name), py.BirthOf(object))
 		in.SetAttr(object, t.Name, result)
 		in.noteStore(result, site.Store{Holder: t}, object)
 	case *syntax.Subscript:
 		object, index := in.eval(t.Object), in.eval(t.Index)
 		in.frame.node = s
-		result := update(in.Item(object, index), birthOf(object))
+		result := update(in.Item(object, index), py.BirthOf(object))
 		in.setItem(object, index, result)
 		in.noteStore(result, site.Store{Holder: t.Object}, object)
 	}
 }
 
 // countsSamples reports whether a counter in the holder goes up with the passes of a sampled loop.
-func (in *Interp) countsSamples(holder birth) bool {
-	if holder == in.frame.birth && in.pass != nil && !in.pass.Sampled {
+func (in *Interp) countsSamples(holder py.Birth) bool {
+	if holder == in.frame.Birth && in.InPass != nil && !in.InPass.Sampled {
 		return false
 	}
-	return in.outlivesSample(holder)
-}
-
-func birthOf(value Value) birth {
-	switch value := value.(type) {
-	case *Instance:
-		return value.Attrs.born
-	case *List:
-		return value.born
-	case *Dict:
-		return value.born
-	}
-	return birth{}
+	return in.OutlivesSample(holder)
 }
 
 func (in *Interp) delete(target syntax.Expr) {

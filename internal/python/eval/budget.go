@@ -1,9 +1,11 @@
 package eval
 
 import (
+	"context"
 	"slices"
 
 	"gradvet/internal/precision"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 )
@@ -15,15 +17,18 @@ import (
 type cost struct{ steps, guardWork int }
 
 func (c cost) effort() int { return precision.Effort(c.steps, c.guardWork) }
+
 func (c cost) plus(other cost) cost {
 	return cost{c.steps + other.steps, c.guardWork + other.guardWork}
 }
+
 func (c cost) minus(other cost) cost {
 	return cost{c.steps - other.steps, c.guardWork - other.guardWork}
 }
 
 // meter counts what a run spends.
 type meter struct {
+	ctx           context.Context
 	steps, budget int
 	// progress is the cost of the run when it last did something that bears on findings.
 	progress cost
@@ -41,7 +46,7 @@ type callKind struct {
 	watched  bool
 }
 
-func (in *Interp) kindOfCall(function *Function) callKind {
+func (in *Interp) kindOfCall(function *py.Function) callKind {
 	return callKind{function.Syntax, in.Library.IsWatching()}
 }
 
@@ -73,7 +78,7 @@ func (in *Interp) effort() int { return in.cost().effort() }
 
 // idleWork is the guard work of a call that has done nothing of note, and 0 for any other.
 func (in *Interp) idleWork(f *frame) int {
-	if f.function == nil || in.progress.steps >= f.beganAt {
+	if f.Function == nil || in.progress.steps >= f.beganAt {
 		return 0
 	}
 	return in.Guards.Work() - f.began.guardWork
@@ -82,7 +87,7 @@ func (in *Interp) idleWork(f *frame) int {
 // inCheapMode reports whether plain data is no longer kept apart by undecided tests.
 func (in *Interp) inCheapMode() bool {
 	f := in.frame
-	return !f.isLibrary && in.idleWork(f) > in.Policy.CheapMode && !in.leadsToGoal(f.function)
+	return !f.isLibrary && in.idleWork(f) > in.Policy.CheapMode && !in.leadsToGoal(f.Function)
 }
 
 // review holds the run, and each call that is running, against their limits.
@@ -95,7 +100,7 @@ func (in *Interp) review() {
 			in.OnShippedOnly()
 		}
 	}
-	for f := in.frame; in.abandoning == nil && f != nil && (f.function != nil || f.isLibrary); f = f.below {
+	for f := in.frame; in.abandoning == nil && f != nil && (f.Function != nil || f.isLibrary); f = f.below {
 		if f.abandonable && in.overspends(f) {
 			if !in.isOnTheWay(f) {
 				in.abandoning = f
@@ -108,16 +113,16 @@ func (in *Interp) review() {
 // isOnTheWay reports whether a call may lead to the goal: by its own calls, by one that is running, or by a callable that it holds.
 func (in *Interp) isOnTheWay(call *frame) bool {
 	for f := in.frame; f != call.below; f = f.below {
-		if f.function != nil && in.leadsToGoal(f.function) {
+		if f.Function != nil && in.leadsToGoal(f.Function) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(call.slots, in.leadsToGoal) || slices.ContainsFunc(call.function.outer.slots, in.leadsToGoal)
+	return slices.ContainsFunc(call.Slots, in.leadsToGoal) || slices.ContainsFunc(call.Function.Outer.Slots, in.leadsToGoal)
 }
 
-func (in *Interp) leadsToGoal(callable Value) bool {
-	function, _ := Underlying(callable)
-	if instance, ok := callable.(*Instance); ok {
+func (in *Interp) leadsToGoal(callable py.Value) bool {
+	function, _ := py.Underlying(callable)
+	if instance, ok := callable.(*py.Instance); ok {
 		function = instance.Class.Method("__call__")
 	}
 	return function != nil && !function.Module.IsModel && in.loader.LeadsToGoal(function.Syntax)
@@ -130,7 +135,7 @@ func (in *Interp) overspends(f *frame) bool {
 }
 
 // isWorthRunning reports whether to enter a function that earlier calls may have shown to be idle.
-func (in *Interp) isWorthRunning(function *Function, args Args) bool {
+func (in *Interp) isWorthRunning(function *py.Function, args py.Args) bool {
 	if function.Module.IsModel {
 		return true
 	}
@@ -139,74 +144,67 @@ func (in *Interp) isWorthRunning(function *Function, args Args) bool {
 	if idle == 0 || in.leadsToGoal(function) || slices.ContainsFunc(args.Values(), in.leadsToGoal) {
 		return true
 	}
-	return idle < in.Policy.IdleCalls && slices.ContainsFunc(args.Values(), func(v Value) bool { return isName(v) || in.Library.Matters(v) })
+	return idle < in.Policy.IdleCalls && slices.ContainsFunc(args.Values(), func(v py.Value) bool { return isName(v) || in.Library.Matters(v) })
 }
 
 // runCall runs a frame of the project. It reports whether the call finished, or was abandoned.
-func (in *Interp) runCall(f *frame) (result Value, finished bool) {
-	mark, opaques := in.journal.begin(in.Tick()), in.Guards.Opaques()
+func (in *Interp) runCall(f *frame) (result py.Value, finished bool) {
+	mark, opaques := in.Journal.Begin(in.Tick()), in.Guards.Opaques()
 	f.abandonable = true
 	result = in.runFrame(f)
 	if finished = in.abandoning != f; !finished {
 		in.abandoning = nil
-		in.idleCalls[in.kindOfCall(f.function)] = in.Policy.IdleCalls
-		in.rollBack(mark, in.Lost(precision.Abandoned, f.function.Syntax.Name))
+		in.idleCalls[in.kindOfCall(f.Function)] = in.Policy.IdleCalls
+		in.RollBack(mark, in.Lost(precision.Abandoned, f.Function.Syntax.Name))
 		// The callers are not to blame.
 		for caller := f.below; caller != nil; caller = caller.below {
 			caller.began = caller.began.plus(in.cost().minus(f.began))
 		}
 	} else if in.idleWork(f) > in.Policy.CheapMode && in.Guards.Opaques()-opaques > 2 && !in.tellsMuch(result) {
-		in.idleCalls[in.kindOfCall(f.function)]++
+		in.idleCalls[in.kindOfCall(f.Function)]++
 	}
-	in.journal.end(mark)
+	in.Journal.End(mark)
 	return result, finished
 }
 
 // skip stands for a call that is not followed. The attributes that the function assigns, of its first argument, become unknown.
-func (in *Interp) skip(function *Function, args Args, reason precision.Reason) Value {
-	body := in.blame(in.remember("body", function, nil), reason, function.Syntax.Name)
+func (in *Interp) skip(function *py.Function, args py.Args, reason precision.Reason) py.Value {
+	body := in.Blame(in.Remember("body", function, nil), reason, function.Syntax.Name)
 	body.Name, body.Skipped = function.Syntax.Name, true
-	if self, ok := in.Narrow(args.At(0)).(*Instance); ok && function.Syntax.Class != nil && in.abandoning == nil {
+	if self, ok := in.Narrow(args.At(0)).(*py.Instance); ok && function.Syntax.Class != nil && in.abandoning == nil {
 		effects := summary.Of(function.Syntax)
 		for _, name := range effects.AttributesWritten {
-			if _, isObject := in.Get(self.Attrs, name).(*Instance); !isObject {
-				in.Put(self.Attrs, name, in.unknownLike(body))
+			if _, isObject := in.Get(self.Attrs, name).(*py.Instance); !isObject {
+				in.Put(self.Attrs, name, in.UnknownLike(body))
 			}
 		}
 		for _, name := range effects.AttributesRead {
 			switch held := in.Get(self.Attrs, name).(type) {
-			case *List:
-				if held.Kind != TupleKind && effects.Calls.HasAny("append", "extend", "insert", "add", "update") {
-					in.mayGrow(held)
+			case *py.List:
+				if held.Kind != py.TupleKind && effects.Calls.HasAny("append", "extend", "insert", "add", "update") {
+					in.MayGrow(held)
 				}
-			case *Dict:
-				held.Open = held.Open || len(held.entries) == 0 && (effects.WritesInPlace || effects.Calls.HasAny("update", "setdefault"))
+			case *py.Dict:
+				held.Open = held.Open || len(held.Entries) == 0 && (effects.WritesInPlace || effects.Calls.HasAny("update", "setdefault"))
 			}
 		}
 		if effects.SetsComputedAttributes || effects.Damaged || function.Syntax.Name == "__init__" {
-			self.Attrs.Open, self.Attrs.identity = true, in.unknownLike(body)
+			self.Attrs.Open, self.Attrs.Identity = true, in.UnknownLike(body)
 		}
 	}
 	return in.callOpaque(body, args)
 }
 
-// unknownLike returns a new symbol with the same cause.
-func (in *Interp) unknownLike(s *Symbol) *Symbol {
-	unknown := in.Unknown()
-	unknown.Loss = s.Loss
-	return unknown
-}
-
 // tellsMuch reports whether a result is more than an unknown would be.
-func (in *Interp) tellsMuch(result Value) bool {
-	return slices.ContainsFunc(in.Alternatives(result), func(a Guarded) bool {
-		symbol, unknown := a.Value.(*Symbol)
-		return unknown && symbol.NotEmpty || !unknown && !isPlainData(a.Value) && AsList(a.Value) == nil
+func (in *Interp) tellsMuch(result py.Value) bool {
+	return slices.ContainsFunc(in.Alternatives(result), func(a py.Guarded) bool {
+		symbol, unknown := a.Value.(*py.Symbol)
+		return unknown && symbol.NotEmpty || !unknown && !py.IsPlainData(a.Value) && py.AsList(a.Value) == nil
 	})
 }
 
 // isName reports whether a value is a known string, by which a function may look something up.
-func isName(value Value) bool {
-	_, unknown := value.(*Symbol)
-	return !unknown && ClassOf(value) == strClass
+func isName(value py.Value) bool {
+	_, unknown := value.(*py.Symbol)
+	return !unknown && py.ClassOf(value) == py.StrClass
 }

@@ -5,62 +5,35 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/precision"
+	"gradvet/internal/python/heap"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
-	"gradvet/internal/source"
 )
 
 // maxDepth keeps the calls within the stack.
 const maxDepth = 120
 
-func (in *Interp) makeFunction(definition *syntax.Function) *Function {
-	function := &Function{Syntax: definition, Module: in.frame.module, outer: in.frame, owner: in.frame.class}
+func (in *Interp) makeFunction(definition *syntax.Function) *py.Function {
+	function := &py.Function{Syntax: definition, Module: in.frame.module, Outer: &in.frame.Scope, Owner: in.frame.class}
 	in.frame.enclosing = true
-	if function.owner == nil && in.frame.function != nil {
-		function.owner = in.frame.function.owner
+	if function.Owner == nil && in.frame.Function != nil {
+		function.Owner = in.frame.Function.Owner
 	}
 	for i, param := range definition.Params {
 		if param.Default != nil {
-			if function.defaults == nil {
-				function.defaults = make([]Value, len(definition.Params))
+			if function.Defaults == nil {
+				function.Defaults = make([]py.Value, len(definition.Params))
 			}
-			function.defaults[i] = in.eval(param.Default)
+			function.Defaults[i] = in.eval(param.Default)
 		}
 	}
 	return function
 }
 
-// Default returns the default of a parameter, or nil.
-func (f *Function) Default(index int) Value {
-	if f.defaults == nil {
-		return nil
-	}
-	return f.defaults[index]
-}
-
-// IsGenerator reports whether the function yields.
-func (f *Function) IsGenerator() bool { return f.Syntax.Code().IsGenerator }
-
-// Body returns the place of the function's body.
-func (f *Function) Body() source.Span { return f.Syntax.BodyRange.In(f.Module.Syntax.File) }
-
-// Underlying returns the function that calling a value runs, or nil, and how many of its parameters are already bound.
-func Underlying(callee Value) (function *Function, bound int) {
-	switch callee := callee.(type) {
-	case *Function:
-		return callee, 0
-	case *Method:
-		function, bound = Underlying(callee.Function)
-		return function, bound + 1
-	case *Class:
-		return callee.Method("__init__"), 1
-	}
-	return nil, 0
-}
-
 // Call calls any value. It never returns nil.
-func (in *Interp) Call(callee Value, args Args) Value {
-	if in.path == guard.False {
-		return None
+func (in *Interp) Call(callee py.Value, args py.Args) py.Value {
+	if in.Paths == guard.False {
+		return py.None
 	}
 	if !in.descend() {
 		return in.Unknown()
@@ -80,29 +53,29 @@ func (in *Interp) descend() bool {
 	return true
 }
 
-func (in *Interp) dispatch(callee Value, args Args) Value {
+func (in *Interp) dispatch(callee py.Value, args py.Args) py.Value {
 	in.Spend(1)
-	var result Value
+	var result py.Value
 	switch callee := callee.(type) {
-	case *Function:
+	case *py.Function:
 		result = in.callFunction(callee, args)
 	case *Native:
 		result = callee.Run(in, args)
-	case *Method:
+	case *py.Method:
 		return in.Call(callee.Function, in.Prepend(callee.Self, args))
-	case *Class:
+	case *py.Class:
 		result = in.instantiate(callee, args)
-	case *Instance:
+	case *py.Instance:
 		result = in.callInstance(callee, args)
-	case *Symbol:
+	case *py.Symbol:
 		result = in.callUnknown(callee, args)
-	case *descriptor:
-		return in.Call(callee.get, args)
+	case *py.Descriptor:
+		return in.Call(callee.Getter, args)
 	case *Generator:
 		result = in.wrapInContext(callee, args.At(0))
-	case *Choice:
-		result = in.Map(callee, func(callee Value) Value {
-			if callee == None {
+	case *py.Choice:
+		result = in.Map(callee, func(callee py.Value) py.Value {
+			if callee == py.None {
 				return nil
 			}
 			return in.Call(callee, args)
@@ -115,46 +88,46 @@ func (in *Interp) dispatch(callee Value, args Args) Value {
 }
 
 // Prepend adds a first argument.
-func (in *Interp) Prepend(first Value, args Args) Args {
-	all := in.slabs.values.Slice(1 + len(args.Positional))
+func (in *Interp) Prepend(first py.Value, args py.Args) py.Args {
+	all := in.valueSlab.Slice(1 + len(args.Positional))
 	all[0] = first
 	copy(all[1:], args.Positional)
 	args.Positional = all
 	return args
 }
 
-func (in *Interp) callInstance(instance *Instance, args Args) Value {
-	return in.callSpecial(instance, "__call__", args, func() Value { return in.Call(in.invent(instance, "__call__"), args) })
+func (in *Interp) callInstance(instance *py.Instance, args py.Args) py.Value {
+	return in.callSpecial(instance, "__call__", args, func() py.Value { return in.Call(in.invent(instance, "__call__"), args) })
 }
 
 // wrapInContext is a contextmanager's result used as a decorator.
-func (in *Interp) wrapInContext(manager *Generator, function Value) Value {
+func (in *Interp) wrapInContext(manager *Generator, function py.Value) py.Value {
 	if !manager.isContext {
 		return nil
 	}
 
-	return &Native{Name: "inner", Method: true, Run: func(in *Interp, args Args) (result Value) {
-		in.With(manager, func(Value) { result = in.Call(function, args) })
+	return &Native{Name: "inner", Method: true, Run: func(in *Interp, args py.Args) (result py.Value) {
+		in.With(manager, func(py.Value) { result = in.Call(function, args) })
 		return result
 	}}
 }
 
 // CallMethod is receiver.name(args).
-func (in *Interp) CallMethod(receiver Value, name string, args Args) Value {
+func (in *Interp) CallMethod(receiver py.Value, name string, args py.Args) py.Value {
 	switch object := receiver.(type) {
-	case *Symbol:
-		if object.Path == "" && (object.attrs == nil || object.attrs.stored(name) == nil) {
+	case *py.Symbol:
+		if object.Path == "" && (object.Attrs == nil || object.Attrs.Stored(name) == nil) {
 			in.Spend(1)
 			return in.callSymbolMethod(object, name, args)
 		}
-	case *Choice:
+	case *py.Choice:
 		if allSymbols(object) {
 			if result := in.Library.CallMethod(object, name, args); result != nil {
 				return result
 			}
 		}
-		return in.defined(in.Map(object, func(object Value) Value {
-			if object == None {
+		return in.Defined(in.Map(object, func(object py.Value) py.Value {
+			if object == py.None {
 				return nil
 			}
 			return in.CallMethod(object, name, args)
@@ -163,29 +136,29 @@ func (in *Interp) CallMethod(receiver Value, name string, args Args) Value {
 	return in.Call(in.Attr(receiver, name), args)
 }
 
-func allSymbols(choice *Choice) bool {
+func allSymbols(choice *py.Choice) bool {
 	for _, alternative := range choice.Alternatives {
-		if _, ok := alternative.Value.(*Symbol); !ok {
+		if _, ok := alternative.Value.(*py.Symbol); !ok {
 			return false
 		}
 	}
 	return true
 }
 
-func (in *Interp) tooDeep(function *Function, args Args) bool {
+func (in *Interp) tooDeep(function *py.Function, args py.Args) bool {
 	if in.frame.depth >= maxDepth {
 		return true
 	}
 	if function.Module.IsModel {
 		return false
 	}
-	running, undecided, path := 0, 0, in.path
+	running, undecided, path := 0, 0, in.Paths
 	for f := in.frame; f != nil; f = f.below {
-		if f.function != nil && f.function.Syntax == function.Syntax {
-			if running++; f.guard != path && in.Guards.Mentions(path, guard.Opaque) {
+		if f.Function != nil && f.Function.Syntax == function.Syntax {
+			if running++; f.Guard != path && in.Guards.Mentions(path, guard.Opaque) {
 				undecided++
 			}
-			path = f.guard
+			path = f.Guard
 		}
 	}
 	// A walk over an unknown structure finds nothing new below its first level.
@@ -193,22 +166,22 @@ func (in *Interp) tooDeep(function *Function, args Args) bool {
 		running > 0 && len(args.Positional) > 0 && !slices.ContainsFunc(args.Positional, isInformative)
 }
 
-func isInformative(value Value) bool {
-	if choice, ok := value.(*Choice); ok {
-		return slices.ContainsFunc(choice.Alternatives, func(a Guarded) bool { return a.Value != None && isInformative(a.Value) })
+func isInformative(value py.Value) bool {
+	if choice, ok := value.(*py.Choice); ok {
+		return slices.ContainsFunc(choice.Alternatives, func(a py.Guarded) bool { return a.Value != py.None && isInformative(a.Value) })
 	}
-	symbol, unknown := value.(*Symbol)
+	symbol, unknown := value.(*py.Symbol)
 	return !unknown || symbol.Class != nil || symbol.Foreign
 }
 
 // Consult must come before any look at the body of a function that is not being called.
-func (in *Interp) Consult(function *Function) {
+func (in *Interp) Consult(function *py.Function) {
 	if !function.Module.IsModel {
 		in.Consulted[function.Syntax] = true
 	}
 }
 
-func (in *Interp) callFunction(function *Function, args Args) Value {
+func (in *Interp) callFunction(function *py.Function, args py.Args) py.Value {
 	in.Consult(function)
 	switch {
 	case in.abandoning != nil && !function.Module.IsModel:
@@ -223,15 +196,15 @@ func (in *Interp) callFunction(function *Function, args Args) Value {
 	f := in.newFrame(function)
 	if !f.isLibrary {
 		in.Entered[function.Syntax] = true
-		if in.frame.isLibrary && in.frame.function != nil {
+		if in.frame.isLibrary && in.frame.Function != nil {
 			in.CalledByLibrary[function.Syntax] = true
 		}
 	}
-	in.bindArgs(function, args, f.slots)
+	in.bindArgs(function, args, f.Slots)
 	if function.Syntax.Code().IsGenerator {
 		return &Generator{frame: f}
 	}
-	var result Value
+	var result py.Value
 	if f.isLibrary {
 		result = in.runFrame(f)
 	} else if outcome, finished := in.runCall(f); finished {
@@ -243,29 +216,29 @@ func (in *Interp) callFunction(function *Function, args Args) Value {
 	return result
 }
 
-func (in *Interp) runFrame(f *frame) Value {
-	outer, entry, raised := in.frame, in.path, in.raised
+func (in *Interp) runFrame(f *frame) py.Value {
+	outer, entry, raised := in.frame, in.Paths, in.Raised
 	in.frame = f
-	in.block(f.function.Syntax.Code().Body)
-	if in.path != guard.False {
-		f.results = append(f.results, Guarded{in.path, None})
+	in.block(f.Function.Syntax.Code().Body)
+	if in.Paths != guard.False {
+		f.results = append(f.results, py.Guarded{Guard: in.Paths, Value: py.None})
 	}
 	in.frame = outer
-	in.resume(entry, raised)
+	in.Resume(entry, raised)
 	if len(f.results) == 1 {
 		return f.results[0].Value
 	}
-	c := chooser{in: in}
+	c := in.NewChooser()
 	for _, result := range f.results {
-		c.add(result.Guard, result.Value)
+		c.Add(result.Guard, result.Value)
 	}
-	return c.total()
+	return c.Total()
 }
 
-func (in *Interp) bindArgs(function *Function, args Args, slots []Value) {
+func (in *Interp) bindArgs(function *py.Function, args py.Args, slots []py.Value) {
 	params := function.Syntax.Params
 	rest := args.Positional
-	var extra *Dict
+	var extra *py.Dict
 	for i, param := range params {
 		switch param.Kind {
 		case syntax.Positional, syntax.PositionalOnly:
@@ -273,14 +246,14 @@ func (in *Interp) bindArgs(function *Function, args Args, slots []Value) {
 				slots[i], rest = rest[0], rest[1:]
 			}
 		case syntax.StarArgs:
-			list := in.NewList(TupleKind)
+			list := in.NewList(py.TupleKind)
 			list.Sampled = args.Open && len(rest) > 0 && len(args.Keywords) == 0
 			for _, value := range rest {
-				list.Add(in.present(value), value)
+				list.Add(in.Present(value), value)
 			}
 			slots[i], rest = list, nil
 		case syntax.StarKeywords:
-			extra = &Dict{born: in.now(), Open: args.Open, identity: args.source}
+			extra = &py.Dict{Birth: in.Now(), Open: args.Open, Identity: args.Source}
 			slots[i] = extra
 		}
 	}
@@ -292,22 +265,22 @@ func (in *Interp) bindArgs(function *Function, args Args, slots []Value) {
 		}
 	}
 	for i := range params {
-		if _, mayBeAbsent := slots[i].(*Choice); mayBeAbsent || slots[i] == nil {
-			slots[i] = in.OrElse(slots[i], func() Value { return in.fallback(function, i, args) })
+		if _, mayBeAbsent := slots[i].(*py.Choice); mayBeAbsent || slots[i] == nil {
+			slots[i] = in.OrElse(slots[i], func() py.Value { return in.fallback(function, i, args) })
 		}
 	}
 }
 
 // fallback is the value of a parameter that no argument is known to fill.
-func (in *Interp) fallback(function *Function, index int, args Args) Value {
+func (in *Interp) fallback(function *py.Function, index int, args py.Args) py.Value {
 	switch value := function.Default(index); {
 	case value != nil && !args.Open:
 		return value
-	case args.source != nil && value != nil:
+	case args.Source != nil && value != nil:
 		name := function.Syntax.Params[index].Name
-		return in.Either(in.atom(guard.Opaque, unseenKey, name, args.source), in.Item(args.source, name), value)
-	case args.source != nil:
-		return in.Item(args.source, function.Syntax.Params[index].Name)
+		return in.Either(in.Atom(guard.Opaque, heap.UnseenKey, name, args.Source), in.Item(args.Source, name), value)
+	case args.Source != nil:
+		return in.Item(args.Source, function.Syntax.Params[index].Name)
 	}
 	return in.Unknown()
 }
@@ -320,3 +293,14 @@ func keywordSlot(params []syntax.Param, name string) int {
 	}
 	return -1
 }
+
+// Native is a function written in Go.
+type Native struct {
+	Name string
+	Run  func(in *Interp, args py.Args) py.Value
+	// Method makes a class's instances pass themselves as the first argument.
+	Method bool
+}
+
+// IsNative tells other packages that the value is a function.
+func (*Native) IsNative() {}

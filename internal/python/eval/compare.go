@@ -5,46 +5,48 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/heap"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 )
 
 // Truth returns the condition under which a value is true.
-func (in *Interp) Truth(value Value) guard.Guard {
+func (in *Interp) Truth(value py.Value) guard.Guard {
 	switch value := value.(type) {
 	case bool:
 		return guard.Of(value)
-	case NoneType, nil:
+	case py.NoneType, nil:
 		return guard.False
-	case *Choice:
+	case *py.Choice:
 		return in.Where(value, in.Truth)
-	case *Symbol:
+	case *py.Symbol:
 		if value.Path != "" {
-			return in.atom(guard.Opaque, "bool", value, nil)
+			return in.Atom(guard.Opaque, "bool", value, nil)
 		}
-		return in.symbolTruth(value)
+		return in.SymbolTruth(value)
 	case int64:
 		return guard.Of(value != 0)
 	case float64:
 		return guard.Of(value != 0)
 	case string:
 		return guard.Of(value != "")
-	case *Option:
+	case *py.Option:
 		if value.Shipped == "" {
-			return in.optionChanged(value)
+			return in.OptionChanged(value)
 		}
-	case *Number:
-		return in.Guards.Not(in.numberEquals(value, asNumber(int64(0))))
-	case *List:
-		return in.Guards.And(in.anyItem(in.Live(value)), in.isFilled(value))
-	case *Dict:
-		return in.Truth(in.keys(value))
-	case *Instance:
+	case *py.Number:
+		return in.Guards.Not(in.NumberEquals(value, py.AsNumber(int64(0))))
+	case *py.List:
+		return in.Guards.And(in.AnyItem(in.Live(value)), in.IsFilled(value))
+	case *py.Dict:
+		return in.Truth(in.Keys(value))
+	case *py.Instance:
 		if value.Class.Overrides("__bool__") {
-			return in.Truth(in.CallMethod(value, "__bool__", Args{}))
+			return in.Truth(in.CallMethod(value, "__bool__", py.Args{}))
 		}
-		if value.storage != nil || value.Class.Overrides("__len__") {
+		if value.Storage != nil || value.Class.Overrides("__len__") {
 			length := in.Length(value)
-			if _, unknown := length.(*Symbol); !unknown {
+			if _, unknown := length.(*py.Symbol); !unknown {
 				return in.Truth(length)
 			}
 		}
@@ -55,7 +57,7 @@ func (in *Interp) Truth(value Value) guard.Guard {
 func isOrdering(op syntax.Operator) bool { return op == "<" || op == "<=" || op == ">" || op == ">=" }
 
 // Compare returns the condition under which `left op right` holds.
-func (in *Interp) Compare(op syntax.Operator, left, right Value) guard.Guard {
+func (in *Interp) Compare(op syntax.Operator, left, right py.Value) guard.Guard {
 	switch op {
 	case "!=":
 		return in.Guards.Not(in.Compare("==", left, right))
@@ -70,8 +72,8 @@ func (in *Interp) Compare(op syntax.Operator, left, right Value) guard.Guard {
 	case "<=":
 		return in.Guards.Not(in.Compare("<", right, left))
 	}
-	return in.Where(left, func(left Value) guard.Guard {
-		return in.Where(right, func(right Value) guard.Guard {
+	return in.Where(left, func(left py.Value) guard.Guard {
+		return in.Where(right, func(right py.Value) guard.Guard {
 			switch op {
 			case "<":
 				return in.less(in.ordered(left), in.ordered(right))
@@ -85,67 +87,43 @@ func (in *Interp) Compare(op syntax.Operator, left, right Value) guard.Guard {
 	})
 }
 
-func (in *Interp) ordered(value Value) Value {
-	if option, ok := value.(*Option); ok {
+func (in *Interp) ordered(value py.Value) py.Value {
+	if option, ok := value.(*py.Option); ok {
 		return in.Concrete(option)
 	}
 	return value
 }
 
-// IsConstant reports whether a value is None, a bool, a number or a string.
-func IsConstant(value Value) bool {
-	switch value.(type) {
-	case NoneType, bool, int64, float64, string, syntax.Ellipsis:
-		return true
-	}
-	return false
-}
-
-func toFloat(value Value) (float64, bool) {
-	switch value := value.(type) {
-	case float64:
-		return value, true
-	case int64:
-		return float64(value), true
-	case bool:
-		if value {
-			return 1, true
-		}
-		return 0, true
-	}
-	return 0, false
-}
-
-func (in *Interp) identical(a, b Value) guard.Guard {
-	_, aUnknown := a.(*Symbol)
-	_, bUnknown := b.(*Symbol)
+func (in *Interp) identical(a, b py.Value) guard.Guard {
+	_, aUnknown := a.(*py.Symbol)
+	_, bUnknown := b.(*py.Symbol)
 	switch {
 	case a == b:
 		return guard.True
-	case aUnknown && IsConstant(b), bUnknown && IsConstant(a), ClassOf(a) == intClass, ClassOf(a) == strClass:
+	case aUnknown && py.IsConstant(b), bUnknown && py.IsConstant(a), py.ClassOf(a) == py.IntClass, py.ClassOf(a) == py.StrClass:
 		return in.equal(a, b)
-	case ClassOf(a) == nil || ClassOf(b) == nil:
+	case py.ClassOf(a) == nil || py.ClassOf(b) == nil:
 		return in.equal(a, b)
 	}
 	return guard.False
 }
 
 // rank orders the kinds of value, so that equal needs only one order of each pair.
-func rank(value Value) int {
+func rank(value py.Value) int {
 	switch value.(type) {
-	case *Option:
+	case *py.Option:
 		return 4
-	case *Number:
+	case *py.Number:
 		return 3
-	case *Symbol:
+	case *py.Symbol:
 		return 2
-	case *Instance:
+	case *py.Instance:
 		return 1
 	}
 	return 0
 }
 
-func (in *Interp) equal(a, b Value) guard.Guard {
+func (in *Interp) equal(a, b py.Value) guard.Guard {
 	if a == b {
 		return guard.True
 	}
@@ -153,77 +131,77 @@ func (in *Interp) equal(a, b Value) guard.Guard {
 		a, b = b, a
 	}
 	switch a := a.(type) {
-	case *Option:
+	case *py.Option:
 		if other, ok := in.Concrete(b).(string); ok {
-			return in.optionEquals(a, other)
+			return in.OptionEquals(a, other)
 		}
 		return in.equal(in.Concrete(a), b)
-	case *Number:
-		if other := asNumber(b); other != nil {
-			return in.numberEquals(a, other)
+	case *py.Number:
+		if other := py.AsNumber(b); other != nil {
+			return in.NumberEquals(a, other)
 		}
 		return guard.False
-	case *Symbol:
+	case *py.Symbol:
 		return in.symbolIs(a, b)
-	case *Instance:
-		if b != None && a.Class.Overrides("__eq__") {
-			return in.Truth(in.CallMethod(a, "__eq__", Positional(b)))
+	case *py.Instance:
+		if b != py.None && a.Class.Overrides("__eq__") {
+			return in.Truth(in.CallMethod(a, "__eq__", py.Positional(b)))
 		}
-	case *List:
-		if other, ok := b.(*List); ok {
+	case *py.List:
+		if other, ok := b.(*py.List); ok {
 			return in.listsEqual(a, other)
 		}
-	case *Dict:
-		if other, ok := b.(*Dict); ok {
-			return in.listsEqual(in.keys(a), in.keys(other))
+	case *py.Dict:
+		if other, ok := b.(*py.Dict); ok {
+			return in.listsEqual(in.Keys(a), in.Keys(other))
 		}
 	}
-	x, aNumeric := toFloat(a)
-	y, bNumeric := toFloat(b)
+	x, aNumeric := py.ToFloat(a)
+	y, bNumeric := py.ToFloat(b)
 	return guard.Of(aNumeric && bNumeric && x == y)
 }
 
-func (in *Interp) symbolIs(a *Symbol, b Value) guard.Guard {
-	other, unknown := b.(*Symbol)
+func (in *Interp) symbolIs(a *py.Symbol, b py.Value) guard.Guard {
+	other, unknown := b.(*py.Symbol)
 	switch {
-	case !unknown && a.Path != "" && !IsConstant(b):
+	case !unknown && a.Path != "" && !py.IsConstant(b):
 		return guard.False
 	case !unknown:
-		return in.symbolEquals(a, b)
+		return in.SymbolEquals(a, b)
 	case a.Path != "" && other.Path != "":
 		return guard.False // two constants of a library, such as dtypes
 	case other.Path != "":
-		return in.symbolEquals(a, other)
+		return in.SymbolEquals(a, other)
 	case a.Path != "":
-		return in.symbolEquals(other, a)
+		return in.SymbolEquals(other, a)
 	}
-	if known, ok := in.tests[testKey{"is", other, a}]; ok {
+	if known, ok := in.Tests[heap.TestKey{Question: "is", Subject: other, Other: a}]; ok {
 		return known
 	}
-	return in.atom(guard.Opaque, "is", a, other)
+	return in.Atom(guard.Opaque, "is", a, other)
 }
 
-func (in *Interp) listsEqual(a, b *List) guard.Guard {
+func (in *Interp) listsEqual(a, b *py.List) guard.Guard {
 	left, right := in.Live(a), in.Live(b)
 	if len(left) == 0 || len(right) == 0 {
-		return in.Guards.Not(in.Guards.Or(in.anyItem(left), in.anyItem(right)))
+		return in.Guards.Not(in.Guards.Or(in.AnyItem(left), in.AnyItem(right)))
 	}
-	if a.Sampled || b.Sampled || !allCertain(left) || !allCertain(right) || len(left) > 8 {
-		return in.atom(guard.Opaque, "is", a, b)
+	if a.Sampled || b.Sampled || !py.AllCertain(left) || !py.AllCertain(right) || len(left) > 8 {
+		return in.Atom(guard.Opaque, "is", a, b)
 	}
 	same := guard.Of(len(left) == len(right))
 	for i := 0; same != guard.False && i < len(left); i++ {
-		if AsList(left[i].Value) != nil && left[i].Value != right[i].Value {
-			return in.atom(guard.Opaque, "is", a, b)
+		if py.AsList(left[i].Value) != nil && left[i].Value != right[i].Value {
+			return in.Atom(guard.Opaque, "is", a, b)
 		}
 		same = in.Guards.And(same, in.Compare("==", left[i].Value, right[i].Value))
 	}
 	return same
 }
 
-func (in *Interp) less(a, b Value) guard.Guard {
-	x, aNumeric := toFloat(a)
-	y, bNumeric := toFloat(b)
+func (in *Interp) less(a, b py.Value) guard.Guard {
+	x, aNumeric := py.ToFloat(a)
+	y, bNumeric := py.ToFloat(b)
 	if aNumeric && bNumeric {
 		return guard.Of(x < y)
 	}
@@ -232,71 +210,65 @@ func (in *Interp) less(a, b Value) guard.Guard {
 			return guard.Of(cmp.Less(left, right))
 		}
 	}
-	if a == None || b == None {
+	if a == py.None || b == py.None {
 		return guard.False
 	}
-	if m, n := asNumber(a), asNumber(b); m != nil && n != nil {
+	if m, n := py.AsNumber(a), py.AsNumber(b); m != nil && n != nil {
 		return in.symbolicLess(m, n)
 	}
-	return in.undecidedLess(guard.Opaque, a, b)
+	return in.UndecidedLess(guard.Opaque, a, b)
 }
 
 // symbolicLess reads `0 < x` as the truth of x: what programs test this way is never negative.
-func (in *Interp) symbolicLess(a, b *Number) guard.Guard {
-	if a.base == nil && a.offset == 0 && b.base != nil && b.offset == 0 && b.low == -unbounded && !b.advances {
-		return in.symbolTruth(b.base)
+func (in *Interp) symbolicLess(a, b *py.Number) guard.Guard {
+	if a.Base == nil && a.Offset == 0 && b.Base != nil && b.Offset == 0 && b.Low == -py.Unbounded && !b.Advances {
+		return in.SymbolTruth(b.Base)
 	}
-	return in.numberLess(a, b)
+	return in.NumberLess(a, b)
 }
 
-func (in *Interp) contains(container, item Value) guard.Guard {
+func (in *Interp) contains(container, item py.Value) guard.Guard {
 	if instance := overriding(container, "__contains__"); instance != nil {
-		return in.Truth(in.CallMethod(instance, "__contains__", Positional(item)))
+		return in.Truth(in.CallMethod(instance, "__contains__", py.Positional(item)))
 	}
 	return in.storedContains(container, item)
 }
 
-func (in *Interp) storedContains(container, item Value) guard.Guard {
-	if d := AsDict(container); d != nil {
-		return in.Where(in.expand(item), func(key Value) guard.Guard { return in.present(in.lookup(d, key)) })
+func (in *Interp) storedContains(container, item py.Value) guard.Guard {
+	if d := py.AsDict(container); d != nil {
+		return in.Where(in.Expand(item), func(key py.Value) guard.Guard { return in.Present(in.lookup(d, key)) })
 	}
-	if list := AsList(container); list != nil {
+	if list := py.AsList(container); list != nil {
 		return in.listContains(list, item)
 	}
-	if option, ok := container.(*Option); ok {
-		return in.Compare("in", item, in.expand(option))
+	if option, ok := container.(*py.Option); ok {
+		return in.Compare("in", item, in.Expand(option))
 	}
 	if text, ok := container.(string); ok {
 		if part, ok := in.Concrete(item).(string); ok {
 			return guard.Of(strings.Contains(text, part))
 		}
 	}
-	return in.atom(guard.Opaque, "in", item, container)
+	return in.Atom(guard.Opaque, "in", item, container)
 }
 
-func (in *Interp) listContains(list *List, item Value) guard.Guard {
+func (in *Interp) listContains(list *py.List, item py.Value) guard.Guard {
 	const maxUnknownTests = 4
 	live := in.Live(list)
 	in.Spend(len(live) / 4)
-	if exactly := in.holdsExactly(list, item); exactly == guard.True || len(live) == 0 {
+	if exactly := in.HoldsExactly(list, item); exactly == guard.True || len(live) == 0 {
 		return exactly
 	}
-	if ClassOf(item) == nil && len(live) > maxUnknownTests || list.Sampled && !isObject(item) {
-		return in.Guards.And(in.anyItem(live), in.atom(guard.Opaque, "in", item, list.lengthSymbol(in)))
+	if py.ClassOf(item) == nil && len(live) > maxUnknownTests || list.Sampled && !py.IsObject(item) {
+		return in.Guards.And(in.AnyItem(live), in.Atom(guard.Opaque, "in", item, in.LengthSymbol(list)))
 	}
 	found := guard.False
 	for _, candidate := range live {
 		op := syntax.Operator("==")
-		if isObject(item) {
+		if py.IsObject(item) {
 			op = "is"
 		}
 		found = in.Guards.Or(found, in.Guards.And(candidate.Guard, in.Compare(op, item, candidate.Value)))
 	}
 	return found
-}
-
-// isObject reports whether a value is compared by identity.
-func isObject(value Value) bool {
-	class := ClassOf(value)
-	return class != nil && class.Module != nil && !class.Overrides("__eq__")
 }

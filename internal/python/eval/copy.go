@@ -1,19 +1,23 @@
 package eval
 
+import (
+	"gradvet/internal/python/py"
+)
+
 // Copy is copy.copy.
-func (in *Interp) Copy(value Value) Value {
-	return in.Map(value, func(value Value) Value {
-		return in.copyObject(value, map[Value]Value{}, func(part Value) Value { return part })
+func (in *Interp) Copy(value py.Value) py.Value {
+	return in.Map(value, func(value py.Value) py.Value {
+		return in.copyObject(value, map[py.Value]py.Value{}, func(part py.Value) py.Value { return part })
 	})
 }
 
 // DeepCopy is copy.deepcopy.
-func (in *Interp) DeepCopy(value Value) Value {
+func (in *Interp) DeepCopy(value py.Value) py.Value {
 	const maxNesting = 100
-	copies := map[Value]Value{}
+	copies := map[py.Value]py.Value{}
 	depth := 0
-	var deep func(Value) Value
-	deep = func(value Value) Value {
+	var deep func(py.Value) py.Value
+	deep = func(value py.Value) py.Value {
 		if known, ok := copies[value]; ok {
 			return known
 		}
@@ -24,15 +28,15 @@ func (in *Interp) DeepCopy(value Value) Value {
 		defer func() { depth-- }()
 		in.Spend(1)
 		switch v := value.(type) {
-		case *Choice:
-			choice := &Choice{make([]Guarded, len(v.Alternatives))}
+		case *py.Choice:
+			choice := &py.Choice{Alternatives: make([]py.Guarded, len(v.Alternatives))}
 			for i, alternative := range v.Alternatives {
-				choice.Alternatives[i] = Guarded{alternative.Guard, deep(alternative.Value)}
+				choice.Alternatives[i] = py.Guarded{Guard: alternative.Guard, Value: deep(alternative.Value)}
 			}
 			return choice
-		case *Method:
-			return &Method{deep(v.Self), v.Function}
-		case *Symbol:
+		case *py.Method:
+			return &py.Method{Self: deep(v.Self), Function: v.Function}
+		case *py.Symbol:
 			if copies[v] = in.Library.DeepCopy(v); copies[v] == nil {
 				copies[v] = v
 			}
@@ -44,32 +48,32 @@ func (in *Interp) DeepCopy(value Value) Value {
 }
 
 // copyObject copies one container or instance, with part applied to what it holds.
-func (in *Interp) copyObject(value Value, copies map[Value]Value, part func(Value) Value) Value {
+func (in *Interp) copyObject(value py.Value, copies map[py.Value]py.Value, part func(py.Value) py.Value) py.Value {
 	switch v := value.(type) {
-	case *List:
-		list := in.listOf(v.Kind, v.items, v.Sampled)
-		list.Fields, list.limit, copies[v] = v.Fields, v.limit, list
-		for i := range list.items {
-			list.items[i].Value = part(list.items[i].Value)
+	case *py.List:
+		list := in.ListOf(v.Kind, v.Items, v.Sampled)
+		list.Fields, list.Limit, copies[v] = v.Fields, v.Limit, list
+		for i := range list.Items {
+			list.Items[i].Value = part(list.Items[i].Value)
 		}
 		return list
-	case *Dict:
-		d := &Dict{born: in.now(), Open: v.Open, table: table{entries: make([]entry, 0, len(v.entries))}}
+	case *py.Dict:
+		d := &py.Dict{Birth: in.Now(), Open: v.Open, Table: py.Table{Entries: make([]py.Slot, 0, len(v.Entries))}}
 		copies[v] = d
-		for _, e := range v.entries {
-			if _, pending := e.value.(*lazy); e.value != nil && !pending {
-				in.Put(d, v.spelled(e.key), part(e.value))
+		for _, e := range v.Entries {
+			if _, pending := e.Value.(*py.Lazy); e.Value != nil && !pending {
+				in.Put(d, v.Spelled(e.Key), part(e.Value))
 			}
 		}
 		return d
-	case *Instance:
-		instance := &Instance{Class: v.Class}
+	case *py.Instance:
+		instance := &py.Instance{Class: v.Class}
 		copies[v] = instance
-		instance.Attrs = in.copyObject(v.Attrs, copies, part).(*Dict)
-		if v.storage == v.Attrs {
-			instance.storage = instance.Attrs
-		} else if v.storage != nil {
-			instance.storage = in.copyObject(v.storage, copies, part)
+		instance.Attrs = in.copyObject(v.Attrs, copies, part).(*py.Dict)
+		if v.Storage == v.Attrs {
+			instance.Storage = instance.Attrs
+		} else if v.Storage != nil {
+			instance.Storage = in.copyObject(v.Storage, copies, part)
 		}
 		return instance
 	}

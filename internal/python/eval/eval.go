@@ -2,12 +2,14 @@ package eval
 
 import (
 	"gradvet/internal/guard"
+	"gradvet/internal/python/heap"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
 // eval never returns nil.
-func (in *Interp) eval(e syntax.Expr) Value {
+func (in *Interp) eval(e syntax.Expr) py.Value {
 	value := in.evalPartial(e)
 	if value == nil {
 		value = in.Unknown()
@@ -18,14 +20,14 @@ func (in *Interp) eval(e syntax.Expr) Value {
 	return value
 }
 
-func (in *Interp) evalPartial(e syntax.Expr) Value {
+func (in *Interp) evalPartial(e syntax.Expr) py.Value {
 	f := in.frame
 	switch e := e.(type) {
 	case *syntax.Name:
 		return in.load(e)
 	case *syntax.Constant:
 		if e.Value == nil {
-			return None
+			return py.None
 		}
 		return e.Value
 	case *syntax.Attribute:
@@ -54,7 +56,7 @@ func (in *Interp) evalPartial(e syntax.Expr) Value {
 	case *syntax.Logical:
 		return in.evalLogical(e)
 	case *syntax.Conditional:
-		var yes, no Value
+		var yes, no py.Value
 		condition := in.test(e.Test)
 		in.Branch(condition, func() { yes = in.eval(e.Then) }, func() { no = in.eval(e.Else) })
 		return in.Narrow(in.Either(condition, yes, no))
@@ -63,11 +65,11 @@ func (in *Interp) evalPartial(e syntax.Expr) Value {
 	case *syntax.Mapping:
 		return in.evalMapping(e)
 	case *syntax.Slice:
-		return &Slice{in.evalOrNone(e.Low), in.evalOrNone(e.High), in.evalOrNone(e.Step)}
+		return &py.Slice{Start: in.evalOrNone(e.Low), Stop: in.evalOrNone(e.High), Step: in.evalOrNone(e.Step)}
 	case *syntax.Comprehension:
 		return in.comprehend(e)
 	case *syntax.Format:
-		parts := make([]Value, len(e.Parts))
+		parts := make([]py.Value, len(e.Parts))
 		for i, part := range e.Parts {
 			parts[i] = in.eval(part)
 		}
@@ -86,14 +88,14 @@ func (in *Interp) evalPartial(e syntax.Expr) Value {
 	return nil
 }
 
-func (in *Interp) evalOrNone(e syntax.Expr) Value {
+func (in *Interp) evalOrNone(e syntax.Expr) py.Value {
 	if e == nil {
-		return None
+		return py.None
 	}
 	return in.eval(e)
 }
 
-func (in *Interp) watched(e syntax.Expr, value Value) {
+func (in *Interp) watched(e syntax.Expr, value py.Value) {
 	extent := e.Extent()
 	switch e := e.(type) {
 	case *syntax.Name:
@@ -107,11 +109,11 @@ func (in *Interp) watched(e syntax.Expr, value Value) {
 	}
 }
 
-func (in *Interp) load(name *syntax.Name) Value {
+func (in *Interp) load(name *syntax.Name) py.Value {
 	f := in.frame
 	if name.Scope == syntax.Local {
-		if f = in.slotOwner(name); int(name.Slot) < len(f.slots) {
-			return in.bound(f.slots[name.Slot])
+		if scope := in.slotOwner(name); int(name.Slot) < len(scope.Slots) {
+			return in.bound(scope.Slots[name.Slot])
 		}
 		return nil
 	}
@@ -120,18 +122,18 @@ func (in *Interp) load(name *syntax.Name) Value {
 			return value
 		}
 	}
-	if own, partial := f.module.Globals.stored(name.ID).(*Choice); partial && builtins[name.ID] == nil && len(f.module.stars) == 0 {
+	if own, partial := f.module.Globals.Stored(name.ID).(*py.Choice); partial && builtins[name.ID] == nil && len(f.module.Stars) == 0 {
 		return in.bound(own)
 	}
 	return in.globalOrBuiltin(f.module, name.ID)
 }
 
 // bound reads a variable. Under a setting that leaves it unbound the program stops here, so that setting is ruled out.
-func (in *Interp) bound(value Value) Value {
-	choice, ok := value.(*Choice)
+func (in *Interp) bound(value py.Value) py.Value {
+	choice, ok := value.(*py.Choice)
 	if ok && !in.frame.isLibrary && len(in.tries) == 0 && in.Guards.Mentions(choice.Alternatives[0].Guard, guard.Change) {
-		if unbound := in.Guards.Not(in.present(value)); unbound != guard.False && in.Guards.Shipped(unbound) == guard.False {
-			in.refuse(in.Guards.And(in.path, unbound))
+		if unbound := in.Guards.Not(in.Present(value)); unbound != guard.False && in.Guards.Shipped(unbound) == guard.False {
+			in.refuse(in.Guards.And(in.Paths, unbound))
 		}
 	}
 	return in.Narrow(value)
@@ -167,26 +169,26 @@ func (in *Interp) bounded(condition guard.Guard) guard.Guard {
 	if in.Guards.Guesses(condition) <= maxGuesses {
 		return condition
 	}
-	key := testKey{"vague", condition, nil}
-	if in.tests[key] == guard.False {
-		in.tests[key] = in.Guards.New(guard.Atom{Kind: guard.Opaque, At: in.testedAt(), Vague: true})
+	key := heap.TestKey{Question: "vague", Subject: condition, Other: nil}
+	if in.Tests[key] == guard.False {
+		in.Tests[key] = in.Guards.New(guard.Atom{Kind: guard.Opaque, At: in.testedAt(), Vague: true})
 	}
-	return in.tests[key]
+	return in.Tests[key]
 }
 
-func (in *Interp) evalLogical(e *syntax.Logical) Value {
+func (in *Interp) evalLogical(e *syntax.Logical) py.Value {
 	left := in.eval(e.Left)
 	in.frame.node = e.Left
 	decides := in.Truth(left)
 	if e.Op == "and" {
 		decides = in.Guards.Not(decides)
 	}
-	var right Value
+	var right py.Value
 	in.Branch(decides, nil, func() { right = in.eval(e.Right) })
 	return in.Narrow(in.Either(decides, left, right))
 }
 
-func (in *Interp) evalCompare(e *syntax.Compare) Value {
+func (in *Interp) evalCompare(e *syntax.Compare) py.Value {
 	left := in.eval(e.Operands[0])
 	all := guard.True
 	for i, op := range e.Ops {
@@ -202,13 +204,13 @@ func (in *Interp) evalCompare(e *syntax.Compare) Value {
 	return in.Bool(all)
 }
 
-func (in *Interp) evalSequence(e *syntax.Sequence) Value {
-	list := &List{Kind: ListKind, born: in.now(), items: in.slabs.guarded.Slice(min(len(e.Items), maxItems))[:0]}
+func (in *Interp) evalSequence(e *syntax.Sequence) py.Value {
+	list := &py.List{Kind: py.ListKind, Birth: in.Now(), Items: in.GuardedSlab.Slice(min(len(e.Items), py.MaxItems))[:0]}
 	switch e.Kind {
 	case syntax.Tuple:
-		list.Kind = TupleKind
+		list.Kind = py.TupleKind
 	case syntax.Set:
-		list.Kind = SetKind
+		list.Kind = py.SetKind
 	}
 	for _, item := range e.Items {
 		if starred, ok := item.(*syntax.Starred); ok {
@@ -220,7 +222,7 @@ func (in *Interp) evalSequence(e *syntax.Sequence) Value {
 	return list
 }
 
-func (in *Interp) evalMapping(e *syntax.Mapping) Value {
+func (in *Interp) evalMapping(e *syntax.Mapping) py.Value {
 	d := in.NewDict()
 	for i, key := range e.Keys {
 		if key == nil {
@@ -234,7 +236,7 @@ func (in *Interp) evalMapping(e *syntax.Mapping) Value {
 	return d
 }
 
-func (in *Interp) evalCall(e *syntax.Call) Value {
+func (in *Interp) evalCall(e *syntax.Call) py.Value {
 	f := in.frame
 	attribute, isMethod := e.Callee.(*syntax.Attribute)
 	if !isMethod {
@@ -247,10 +249,10 @@ func (in *Interp) evalCall(e *syntax.Call) Value {
 	args := in.evalArgs(e.Args)
 	f.node = e
 	result := in.CallMethod(receiver, attribute.Name, args)
-	if list := AsList(receiver); list != nil && len(e.Args) > 0 && len(args.Positional) > 0 {
+	if list := py.AsList(receiver); list != nil && len(e.Args) > 0 && len(args.Positional) > 0 {
 		store := site.Store{Holder: attribute.Object, Value: e.Args[len(e.Args)-1].Value, Appended: true}
 		in.noteStore(args.Positional[len(args.Positional)-1], store, list)
-	} else if d := AsDict(receiver); d != nil && (attribute.Name == "setdefault" || attribute.Name == "update") {
+	} else if d := py.AsDict(receiver); d != nil && (attribute.Name == "setdefault" || attribute.Name == "update") {
 		for _, stored := range args.Values() {
 			in.noteStore(stored, site.Store{Holder: attribute.Object}, d)
 		}
@@ -258,10 +260,10 @@ func (in *Interp) evalCall(e *syntax.Call) Value {
 	return result
 }
 
-func (in *Interp) evalArgs(list []syntax.Arg) Args {
-	var args Args
+func (in *Interp) evalArgs(list []syntax.Arg) py.Args {
+	var args py.Args
 	if len(list) > 0 && list[0].Keyword == "" {
-		args.Positional = in.slabs.values.Slice(len(list))[:0]
+		args.Positional = in.valueSlab.Slice(len(list))[:0]
 	}
 	for _, arg := range list {
 		switch value := in.eval(arg.Value); {
@@ -270,7 +272,7 @@ func (in *Interp) evalArgs(list []syntax.Arg) Args {
 		case arg.Stars == 2:
 			in.spreadKeywords(&args, value)
 		case arg.Keyword != "":
-			args.Keywords = append(args.Keywords, Keyword{arg.Keyword, value})
+			args.Keywords = append(args.Keywords, py.Keyword{Name: arg.Keyword, Value: value})
 		default:
 			args.Positional = append(args.Positional, value)
 		}
@@ -278,7 +280,7 @@ func (in *Interp) evalArgs(list []syntax.Arg) Args {
 	return args
 }
 
-func (in *Interp) spread(args *Args, iterable Value) {
+func (in *Interp) spread(args *py.Args, iterable py.Value) {
 	list := in.ToList(iterable)
 	args.Open = args.Open || list.Sampled
 	for _, item := range in.Live(list) {
@@ -286,18 +288,18 @@ func (in *Interp) spread(args *Args, iterable Value) {
 	}
 }
 
-func (in *Interp) spreadKeywords(args *Args, mapping Value) {
-	d := AsDict(mapping)
+func (in *Interp) spreadKeywords(args *py.Args, mapping py.Value) {
+	d := py.AsDict(mapping)
 	if d == nil {
 		d = in.NewDict()
 		in.update(d, mapping)
 	}
-	if args.Open = args.Open || d.Open || d.symbolic; d.Open {
-		args.source = d.identity
+	if args.Open = args.Open || d.Open || d.Symbolic; d.Open {
+		args.Source = d.Identity
 	}
 	for e := range in.Entries(d) {
 		if name, ok := e.Key.(string); ok {
-			args.Keywords = append(args.Keywords, Keyword{name, in.Either(e.Guard, e.Value, nil)})
+			args.Keywords = append(args.Keywords, py.Keyword{Name: name, Value: in.Either(e.Guard, e.Value, nil)})
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 )
 
@@ -70,27 +71,27 @@ func (in *Interp) Throw(class string, bases ...string) bool {
 	if caught == nil {
 		return false
 	}
-	*caught, in.raised = in.Guards.Or(*caught, in.path), in.Guards.Or(in.raised, in.path)
-	in.path = guard.False
+	*caught, in.Raised = in.Guards.Or(*caught, in.Paths), in.Guards.Or(in.Raised, in.Paths)
+	in.Paths = guard.False
 	return true
 }
 
 // Halt ends the current paths, as an uncaught exception does. The caller goes on
 // with an unknown: a program that cannot get past this point is more likely misread.
 func (in *Interp) Halt() {
-	if in.Guards.Shipped(in.path) == in.Guards.Shipped(in.frame.guard) && in.Guards.Shipped(in.path) != guard.False {
+	if in.Guards.Shipped(in.Paths) == in.Guards.Shipped(in.frame.Guard) && in.Guards.Shipped(in.Paths) != guard.False {
 		in.StoppedAt = in.Here()
 	}
-	in.refuse(in.path)
-	in.Library.Leaves(in.path, true)
-	in.frame.returned = in.Guards.Or(in.frame.returned, in.path)
-	in.path = guard.False
+	in.refuse(in.Paths)
+	in.Library.Leaves(in.Paths, true)
+	in.frame.returned = in.Guards.Or(in.frame.returned, in.Paths)
+	in.Paths = guard.False
 }
 
 // refuse rules out the settings under which the program certainly stops.
 func (in *Interp) refuse(stopped guard.Guard) {
 	const configuration = guard.Change | guard.Selection | guard.Environment
-	leading := in.frame.guard
+	leading := in.frame.Guard
 	own := in.Guards.Always(in.Guards.Or(stopped, in.Guards.Not(leading)), ^configuration)
 	if refused := in.Guards.And(own, leading); refused != leading && in.Guards.Mentions(refused, configuration) {
 		in.Guards.RuleOut(refused)
@@ -107,9 +108,9 @@ func (in *Interp) basesOf(name string) (names []string) {
 	if len(in.tries) == 0 || name == "" {
 		return nil
 	}
-	if class, ok := in.global(in.frame.module, name).(*Class); ok {
+	if class, ok := in.global(in.frame.module, name).(*py.Class); ok {
 		for _, base := range class.MRO {
-			names = append(append(names, base.Name), base.unknownBases...)
+			names = append(append(names, base.Name), base.UnknownBases...)
 		}
 	}
 	return names
@@ -148,49 +149,49 @@ func (in *Interp) try(classes [][]string, body func()) []guard.Guard {
 	body()
 	in.tries = in.tries[:len(in.tries)-1]
 	for _, caught := range try.caught {
-		in.raised = in.Guards.Unless(in.raised, caught)
+		in.Raised = in.Guards.Unless(in.Raised, caught)
 	}
 	return try.caught
 }
 
 // catching returns what body gives, absent on the paths where it raises the class.
-func (in *Interp) catching(class string, body func() Value) Value {
-	var result Value
-	entry := in.path
+func (in *Interp) catching(class string, body func() py.Value) py.Value {
+	var result py.Value
+	entry := in.Paths
 	caught := in.try([][]string{{class}}, func() { result = body() })[0]
 	if caught == guard.False {
 		return result
 	}
-	in.path = in.Guards.Unless(entry, in.raised)
+	in.Paths = in.Guards.Unless(entry, in.Raised)
 	return in.Either(caught, nil, result)
 }
 
 func (in *Interp) execTry(s *syntax.Try) {
-	entry := in.path
+	entry := in.Paths
 	classes := make([][]string, len(s.Handlers))
 	for i, handler := range s.Handlers {
 		classes[i] = caughtNames(handler.Class)
 	}
 	caught := in.try(classes, func() { in.block(s.Body) })
 	in.block(s.Else)
-	after := in.path
+	after := in.Paths
 	for i, handler := range s.Handlers {
-		if in.path = caught[i]; in.path == guard.False {
+		if in.Paths = caught[i]; in.Paths == guard.False {
 			continue
 		}
 		if handler.Target != nil {
 			in.bind(handler.Target, in.Derived())
 		}
 		in.block(handler.Body)
-		after = in.Guards.Or(after, in.path)
+		after = in.Guards.Or(after, in.Paths)
 	}
 	if len(s.Finally) > 0 {
 		// A call that is being abandoned still puts back what it changed.
 		abandoning := in.abandoning
-		in.path, in.abandoning = entry, nil
+		in.Paths, in.abandoning = entry, nil
 		in.block(s.Finally)
 		in.abandoning = cmp.Or(abandoning, in.abandoning)
-		after = in.Guards.And(after, in.path)
+		after = in.Guards.And(after, in.Paths)
 	}
-	in.path = after
+	in.Paths = after
 }

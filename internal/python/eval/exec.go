@@ -4,15 +4,16 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 )
 
 func (in *Interp) block(statements []syntax.Stmt) {
 	for _, statement := range statements {
-		if in.Guards.ShippedOnly() && in.Guards.Shipped(in.path) == guard.False {
-			in.path = guard.False
+		if in.Guards.ShippedOnly() && in.Guards.Shipped(in.Paths) == guard.False {
+			in.Paths = guard.False
 		}
-		if in.path == guard.False || in.abandoning != nil && !in.frame.isLibrary {
+		if in.Paths == guard.False || in.abandoning != nil && !in.frame.isLibrary {
 			return
 		}
 		in.exec(statement)
@@ -24,7 +25,7 @@ func (in *Interp) exec(statement syntax.Stmt) {
 		in.review()
 	}
 	f := in.frame
-	if f.function == nil && f.class == nil && f.module.defers && in.postpone(statement) {
+	if f.Function == nil && f.class == nil && f.module.Defers && in.postpone(statement) {
 		return
 	}
 	f.stmt, f.node = statement, statement
@@ -35,7 +36,7 @@ func (in *Interp) exec(statement syntax.Stmt) {
 		in.execAssign(s)
 	case *syntax.Deferred:
 		code := s.Code()
-		f.slots = append(f.slots, make([]Value, max(0, code.Slots-len(f.slots)))...)
+		f.Slots = append(f.Slots, make([]py.Value, max(0, code.Slots-len(f.Slots)))...)
 		in.block(code.Body)
 	case *syntax.AugAssign:
 		in.execAugAssign(s)
@@ -59,12 +60,12 @@ func (in *Interp) exec(statement syntax.Stmt) {
 			in.require(in.test(s.Test))
 		}
 	case *syntax.Break:
-		if in.noteExit(in.path); f.loop != nil {
-			f.loop.broken, in.path = in.Guards.Or(f.loop.broken, in.path), guard.False
+		if in.noteExit(in.Paths); f.loop != nil {
+			f.loop.broken, in.Paths = in.Guards.Or(f.loop.broken, in.Paths), guard.False
 		}
 	case *syntax.Continue:
-		if in.noteExit(in.path); f.loop != nil {
-			f.loop.continued, in.path = in.Guards.Or(f.loop.continued, in.path), guard.False
+		if in.noteExit(in.Paths); f.loop != nil {
+			f.loop.continued, in.Paths = in.Guards.Or(f.loop.continued, in.Paths), guard.False
 		}
 	case *syntax.Delete:
 		for _, target := range s.Targets {
@@ -83,7 +84,7 @@ func (in *Interp) exec(statement syntax.Stmt) {
 // narrowing it by every sanity check would make all later writes conditional.
 func (in *Interp) require(condition guard.Guard) {
 	if in.Guards.Mentions(condition, guard.Change|guard.Environment) {
-		in.refuse(in.Guards.Unless(in.path, condition))
+		in.refuse(in.Guards.Unless(in.Paths, condition))
 	}
 }
 
@@ -110,29 +111,29 @@ func (in *Interp) execIf(s *syntax.If) {
 }
 
 func (in *Interp) execReturn(s *syntax.Return) {
-	value := None
+	value := py.None
 	if s.Value != nil {
 		value = in.explained(in.eval(s.Value), s.Value)
 	}
 	in.trace(s, value)
 	f := in.frame
 	f.node = s
-	in.noteExit(in.path)
-	f.results = append(f.results, Guarded{in.path, value})
-	f.returned, in.path = in.Guards.Or(f.returned, in.path), guard.False
+	in.noteExit(in.Paths)
+	f.results = append(f.results, py.Guarded{Guard: in.Paths, Value: value})
+	f.returned, in.Paths = in.Guards.Or(f.returned, in.Paths), guard.False
 }
 
 // decorate applies decorators. One that cannot be followed is taken to leave its argument working as before.
-func (in *Interp) decorate(decorators []syntax.Expr, value Value) Value {
+func (in *Interp) decorate(decorators []syntax.Expr, value py.Value) py.Value {
 	for _, v := range slices.Backward(decorators) {
 		decorator := in.Plain(in.eval(v))
-		if _, unknown := decorator.(*Symbol); unknown {
+		if _, unknown := decorator.(*py.Symbol); unknown {
 			in.Library.Escape(value)
 			continue
 		}
 		in.frame.node = v
-		switch result := in.Plain(in.Call(decorator, Positional(value))); result.(type) {
-		case *Symbol, NoneType, nil:
+		switch result := in.Plain(in.Call(decorator, py.Positional(value))); result.(type) {
+		case *py.Symbol, py.NoneType, nil:
 		default:
 			value = result
 		}

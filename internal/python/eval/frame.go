@@ -4,21 +4,20 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
 // frame is one call of a function, or one run of a module's top level.
 type frame struct {
-	birth
-	function  *Function
-	module    *Module
-	slots     []Value
+	py.Scope
+	module    *py.Module
 	isLibrary bool
 	// enclosing says that a function was defined in the frame, and may read it later.
 	enclosing bool
 	// class is the class whose body is running.
-	class *Class
+	class *py.Class
 
 	caller *site.Site
 	below  *frame
@@ -33,29 +32,29 @@ type frame struct {
 	beganAt int
 	// abandonable says that the frame is a plain call of a function of the project.
 	abandonable bool
-	results     []Guarded
+	results     []py.Guarded
 	returned    guard.Guard
 	loop        *loopExits
 	// consume is called by a generator's yield; pulled is its coroutine, if it runs as one.
-	consume func(Value)
+	consume func(py.Value)
 	pulled  *coroutine
 	// sharesSlots says that the frame is that of a generator expression.
 	sharesSlots bool
 }
 
 // newFrame prepares a call from the current frame.
-func (in *Interp) newFrame(function *Function) *frame {
+func (in *Interp) newFrame(function *py.Function) *frame {
 	f := in.spareFrame
 	if f == nil {
 		f = &frame{}
 	}
 	in.spareFrame = f.below
 	count := function.Syntax.Code().Slots
-	slots := slices.Grow(f.slots[:0], count)[:count]
+	slots := slices.Grow(f.Slots[:0], count)[:count]
 	clear(slots)
 	*f = frame{
-		birth: in.now(), function: function, module: function.Module, isLibrary: function.Module.IsModel,
-		began: in.cost(), beganAt: in.steps, slots: slots, results: f.results[:0], caller: in.Here(), below: in.frame, depth: in.frame.depth + 1,
+		Scope: py.Scope{Birth: in.Now(), Function: function, Slots: slots}, module: function.Module, isLibrary: function.Module.IsModel,
+		began: in.cost(), beganAt: in.steps, results: f.results[:0], caller: in.Here(), below: in.frame, depth: in.frame.depth + 1,
 	}
 	return f
 }

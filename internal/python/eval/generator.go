@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 )
 
@@ -22,7 +23,7 @@ type Generator struct {
 }
 
 // MarkContext turns a generator into a context manager, as contextlib.contextmanager does.
-func MarkContext(value Value) {
+func MarkContext(value py.Value) {
 	if generator, ok := value.(*Generator); ok {
 		generator.isContext = true
 	}
@@ -41,14 +42,14 @@ func (in *Interp) generatorExpression(e *syntax.Comprehension) *Generator {
 
 // drive runs a generator from its start, and calls consume at each yield. The generator's own frame stays as it was,
 // since other paths may yet run it.
-func (in *Interp) drive(g *Generator, pulled *coroutine, consume func(Value)) {
+func (in *Interp) drive(g *Generator, pulled *coroutine, consume func(py.Value)) {
 	consumer, f := in.frame, *g.frame
 	if !f.sharesSlots {
-		f.slots, f.results = slices.Clone(f.slots), nil
+		f.Slots, f.results = slices.Clone(f.Slots), nil
 	}
 	f.below, f.depth, f.pulled = consumer, consumer.depth+1, pulled
 	f.began, f.beganAt = in.cost(), in.steps
-	f.consume = func(value Value) {
+	f.consume = func(value py.Value) {
 		in.frame = consumer
 		consume(value)
 		in.frame = &f
@@ -65,34 +66,34 @@ func (in *Interp) drive(g *Generator, pulled *coroutine, consume func(Value)) {
 }
 
 // generatorSource returns what is left of a generator for a loop.
-func (in *Interp) generatorSource(g *Generator) Value {
+func (in *Interp) generatorSource(g *Generator) py.Value {
 	if g.iterator != nil {
 		return in.remainder(g.iterator)
 	}
 	return g
 }
 
-func (in *Interp) iterateGenerator(g *Generator, visit func(Value)) {
+func (in *Interp) iterateGenerator(g *Generator, visit func(py.Value)) {
 	run := in.beginLoop(false)
 	defer run.end()
-	entry, raised := in.path, in.raised
-	in.drive(g, nil, func(value Value) {
+	entry, raised := in.Paths, in.Raised
+	in.drive(g, nil, func(value py.Value) {
 		if run.index >= in.Policy.CyclesPerList/2 && (run.cycles || run.nests) {
 			return
 		}
-		producerPass, producerBegan := in.pass, in.passBegan
-		for pass := in.pass; pass != nil && pass != run.outer; pass = pass.Outer {
+		producerPass, producerBegan := in.InPass, in.passBegan
+		for pass := in.InPass; pass != nil && pass != run.outer; pass = pass.Outer {
 			run.loop.Sampled = run.loop.Sampled || pass.Sampled
 		}
 		run.pass(func() { visit(value) })
-		in.pass, in.passBegan = producerPass, producerBegan
+		in.InPass, in.passBegan = producerPass, producerBegan
 	})
-	in.resume(entry, raised)
+	in.Resume(entry, raised)
 }
 
-func (in *Interp) evalYield(e *syntax.Yield) Value {
+func (in *Interp) evalYield(e *syntax.Yield) py.Value {
 	consume := in.frame.consume
-	value := None
+	value := py.None
 	if e.Value != nil {
 		value = in.eval(e.Value)
 	}
@@ -103,5 +104,5 @@ func (in *Interp) evalYield(e *syntax.Yield) Value {
 	default:
 		consume(value)
 	}
-	return None
+	return py.None
 }

@@ -4,9 +4,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"gradvet/internal/python/py"
 )
 
-func (in *Interp) moduleAttr(module *Module, name string) Value {
+func (in *Interp) moduleAttr(module *py.Module, name string) py.Value {
 	in.start(module, true)
 	if value := in.global(module, name); value != nil {
 		return value
@@ -24,28 +26,28 @@ func (in *Interp) moduleAttr(module *Module, name string) Value {
 }
 
 // namespace is globals(): the names of a module with every import resolved.
-func (in *Interp) namespace(module *Module) Value {
-	return in.Call(in.Installed("builtins.Namespace"), Positional(module))
+func (in *Interp) namespace(module *py.Module) py.Value {
+	return in.Call(in.Installed("builtins.Namespace"), py.Positional(module))
 }
 
 // names lists what a project module binds, star imports included.
-func (in *Interp) names(module *Module, seen map[*Module]bool, into *List) {
+func (in *Interp) names(module *py.Module, seen map[*py.Module]bool, into *py.List) {
 	if seen[module] {
 		return
 	}
 	seen[module] = true
 	in.start(module, true)
-	for _, e := range module.Globals.entries {
-		in.Append(into, e.key)
+	for _, e := range module.Globals.Entries {
+		in.Append(into, e.Key)
 	}
-	for _, star := range module.stars {
-		if other, ok := star.(*Module); ok && !other.IsModel {
+	for _, star := range module.Stars {
+		if other, ok := star.(*py.Module); ok && !other.IsModel {
 			in.names(other, seen, into)
 		}
 	}
 }
 
-func (in *Interp) moduleDunder(module *Module, name string) Value {
+func (in *Interp) moduleDunder(module *py.Module, name string) py.Value {
 	dotted := strings.ReplaceAll(strings.TrimSuffix(packageDir(module.Name), ".py"), "/", ".")
 	switch name {
 	case "__file__":
@@ -59,45 +61,45 @@ func (in *Interp) moduleDunder(module *Module, name string) Value {
 }
 
 // global returns a module's own name, or one that it star-imports; else nil.
-func (in *Interp) global(module *Module, name string) Value {
+func (in *Interp) global(module *py.Module, name string) py.Value {
 	if value := in.ownGlobal(module, name); value != nil {
 		return value
 	}
 	return in.starred(module, name, nil)
 }
 
-func (in *Interp) ownGlobal(module *Module, name string) Value {
-	value := module.Globals.stored(name)
+func (in *Interp) ownGlobal(module *py.Module, name string) py.Value {
+	value := module.Globals.Stored(name)
 	if value == nil && module.IsModel && in.define(module, name) {
-		value = module.Globals.stored(name)
+		value = module.Globals.Stored(name)
 	}
-	if pending, ok := value.(*lazy); ok {
+	if pending, ok := value.(*py.Lazy); ok {
 		value = in.force(module, pending)
 	}
 	return in.Narrow(value)
 }
 
-func (in *Interp) define(module *Module, name string) bool {
-	statements := module.model.Definitions[name]
-	if len(statements) == 0 || module.defined[name] {
+func (in *Interp) define(module *py.Module, name string) bool {
+	statements := module.Model.Definitions[name]
+	if len(statements) == 0 || module.Defined[name] {
 		return false
 	}
-	module.defined[name] = true
+	module.Defined[name] = true
 	in.runTopLevel(module, statements)
 	return true
 }
 
-func (in *Interp) starred(module *Module, name string, seen map[*Module]bool) Value {
+func (in *Interp) starred(module *py.Module, name string, seen map[*py.Module]bool) py.Value {
 	if module.IsModel {
 		in.define(module, "*")
 	}
-	for _, v := range slices.Backward(module.stars) {
-		other, ok := v.(*Module)
+	for _, v := range slices.Backward(module.Stars) {
+		other, ok := v.(*py.Module)
 		if !ok || seen[other] {
 			continue
 		}
 		if seen == nil {
-			seen = map[*Module]bool{module: true}
+			seen = map[*py.Module]bool{module: true}
 		}
 		seen[other] = true
 		if !in.mayBind(other, name) {
@@ -115,14 +117,14 @@ func (in *Interp) starred(module *Module, name string, seen map[*Module]bool) Va
 }
 
 // mayBind spares running a module that cannot give a name.
-func (in *Interp) mayBind(module *Module, name string) bool {
-	if module.IsModel || module.started {
+func (in *Interp) mayBind(module *py.Module, name string) bool {
+	if module.IsModel || module.Started {
 		return true
 	}
 	return in.loader.Binds(module.Name, name) || in.loader.Binds(module.Name, "*")
 }
 
-func (in *Interp) globalOrBuiltin(module *Module, name string) Value {
+func (in *Interp) globalOrBuiltin(module *py.Module, name string) py.Value {
 	if value := in.ownGlobal(module, name); value != nil {
 		return value
 	}
@@ -135,8 +137,8 @@ func (in *Interp) globalOrBuiltin(module *Module, name string) Value {
 		}
 	}
 	value := in.starred(module, name, nil)
-	for _, star := range module.stars {
-		if library, ok := star.(*Module); ok && value == nil && library.IsModel {
+	for _, star := range module.Stars {
+		if library, ok := star.(*py.Module); ok && value == nil && library.IsModel {
 			value = in.Library.External(library.Name + "." + name)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/precision"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 )
 
@@ -19,7 +20,7 @@ type Loader interface {
 	// Parse returns nil for a folder, or for a file that cannot be used.
 	Parse(path string) *syntax.Module
 	// Model returns the model of a library's module, or nil.
-	Model(dotted string) *Model
+	Model(dotted string) *py.Model
 	// Binds reports whether a file has a statement that binds a global; "*" asks for one that may bind any.
 	Binds(path, name string) bool
 	// Uses reports whether a file's code reads a global, or an attribute, of a name.
@@ -32,37 +33,12 @@ type Loader interface {
 	Definers(name string) []string
 }
 
-// Model is a library's module, written for the interpreter. Only the statements that a run needs are executed.
-type Model struct {
-	Syntax *syntax.Module
-	// Definitions holds the top-level statements by the name that they bind; "*" has the star imports.
-	Definitions map[string][]syntax.Stmt
-}
-
-// Module is an imported module. Its code runs when something is first read from it:
-// most of what a project imports has no bearing on training.
-type Module struct {
-	// Name is a model's dotted name, or a project module's path.
-	Name    string
-	Syntax  *syntax.Module
-	Globals *Dict
-	IsModel bool
-
-	model   *Model
-	started bool
-	// defers says that definitions wait until they are needed; deferred lists those.
-	defers   bool
-	deferred []*lazy
-	stars    []Value
-	defined  map[string]bool
-}
-
-func newModule(name string) *Module {
-	return &Module{Name: name, Globals: &Dict{born: birth{guard: guard.True}}}
+func newModule(name string) *py.Module {
+	return &py.Module{Name: name, Globals: &py.Dict{Birth: py.Birth{Guard: guard.True}}}
 }
 
 // ProjectModule returns the module at a path, without running it.
-func (in *Interp) ProjectModule(path string) *Module {
+func (in *Interp) ProjectModule(path string) *py.Module {
 	if in.modules[path] == nil {
 		in.modules[path] = newModule(path)
 	}
@@ -77,7 +53,7 @@ func (in *Interp) RunScript(file string) {
 }
 
 // RunModule imports a file, and runs its definitions at once, as a script's are.
-func (in *Interp) RunModule(file string) *Module {
+func (in *Interp) RunModule(file string) *py.Module {
 	module := in.ProjectModule(file)
 	in.start(module, false)
 	return module
@@ -86,36 +62,36 @@ func (in *Interp) RunModule(file string) *Module {
 // AddSearchPath adds a folder in which absolute imports are looked for first.
 func (in *Interp) AddSearchPath(dir string) { in.searchPath = append([]string{dir}, in.searchPath...) }
 
-func (in *Interp) start(module *Module, imported bool) {
-	if module.started || module.IsModel || in.frame.depth >= 2*maxDepth {
+func (in *Interp) start(module *py.Module, imported bool) {
+	if module.Started || module.IsModel || in.frame.depth >= 2*maxDepth {
 		return
 	}
-	module.started = true
+	module.Started = true
 	if module.Syntax = in.loader.Parse(module.Name); module.Syntax == nil {
 		return
 	}
 	if imported {
-		in.importing++
-		defer func() { in.importing-- }()
+		in.Importing++
+		defer func() { in.Importing-- }()
 	}
-	module.defers = imported
+	module.Defers = imported
 	in.runTopLevel(module, module.Syntax.Body)
 }
 
 // runTopLevel runs statements of a module apart from whatever the importer is doing.
-func (in *Interp) runTopLevel(module *Module, statements []syntax.Stmt) {
-	outer, entry, pass, tries, building := in.frame, in.path, in.pass, in.tries, in.Building
-	in.path, in.pass, in.tries, in.Building = guard.True, nil, nil, 0
+func (in *Interp) runTopLevel(module *py.Module, statements []syntax.Stmt) {
+	outer, entry, pass, tries, building := in.frame, in.Paths, in.InPass, in.tries, in.Building
+	in.Paths, in.InPass, in.tries, in.Building = guard.True, nil, nil, 0
 	in.frame = &frame{
-		birth: birth{guard: guard.True}, module: module, isLibrary: module.IsModel,
-		slots: make([]Value, module.Syntax.Slots), depth: outer.depth + 1,
+		Scope: py.Scope{Birth: py.Birth{Guard: guard.True}, Slots: make([]py.Value, module.Syntax.Slots)}, module: module, isLibrary: module.IsModel,
+		depth: outer.depth + 1,
 	}
 	// A module runs once, so it is never left half done, and its writes are never undone.
-	abandoning, since := in.abandoning, in.journal.since
-	in.abandoning, in.journal.since = nil, 0
+	abandoning, since := in.abandoning, in.Journal.Since
+	in.abandoning, in.Journal.Since = nil, 0
 	in.block(statements)
-	in.abandoning, in.journal.since = abandoning, since
-	in.frame, in.path, in.pass, in.tries, in.Building = outer, entry, pass, tries, building
+	in.abandoning, in.Journal.Since = abandoning, since
+	in.frame, in.Paths, in.InPass, in.tries, in.Building = outer, entry, pass, tries, building
 }
 
 func (in *Interp) execImport(s *syntax.Import) {
@@ -127,28 +103,28 @@ func (in *Interp) execImport(s *syntax.Import) {
 	module := in.importModule(name, s.Module, s.Level, !f.isLibrary)
 	switch {
 	case s.Member == "*":
-		f.module.stars = append(f.module.stars, module)
+		f.module.Stars = append(f.module.Stars, module)
 		in.overrideByStar(f.module, module)
 	case s.Member == "":
 		in.bind(s.Target, module)
 		in.runIfUnused(s)
-	case s.Target.Scope == syntax.Global && in.path == guard.True && !f.isLibrary:
-		in.bind(s.Target, &lazy{name: s.Target.ID, from: module, member: s.Member})
+	case s.Target.Scope == syntax.Global && in.Paths == guard.True && !f.isLibrary:
+		in.bind(s.Target, &py.Lazy{Name: s.Target.ID, From: module, Member: s.Member})
 	default:
 		in.bind(s.Target, in.Attr(module, s.Member))
 	}
 }
 
 // overrideByStar rebinds the constants that a star import defines anew, as a local settings file does.
-func (in *Interp) overrideByStar(module *Module, star Value) {
-	other, ok := star.(*Module)
+func (in *Interp) overrideByStar(module *py.Module, star py.Value) {
+	other, ok := star.(*py.Module)
 	if !ok || other.IsModel {
 		return
 	}
-	for _, e := range module.Globals.entries {
-		if name, _ := e.key.(string); IsConstant(e.value) && !strings.HasPrefix(name, "_") && in.loader.Binds(other.Name, name) {
+	for _, e := range module.Globals.Entries {
+		if name, _ := e.Key.(string); py.IsConstant(e.Value) && !strings.HasPrefix(name, "_") && in.loader.Binds(other.Name, name) {
 			in.start(other, true)
-			in.Put(module.Globals, name, cmp.Or(in.ownGlobal(other, name), e.value))
+			in.Put(module.Globals, name, cmp.Or(in.ownGlobal(other, name), e.Value))
 		}
 	}
 }
@@ -158,16 +134,16 @@ func (in *Interp) runIfUnused(s *syntax.Import) {
 	if in.frame.isLibrary {
 		return
 	}
-	module, ok := in.importModule(s.Module, s.Module, 0, true).(*Module)
+	module, ok := in.importModule(s.Module, s.Module, 0, true).(*py.Module)
 	if ok && !module.IsModel && !s.Aliased && !in.loader.Uses(in.frame.module.Name, s.Module[strings.LastIndexByte(s.Module, '.')+1:]) {
 		in.start(module, true)
 	}
 }
 
 // Import returns the module with an absolute name, as seen from the running project code.
-func (in *Interp) Import(dotted string) Value { return in.importModule(dotted, dotted, 0, true) }
+func (in *Interp) Import(dotted string) py.Value { return in.importModule(dotted, dotted, 0, true) }
 
-func (in *Interp) importer() string {
+func (in *Interp) runningFile() string {
 	if at := in.Here(); at != nil {
 		return at.File.Path
 	}
@@ -175,13 +151,13 @@ func (in *Interp) importer() string {
 }
 
 // importModule resolves name, a prefix of the full name, which helps to choose among top-level packages.
-func (in *Interp) importModule(name, full string, level int, forProject bool) Value {
+func (in *Interp) importModule(name, full string, level int, forProject bool) py.Value {
 	parts := strings.Split(name, ".")
 	var at string
 	var found bool
 	switch {
 	case level > 0:
-		dir := in.importer()
+		dir := in.runningFile()
 		for range level {
 			dir = path.Dir(dir)
 		}
@@ -189,7 +165,7 @@ func (in *Interp) importModule(name, full string, level int, forProject bool) Va
 			parts = nil
 		}
 	case forProject:
-		if at, found = in.loader.Top(full, in.importer(), in.searchPath); found {
+		if at, found = in.loader.Top(full, in.runningFile(), in.searchPath); found {
 			parts = parts[1:]
 		}
 	}
@@ -200,7 +176,7 @@ func (in *Interp) importModule(name, full string, level int, forProject bool) Va
 		at, found = in.loader.Child(packageDir(at), parts[0])
 	}
 	if !found {
-		return in.blame(in.remember("module", in.importer(), name), precision.Unimported, name)
+		return in.Blame(in.Remember("module", in.runningFile(), name), precision.Unimported, name)
 	}
 	return in.ProjectModule(at)
 }

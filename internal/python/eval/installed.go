@@ -5,10 +5,11 @@ import (
 	"unicode"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 )
 
 // Installed returns what a dotted name outside the project stands for.
-func (in *Interp) Installed(dotted string) Value {
+func (in *Interp) Installed(dotted string) py.Value {
 	if model := in.modelModule(dotted); model != nil {
 		return model
 	}
@@ -24,7 +25,7 @@ func cutLast(dotted string) (before, last string, found bool) {
 	return dotted[:max(at, 0)], dotted[at+1:], at >= 0
 }
 
-func (in *Interp) modelModule(dotted string) *Module {
+func (in *Interp) modelModule(dotted string) *py.Module {
 	model := in.loader.Model(dotted)
 	if model == nil {
 		return nil
@@ -32,14 +33,14 @@ func (in *Interp) modelModule(dotted string) *Module {
 	key := ":" + dotted
 	if in.modules[key] == nil {
 		module := newModule(dotted)
-		module.Syntax, module.model, module.IsModel, module.defined = model.Syntax, model, true, map[string]bool{}
+		module.Syntax, module.Model, module.IsModel, module.Defined = model.Syntax, model, true, map[string]bool{}
 		in.modules[key] = module
 	}
 	return in.modules[key]
 }
 
 // external resolves an attribute of a library's module that no model defines directly.
-func (in *Interp) external(parent, name string) Value {
+func (in *Interp) external(parent, name string) py.Value {
 	known, ok := in.externals[[2]string{parent, name}]
 	if !ok {
 		known = in.findExternal(parent, name, strings.TrimPrefix(parent+"."+name, "."))
@@ -48,7 +49,7 @@ func (in *Interp) external(parent, name string) Value {
 	return known
 }
 
-func (in *Interp) findExternal(parent, name, dotted string) Value {
+func (in *Interp) findExternal(parent, name, dotted string) py.Value {
 	if model := in.modelModule(dotted); model != nil {
 		return model
 	}
@@ -68,7 +69,7 @@ func (in *Interp) findExternal(parent, name, dotted string) Value {
 			break
 		}
 	}
-	return &Symbol{Path: dotted, Name: name}
+	return &py.Symbol{Path: dotted, Name: name}
 }
 
 func isCapitalized(name string) bool {
@@ -77,17 +78,17 @@ func isCapitalized(name string) bool {
 }
 
 // exported asks a model for a name, through its __getattr__ if it has one.
-func (in *Interp) exported(model *Module, name string, fromInner bool) Value {
+func (in *Interp) exported(model *py.Module, name string, fromInner bool) py.Value {
 	if fromInner && (isCapitalized(name) || in.global(model, "__exports_inner__") == true) {
 		if value := in.global(model, name); value != nil {
 			return value
 		}
 	}
 	if dynamic := in.global(model, "__getattr__"); dynamic != nil {
-		entry := in.path
-		in.path = guard.True
-		defer func() { in.path = entry }()
-		if value := in.Call(dynamic, Positional(name)); value != None {
+		entry := in.Paths
+		in.Paths = guard.True
+		defer func() { in.Paths = entry }()
+		if value := in.Call(dynamic, py.Positional(name)); value != py.None {
 			return value
 		}
 	}

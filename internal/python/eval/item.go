@@ -1,178 +1,233 @@
 package eval
 
 import (
+	"slices"
+
 	"gradvet/internal/guard"
 	"gradvet/internal/precision"
+	"gradvet/internal/python/heap"
+	"gradvet/internal/python/py"
 )
 
 // Item is object[index]. It never returns nil.
-func (in *Interp) Item(object, index Value) Value {
+func (in *Interp) Item(object, index py.Value) py.Value {
 	switch o := object.(type) {
-	case *Symbol:
+	case *py.Symbol:
 		if o.Path != "" {
 			return in.Part(o, index)
 		}
 		if result := in.Library.Item(o, index); result != nil {
 			return result
 		}
-		if _, isOption := index.(*Option); isOption {
+		if _, isOption := index.(*py.Option); isOption {
 			return noteKey(in.symbolItem(o, index), in.Concrete(index))
 		}
 		return noteKey(in.symbolItem(o, index), o.Key)
-	case *Choice:
+	case *py.Choice:
 		if allSymbols(o) {
 			if result := in.Library.Item(o, index); result != nil {
 				return result
 			}
 		}
-		return in.defined(in.Map(o, func(object Value) Value {
-			if object == None {
+		return in.Defined(in.Map(o, func(object py.Value) py.Value {
+			if object == py.None {
 				return nil
 			}
 			return in.Item(object, in.Narrow(index))
 		}))
-	case *Instance:
+	case *py.Instance:
 		if o.Class.Overrides("__getitem__") {
-			return in.defined(in.callSpecial(o, "__getitem__", Positional(index), nil))
+			return in.Defined(in.callSpecial(o, "__getitem__", py.Positional(index), nil))
 		}
-	case *Class:
+	case *py.Class:
 		return o // a generic alias
 	}
-	return in.defined(in.Map(index, func(index Value) Value { return in.storedItem(object, index) }))
-}
-
-// Holds reports whether the program has stored an item in the symbol under a constant key.
-func (s *Symbol) Holds(key Value) bool {
-	return s.attrs != nil && IsConstant(key) && s.attrs.find(pairKey{first: key}) >= 0
+	return in.Defined(in.Map(index, func(index py.Value) py.Value { return in.storedItem(object, index) }))
 }
 
 // symbolItem gives back what the program stored under the same key.
-func (in *Interp) symbolItem(s *Symbol, index Value) Value {
-	var stored Value
-	if s.attrs != nil {
-		if at := s.attrs.find(pairKey{first: in.keyOf(index)}); at >= 0 {
-			stored = s.attrs.entries[at].value
+func (in *Interp) symbolItem(s *py.Symbol, index py.Value) py.Value {
+	var stored py.Value
+	if s.Attrs != nil {
+		if at := s.Attrs.Find(py.PairKey{First: in.KeyOf(index)}); at >= 0 {
+			stored = s.Attrs.Entries[at].Value
 		}
 	}
-	return in.OrElse(stored, func() Value { return in.Part(s, index) })
+	return in.OrElse(stored, func() py.Value { return in.Part(s, index) })
 }
 
-func (in *Interp) storedItem(object, index Value) Value {
-	if list := AsList(object); list != nil {
+func (in *Interp) storedItem(object, index py.Value) py.Value {
+	if list := py.AsList(object); list != nil {
 		return in.listItem(list, index)
 	}
-	if d := AsDict(object); d != nil {
+	if d := py.AsDict(object); d != nil {
 		return in.dictItem(object, d, index)
 	}
 	if text, ok := in.Concrete(object).(string); ok {
 		return in.stringItem(text, index)
 	}
-	if stream, ok := object.(*Stream); ok {
+	if stream, ok := object.(*py.Stream); ok {
 		return in.listItem(in.ToList(stream), index)
 	}
-	return in.remember("[]", object, index)
+	return in.Remember("[]", object, index)
 }
 
-func (in *Interp) dictItem(object Value, d *Dict, key Value) Value {
-	if _, isOption := key.(*Option); isOption {
-		expectKeys(key, d)
-		return in.Map(in.expand(key), func(key Value) Value { return noteKey(in.dictItem(object, d, key), key) })
+func (in *Interp) dictItem(object py.Value, d *py.Dict, key py.Value) py.Value {
+	if _, isOption := key.(*py.Option); isOption {
+		heap.ExpectKeys(key, d)
+		return in.Map(in.Expand(key), func(key py.Value) py.Value { return noteKey(in.dictItem(object, d, key), key) })
 	}
 	found := in.lookup(d, key)
-	if instance, ok := object.(*Instance); ok && instance.Class.Has("__missing__") {
-		return in.OrElse(found, func() Value { return in.CallMethod(instance, "__missing__", Positional(key)) })
+	if instance, ok := object.(*py.Instance); ok && instance.Class.Has("__missing__") {
+		return in.OrElse(found, func() py.Value { return in.CallMethod(instance, "__missing__", py.Positional(key)) })
 	}
 	if in.Catches("KeyError") {
-		in.Branch(in.present(found), nil, func() { in.Throw("KeyError") })
+		in.Branch(in.Present(found), nil, func() { in.Throw("KeyError") })
 	}
 	if found = in.Narrow(found); found == nil {
 		missing := in.Derived(key)
 		missing.NotNone = false
-		return in.blame(missing, precision.MissingKey, Repr(in.Concrete(key)))
+		return in.Blame(missing, precision.MissingKey, py.Repr(in.Concrete(key)))
 	}
 	return found
 }
 
-func (in *Interp) setItem(object, index, value Value) {
+func (in *Interp) setItem(object, index, value py.Value) {
 	if in.Library.SetItem(object, index, value) {
 		return
 	}
-	in.Each(object, func(object Value) {
+	in.Each(object, func(object py.Value) {
 		if instance := overriding(object, "__setitem__"); instance != nil {
-			in.callSpecial(instance, "__setitem__", Positional(index, value), nil)
+			in.callSpecial(instance, "__setitem__", py.Positional(index, value), nil)
 		} else {
 			in.storeItem(object, index, value)
 		}
 	})
 }
 
-func (in *Interp) storeItem(object, index, value Value) {
-	in.Each(index, func(index Value) {
-		if d := AsDict(object); d != nil {
+func (in *Interp) storeItem(object, index, value py.Value) {
+	in.Each(index, func(index py.Value) {
+		if d := py.AsDict(object); d != nil {
 			in.Put(d, index, value)
-		} else if list := AsList(object); list != nil {
+		} else if list := py.AsList(object); list != nil {
 			in.setListItem(list, index, value)
-		} else if s, ok := object.(*Symbol); ok && s.Path == "" {
-			if s.attrs == nil {
-				s.attrs = &Dict{born: birth{guard: guard.True}}
+		} else if s, ok := object.(*py.Symbol); ok && s.Path == "" {
+			if s.Attrs == nil {
+				s.Attrs = &py.Dict{Birth: py.Birth{Guard: guard.True}}
 			}
-			in.Put(s.attrs, pairKey{first: in.keyOf(index)}, value)
+			in.Put(s.Attrs, py.PairKey{First: in.KeyOf(index)}, value)
 		}
 	})
 }
 
-func (in *Interp) deleteItem(object, index Value) {
-	in.Each(object, func(object Value) {
-		if instance := overriding(object, "__delitem__"); instance != nil && instance.storage == nil {
-			in.CallMethod(instance, "__delitem__", Positional(index))
+func (in *Interp) deleteItem(object, index py.Value) {
+	in.Each(object, func(object py.Value) {
+		if instance := overriding(object, "__delitem__"); instance != nil && instance.Storage == nil {
+			in.CallMethod(instance, "__delitem__", py.Positional(index))
 			return
 		}
-		in.Each(index, func(index Value) {
-			if d := AsDict(object); d != nil {
-				in.deleteKey(d, index)
-			} else if list := AsList(object); list != nil {
+		in.Each(index, func(index py.Value) {
+			if d := py.AsDict(object); d != nil {
+				in.DeleteKey(d, index)
+			} else if list := py.AsList(object); list != nil {
 				in.deleteFromList(list, index)
 			}
 		})
 	})
 }
 
-func (in *Interp) deleteFromList(list *List, index Value) {
-	if slice, ok := index.(*Slice); ok {
+func (in *Interp) deleteFromList(list *py.List, index py.Value) {
+	if slice, ok := index.(*py.Slice); ok {
 		in.replaceSlice(list, slice, nil)
-	} else if at, ok := in.listIndex(list, index); ok {
-		in.removeAt(list, at)
+	} else if at, ok := in.ListIndex(list, index); ok {
+		in.RemoveAt(list, at)
 	} else {
-		in.forget(list)
+		in.Forget(list)
 	}
 }
 
 // Length is len(value).
-func (in *Interp) Length(value Value) Value {
-	return in.defined(in.Map(value, func(value Value) Value {
+func (in *Interp) Length(value py.Value) py.Value {
+	return in.Defined(in.Map(value, func(value py.Value) py.Value {
 		if instance := overriding(value, "__len__"); instance != nil {
-			return in.CallMethod(instance, "__len__", Args{})
+			return in.CallMethod(instance, "__len__", py.Args{})
 		}
 		return in.storedLength(value)
 	}))
 }
 
-func (in *Interp) storedLength(value Value) Value {
-	if list := AsList(value); list != nil {
-		return in.listLength(list)
+func (in *Interp) storedLength(value py.Value) py.Value {
+	if list := py.AsList(value); list != nil {
+		return in.ListLength(list)
 	}
-	if d := AsDict(value); d != nil {
-		return in.listLength(in.keys(d))
+	if d := py.AsDict(value); d != nil {
+		return in.ListLength(in.Keys(d))
 	}
 	switch value := in.Concrete(value).(type) {
 	case string:
 		return int64(len([]rune(value)))
-	case *Stream:
+	case *py.Stream:
 		return value.Length
-	case NoneType:
+	case py.NoneType:
 		return nil
 	}
-	length := in.remember("len", value, nil)
-	length.Class, length.PerRank = intClass, false
+	length := in.Remember("len", value, nil)
+	length.Class, length.PerRank = py.IntClass, false
 	return length
+}
+
+func (in *Interp) listItem(list *py.List, index py.Value) py.Value {
+	if slice, ok := index.(*py.Slice); ok {
+		return in.SliceList(list, slice)
+	}
+	if at, ok := in.ListIndex(list, index); ok {
+		if item := in.ItemAt(list, at); item != nil {
+			return item
+		}
+	}
+	if list.More != nil {
+		return list.More()
+	}
+	unknown := in.Remember("[]", in.LengthSymbol(list), index)
+	if _, anywhere := index.(*py.Symbol); anywhere && len(list.Items) > 0 {
+		if first, ok := list.Items[0].Value.(*py.Instance); ok {
+			return in.Either(in.Guards.And(list.Items[0].Guard, in.equal(index, int64(0))), first, unknown)
+		}
+	}
+	return unknown
+}
+
+func (in *Interp) setListItem(list *py.List, index, value py.Value) {
+	if slice, ok := index.(*py.Slice); ok {
+		in.replaceSlice(list, slice, value)
+		return
+	}
+	at, ok := in.ListIndex(list, index)
+	if !ok {
+		in.OverwriteAny(list, value)
+		return
+	}
+	in.Journal.NoteList(list)
+	found := in.Positions(list, at)
+	list.Items = slices.Clone(list.Items)
+	for i := range list.Items {
+		in.Under(found[i], func() { list.Items[i].Value = in.Overwrite(list.Birth, list.Items[i].Value, value) })
+	}
+}
+
+// replaceSlice is `list[slice] = value`, or a deletion if value is nil. New items go to the end.
+func (in *Interp) replaceSlice(list *py.List, slice *py.Slice, value py.Value) {
+	var added []py.Guarded
+	if value != nil {
+		added = in.Live(in.ToList(value))
+	}
+	indices, ok := in.Bounds(slice, len(list.Items))
+	if !ok || list.Sampled && len(indices) != len(list.Items) {
+		in.Forget(list)
+	} else {
+		in.RemoveWhere(list, func(i int) guard.Guard { return guard.Of(slices.Contains(indices, i)) })
+	}
+	for _, item := range added {
+		in.Under(item.Guard, func() { in.Append(list, item.Value) })
+	}
 }

@@ -1,53 +1,49 @@
 package eval
 
 import (
+	"slices"
+
 	"gradvet/internal/guard"
+	"gradvet/internal/python/heap"
+	"gradvet/internal/python/py"
 )
 
-// Stream is an iterable whose elements are made on demand: a range, a data loader, a zip of such.
-type Stream struct {
-	// Length is an int64, a Number or a Symbol.
-	Length Value
-	// Element gets an int64 or a Number.
-	Element func(index Value) Value
-}
-
 // Iterate calls visit for the elements of an iterable, each under its guard.
-func (in *Interp) Iterate(iterable Value, visit func(Value)) {
+func (in *Interp) Iterate(iterable py.Value, visit func(py.Value)) {
 	in.iterate(iterable, func() loopUse { return loopUse{} }, visit)
 }
 
-func (in *Interp) iterate(iterable Value, use func() loopUse, visit func(Value)) {
+func (in *Interp) iterate(iterable py.Value, use func() loopUse, visit func(py.Value)) {
 	switch source := in.source(iterable).(type) {
 	case *Generator:
 		in.iterateGenerator(source, visit)
-	case *Stream:
+	case *py.Stream:
 		in.iterateStream(source, use, visit)
-	case *List:
+	case *py.List:
 		in.iterateList(source, visit)
 	}
 }
 
-func (in *Interp) iterateList(list *List, visit func(Value)) {
+func (in *Interp) iterateList(list *py.List, visit func(py.Value)) {
 	run := in.beginLoop(list.Sampled)
-	run.loop.MayBeEmpty = list.filled != nil
+	run.loop.MayBeEmpty = list.Filled != nil
 	defer run.end()
 	items := in.Live(list)
-	for i := 0; i < len(items) && in.path != guard.False; i++ {
+	for i := 0; i < len(items) && in.Paths != guard.False; i++ {
 		if i < len(items)-1 && run.skipsToLastItem(items[i].Value) {
 			run.loop.Sampled, i = true, len(items)-1
 		}
-		run.pass(func() { in.Under(items[i].Guard, func() { visit(in.defined(items[i].Value)) }) })
+		run.pass(func() { in.Under(items[i].Guard, func() { visit(in.Defined(items[i].Value)) }) })
 	}
 }
 
-func (in *Interp) iterateStream(stream *Stream, use func() loopUse, visit func(Value)) {
+func (in *Interp) iterateStream(stream *py.Stream, use func() loopUse, visit func(py.Value)) {
 	length, known := stream.Length.(int64)
 	run := in.beginLoop(!known || length > int64(in.Policy.Exact))
-	run.loop.Counted, run.loop.MayBeEmpty = true, !known && !isPositive(stream.Length)
+	run.loop.Counted, run.loop.MayBeEmpty = true, !known && !py.IsPositive(stream.Length)
 	defer run.end()
-	take := func(index Value) {
-		if in.path != guard.False {
+	take := func(index py.Value) {
+		if in.Paths != guard.False {
 			run.pass(func() { visit(stream.Element(index)) })
 		}
 	}
@@ -59,179 +55,179 @@ func (in *Interp) iterateStream(stream *Stream, use func() loopUse, visit func(V
 		run.loop.Sampled = index == 0 && length > 2 && run.samplesTheRest(int(length), use()) || index < length-1 && run.isIdle()
 	}
 
-	end := asNumber(stream.Length)
+	end := py.AsNumber(stream.Length)
 	if end == nil || known {
-		end = &Number{base: in.Derived(), low: length, high: length}
+		end = &py.Number{Base: in.Derived(), Low: length, High: length}
 	}
 	if !known {
-		end = &Number{base: end.base, offset: end.offset, low: 3, high: unbounded}
+		end = &py.Number{Base: end.Base, Offset: end.Offset, Low: 3, High: py.Unbounded}
 	}
 	// The passes count back from the end, so that a test for the last one comes out right.
-	index := func(at stage, low, high int64) *Number {
-		return &Number{base: end.base, offset: end.offset - int64(lastStage-at) - 1, low: low, high: high, advances: true, stage: at}
+	index := func(at py.Stage, low, high int64) *py.Number {
+		return &py.Number{Base: end.Base, Offset: end.Offset - int64(py.LastStage-at) - 1, Low: low, High: high, Advances: true, Stage: at}
 	}
 	if run.index == 0 {
-		take(index(firstStage, 0, 0))
+		take(index(py.FirstStage, 0, 0))
 	}
 	if run.endsAfterFirstPass() {
 		return
 	}
 	if run.takesMiddlePass() {
-		take(index(middleStage, 1, end.plus(-2).high))
+		take(index(py.MiddleStage, 1, end.Plus(-2).High))
 	}
-	take(index(lastStage, end.low-1, end.plus(-1).high))
+	take(index(py.LastStage, end.Low-1, end.Plus(-1).High))
 }
 
 // source reduces an iterable to a *List, a *Stream or a *Generator.
-func (in *Interp) source(iterable Value) Value {
+func (in *Interp) source(iterable py.Value) py.Value {
 	const maxCharacters = 16
 	if !in.descend() {
-		return in.sampleOfUnknowns(ListKind)
+		return in.SampleOfUnknowns(py.ListKind)
 	}
 	defer func() { in.nesting-- }()
 	switch value := in.Concrete(in.Narrow(iterable)).(type) {
-	case *List, *Stream:
+	case *py.List, *py.Stream:
 		return value
 	case *Generator:
 		return in.generatorSource(value)
-	case *Dict:
-		return in.keys(value)
+	case *py.Dict:
+		return in.Keys(value)
 	case *iterator:
 		return in.remainder(value)
-	case *Choice:
+	case *py.Choice:
 		return in.mergeSources(value)
-	case *Instance:
+	case *py.Instance:
 		return in.instanceSource(value)
-	case *Symbol:
-		return &Stream{Length: in.remember("len", value, nil), Element: func(Value) Value { return in.nextOf(value) }}
+	case *py.Symbol:
+		return &py.Stream{Length: in.Remember("len", value, nil), Element: func(py.Value) py.Value { return in.nextOf(value) }}
 	case string:
 		if len(value) <= maxCharacters {
-			list := in.NewList(ListKind)
+			list := in.NewList(py.ListKind)
 			for _, character := range value {
 				list.Add(guard.True, string(character))
 			}
 			return list
 		}
-	case NoneType:
-		return in.NewList(ListKind)
+	case py.NoneType:
+		return in.NewList(py.ListKind)
 	}
 	return in.source(in.Unknown())
 }
 
-func (in *Interp) nextOf(s *Symbol) Value {
+func (in *Interp) nextOf(s *py.Symbol) py.Value {
 	if element := in.Library.Item(s, nil); element != nil {
 		return element
 	}
 	return in.Part(s, nil)
 }
 
-func (in *Interp) instanceSource(instance *Instance) Value {
+func (in *Interp) instanceSource(instance *py.Instance) py.Value {
 	if instance.Class.Overrides("__iter__") {
-		if result := in.callSpecial(instance, "__iter__", Args{}, nil); result != instance {
+		if result := in.callSpecial(instance, "__iter__", py.Args{}, nil); result != instance {
 			return in.source(result)
 		}
-		return &Stream{Length: in.remember("len", instance, nil), Element: func(Value) Value {
-			return in.CallMethod(instance, "__next__", Args{})
+		return &py.Stream{Length: in.Remember("len", instance, nil), Element: func(py.Value) py.Value {
+			return in.CallMethod(instance, "__next__", py.Args{})
 		}}
 	}
-	if instance.storage != nil {
-		return in.source(instance.storage)
+	if instance.Storage != nil {
+		return in.source(instance.Storage)
 	}
-	return &Stream{Length: in.remember("len", instance, nil), Element: func(index Value) Value { return in.Item(instance, index) }}
+	return &py.Stream{Length: in.Remember("len", instance, nil), Element: func(index py.Value) py.Value { return in.Item(instance, index) }}
 }
 
 // mergeSources lines up the iterables of different paths, so that the loop's body runs once for all of them.
-func (in *Interp) mergeSources(choice *Choice) Value {
-	var lists, streams []Guarded
+func (in *Interp) mergeSources(choice *py.Choice) py.Value {
+	var lists, streams []py.Guarded
 	for _, alternative := range choice.Alternatives {
 		in.Under(alternative.Guard, func() {
 			source := in.source(alternative.Value)
-			if stream, ok := source.(*Stream); ok && !in.isShort(stream) {
-				streams = append(streams, Guarded{alternative.Guard, stream})
+			if stream, ok := source.(*py.Stream); ok && !in.isShort(stream) {
+				streams = append(streams, py.Guarded{Guard: alternative.Guard, Value: stream})
 			} else {
-				lists = append(lists, Guarded{alternative.Guard, in.ToList(source)})
+				lists = append(lists, py.Guarded{Guard: alternative.Guard, Value: in.ToList(source)})
 			}
 		})
 	}
-	var columns []chooser
-	merged := in.NewList(ListKind)
+	var columns []heap.Chooser
+	merged := in.NewList(py.ListKind)
 	for _, source := range lists {
-		list := source.Value.(*List)
+		list := source.Value.(*py.List)
 		merged.Sampled = merged.Sampled || list.Sampled
-		for i, item := range list.items {
+		for i, item := range list.Items {
 			if i == len(columns) {
-				columns = append(columns, chooser{in: in})
+				columns = append(columns, in.NewChooser())
 			}
-			columns[i].add(in.Guards.And(source.Guard, item.Guard), item.Value)
+			columns[i].Add(in.Guards.And(source.Guard, item.Guard), item.Value)
 		}
 	}
 	if len(streams) > 0 && len(columns) == 0 {
-		return &Stream{Length: streams[0].Value.(*Stream).Length, Element: func(index Value) Value {
-			return in.defined(in.Map(&Choice{streams}, func(stream Value) Value { return stream.(*Stream).Element(index) }))
+		return &py.Stream{Length: streams[0].Value.(*py.Stream).Length, Element: func(index py.Value) py.Value {
+			return in.Defined(in.Map(&py.Choice{Alternatives: streams}, func(stream py.Value) py.Value { return stream.(*py.Stream).Element(index) }))
 		}}
 	}
 	for _, source := range streams {
 		in.Under(source.Guard, func() {
-			for i, item := range in.ToList(source.Value).items {
+			for i, item := range in.ToList(source.Value).Items {
 				if i == len(columns) {
-					columns = append(columns, chooser{in: in})
+					columns = append(columns, in.NewChooser())
 				}
-				columns[i].add(source.Guard, item.Value)
+				columns[i].Add(source.Guard, item.Value)
 			}
 		})
 	}
 	for _, column := range columns {
-		merged.Add(in.Simplify(in.anyItem(column.alternatives)), column.total())
+		merged.Add(in.Simplify(in.AnyItem(column.Alternatives)), column.Total())
 	}
-	merged.Sampled = merged.Sampled || len(streams) > 0 && in.Guards.Shipped(in.anyItem(streams)) != guard.False
+	merged.Sampled = merged.Sampled || len(streams) > 0 && in.Guards.Shipped(in.AnyItem(streams)) != guard.False
 	return merged
 }
 
-func (in *Interp) isShort(s *Stream) bool {
+func (in *Interp) isShort(s *py.Stream) bool {
 	length, known := s.Length.(int64)
 	return known && length <= int64(in.Policy.Short)
 }
 
 // ToList returns the elements of an iterable. The caller must not change the result.
-func (in *Interp) ToList(iterable Value) *List {
+func (in *Interp) ToList(iterable py.Value) *py.List {
 	source := in.source(iterable)
-	if list, ok := source.(*List); ok {
+	if list, ok := source.(*py.List); ok {
 		return list
 	}
-	list := in.NewList(ListKind)
-	in.iterate(source, func() loopUse { return loopUse{indexes: true} }, func(element Value) { in.Append(list, element) })
-	if stream, ok := source.(*Stream); ok && list.Sampled {
-		list.More = func() Value { return stream.Element(atLeast(in.Derived(), 0)) }
-		if length := asNumber(stream.Length); length != nil && length.offset == 0 {
-			list.length = length.base
+	list := in.NewList(py.ListKind)
+	in.iterate(source, func() loopUse { return loopUse{indexes: true} }, func(element py.Value) { in.Append(list, element) })
+	if stream, ok := source.(*py.Stream); ok && list.Sampled {
+		list.More = func() py.Value { return stream.Element(py.AtLeast(in.Derived(), 0)) }
+		if length := py.AsNumber(stream.Length); length != nil && length.Offset == 0 {
+			list.Length = length.Base
 		}
 	}
 	return list
 }
 
 // unpack splits a value among count targets.
-func (in *Interp) unpack(value Value, count int) []Value {
-	parts := make([]Value, count)
-	if choice, ok := in.Narrow(value).(*Choice); ok {
-		columns := make([]chooser, count)
+func (in *Interp) unpack(value py.Value, count int) []py.Value {
+	parts := make([]py.Value, count)
+	if choice, ok := in.Narrow(value).(*py.Choice); ok {
+		columns := slices.Repeat([]heap.Chooser{in.NewChooser()}, count)
 		for _, alternative := range choice.Alternatives {
-			list, isList := alternative.Value.(*List)
-			if alternative.Value == None || isList && !list.Sampled && allCertain(list.items) && len(list.items) != count {
+			list, isList := alternative.Value.(*py.List)
+			if alternative.Value == py.None || isList && !list.Sampled && py.AllCertain(list.Items) && len(list.Items) != count {
 				continue
 			}
 			in.Under(alternative.Guard, func() {
 				for i, part := range in.unpack(alternative.Value, count) {
-					columns[i].in = in
-					columns[i].add(alternative.Guard, part)
+
+					columns[i].Add(alternative.Guard, part)
 				}
 			})
 		}
 		for i := range parts {
-			parts[i] = in.defined(columns[i].total())
+			parts[i] = in.Defined(columns[i].Total())
 		}
 		return parts
 	}
-	if symbol, ok := in.Narrow(value).(*Symbol); ok {
+	if symbol, ok := in.Narrow(value).(*py.Symbol); ok {
 		for i := range parts {
 			parts[i] = in.Item(symbol, int64(i))
 		}
@@ -239,22 +235,9 @@ func (in *Interp) unpack(value Value, count int) []Value {
 	}
 	list := in.ToList(value)
 	for i := range parts {
-		if parts[i] = in.itemAt(list, i); parts[i] == nil {
-			parts[i] = in.missingItem(list)
+		if parts[i] = in.ItemAt(list, i); parts[i] == nil {
+			parts[i] = in.MissingItem(list)
 		}
 	}
 	return parts
-}
-
-// defined narrows a value, and stands an unknown in for none.
-func (in *Interp) defined(value Value) Value {
-	if value = in.Narrow(value); value == nil {
-		return in.Unknown()
-	}
-	return value
-}
-
-func isPositive(length Value) bool {
-	number := asNumber(length)
-	return number != nil && number.low > 0
 }

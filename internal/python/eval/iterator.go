@@ -4,13 +4,14 @@ import (
 	"iter"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 	"gradvet/internal/site"
 )
 
 // iterator is the result of iter(), or a generator that something has pulled from.
 type iterator struct {
 	// source is a *List or a *Stream. For a generator it is the list of what that has yielded so far.
-	source Value
+	source py.Value
 	taken  int
 	// producer is nil unless the source is still being filled.
 	producer *coroutine
@@ -18,7 +19,7 @@ type iterator struct {
 
 // coroutine is a generator that pauses at each yield.
 type coroutine struct {
-	resume func() (Guarded, bool)
+	resume func() (py.Guarded, bool)
 	stop   func()
 	// context is the interpreter's while the generator runs.
 	context execution
@@ -38,9 +39,9 @@ type execution struct {
 }
 
 func (in *Interp) swap(next execution) (previous execution) {
-	previous = execution{in.frame, in.path, in.pass, in.passBegan, in.tries, in.Building, in.constructing, in.nesting, in.journal.since}
-	in.frame, in.path, in.pass, in.passBegan, in.tries = next.frame, next.path, next.pass, next.passBegan, next.tries
-	in.Building, in.constructing, in.nesting, in.journal.since = next.building, next.constructing, next.nesting, next.journalSince
+	previous = execution{in.frame, in.Paths, in.InPass, in.passBegan, in.tries, in.Building, in.constructing, in.nesting, in.Journal.Since}
+	in.frame, in.Paths, in.InPass, in.passBegan, in.tries = next.frame, next.path, next.pass, next.passBegan, next.tries
+	in.Building, in.constructing, in.nesting, in.Journal.Since = next.building, next.constructing, next.nesting, next.journalSince
 	return previous
 }
 
@@ -56,23 +57,23 @@ type closed struct{}
 
 func (in *Interp) startCoroutine(g *Generator) *coroutine {
 	// The consumer's frame may return, and be reused, while the generator waits.
-	base := &frame{birth: g.frame.birth, isLibrary: true, caller: in.Here(), depth: in.frame.depth}
-	c := &coroutine{context: execution{frame: base, path: g.frame.guard, pass: in.pass, passBegan: in.passBegan, nesting: in.nesting}}
+	base := &frame{Scope: py.Scope{Birth: g.frame.Birth}, isLibrary: true, caller: in.Here(), depth: in.frame.depth}
+	c := &coroutine{context: execution{frame: base, path: g.frame.Guard, pass: in.InPass, passBegan: in.passBegan, nesting: in.nesting}}
 	if g.body != nil {
-		c.context.path = in.path
+		c.context.path = in.Paths
 	}
-	outer := in.pass
-	c.resume, c.stop = iter.Pull(func(yield func(Guarded) bool) {
+	outer := in.InPass
+	c.resume, c.stop = iter.Pull(func(yield func(py.Guarded) bool) {
 		defer func() {
 			if cause := recover(); cause != nil && cause != (closed{}) {
 				panic(cause)
 			}
 		}()
-		in.drive(g, c, func(value Value) {
-			for pass := in.pass; pass != nil && pass != outer; pass = pass.Outer {
+		in.drive(g, c, func(value py.Value) {
+			for pass := in.InPass; pass != nil && pass != outer; pass = pass.Outer {
 				c.sampled = c.sampled || pass.Sampled
 			}
-			if !yield(Guarded{in.path, value}) {
+			if !yield(py.Guarded{Guard: in.Paths, Value: value}) {
 				panic(closed{})
 			}
 			c.resumed = true
@@ -91,13 +92,13 @@ func (in *Interp) closeGenerators() {
 	in.paused, in.frame = nil, frame
 }
 
-func (in *Interp) newIterator(iterable Value) *iterator {
+func (in *Interp) newIterator(iterable py.Value) *iterator {
 	switch value := in.Narrow(iterable).(type) {
 	case *iterator:
 		return value
 	case *Generator:
 		if value.iterator == nil {
-			value.iterator = &iterator{source: &List{Kind: ListKind, born: value.frame.birth}, producer: in.startCoroutine(value)}
+			value.iterator = &iterator{source: &py.List{Kind: py.ListKind, Birth: value.frame.Birth}, producer: in.startCoroutine(value)}
 		}
 		return value.iterator
 	}
@@ -110,8 +111,8 @@ func (in *Interp) newIterator(iterable Value) *iterator {
 
 // pull lets an iterator's generator run to its next yield, and reports whether it had one.
 func (in *Interp) pull(it *iterator) bool {
-	c, list := it.producer, it.source.(*List)
-	if c == nil || len(list.items) >= maxItems {
+	c, list := it.producer, it.source.(*py.List)
+	if c == nil || len(list.Items) >= py.MaxItems {
 		return false
 	}
 	in.Spend(1)
@@ -121,7 +122,7 @@ func (in *Interp) pull(it *iterator) bool {
 	item, more := c.resume()
 	c.context = in.swap(consumer)
 	if list.Sampled = c.sampled; more {
-		list.Add(in.Guards.Restrict(item.Guard, list.born.guard), item.Value)
+		list.Add(in.Guards.Restrict(item.Guard, list.Birth.Guard), item.Value)
 		it.producer = c
 	}
 	return more
@@ -129,60 +130,60 @@ func (in *Interp) pull(it *iterator) bool {
 
 // next returns an iterator's next element, absent on the paths where it has none.
 // A generator that yields on only some paths goes on until the others have an element too.
-func (in *Interp) next(it *iterator) Value {
+func (in *Interp) next(it *iterator) py.Value {
 	it.taken++
-	if stream, ok := it.source.(*Stream); ok {
-		if length, known := stream.Length.(int64); known && in.pass == nil {
+	if stream, ok := it.source.(*py.Stream); ok {
+		if length, known := stream.Length.(int64); known && in.InPass == nil {
 			return in.Either(guard.Of(int64(it.taken) <= length), stream.Element(int64(it.taken-1)), nil)
 		}
-		return stream.Element(in.counted(int64(it.taken - 1)))
+		return stream.Element(in.Counted(int64(it.taken - 1)))
 	}
-	list := it.source.(*List)
-	item := in.partialItemAt(list, it.taken-1)
-	for tries := 0; in.present(item) != guard.True && tries < in.Policy.Exact && in.pull(it); tries++ {
-		item = in.partialItemAt(list, it.taken-1)
+	list := it.source.(*py.List)
+	item := in.PartialItemAt(list, it.taken-1)
+	for tries := 0; in.Present(item) != guard.True && tries < in.Policy.Exact && in.pull(it); tries++ {
+		item = in.PartialItemAt(list, it.taken-1)
 	}
 	if list.Sampled || it.producer != nil {
-		return in.OrElse(item, func() Value { return in.missingItem(list) })
+		return in.OrElse(item, func() py.Value { return in.MissingItem(list) })
 	}
 	return item
 }
 
 // remainder returns the elements that an iterator has not given yet, as a source.
-func (in *Interp) remainder(it *iterator) Value {
-	list, isList := it.source.(*List)
+func (in *Interp) remainder(it *iterator) py.Value {
+	list, isList := it.source.(*py.List)
 	if !isList || it.taken == 0 && it.producer == nil {
 		return it.source
 	}
-	if it.producer == nil && (list.Sampled || !allCertain(list.items)) {
+	if it.producer == nil && (list.Sampled || !py.AllCertain(list.Items)) {
 		return list
 	}
-	f := &frame{birth: in.now(), isLibrary: true, caller: in.Here(), sharesSlots: true}
+	f := &frame{Scope: py.Scope{Birth: in.Now()}, isLibrary: true, caller: in.Here(), sharesSlots: true}
 	return &Generator{frame: f, body: func() { in.yieldRemainder(it, list) }}
 }
 
-func (in *Interp) yieldRemainder(it *iterator, list *List) {
+func (in *Interp) yieldRemainder(it *iterator, list *py.List) {
 	consume, run := in.frame.consume, in.beginLoop(false)
 	defer run.end()
-	for in.path != guard.False && (it.taken < len(list.items) || in.pull(it)) {
+	for in.Paths != guard.False && (it.taken < len(list.Items) || in.pull(it)) {
 		if run.loop.Sampled = list.Sampled; list.Sampled && run.index >= in.Policy.Short {
 			return
 		}
-		if it.taken < len(list.items) {
-			item := list.items[it.taken]
+		if it.taken < len(list.Items) {
+			item := list.Items[it.taken]
 			it.taken++
 			run.pass(func() { in.Under(item.Guard, func() { consume(item.Value) }) })
 		}
 	}
 }
 
-func (in *Interp) takeNext(args Args) Value {
-	return in.Map(args.At(0), func(value Value) Value {
-		if instance, ok := value.(*Instance); ok {
-			return in.CallMethod(instance, "__next__", Args{})
+func (in *Interp) takeNext(args py.Args) py.Value {
+	return in.Map(args.At(0), func(value py.Value) py.Value {
+		if instance, ok := value.(*py.Instance); ok {
+			return in.CallMethod(instance, "__next__", py.Args{})
 		}
 		element := in.next(in.newIterator(value))
-		return in.OrElse(element, func() Value {
+		return in.OrElse(element, func() py.Value {
 			if args.At(1) == nil && in.Catches("StopIteration") {
 				in.Throw("StopIteration")
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 )
 
 func iterationBuiltins() map[string]nativeFunc {
@@ -14,13 +15,13 @@ func iterationBuiltins() map[string]nativeFunc {
 		"zip":       (*Interp).zip,
 		"reversed":  (*Interp).reversed,
 		"sorted":    (*Interp).sorted,
-		"iter":      func(in *Interp, args Args) Value { return in.newIterator(args.At(0)) },
+		"iter":      func(in *Interp, args py.Args) py.Value { return in.newIterator(args.At(0)) },
 		"next":      (*Interp).takeNext,
 	}
 }
 
-func (in *Interp) makeRange(args Args) Value {
-	start, stop, step := Value(int64(0)), args.At(0), Value(int64(1))
+func (in *Interp) makeRange(args py.Args) py.Value {
+	start, stop, step := py.Value(int64(0)), args.At(0), py.Value(int64(1))
 	if args.At(1) != nil {
 		start, stop = stop, args.At(1)
 	}
@@ -29,40 +30,40 @@ func (in *Interp) makeRange(args Args) Value {
 	}
 	// Where to start is a matter of resuming; how many passes there are can decide a finding.
 	start, step = in.Plain(start), in.Plain(step)
-	return in.Map(stop, func(stop Value) Value { return in.rangeOf(start, in.Concrete(stop), step) })
+	return in.Map(stop, func(stop py.Value) py.Value { return in.rangeOf(start, in.Concrete(stop), step) })
 }
 
-func (in *Interp) rangeOf(start, stop, step Value) *Stream {
+func (in *Interp) rangeOf(start, stop, step py.Value) *py.Stream {
 	first, startKnown := start.(int64)
 	last, stopKnown := stop.(int64)
 	stride, stepKnown := step.(int64)
-	stream := &Stream{Length: in.Derived()}
-	switch end := asNumber(stop); {
+	stream := &py.Stream{Length: in.Derived()}
+	switch end := py.AsNumber(stop); {
 	case startKnown && stopKnown && stepKnown && stride != 0:
 		stream.Length = max(0, (last-first+stride-int64(cmp.Compare(stride, 0)))/stride)
 	case stride == 1 && end != nil && !stopKnown:
-		stream.Length = end.plus(-first)
+		stream.Length = end.Plus(-first)
 	}
-	stream.Element = func(index Value) Value {
-		number, sampled := index.(*Number)
+	stream.Element = func(index py.Value) py.Value {
+		number, sampled := index.(*py.Number)
 		switch {
 		case !sampled && startKnown && stepKnown:
 			return first + index.(int64)*stride
 		case !sampled:
-			return atLeast(in.Derived(), 0)
+			return py.AtLeast(in.Derived(), 0)
 		case stride == 1 && startKnown:
-			return number.plus(first)
+			return number.Plus(first)
 		case stride == 1:
-			return &Number{base: number.base, offset: number.offset, low: 0, high: unbounded, advances: true, stage: number.stage}
+			return &py.Number{Base: number.Base, Offset: number.Offset, Low: 0, High: py.Unbounded, Advances: true, Stage: number.Stage}
 		}
-		element := &Number{base: in.Derived(), low: -unbounded, high: unbounded, advances: true}
-		if startKnown && stepKnown && number.low == number.high {
-			element.low = first + number.low*stride
-			element.high = element.low
+		element := &py.Number{Base: in.Derived(), Low: -py.Unbounded, High: py.Unbounded, Advances: true}
+		if startKnown && stepKnown && number.Low == number.High {
+			element.Low = first + number.Low*stride
+			element.High = element.Low
 		} else if startKnown && (stride > 0 || !stepKnown) {
-			element.low = first + number.low
-			if number.high == 0 {
-				element.high = first
+			element.Low = first + number.Low
+			if number.High == 0 {
+				element.High = first
 			}
 		}
 		return element
@@ -70,56 +71,56 @@ func (in *Interp) rangeOf(start, stop, step Value) *Stream {
 	return stream
 }
 
-func (in *Interp) enumerate(args Args) Value {
+func (in *Interp) enumerate(args py.Args) py.Value {
 	start := args.Get(1, "start")
 	if start == nil {
 		start = int64(0)
 	}
-	pair := func(index, element Value) Value { return in.Tuple(in.operate("+", index, start, false), element) }
+	pair := func(index, element py.Value) py.Value { return in.Tuple(in.operate("+", index, start, false), element) }
 	source := in.source(args.Get(0, "iterable"))
-	if stream, ok := source.(*Stream); ok {
-		return &Stream{Length: stream.Length, Element: func(index Value) Value { return pair(index, stream.Element(index)) }}
+	if stream, ok := source.(*py.Stream); ok {
+		return &py.Stream{Length: stream.Length, Element: func(index py.Value) py.Value { return pair(index, stream.Element(index)) }}
 	}
 	if _, lazy := source.(*Generator); lazy {
-		return in.Call(in.Installed("builtins.enumerate_lazily"), Positional(source, start))
+		return in.Call(in.Installed("builtins.enumerate_lazily"), py.Positional(source, start))
 	}
 	list := in.ToList(source)
 	live := in.Live(list)
-	result := in.listOf(ListKind, live, list.Sampled)
+	result := in.ListOf(py.ListKind, live, list.Sampled)
 	for i, item := range live {
-		var index Value = int64(i)
+		var index py.Value = int64(i)
 		if list.Sampled {
 			index = in.sampleIndex(list, i, len(live))
-		} else if !allCertain(live[:i]) {
-			index = in.count(live[:i], false, func() *Symbol { return in.Derived() })
+		} else if !py.AllCertain(live[:i]) {
+			index = in.Count(live[:i], false, func() *py.Symbol { return in.Derived() })
 		}
-		result.items[i].Value = pair(index, item.Value)
+		result.Items[i].Value = pair(index, item.Value)
 	}
 	return result
 }
 
 // sampleIndex is the index of one of the items of a sampled list.
-func (in *Interp) sampleIndex(list *List, at, count int) *Number {
-	index := &Number{base: list.lengthSymbol(in), offset: int64(at - count), low: int64(at), high: unbounded, advances: true, stage: middleStage}
+func (in *Interp) sampleIndex(list *py.List, at, count int) *py.Number {
+	index := &py.Number{Base: in.LengthSymbol(list), Offset: int64(at - count), Low: int64(at), High: py.Unbounded, Advances: true, Stage: py.MiddleStage}
 	switch at {
 	case 0:
-		index.high, index.stage = 0, firstStage
+		index.High, index.Stage = 0, py.FirstStage
 	case count - 1:
-		index.stage = lastStage
+		index.Stage = py.LastStage
 	}
 	return index
 }
 
-func (in *Interp) zip(args Args) Value {
-	sources := make([]Value, len(args.Positional))
-	var lists []*List
-	var length Value
+func (in *Interp) zip(args py.Args) py.Value {
+	sources := make([]py.Value, len(args.Positional))
+	var lists []*py.List
+	var length py.Value
 	for i, iterable := range args.Positional {
 		sources[i] = in.source(iterable)
 		if _, lazy := sources[i].(*Generator); lazy {
 			return in.zipLazily(args.Positional, i, sources)
 		}
-		stream, endless := sources[i].(*Stream)
+		stream, endless := sources[i].(*py.Stream)
 		if endless && !in.isShort(stream) {
 			length = cmp.Or(length, stream.Length)
 			continue
@@ -127,40 +128,40 @@ func (in *Interp) zip(args Args) Value {
 		list := in.ToList(sources[i])
 		sources[i], lists = list, append(lists, list)
 	}
-	row := func(index Value) *List {
+	row := func(index py.Value) *py.List {
 		in.Spend(len(sources))
 		tuple := in.Tuple()
 		tuple.Sampled = args.Open
 		for i, source := range sources {
-			present := in.present(args.Positional[i])
-			if stream, ok := source.(*Stream); ok {
+			present := in.Present(args.Positional[i])
+			if stream, ok := source.(*py.Stream); ok {
 				tuple.Add(present, stream.Element(index))
-			} else if live := in.Live(source.(*List)); int(index.(int64)) < len(live) {
+			} else if live := in.Live(source.(*py.List)); int(index.(int64)) < len(live) {
 				tuple.Add(present, live[index.(int64)].Value)
 			} else {
-				tuple.Add(present, in.missingItem(source.(*List)))
+				tuple.Add(present, in.MissingItem(source.(*py.List)))
 			}
 		}
 		return tuple
 	}
 	if len(lists) == 0 && length != nil {
-		return &Stream{Length: length, Element: func(index Value) Value { return row(index) }}
+		return &py.Stream{Length: length, Element: func(index py.Value) py.Value { return row(index) }}
 	}
 	return in.zipLists(lists, row)
 }
 
 // zipLazily lets the first generator among the iterables drive the others, whose sources up to it are given.
-func (in *Interp) zipLazily(iterables []Value, driver int, sources []Value) Value {
+func (in *Interp) zipLazily(iterables []py.Value, driver int, sources []py.Value) py.Value {
 	others := make([]*iterator, len(iterables))
 	for i, iterable := range iterables {
 		if i != driver {
 			others[i] = in.newIterator(cmp.Or(sources[i], iterable))
 		}
 	}
-	f := &frame{birth: in.now(), isLibrary: true, caller: in.Here(), sharesSlots: true}
+	f := &frame{Scope: py.Scope{Birth: in.Now()}, isLibrary: true, caller: in.Here(), sharesSlots: true}
 	return &Generator{frame: f, body: func() {
 		consume := in.frame.consume
-		in.Iterate(sources[driver], func(element Value) {
+		in.Iterate(sources[driver], func(element py.Value) {
 			row, present := in.Tuple(), guard.True
 			for _, other := range others {
 				item := element
@@ -168,7 +169,7 @@ func (in *Interp) zipLazily(iterables []Value, driver int, sources []Value) Valu
 					item = in.next(other)
 				}
 				row.Add(guard.True, item)
-				present = in.Guards.And(present, in.present(item))
+				present = in.Guards.And(present, in.Present(item))
 			}
 			in.Under(present, func() { consume(row) })
 		})
@@ -176,19 +177,19 @@ func (in *Interp) zipLazily(iterables []Value, driver int, sources []Value) Valu
 }
 
 // zipLists pairs items by their stored position. A list whose length is known decides the result's.
-func (in *Interp) zipLists(lists []*List, row func(index Value) *List) Value {
-	result := in.NewList(ListKind)
+func (in *Interp) zipLists(lists []*py.List, row func(index py.Value) *py.List) py.Value {
+	result := in.NewList(py.ListKind)
 	if len(lists) == 0 {
 		return result
 	}
-	result.Sampled = !slices.ContainsFunc(lists, func(list *List) bool { return !list.Sampled })
-	var deciding [][]Guarded
+	result.Sampled = !slices.ContainsFunc(lists, func(list *py.List) bool { return !list.Sampled })
+	var deciding [][]py.Guarded
 	for _, list := range lists {
 		if list.Sampled == result.Sampled {
 			deciding = append(deciding, in.Live(list))
 		}
 	}
-	for i := range slices.MinFunc(deciding, func(a, b []Guarded) int { return len(a) - len(b) }) {
+	for i := range slices.MinFunc(deciding, func(a, b []py.Guarded) int { return len(a) - len(b) }) {
 		present := guard.True
 		for _, items := range deciding {
 			present = in.Guards.And(present, items[i].Guard)
@@ -198,20 +199,20 @@ func (in *Interp) zipLists(lists []*List, row func(index Value) *List) Value {
 	return result
 }
 
-func (in *Interp) reversed(args Args) Value {
-	if stream, ok := in.source(args.At(0)).(*Stream); ok && !in.isShort(stream) {
-		return &Stream{Length: stream.Length, Element: func(Value) Value { return stream.Element(in.counted(int64(0))) }}
+func (in *Interp) reversed(args py.Args) py.Value {
+	if stream, ok := in.source(args.At(0)).(*py.Stream); ok && !in.isShort(stream) {
+		return &py.Stream{Length: stream.Length, Element: func(py.Value) py.Value { return stream.Element(in.Counted(int64(0))) }}
 	}
-	list := in.copyList(ListKind, args.At(0))
-	slices.Reverse(list.items)
+	list := in.copyList(py.ListKind, args.At(0))
+	slices.Reverse(list.Items)
 	return list
 }
 
 // sorted orders constants, and leaves anything else as it is.
-func (in *Interp) sorted(args Args) Value {
-	list := in.copyList(ListKind, args.At(0))
-	if len(args.Keywords) == 0 && !slices.ContainsFunc(list.items, func(item Guarded) bool { return !IsConstant(item.Value) }) {
-		slices.SortStableFunc(list.items, func(a, b Guarded) int {
+func (in *Interp) sorted(args py.Args) py.Value {
+	list := in.copyList(py.ListKind, args.At(0))
+	if len(args.Keywords) == 0 && !slices.ContainsFunc(list.Items, func(item py.Guarded) bool { return !py.IsConstant(item.Value) }) {
+		slices.SortStableFunc(list.Items, func(a, b py.Guarded) int {
 			return int(in.less(b.Value, a.Value)) - int(in.less(a.Value, b.Value))
 		})
 	}

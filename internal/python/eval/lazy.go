@@ -5,20 +5,10 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 )
-
-// lazy is a global whose value is worked out when it is first read: a from-import, or a
-// definition in an imported module. A library's files define far more than one run uses.
-type lazy struct {
-	name string
-	// Either from and member, or statement, is set.
-	from      Value
-	member    string
-	statement syntax.Stmt
-	started   bool
-}
 
 // postpone binds the name that a top-level statement defines to a lazy, and reports whether it did.
 func (in *Interp) postpone(statement syntax.Stmt) bool {
@@ -39,11 +29,11 @@ func (in *Interp) postpone(statement syntax.Stmt) bool {
 	}
 	module := in.frame.module
 	// A name that is bound twice needs its statements in order.
-	if name == nil || name.Scope != syntax.Global || in.path != guard.True || module.Globals.stored(name.ID) != nil {
+	if name == nil || name.Scope != syntax.Global || in.Paths != guard.True || module.Globals.Stored(name.ID) != nil {
 		return false
 	}
-	pending := &lazy{name: name.ID, statement: statement}
-	module.deferred = append(module.deferred, pending)
+	pending := &py.Lazy{Name: name.ID, Statement: statement}
+	module.Deferred = append(module.Deferred, pending)
 	in.Put(module.Globals, name.ID, pending)
 	return true
 }
@@ -63,42 +53,28 @@ func isLarge(statement syntax.Stmt) bool {
 }
 
 // force works out a lazy global, and returns what the name then holds.
-func (in *Interp) force(module *Module, pending *lazy) Value {
-	if pending.started {
+func (in *Interp) force(module *py.Module, pending *py.Lazy) py.Value {
+	if pending.Started {
 		return nil
 	}
-	pending.started = true
-	entry, since := in.path, in.journal.since
-	in.path, in.journal.since = guard.True, 0
-	if pending.statement == nil {
-		if value := in.Attr(pending.from, pending.member); module.Globals.stored(pending.name) == pending {
-			in.Put(module.Globals, pending.name, value)
+	pending.Started = true
+	entry, since := in.Paths, in.Journal.Since
+	in.Paths, in.Journal.Since = guard.True, 0
+	if pending.Statement == nil {
+		if value := in.Attr(pending.From, pending.Member); module.Globals.Stored(pending.Name) == pending {
+			in.Put(module.Globals, pending.Name, value)
 		}
 	} else {
 		in.runDeferred(module, pending)
 	}
-	in.path, in.journal.since = entry, since
-	return module.Globals.stored(pending.name)
+	in.Paths, in.Journal.Since = entry, since
+	return module.Globals.Stored(pending.Name)
 }
-
-func (in *Interp) runDeferred(module *Module, pending *lazy) {
-	current, defers := module.Globals.stored(pending.name), module.defers
-	module.defers = false
-	in.importing++
-	in.runTopLevel(module, []syntax.Stmt{pending.statement})
-	in.importing--
-	if module.defers = defers; current != pending {
-		in.Put(module.Globals, pending.name, current)
-	}
-}
-
-// FoldName lets "cycle_gan" find CycleGAN.
-func FoldName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // registers reports whether a deferred definition may enter something in a registry under a name.
-func (l *lazy) registers(name string) bool {
+func registers(l *py.Lazy, name string) bool {
 	var decorators []syntax.Expr
-	switch s := l.statement.(type) {
+	switch s := l.Statement.(type) {
 	case *syntax.ClassDef:
 		decorators = s.Decorators
 	case *syntax.FunctionDef:
@@ -108,35 +84,35 @@ func (l *lazy) registers(name string) bool {
 	for _, decorator := range decorators {
 		syntax.Inspect(decorator, func(node syntax.Node) bool {
 			text, _ := summary.Literal(node)
-			found = found || strings.Contains(FoldName(text+summary.LastName(node)), FoldName(name))
+			found = found || strings.Contains(py.FoldName(text+summary.LastName(node)), py.FoldName(name))
 			return !found
 		})
 	}
-	return found || FoldName(l.name) == FoldName(name)
+	return found || py.FoldName(l.Name) == py.FoldName(name)
 }
 
 // nearestDefiners lists the files that may define a name, nearest to the running code first.
 func (in *Interp) nearestDefiners(name string) []string {
-	importer := in.importer()
+	importer := in.runningFile()
 	return slices.SortedStableFunc(slices.Values(in.loader.Definers(name)), func(a, b string) int {
 		return sharedPrefix(b, importer) - sharedPrefix(a, importer)
 	})
 }
 
 // importDefiners runs the definitions that may register a name, nearest first, until the registry has it.
-func (in *Interp) importDefiners(registry *Dict, name string) bool {
-	if in.importing > 0 {
+func (in *Interp) importDefiners(registry *py.Dict, name string) bool {
+	if in.Importing > 0 {
 		return false
 	}
 	for _, file := range in.nearestDefiners(name) {
 		module := in.ProjectModule(file)
 		in.start(module, true)
-		for _, pending := range module.deferred {
-			if !pending.started && pending.registers(name) {
+		for _, pending := range module.Deferred {
+			if !pending.Started && registers(pending, name) {
 				in.force(module, pending)
 			}
 		}
-		if registry.find(name) >= 0 {
+		if registry.Find(name) >= 0 {
 			return true
 		}
 	}
@@ -144,7 +120,7 @@ func (in *Interp) importDefiners(registry *Dict, name string) bool {
 }
 
 // FindDefinition returns the project's class or function of a name, nearest to the running code; or nil.
-func (in *Interp) FindDefinition(name string) Value {
+func (in *Interp) FindDefinition(name string) py.Value {
 	files := in.nearestDefiners(name)
 	if len(files) == 0 {
 		return nil
@@ -158,4 +134,15 @@ func sharedPrefix(a, b string) int {
 		n++
 	}
 	return n
+}
+
+func (in *Interp) runDeferred(module *py.Module, pending *py.Lazy) {
+	current, defers := module.Globals.Stored(pending.Name), module.Defers
+	module.Defers = false
+	in.Importing++
+	in.runTopLevel(module, []syntax.Stmt{pending.Statement})
+	in.Importing--
+	if module.Defers = defers; current != pending {
+		in.Put(module.Globals, pending.Name, current)
+	}
 }

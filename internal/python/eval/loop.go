@@ -2,6 +2,7 @@ package eval
 
 import (
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 )
 
@@ -10,38 +11,38 @@ type loopExits struct{ broken, continued guard.Guard }
 
 // runLoop surrounds the passes of a for or while statement with the bookkeeping of break, continue and else.
 func (in *Interp) runLoop(orElse []syntax.Stmt, passes func(pass func(body func()))) {
-	f, entry := in.frame, in.path
+	f, entry := in.frame, in.Paths
 	outer, exits := f.loop, &loopExits{}
-	returned, raised := f.returned, in.raised
+	returned, raised := f.returned, in.Raised
 	remaining := func(g guard.Guard) guard.Guard {
 		if g = in.Guards.Unless(g, exits.broken); f.returned != returned {
 			g = in.Guards.Unless(g, f.returned)
 		}
-		if in.raised != raised {
-			g = in.Guards.Unless(g, in.raised)
+		if in.Raised != raised {
+			g = in.Guards.Unless(g, in.Raised)
 		}
 		return g
 	}
 	statement := f.stmt
 	passes(func(body func()) {
-		if in.path = remaining(in.path); in.path == guard.False {
+		if in.Paths = remaining(in.Paths); in.Paths == guard.False {
 			return
 		}
 		f.loop = exits
 		body()
 		f.loop, f.stmt = outer, statement
-		in.path, exits.continued = in.Guards.Or(in.path, exits.continued), guard.False
+		in.Paths, exits.continued = in.Guards.Or(in.Paths, exits.continued), guard.False
 	})
-	in.path = remaining(entry)
+	in.Paths = remaining(entry)
 	in.block(orElse)
-	in.path = in.Guards.Or(in.path, exits.broken)
+	in.Paths = in.Guards.Or(in.Paths, exits.broken)
 }
 
 func (in *Interp) execFor(s *syntax.For) {
 	iterable := in.eval(s.Iterable)
 	in.frame.node = s.Iterable
 	in.runLoop(s.Else, func(pass func(func())) {
-		in.iterate(iterable, func() loopUse { return useOf(s.Target, s) }, func(element Value) {
+		in.iterate(iterable, func() loopUse { return useOf(s.Target, s) }, func(element py.Value) {
 			pass(func() {
 				in.assign(s.Target, element, nil)
 				in.block(s.Body)
@@ -57,7 +58,7 @@ func (in *Interp) execWhile(s *syntax.While) {
 	run := in.beginLoop(true)
 	defer run.end()
 	in.runLoop(s.Else, func(pass func(func())) {
-		for limit := 2; in.path != guard.False; {
+		for limit := 2; in.Paths != guard.False; {
 			condition := in.Simplify(in.test(s.Test))
 			// As a for loop is taken to have elements, so this one is taken to start.
 			if run.index == 0 {
@@ -77,14 +78,14 @@ func (in *Interp) execWhile(s *syntax.While) {
 				return
 			}
 			in.frame.node = s.Test
-			in.noteExit(in.Guards.Unless(in.path, condition))
-			in.path = in.Guards.And(in.path, condition)
+			in.noteExit(in.Guards.Unless(in.Paths, condition))
+			in.Paths = in.Guards.And(in.Paths, condition)
 			run.pass(func() { pass(func() { in.block(s.Body) }) })
 		}
 	})
 }
 
-func (in *Interp) comprehend(e *syntax.Comprehension) Value {
+func (in *Interp) comprehend(e *syntax.Comprehension) py.Value {
 	if e.Kind == syntax.Generator {
 		return in.generatorExpression(e)
 	}
@@ -93,16 +94,16 @@ func (in *Interp) comprehend(e *syntax.Comprehension) Value {
 		in.clauses(e, 0, nil, func() { in.setItem(d, in.eval(e.Key), in.eval(e.Value)) })
 		return d
 	}
-	list := in.NewList(ListKind)
+	list := in.NewList(py.ListKind)
 	if e.Kind == syntax.Set {
-		list.Kind = SetKind
+		list.Kind = py.SetKind
 	}
 	in.clauses(e, 0, nil, func() { in.Append(list, in.eval(e.Value)) })
 	return list
 }
 
 // clauses runs a comprehension's loops from the given one inwards. That one's iterable is evaluated unless it is given.
-func (in *Interp) clauses(e *syntax.Comprehension, first int, iterable Value, produce func()) {
+func (in *Interp) clauses(e *syntax.Comprehension, first int, iterable py.Value, produce func()) {
 	if first == len(e.Clauses) {
 		produce()
 		return
@@ -120,14 +121,14 @@ func (in *Interp) clauses(e *syntax.Comprehension, first int, iterable Value, pr
 		iterable = in.eval(clause.Iterable)
 	}
 	in.frame.node = clause.Iterable
-	entry, raised := in.path, in.raised
-	in.iterate(iterable, func() loopUse { return useOf(clause.Target, e) }, func(element Value) {
+	entry, raised := in.Paths, in.Raised
+	in.iterate(iterable, func() loopUse { return useOf(clause.Target, e) }, func(element py.Value) {
 		// No other path can read the variable, so the write needs no guard.
-		scope := in.frame.guard
-		in.frame.guard = in.path
+		scope := in.frame.Guard
+		in.frame.Guard = in.Paths
 		in.assign(clause.Target, element, nil)
-		in.frame.guard = scope
+		in.frame.Guard = scope
 		filter(clause.Tests)
 	})
-	in.resume(entry, raised)
+	in.Resume(entry, raised)
 }

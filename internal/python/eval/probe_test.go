@@ -15,6 +15,7 @@ import (
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/source"
 	"gradvet/internal/torch"
 )
@@ -60,9 +61,9 @@ type probe struct {
 	shown shown
 }
 
-func (p *probe) External(path string) eval.Value {
-	flag := func(g guard.Guard) eval.Value {
-		return &eval.Choice{Alternatives: []eval.Guarded{{Guard: g, Value: true}, {Guard: p.in.Guards.Not(g), Value: false}}}
+func (p *probe) External(path string) py.Value {
+	flag := func(g guard.Guard) py.Value {
+		return &py.Choice{Alternatives: []py.Guarded{{Guard: g, Value: true}, {Guard: p.in.Guards.Not(g), Value: false}}}
 	}
 	switch path {
 	case "probe.a":
@@ -72,12 +73,12 @@ func (p *probe) External(path string) eval.Value {
 	case "probe.show":
 		return &eval.Native{Name: path, Run: p.show}
 	case "probe.unknown":
-		return &eval.Native{Name: path, Run: func(in *eval.Interp, _ eval.Args) eval.Value { return in.Unknown() }}
+		return &eval.Native{Name: path, Run: func(in *eval.Interp, _ py.Args) py.Value { return in.Unknown() }}
 	}
 	return p.Library.External(path)
 }
 
-func (p *probe) show(in *eval.Interp, args eval.Args) eval.Value {
+func (p *probe) show(in *eval.Interp, args py.Args) py.Value {
 	line, guards := enginetest.Line(in.Here().Span()), in.Guards
 	is := func(atom guard.Guard, value bool) guard.Guard {
 		return guards.If(guard.Of(value), atom, guards.Not(atom))
@@ -85,10 +86,10 @@ func (p *probe) show(in *eval.Interp, args eval.Args) eval.Value {
 	for world := range 4 {
 		in.Under(guards.And(is(p.a, world&1 != 0), is(p.b, world&2 != 0)), func() { p.shown.add(line, world, p.repr(args.At(0))) })
 	}
-	return eval.None
+	return py.None
 }
 
-func (p *probe) repr(value eval.Value) string {
+func (p *probe) repr(value py.Value) string {
 	alternatives := p.in.Alternatives(value)
 	if len(alternatives) != 1 {
 		return "?"
@@ -96,16 +97,16 @@ func (p *probe) repr(value eval.Value) string {
 	switch value := p.in.Concrete(alternatives[0].Value).(type) {
 	case string:
 		return "'" + value + "'"
-	case *eval.List:
+	case *py.List:
 		return p.listRepr(value)
 	}
-	if value = p.in.Concrete(alternatives[0].Value); eval.IsConstant(value) {
-		return eval.Repr(value)
+	if value = p.in.Concrete(alternatives[0].Value); py.IsConstant(value) {
+		return py.Repr(value)
 	}
 	return "?"
 }
 
-func (p *probe) listRepr(list *eval.List) string {
+func (p *probe) listRepr(list *py.List) string {
 	var items []string
 	for _, item := range p.in.Live(list) {
 		p.in.Under(item.Guard, func() { items = append(items, p.repr(item.Value)) })
@@ -115,7 +116,7 @@ func (p *probe) listRepr(list *eval.List) string {
 	}
 	text := strings.Join(items, ", ")
 	switch {
-	case list.Kind != eval.TupleKind:
+	case list.Kind != py.TupleKind:
 		return "[" + text + "]"
 	case len(items) == 1:
 		return "(" + text + ",)"

@@ -2,11 +2,12 @@ package eval
 
 import (
 	"iter"
-	"slices"
+
+	"gradvet/internal/python/py"
 )
 
 // RunFile runs a project's file in a module of its own, as runpy does. It calls begin first, and returns nil if the file cannot be used.
-func (in *Interp) RunFile(file string, begin func(*Module)) *Module {
+func (in *Interp) RunFile(file string, begin func(*py.Module)) *py.Module {
 	module := newModule(file)
 	begin(module)
 	if in.start(module, false); module.Syntax == nil {
@@ -16,11 +17,11 @@ func (in *Interp) RunFile(file string, begin func(*Module)) *Module {
 }
 
 // Bindings yields the names that a project module binds, star imports included, with their values.
-func (in *Interp) Bindings(module *Module) iter.Seq2[string, Value] {
-	return func(yield func(string, Value) bool) {
-		names, seen := in.NewList(ListKind), map[string]bool{}
-		in.names(module, map[*Module]bool{}, names)
-		for _, item := range names.items {
+func (in *Interp) Bindings(module *py.Module) iter.Seq2[string, py.Value] {
+	return func(yield func(string, py.Value) bool) {
+		names, seen := in.NewList(py.ListKind), map[string]bool{}
+		in.names(module, map[*py.Module]bool{}, names)
+		for _, item := range names.Items {
 			name, _ := item.Value.(string)
 			if value := in.global(module, name); value != nil && !seen[name] && !yield(name, value) {
 				return
@@ -31,26 +32,11 @@ func (in *Interp) Bindings(module *Module) iter.Seq2[string, Value] {
 }
 
 // RunningModule returns the module of the project's code that is running, or that called the running model; or nil.
-func (in *Interp) RunningModule() *Module {
+func (in *Interp) RunningModule() *py.Module {
 	for f := in.frame; f != nil; f = f.below {
 		if !f.isLibrary {
 			return f.module
 		}
 	}
 	return nil
-}
-
-// BinderOf returns the module whose own code has bound a name of this one: itself, or one that it star-imports.
-func (m *Module) BinderOf(name string) *Module {
-	for pending, i := []*Module{m}, 0; i < len(pending); i++ {
-		if pending[i].Globals.stored(name) != nil {
-			return pending[i]
-		}
-		for _, star := range slices.Backward(pending[i].stars) {
-			if other, ok := star.(*Module); ok && !slices.Contains(pending, other) {
-				pending = append(pending, other)
-			}
-		}
-	}
-	return m
 }

@@ -1,19 +1,10 @@
 package eval
 
 import (
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
-)
-
-// stage is which of a sampled loop's passes is running.
-type stage uint8
-
-const (
-	noStage stage = iota
-	firstStage
-	middleStage
-	lastStage
 )
 
 // sampler counts what decides how many passes a loop gets.
@@ -23,8 +14,7 @@ type sampler struct {
 	// cycleAt is the number of steps at the latest cycle.
 	cycleAt int
 	updates int
-	// remainders counts the tests of a loop's schedule.
-	remainders int
+
 	// sampledFully holds the loops that have had a middle pass.
 	sampledFully map[syntax.Node]bool
 }
@@ -49,11 +39,11 @@ type loopRun struct {
 	updating int
 
 	// The state of the run before the loop.
-	before     sampler
-	began      cost
-	opaques    int
-	outer      *site.Pass
-	outerBegan int
+	before              sampler
+	began               cost
+	opaques, remainders int
+	outer               *site.Pass
+	outerBegan          int
 }
 
 func (in *Interp) beginLoop(sampled bool) *loopRun {
@@ -61,21 +51,21 @@ func (in *Interp) beginLoop(sampled bool) *loopRun {
 	if !in.frame.isLibrary {
 		loop.At = in.Here()
 	}
-	return &loopRun{in: in, loop: loop, before: in.sampler, began: in.cost(), opaques: in.Guards.Opaques(), outer: in.pass, outerBegan: in.passBegan}
+	return &loopRun{in: in, loop: loop, before: in.sampler, began: in.cost(), opaques: in.Guards.Opaques(), remainders: in.Remainders, outer: in.InPass, outerBegan: in.passBegan}
 }
 
 func (r *loopRun) pass(body func()) {
 	in := r.in
 	in.Spend(1)
-	before, steps, counts := in.sampler, in.steps, len(in.exactCounts)
-	in.pass, in.passBegan = &site.Pass{Loop: r.loop, Index: r.index, Outer: r.outer}, in.Tick()
+	before, steps, counts := in.sampler, in.steps, len(in.ExactCounts)
+	in.InPass, in.passBegan = &site.Pass{Loop: r.loop, Index: r.index, Outer: r.outer}, in.Tick()
 	body()
-	in.pass, in.passBegan = r.outer, r.outerBegan
-	if r.index++; r.loop.Sampled && counts < len(in.exactCounts) {
-		for _, number := range in.exactCounts[counts:] {
-			number.high = unbounded
+	in.InPass, in.passBegan = r.outer, r.outerBegan
+	if r.index++; r.loop.Sampled && counts < len(in.ExactCounts) {
+		for _, number := range in.ExactCounts[counts:] {
+			number.High = py.Unbounded
 		}
-		in.exactCounts = in.exactCounts[:counts]
+		in.ExactCounts = in.ExactCounts[:counts]
 	}
 	r.cycles = in.cycles-before.cycles > in.cyclesInLoops-before.cyclesInLoops
 	r.nests = in.cyclesInLoops > before.cyclesInLoops
@@ -98,11 +88,11 @@ func (r *loopRun) isIdle() bool {
 }
 
 // skipsToLastItem reports whether further passes over a known list would only repeat.
-func (r *loopRun) skipsToLastItem(item Value) bool {
-	if pair, ok := item.(*List); ok && len(pair.items) > 0 {
-		item = pair.items[len(pair.items)-1].Value
+func (r *loopRun) skipsToLastItem(item py.Value) bool {
+	if pair, ok := item.(*py.List); ok && len(pair.Items) > 0 {
+		item = pair.Items[len(pair.Items)-1].Value
 	}
-	_, overUnknowns := item.(*Symbol)
+	_, overUnknowns := item.(*py.Symbol)
 	policy := r.in.Policy
 	onlyGuesses := r.index >= policy.Short && r.in.Guards.Opaques()-r.opaques >= 2*r.index && r.effort() > 2*policy.Idle
 	return r.nests && r.index >= 2 && r.isCostly() || r.cycles && r.index >= policy.CyclesPerList || r.isIdle() ||
@@ -117,7 +107,7 @@ func (r *loopRun) samplesTheRest(length int, use loopUse) bool {
 		return long || r.isCostly() || in.cycles > policy.ExactCycles && in.steps > policy.CostlyPass
 	}
 	if long && !use.indexes {
-		return r.effort()*length > policy.Cheap || in.Guards.Opaques() > r.opaques || in.remainders > r.before.remainders
+		return r.effort()*length > policy.Cheap || in.Guards.Opaques() > r.opaques || in.Remainders > r.remainders
 	}
 	large := in.SamplesBlocks && long || in.steps > policy.LargeRun && r.passSteps > 2*policy.Block
 	return large && in.constructing > 0 && r.passSteps > policy.Block && !use.namesAttributes
@@ -134,7 +124,7 @@ func (r *loopRun) endsAfterFirstPass() bool {
 func (r *loopRun) takesMiddlePass() bool {
 	node := r.in.frame.stmt
 	// A schedule can skip the first pass, and needs two more to come round twice.
-	scheduled := r.in.remainders > r.before.remainders && !r.nests && r.madeProgress()
+	scheduled := r.in.Remainders > r.remainders && !r.nests && r.madeProgress()
 	if !r.cycles && !scheduled || r.in.sampledFully[node] {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 )
 
@@ -18,43 +19,43 @@ func isIdentifier(text string) bool {
 }
 
 // text returns str(value) for a constant.
-func (in *Interp) text(value Value) (string, bool) {
+func (in *Interp) text(value py.Value) (string, bool) {
 	switch value := in.Concrete(value).(type) {
 	case string:
 		return value, true
-	case NoneType, bool, int64:
-		return Repr(value), true
-	case *Instance:
+	case py.NoneType, bool, int64:
+		return py.Repr(value), true
+	case *py.Instance:
 		if value.Class.Overrides("__fspath__") {
-			path, known := in.Plain(in.CallMethod(value, "__fspath__", Args{})).(string)
+			path, known := in.Plain(in.CallMethod(value, "__fspath__", py.Args{})).(string)
 			return path, known
 		}
 	}
 	return "", false
 }
 
-func (in *Interp) str(value Value) Value {
+func (in *Interp) str(value py.Value) py.Value {
 	if value == nil {
 		return ""
 	}
-	return in.Map(value, func(value Value) Value {
+	return in.Map(value, func(value py.Value) py.Value {
 		if instance := overriding(value, "__fspath__"); instance != nil {
-			return in.CallMethod(instance, "__fspath__", Args{})
+			return in.CallMethod(instance, "__fspath__", py.Args{})
 		}
-		if class, ok := value.(*Class); ok && class.Module != nil && class.Module.IsModel {
+		if class, ok := value.(*py.Class); ok && class.Module != nil && class.Module.IsModel {
 			return "<class '" + class.Module.Name + "." + class.Name + "'>"
 		}
-		if symbol, unknown := value.(*Symbol); ClassOf(value) == strClass || unknown && symbol.NotEmpty && symbol.Facts == nil {
+		if symbol, unknown := value.(*py.Symbol); py.ClassOf(value) == py.StrClass || unknown && symbol.NotEmpty && symbol.Facts == nil {
 			return value
 		}
-		return in.concatenate([]Value{value})
+		return in.concatenate([]py.Value{value})
 	})
 }
 
 // concatenate joins the texts of the parts. If one is unknown so is the result, but for its end.
-func (in *Interp) concatenate(parts []Value) Value {
+func (in *Interp) concatenate(parts []py.Value) py.Value {
 	if at := slices.IndexFunc(parts, in.choosesText); at >= 0 {
-		return in.Map(parts[at], func(part Value) Value {
+		return in.Map(parts[at], func(part py.Value) py.Value {
 			narrowed := slices.Clone(parts)
 			narrowed[at] = part
 			return in.concatenate(narrowed)
@@ -63,50 +64,50 @@ func (in *Interp) concatenate(parts []Value) Value {
 	var tail string
 	var unknown any
 	for _, part := range parts {
-		if _, undecided := part.(*Choice); undecided {
+		if _, undecided := part.(*py.Choice); undecided {
 			part = in.Narrow(part)
 		}
 		if text, ok := in.text(part); ok && len(tail)+len(text) <= maxText {
 			tail += text
 			continue
 		}
-		unknown, tail = pairKey{pairKey{unknown, tail}, in.keyOf(part)}, ""
-		if symbol, ok := part.(*Symbol); ok {
+		unknown, tail = py.PairKey{First: py.PairKey{First: unknown, Rest: tail}, Rest: in.KeyOf(part)}, ""
+		if symbol, ok := part.(*py.Symbol); ok {
 			tail = symbol.Suffix
 		}
 	}
 	if unknown == nil {
 		return tail
 	}
-	result := in.remember("text", unknown, tail)
-	result.Class, result.Suffix, result.NotEmpty = strClass, tail, tail != ""
+	result := in.Remember("text", unknown, tail)
+	result.Class, result.Suffix, result.NotEmpty = py.StrClass, tail, tail != ""
 	return result
 }
 
 // choosesText reports whether a value is one of a few constants, which is worth following into a string.
-func (in *Interp) choosesText(value Value) bool {
-	choice, ok := in.Narrow(value).(*Choice)
-	return ok && len(choice.Alternatives) <= 3 && slices.ContainsFunc(choice.Alternatives, func(alternative Guarded) bool {
-		return IsConstant(in.Concrete(alternative.Value)) && in.Guards.Shipped(alternative.Guard) != guard.False
-	}) && !in.Guards.Mentions(in.anyItem(choice.Alternatives[:1]), guard.Opaque|guard.Schedule)
+func (in *Interp) choosesText(value py.Value) bool {
+	choice, ok := in.Narrow(value).(*py.Choice)
+	return ok && len(choice.Alternatives) <= 3 && slices.ContainsFunc(choice.Alternatives, func(alternative py.Guarded) bool {
+		return py.IsConstant(in.Concrete(alternative.Value)) && in.Guards.Shipped(alternative.Guard) != guard.False
+	}) && !in.Guards.Mentions(in.AnyItem(choice.Alternatives[:1]), guard.Opaque|guard.Schedule)
 }
 
-func (in *Interp) stringArithmetic(op syntax.Operator, left, right Value) Value {
+func (in *Interp) stringArithmetic(op syntax.Operator, left, right py.Value) py.Value {
 	format, known := in.Concrete(left).(string)
 	switch {
 	case op == "+":
-		return in.concatenate([]Value{left, right})
+		return in.concatenate([]py.Value{left, right})
 	case op == "%" && known:
-		if list, ok := right.(*List); ok && list.Kind == TupleKind {
-			return in.percentFormat(format, in.unpack(list, len(list.items)))
+		if list, ok := right.(*py.List); ok && list.Kind == py.TupleKind {
+			return in.percentFormat(format, in.unpack(list, len(list.Items)))
 		}
-		return in.percentFormat(format, []Value{right})
+		return in.percentFormat(format, []py.Value{right})
 	}
-	return in.remember(string(op), left, right)
+	return in.Remember(string(op), left, right)
 }
 
-func (in *Interp) percentFormat(format string, values []Value) Value {
-	var parts []Value
+func (in *Interp) percentFormat(format string, values []py.Value) py.Value {
+	var parts []py.Value
 	for {
 		before, after, found := strings.Cut(format, "%")
 		if parts = append(parts, before); !found {
@@ -119,8 +120,8 @@ func (in *Interp) percentFormat(format string, values []Value) Value {
 	}
 }
 
-func (in *Interp) braceFormat(format string, args Args) Value {
-	var parts []Value
+func (in *Interp) braceFormat(format string, args py.Args) py.Value {
+	var parts []py.Value
 	for next := 0; ; {
 		before, after, found := strings.Cut(format, "{")
 		if parts = append(parts, before); !found {
@@ -142,10 +143,10 @@ func (in *Interp) braceFormat(format string, args Args) Value {
 	}
 }
 
-func (in *Interp) stringItem(text string, index Value) Value {
+func (in *Interp) stringItem(text string, index py.Value) py.Value {
 	characters := []rune(text)
-	if slice, ok := index.(*Slice); ok {
-		indices, known := in.bounds(slice, len(characters))
+	if slice, ok := index.(*py.Slice); ok {
+		indices, known := in.Bounds(slice, len(characters))
 		if !known {
 			return nil
 		}
@@ -162,29 +163,29 @@ func (in *Interp) stringItem(text string, index Value) Value {
 }
 
 // stringMethod gets its arguments as strings; one that is missing or None is empty.
-type stringMethod func(in *Interp, self string, args []string) Value
+type stringMethod func(in *Interp, self string, args []string) py.Value
 
 func stringMethods() map[string]nativeFunc {
 	methods := map[string]nativeFunc{
-		"format": func(in *Interp, args Args) Value {
+		"format": func(in *Interp, args py.Args) py.Value {
 			if format, ok := in.Plain(args.At(0)).(string); ok {
 				return in.braceFormat(format, args.After(1))
 			}
 			return nil
 		},
 		"join":       (*Interp).join,
-		"startswith": func(in *Interp, args Args) Value { return in.affix(args, strings.HasPrefix) },
-		"endswith":   func(in *Interp, args Args) Value { return in.affix(args, strings.HasSuffix) },
+		"startswith": func(in *Interp, args py.Args) py.Value { return in.affix(args, strings.HasPrefix) },
+		"endswith":   func(in *Interp, args py.Args) py.Value { return in.affix(args, strings.HasSuffix) },
 	}
 	for name, method := range constantStringMethods() {
-		methods[name] = func(in *Interp, args Args) Value {
+		methods[name] = func(in *Interp, args py.Args) py.Value {
 			texts := make([]string, max(len(args.Positional), 3))
 			for i, arg := range args.Positional {
 				text, known := in.text(in.Plain(arg))
 				if !known {
-					return in.remember(name, args.At(0), args.At(1))
+					return in.Remember(name, args.At(0), args.At(1))
 				}
-				if arg != None {
+				if arg != py.None {
 					texts[i] = text
 				}
 			}
@@ -193,8 +194,8 @@ func stringMethods() map[string]nativeFunc {
 				return args.At(0) // an Option stays one
 			}
 			// Programs normalise a name before they look it up.
-			if option, ok := args.At(0).(*Option); ok && (name == "lower" || name == "replace") && option.changed == guard.False {
-				return in.respelled(option, result)
+			if option, ok := args.At(0).(*py.Option); ok && (name == "lower" || name == "replace") && option.Changed == guard.False {
+				return in.Respelled(option, result)
 			}
 			return result
 		}
@@ -204,7 +205,7 @@ func stringMethods() map[string]nativeFunc {
 
 func constantStringMethods() map[string]stringMethod {
 	trim := func(cut func(string, string) string) stringMethod {
-		return func(_ *Interp, self string, args []string) Value {
+		return func(_ *Interp, self string, args []string) py.Value {
 			if args[0] == "" {
 				return cut(self, " \t\n")
 			}
@@ -212,37 +213,37 @@ func constantStringMethods() map[string]stringMethod {
 		}
 	}
 	return map[string]stringMethod{
-		"lower":      func(_ *Interp, self string, _ []string) Value { return strings.ToLower(self) },
-		"upper":      func(_ *Interp, self string, _ []string) Value { return strings.ToUpper(self) },
-		"capitalize": func(_ *Interp, self string, _ []string) Value { return capitalize(self) },
-		"title":      func(_ *Interp, self string, _ []string) Value { return title(self) },
-		"isdigit": func(_ *Interp, self string, _ []string) Value {
+		"lower":      func(_ *Interp, self string, _ []string) py.Value { return strings.ToLower(self) },
+		"upper":      func(_ *Interp, self string, _ []string) py.Value { return strings.ToUpper(self) },
+		"capitalize": func(_ *Interp, self string, _ []string) py.Value { return capitalize(self) },
+		"title":      func(_ *Interp, self string, _ []string) py.Value { return title(self) },
+		"isdigit": func(_ *Interp, self string, _ []string) py.Value {
 			return self != "" && strings.Trim(self, "0123456789") == ""
 		},
 		"strip":        trim(strings.Trim),
 		"lstrip":       trim(strings.TrimLeft),
 		"rstrip":       trim(strings.TrimRight),
-		"removeprefix": func(_ *Interp, self string, args []string) Value { return strings.TrimPrefix(self, args[0]) },
-		"removesuffix": func(_ *Interp, self string, args []string) Value { return strings.TrimSuffix(self, args[0]) },
-		"find":         func(_ *Interp, self string, args []string) Value { return int64(strings.Index(self, args[0])) },
-		"rfind":        func(_ *Interp, self string, args []string) Value { return int64(strings.LastIndex(self, args[0])) },
-		"count":        func(_ *Interp, self string, args []string) Value { return int64(strings.Count(self, args[0])) },
-		"split":        func(in *Interp, self string, args []string) Value { return in.split(self, args, false) },
-		"rsplit":       func(in *Interp, self string, args []string) Value { return in.split(self, args, true) },
-		"replace": func(in *Interp, self string, args []string) Value {
+		"removeprefix": func(_ *Interp, self string, args []string) py.Value { return strings.TrimPrefix(self, args[0]) },
+		"removesuffix": func(_ *Interp, self string, args []string) py.Value { return strings.TrimSuffix(self, args[0]) },
+		"find":         func(_ *Interp, self string, args []string) py.Value { return int64(strings.Index(self, args[0])) },
+		"rfind":        func(_ *Interp, self string, args []string) py.Value { return int64(strings.LastIndex(self, args[0])) },
+		"count":        func(_ *Interp, self string, args []string) py.Value { return int64(strings.Count(self, args[0])) },
+		"split":        func(in *Interp, self string, args []string) py.Value { return in.split(self, args, false) },
+		"rsplit":       func(in *Interp, self string, args []string) py.Value { return in.split(self, args, true) },
+		"replace": func(in *Interp, self string, args []string) py.Value {
 			if len(self)*(len(args[1])+1) > 64*maxText {
 				return in.Derived()
 			}
 			return strings.ReplaceAll(self, args[0], args[1])
 		},
-		"partition": func(in *Interp, self string, args []string) Value {
+		"partition": func(in *Interp, self string, args []string) py.Value {
 			before, after, found := strings.Cut(self, args[0])
 			if !found {
 				return in.Tuple(self, "", "")
 			}
 			return in.Tuple(before, args[0], after)
 		},
-		"rpartition": func(in *Interp, self string, args []string) Value {
+		"rpartition": func(in *Interp, self string, args []string) py.Value {
 			at := strings.LastIndex(self, args[0])
 			if at < 0 {
 				return in.Tuple("", "", self)
@@ -270,7 +271,7 @@ func title(text string) string {
 	}, text)
 }
 
-func (in *Interp) split(text string, args []string, fromRight bool) Value {
+func (in *Interp) split(text string, args []string, fromRight bool) py.Value {
 	separator := args[0]
 	parts := strings.Fields(text)
 	if separator != "" {
@@ -283,21 +284,21 @@ func (in *Interp) split(text string, args []string, fromRight bool) Value {
 			parts = append(parts[:limit:limit], strings.Join(parts[limit:], separator))
 		}
 	}
-	list := in.NewList(ListKind)
+	list := in.NewList(py.ListKind)
 	for _, part := range parts {
 		list.Add(guard.True, part)
 	}
 	return list
 }
 
-func (in *Interp) join(args Args) Value {
+func (in *Interp) join(args py.Args) py.Value {
 	const maxParts = 16
 	list := in.ToList(args.At(1))
 	live := in.Live(list)
-	if list.Sampled || len(live) > maxParts || !allCertain(live) {
+	if list.Sampled || len(live) > maxParts || !py.AllCertain(live) {
 		return in.Derived()
 	}
-	var parts []Value
+	var parts []py.Value
 	for i, item := range live {
 		if i > 0 {
 			parts = append(parts, args.At(0))
@@ -307,14 +308,14 @@ func (in *Interp) join(args Args) Value {
 	return in.concatenate(parts)
 }
 
-func (in *Interp) affix(args Args, has func(text, affix string) bool) Value {
-	return in.Bool(in.Where(in.expand(args.At(0)), func(self Value) guard.Guard {
-		return in.anyClass(args.At(1), func(affix Value) guard.Guard {
+func (in *Interp) affix(args py.Args, has func(text, affix string) bool) py.Value {
+	return in.Bool(in.Where(in.Expand(args.At(0)), func(self py.Value) guard.Guard {
+		return in.anyClass(args.At(1), func(affix py.Value) guard.Guard {
 			text, textKnown := self.(string)
 			if part, ok := in.Concrete(affix).(string); ok && textKnown {
 				return guard.Of(has(text, part))
 			}
-			return in.atom(guard.Opaque, "affix", self, affix)
+			return in.Atom(guard.Opaque, "affix", self, affix)
 		})
 	}))
 }

@@ -3,18 +3,18 @@ package autograd
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/tensor"
 )
 
 // request is what a call asks of autograd.
 type request struct {
-	roots, inputs                eval.Value
+	roots, inputs                py.Value
 	retain                       guard.Guard
 	isGrad, byFramework, assumed bool
 }
 
-func (en *Engine) retains(call eval.Args, first int) (retain, create guard.Guard) {
+func (en *Engine) retains(call py.Args, first int) (retain, create guard.Guard) {
 	create = en.Flag(call.Get(first+1, "create_graph"), guard.False)
 	if retain = en.Flag(call.Get(first, "retain_graph"), create); call.Open {
 		retain = en.Guards.Or(retain, en.tensors.UnknownRequiresGrad)
@@ -25,13 +25,13 @@ func (en *Engine) retains(call eval.Args, first int) (retain, create guard.Guard
 }
 
 // BackwardMethod is loss.backward(gradient, retain_graph, create_graph, inputs).
-func (en *Engine) BackwardMethod(loss eval.Value, call eval.Args) eval.Value {
+func (en *Engine) BackwardMethod(loss py.Value, call py.Args) py.Value {
 	retain, _ := en.retains(call, 1)
 	en.execute(request{roots: loss, inputs: call.Get(3, "inputs"), retain: retain})
-	return eval.None
+	return py.None
 }
 
-func (en *Engine) grad(call eval.Args) eval.Value {
+func (en *Engine) grad(call py.Args) py.Value {
 	retain, create := en.retains(call, 3)
 	inputs := call.Get(1, "inputs")
 	done := en.execute(request{roots: call.Get(0, "outputs"), inputs: inputs, retain: retain, isGrad: true})
@@ -39,7 +39,7 @@ func (en *Engine) grad(call eval.Args) eval.Value {
 	if create != guard.False {
 		n = done.derivative(create)
 	}
-	one := func() eval.Value {
+	one := func() py.Value {
 		symbol, t := en.tensors.NewTensor()
 		if n != nil {
 			t.Own().RequiresGrad, t.Own().History = n.Live, []tensor.Link{{Guard: guard.True, Node: n}}

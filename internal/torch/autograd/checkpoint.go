@@ -3,12 +3,12 @@ package autograd
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/tensor"
 )
 
 // dependOn(result, held) makes a result's backward check the inputs that a non-reentrant checkpoint holds.
-func (en *Engine) dependOn(call eval.Args) eval.Value {
+func (en *Engine) dependOn(call py.Args) py.Value {
 	held, ok := call.At(1).(*tensor.Node)
 	if !ok {
 		return nil
@@ -25,8 +25,8 @@ func (en *Engine) dependOn(call eval.Args) eval.Value {
 }
 
 // detachInput gives a checkpoint's recomputation a leaf in place of an input.
-func (en *Engine) detachInput(call eval.Args) eval.Value {
-	return en.In.Map(call.At(0), func(input eval.Value) eval.Value {
+func (en *Engine) detachInput(call py.Args) py.Value {
+	return en.In.Map(call.At(0), func(input py.Value) py.Value {
 		if en.tensors.KindOf(input) < tensor.MayCarryGraph {
 			return input
 		}
@@ -40,9 +40,9 @@ func (en *Engine) detachInput(call eval.Args) eval.Value {
 }
 
 // noteNoInputRequiresGrad notices a reentrant checkpoint whose forward used a trainable leaf, and which gets no node.
-func (en *Engine) noteNoInputRequiresGrad(class *eval.Class, context eval.Value, n *tensor.Node, requires guard.Guard) {
+func (en *Engine) noteNoInputRequiresGrad(class *py.Class, context py.Value, n *tensor.Node, requires guard.Guard) {
 	leaf := en.tensors.NoGradLeaf
-	if requires == guard.True || en.tensors.NoGradClock <= eval.Born(context) || !en.readsAttribute(class.Method("backward"), en.Limits.HelperCalls, "backward") {
+	if requires == guard.True || en.tensors.NoGradClock <= py.Born(context) || !en.readsAttribute(class.Method("backward"), en.Limits.HelperCalls, "backward") {
 		return
 	}
 	g := en.Guards.Unless(en.Guards.All(n.Guard, en.tensors.GradEnabled, leaf.Guard), requires)

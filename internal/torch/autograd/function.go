@@ -6,14 +6,14 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/torch/tensor"
 )
 
 // recordFunction is the part of Function.apply that follows the forward: record_function(cls, ctx, inputs, result).
-func (en *Engine) recordFunction(call eval.Args) eval.Value {
-	class, isClass := en.In.Plain(call.At(0)).(*eval.Class)
+func (en *Engine) recordFunction(call py.Args) py.Value {
+	class, isClass := en.In.Plain(call.At(0)).(*py.Class)
 	context, result := call.At(1), call.At(3)
 	if !isClass {
 		return result
@@ -33,7 +33,7 @@ func (en *Engine) recordFunction(call eval.Args) eval.Value {
 	en.noteNoInputRequiresGrad(class, context, n, requires)
 
 	outputs := 0
-	wrapped := en.mapTensors(result, func(raw *eval.Symbol) eval.Value {
+	wrapped := en.mapTensors(result, func(raw *py.Symbol) py.Value {
 		outputs++
 		symbol, t := en.tensors.NewTensor(raw)
 		returned := tensor.Of(raw)
@@ -63,7 +63,7 @@ func (en *Engine) recordFunction(call eval.Args) eval.Value {
 }
 
 // readsAttribute reports whether a function, or a helper of the project that it calls, reads one of the attributes.
-func (en *Engine) readsAttribute(function *eval.Function, levels int, names ...string) bool {
+func (en *Engine) readsAttribute(function *py.Function, levels int, names ...string) bool {
 	if function == nil {
 		return false
 	}
@@ -79,34 +79,34 @@ func (en *Engine) readsAttribute(function *eval.Function, levels int, names ...s
 }
 
 // projectFunction resolves a dotted global name to a function of the project, or returns nil.
-func (en *Engine) projectFunction(module *eval.Module, dotted string) *eval.Function {
-	var found eval.Value = module
+func (en *Engine) projectFunction(module *py.Module, dotted string) *py.Function {
+	var found py.Value = module
 	for name := range strings.SplitSeq(dotted, ".") {
 		switch found.(type) {
-		case *eval.Module, *eval.Class:
+		case *py.Module, *py.Class:
 			found = en.In.Plain(en.In.Attr(found, name))
 		default:
 			return nil
 		}
 	}
-	if function, ok := found.(*eval.Function); ok && !function.Module.IsModel {
+	if function, ok := found.(*py.Function); ok && !function.Module.IsModel {
 		return function
 	}
 	return nil
 }
 
 // mapTensors replaces a tensor, or each tensor of a tuple.
-func (en *Engine) mapTensors(v eval.Value, replace func(*eval.Symbol) eval.Value) eval.Value {
-	return en.In.Map(v, func(v eval.Value) eval.Value {
+func (en *Engine) mapTensors(v py.Value, replace func(*py.Symbol) py.Value) py.Value {
+	return en.In.Map(v, func(v py.Value) py.Value {
 		switch v := v.(type) {
-		case *eval.Symbol:
+		case *py.Symbol:
 			if en.tensors.KindOf(v) != tensor.NotTensor {
 				return replace(v)
 			}
-		case *eval.List:
+		case *py.List:
 			mapped := en.In.NewList(v.Kind)
 			for _, item := range en.In.Live(v) {
-				if eval.AsList(item.Value) == nil {
+				if py.AsList(item.Value) == nil {
 					item.Value = en.mapTensors(item.Value, replace)
 				}
 				mapped.Add(item.Guard, item.Value)
@@ -128,7 +128,7 @@ func (task *GraphTask) reenter(v *visit) {
 		return
 	}
 	f := v.Reentrant
-	call := eval.Positional(f.Context)
+	call := py.Positional(f.Context)
 	for range f.Outputs {
 		gradient, _ := task.tensors.NewTensor()
 		call.Positional = append(call.Positional, gradient)

@@ -5,12 +5,12 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/tensor"
 )
 
 // CheckConversion logs PyTorch's refusal to make an array of a tensor that requires grad. Function is empty for Tensor.numpy.
-func (en *Engine) CheckConversion(function string, converted eval.Value) {
+func (en *Engine) CheckConversion(function string, converted py.Value) {
 	if !en.In.Possible(en.tensors.GradEnabled) || en.In.Catches("RuntimeError") {
 		return
 	}

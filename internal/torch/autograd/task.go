@@ -7,7 +7,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -103,8 +103,8 @@ func (task *GraphTask) leadsToGraph(v *visit) bool {
 }
 
 // restrict keeps only the nodes between the roots and the inputs, if any are given.
-func (task *GraphTask) restrict(inputs eval.Value) {
-	if inputs == nil || inputs == eval.None {
+func (task *GraphTask) restrict(inputs py.Value) {
+	if inputs == nil || inputs == py.None {
 		return
 	}
 	wanted := map[*tensor.Node]guard.Guard{}

@@ -7,6 +7,7 @@ import (
 	"gradvet/internal/host"
 	"gradvet/internal/precision"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/slab"
 )
 
@@ -25,14 +26,14 @@ type Context struct {
 	// EscapedAt is the clock's reading when unknown code was last handed a model.
 	EscapedAt int
 
-	classes       map[string]*eval.Class
+	classes       map[string]*py.Class
 	operationSlab slab.Of[event.Operation]
 }
 
 // New returns the context of a run.
 func New(in *eval.Interp, surroundings *host.Host) *Context {
-	return &Context{In: in, Guards: in.Guards, Host: surroundings, Limits: &in.Policy.Graphs, classes: map[string]*eval.Class{}}
+	return &Context{In: in, Guards: in.Guards, Host: surroundings, Limits: &in.Policy.Graphs, classes: map[string]*py.Class{}}
 }
 
 // Native is a function that Python code calls, and that works on the state of one part of the model.
-type Native[State any] func(State, eval.Args) eval.Value
+type Native[State any] func(State, py.Args) py.Value

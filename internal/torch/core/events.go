@@ -3,14 +3,14 @@ package core
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
 // Now returns the present moment, and advances the clock.
 func (c *Context) Now() event.Moment {
-	return event.Moment{Guard: c.In.Path(), Site: c.In.Here(), Pass: c.In.Pass(), Clock: c.In.Tick()}
+	return event.Moment{Guard: c.In.Paths, Site: c.In.Here(), Pass: c.In.InPass, Clock: c.In.Tick()}
 }
 
 // NewOperation describes an operation that runs now. Node is the class of its autograd node, or empty.
@@ -41,7 +41,7 @@ func (c *Context) PlaceStore(store site.Store) *site.Store {
 }
 
 // Alternatives copies guarded values for an event.
-func Alternatives(values []eval.Guarded) []event.Alternative {
+func Alternatives(values []py.Guarded) []event.Alternative {
 	copied := make([]event.Alternative, len(values))
 	for i, v := range values {
 		copied[i] = event.Alternative{Guard: v.Guard, Value: v.Value}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/event"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/site"
 )
 
@@ -25,11 +25,11 @@ func (c *Context) NoteUnknownMethod(name string) {
 }
 
 // NoteCallback logs a function of the project that unseen code may call.
-func (c *Context) NoteCallback(callback eval.Value) {
-	if _, isClass := callback.(*eval.Class); isClass {
+func (c *Context) NoteCallback(callback py.Value) {
+	if _, isClass := callback.(*py.Class); isClass {
 		return
 	}
-	if function, _ := eval.Underlying(callback); function != nil && !function.Module.IsModel {
+	if function, _ := py.Underlying(callback); function != nil && !function.Module.IsModel {
 		c.Log.Add(&event.Callback{Definition: &site.Site{File: function.Body().File, Node: function.Syntax, Function: function.Syntax}})
 	}
 }

@@ -2,7 +2,7 @@ package core
 
 import (
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/site"
 )
 
@@ -10,25 +10,25 @@ import (
 func (c *Context) Unproven() guard.Guard { return c.Guards.New(guard.Atom{Kind: guard.Unproven}) }
 
 // Class returns a class that a model defines.
-func (c *Context) Class(dotted string) *eval.Class {
+func (c *Context) Class(dotted string) *py.Class {
 	if c.classes[dotted] == nil {
-		c.classes[dotted], _ = c.In.Installed(dotted).(*eval.Class)
+		c.classes[dotted], _ = c.In.Installed(dotted).(*py.Class)
 	}
 	return c.classes[dotted]
 }
 
 // Assign returns a condition after it was assigned on the current paths.
 func (c *Context) Assign(old, assigned guard.Guard) guard.Guard {
-	return c.Guards.If(c.In.Path(), assigned, old)
+	return c.Guards.If(c.In.Paths, assigned, old)
 }
 
 // Flag reads a boolean argument that may be missing or None.
-func (c *Context) Flag(argument eval.Value, fallback guard.Guard) guard.Guard {
+func (c *Context) Flag(argument py.Value, fallback guard.Guard) guard.Guard {
 	if argument == nil {
 		return fallback
 	}
-	return c.In.Where(argument, func(argument eval.Value) guard.Guard {
-		if argument == eval.None {
+	return c.In.Where(argument, func(argument py.Value) guard.Guard {
+		if argument == py.None {
 			return fallback
 		}
 		return c.In.Truth(argument)
@@ -36,28 +36,28 @@ func (c *Context) Flag(argument eval.Value, fallback guard.Guard) guard.Guard {
 }
 
 // Text reads a string argument; any other gives "".
-func (c *Context) Text(argument eval.Value) string {
+func (c *Context) Text(argument py.Value) string {
 	text, _ := c.In.Plain(argument).(string)
 	return text
 }
 
 // SiteOf reads an argument that _torch.here made; any other gives nil.
-func (c *Context) SiteOf(argument eval.Value) *site.Site {
+func (c *Context) SiteOf(argument py.Value) *site.Site {
 	at, _ := c.In.Plain(argument).(*site.Site)
 	return at
 }
 
 // ItemsOf lists the items of a list, the values of a dict or the alternatives of a choice.
-func (c *Context) ItemsOf(container eval.Value) (items []eval.Guarded) {
-	if list := eval.AsList(container); list != nil {
+func (c *Context) ItemsOf(container py.Value) (items []py.Guarded) {
+	if list := py.AsList(container); list != nil {
 		return c.In.Live(list)
 	}
-	if choice, ok := container.(*eval.Choice); ok {
+	if choice, ok := container.(*py.Choice); ok {
 		return choice.Alternatives
 	}
-	if d := eval.AsDict(container); d != nil {
+	if d := py.AsDict(container); d != nil {
 		for e := range c.In.Entries(d) {
-			items = append(items, eval.Guarded{Guard: e.Guard, Value: e.Value})
+			items = append(items, py.Guarded{Guard: e.Guard, Value: e.Value})
 		}
 	}
 	return items

@@ -5,16 +5,16 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/tensor"
 )
 
 // shuffle(made_at, epoch_set_at, dataset, seed, epoch) begins a pass.
-func (ls *Loaders) shuffle(call eval.Args) eval.Value {
+func (ls *Loaders) shuffle(call py.Args) py.Value {
 	made := ls.SiteOf(call.At(0))
 	if made == nil {
-		return eval.None
+		return py.None
 	}
 	pass := &event.Shuffle{Moment: ls.Now(), Made: made, EpochSet: ls.SiteOf(call.At(1))}
 	for i := range pass.Inputs {
@@ -25,12 +25,12 @@ func (ls *Loaders) shuffle(call eval.Args) eval.Value {
 }
 
 // noteBatch(pass, batch) is told of each batch that a loader gives, with the result of shuffle or None. It returns the batch.
-func (ls *Loaders) noteBatch(call eval.Args) eval.Value {
+func (ls *Loaders) noteBatch(call py.Args) py.Value {
 	loaded := &event.BatchLoaded{Clock: ls.In.Tick()}
 	for _, alternative := range ls.In.Alternatives(call.At(0)) {
 		if pass, ok := alternative.Value.(*event.Shuffle); ok {
 			loaded.Shuffles = append(loaded.Shuffles, pass)
-			if batch, ok := call.At(1).(*eval.Symbol); ok {
+			if batch, ok := call.At(1).(*py.Symbol); ok {
 				batch.Batch = pass
 			}
 		}
@@ -40,38 +40,38 @@ func (ls *Loaders) noteBatch(call eval.Args) eval.Value {
 }
 
 // holdsGraph reports whether a data set keeps a tensor that certainly has a graph.
-func (ls *Loaders) holdsGraph(call eval.Args) eval.Value {
+func (ls *Loaders) holdsGraph(call py.Args) py.Value {
 	dataset := ls.In.Plain(call.At(0))
-	if instance, ok := dataset.(*eval.Instance); ok {
+	if instance, ok := dataset.(*py.Instance); ok {
 		dataset = instance.Attrs
 	}
-	if _, unknown := dataset.(*eval.Symbol); unknown && ls.tensors.KindOf(dataset) != tensor.SurelyTensor {
+	if _, unknown := dataset.(*py.Symbol); unknown && ls.tensors.KindOf(dataset) != tensor.SurelyTensor {
 		return false
 	}
 	return slices.ContainsFunc(ls.tensors.Contents(dataset), func(o tensor.Operand) bool { return o.Leaf == nil && ls.Guards.Proven(o.RequiresGrad) != guard.False })
 }
 
 // collate makes a batch of the shape of one item.
-func (ls *Loaders) collate(item eval.Value) eval.Value {
-	if d := eval.AsDict(item); d != nil {
+func (ls *Loaders) collate(item py.Value) py.Value {
+	if d := py.AsDict(item); d != nil {
 		batch := ls.In.NewDict()
 		for e := range ls.In.Entries(d) {
 			ls.In.Put(batch, e.Key, ls.collateField(e.Value))
 		}
 		return batch
 	}
-	list := eval.AsList(item)
+	list := py.AsList(item)
 	if list == nil {
 		return ls.collateField(item)
 	}
-	batch := ls.In.NewList(eval.ListKind)
+	batch := ls.In.NewList(py.ListKind)
 	for _, field := range ls.In.Live(list) {
 		batch.Add(field.Guard, ls.collateField(field.Value))
 	}
 	return batch
 }
 
-func (ls *Loaders) collateField(field eval.Value) eval.Value {
+func (ls *Loaders) collateField(field py.Value) py.Value {
 	if ls.tensors.KindOf(field) < tensor.MayCarryGraph {
 		return ls.tensors.Data(false)
 	}

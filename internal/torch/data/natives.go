@@ -2,14 +2,14 @@ package data
 
 import (
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/tensor"
 )
 
 // Natives are the package's functions, by the name that a program or a model calls.
 var Natives = map[string]core.Native[*Loaders]{
-	"_torch.batch": func(ls *Loaders, call eval.Args) eval.Value {
+	"_torch.batch": func(ls *Loaders, call py.Args) py.Value {
 		batch := ls.tensors.Data(ls.In.Truth(call.At(0)) != guard.False)
 		batch.NotEmpty, tensor.Of(batch).InBatch = true, true
 		return batch
@@ -17,7 +17,7 @@ var Natives = map[string]core.Native[*Loaders]{
 	"_torch.shuffle":     (*Loaders).shuffle,
 	"_torch.note_batch":  (*Loaders).noteBatch,
 	"_torch.holds_graph": (*Loaders).holdsGraph,
-	"_torch.collate": func(ls *Loaders, call eval.Args) eval.Value {
+	"_torch.collate": func(ls *Loaders, call py.Args) py.Value {
 		return ls.collate(call.At(0))
 	},
 }

@@ -6,7 +6,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/settings"
 	"gradvet/internal/torch/tensor"
 )
@@ -15,18 +15,18 @@ import (
 var obeysNoGrad = settings.Version{Major: 2, Minor: 6}
 
 // initProcessGroup(backend) is init_process_group.
-func (pg *Group) initProcessGroup(call eval.Args) eval.Value {
+func (pg *Group) initProcessGroup(call py.Args) py.Value {
 	pg.Initialized = pg.Assign(pg.Initialized, guard.True)
 	if pg.backends == nil {
 		pg.backends = map[string]bool{}
 	}
 	for _, alternative := range pg.In.Alternatives(call.At(0)) {
-		if option, ok := alternative.Value.(*eval.Option); ok && len(option.Choices) != 1 {
+		if option, ok := alternative.Value.(*py.Option); ok && len(option.Choices) != 1 {
 			pg.backends[""] = true
 		}
 		pg.backends[strings.ToLower(pg.Text(alternative.Value))] = true
 	}
-	return eval.None
+	return py.None
 }
 
 // gloo is the condition that gloo is the backend. Where a program chooses among
@@ -44,12 +44,12 @@ func (pg *Group) gloo() guard.Guard {
 // collective(name, outputs, copies, group) is a collective that writes its outputs. Copies says
 // how gloo does so: "never" in a way that autograd sees, "inline", on a "worker" thread,
 // or on a worker thread for a "device" tensor alone.
-func (pg *Group) collective(call eval.Args) eval.Value {
+func (pg *Group) collective(call py.Args) py.Value {
 	outputs := pg.tensors.Contents(call.At(1))
 	write := &event.Write{Operation: pg.NewOperation(pg.Text(call.At(0)), ""), Kind: event.ByCollective, GradEnabled: pg.tensors.GradEnabled}
 	pg.agree(call.At(1), outputs)
 	// Which ranks a subgroup has is not known.
-	everyone := pg.In.Where(call.At(3), func(group eval.Value) guard.Guard { return guard.Of(group == eval.None) })
+	everyone := pg.In.Where(call.At(3), func(group py.Value) guard.Guard { return guard.Of(group == py.None) })
 	pg.logCollective(write.Name, everyone)
 	if pg.touchesWeights(outputs) {
 		pg.Log.Add(&event.WeightsExchanged{Moment: write.Moment})
@@ -83,7 +83,7 @@ func (pg *Group) logCollective(name string, g guard.Guard) {
 }
 
 // agree records that a collective has given the tensors in a value the same contents on every rank.
-func (pg *Group) agree(outputs eval.Value, operands []tensor.Operand) {
+func (pg *Group) agree(outputs py.Value, operands []tensor.Operand) {
 	for _, o := range operands {
 		for symbol := o.Via; symbol != nil; symbol = pg.tensors.DataOf[symbol] {
 			symbol.PerRank = false

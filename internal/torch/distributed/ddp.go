@@ -5,7 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/settings"
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/nn"
@@ -15,9 +15,9 @@ import (
 // reducer is the state of one DistributedDataParallel.
 type reducer struct {
 	*event.Wrapper
-	module eval.Value
+	module py.Value
 	// ignored lists the names of the parameters and buffers that DDP leaves alone.
-	ignored eval.Value
+	ignored py.Value
 	// managed holds the parameters that required grad when the module was wrapped.
 	managed []tensor.Base
 	// broadcasts is the option; pending says that the next forward copies the buffers.
@@ -41,7 +41,7 @@ type preparedForward struct {
 var restoresVersions = settings.Version{Major: 2, Minor: 12}
 
 // newReducer(module, broadcast_buffers, find_unused_parameters, static_graph, framework, configured_at, ignored_names).
-func (pg *Group) newReducer(call eval.Args) eval.Value {
+func (pg *Group) newReducer(call py.Args) py.Value {
 	r := &reducer{module: call.At(0), ignored: call.At(6), broadcasts: pg.In.Truth(call.At(1)), pending: guard.True, Wrapper: &event.Wrapper{
 		Moment: pg.Now(), FindsUnused: pg.In.Truth(call.At(2)), Static: pg.In.Truth(call.At(3)),
 		Framework: pg.Text(call.At(4)), Configured: pg.SiteOf(call.At(5)),
@@ -67,7 +67,7 @@ func (pg *Group) synchronised(r *reducer, kind nn.MemberKind) []nn.Member {
 	})
 }
 
-func (pg *Group) beforeForward(r *reducer, _ eval.Args) {
+func (pg *Group) beforeForward(r *reducer, _ py.Args) {
 	if pg.In.Possible(pg.tensors.GradEnabled) {
 		begins := &event.ForwardBegins{Moment: pg.Now(), Wrapper: r.Wrapper, Expected: pg.ExpectedErrors != 0}
 		begins.Guard = pg.Guards.And(begins.Guard, pg.tensors.GradEnabled)
@@ -94,12 +94,12 @@ func (pg *Group) beforeForward(r *reducer, _ eval.Args) {
 }
 
 // afterForward(output, synchronises) prepares the reducer, as a training forward outside no_sync does.
-func (pg *Group) afterForward(r *reducer, call eval.Args) {
+func (pg *Group) afterForward(r *reducer, call py.Args) {
 	prepares := pg.Guards.And(pg.tensors.GradEnabled, pg.In.Truth(call.At(1)))
 	r.pending = pg.Assign(r.pending, prepares)
 	forward := &event.Forward{Moment: pg.Now(), Wrapper: r.Wrapper, GradEnabled: pg.tensors.GradEnabled}
 	pg.Log.Add(forward)
-	if prepares = pg.Guards.And(prepares, pg.In.Path()); prepares == guard.False {
+	if prepares = pg.Guards.And(prepares, pg.In.Paths); prepares == guard.False {
 		return
 	}
 	output := &tensor.Node{}
@@ -137,13 +137,13 @@ func (pg *Group) noteOutputs(outputs []tensor.Operand) {
 }
 
 // onReducer makes a native whose first argument is a reducer.
-func onReducer(run func(pg *Group, r *reducer, call eval.Args)) core.Native[*Group] {
-	return func(pg *Group, call eval.Args) eval.Value {
-		pg.In.Each(call.At(0), func(v eval.Value) {
+func onReducer(run func(pg *Group, r *reducer, call py.Args)) core.Native[*Group] {
+	return func(pg *Group, call py.Args) py.Value {
+		pg.In.Each(call.At(0), func(v py.Value) {
 			if r, ok := v.(*reducer); ok {
 				run(pg, r, call.After(1))
 			}
 		})
-		return eval.None
+		return py.None
 	}
 }

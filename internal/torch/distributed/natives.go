@@ -3,39 +3,39 @@ package distributed
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/core"
 )
 
 // Natives are the package's functions, by the name that a program or a model calls.
 var Natives = map[string]core.Native[*Group]{
 	"_torch.init_process_group": (*Group).initProcessGroup,
-	"_torch.is_initialized":     func(pg *Group, _ eval.Args) eval.Value { return pg.In.Bool(pg.Initialized) },
+	"_torch.is_initialized":     func(pg *Group, _ py.Args) py.Value { return pg.In.Bool(pg.Initialized) },
 	"_torch.collective":         (*Group).collective,
 	"_torch.new_reducer":        (*Group).newReducer,
 	"_torch.before_forward":     onReducer((*Group).beforeForward),
 	"_torch.after_forward":      onReducer((*Group).afterForward),
-	"_torch.set_static_graph":   onReducer(func(pg *Group, r *reducer, _ eval.Args) { r.Static = pg.Assign(r.Static, guard.True) }),
+	"_torch.set_static_graph":   onReducer(func(pg *Group, r *reducer, _ py.Args) { r.Static = pg.Assign(r.Static, guard.True) }),
 	"torch.manual_seed":         (*Group).seed,
 	// log_collective(name) is a collective of the whole job.
-	"_torch.log_collective": func(pg *Group, call eval.Args) eval.Value {
+	"_torch.log_collective": func(pg *Group, call py.Args) py.Value {
 		pg.logCollective(pg.Text(call.At(0)), guard.True)
-		return eval.None
+		return py.None
 	},
 	// set_join(allowed) enters or leaves a block in which ranks that run out of data answer the others.
-	"_torch.set_join": func(pg *Group, call eval.Args) eval.Value {
+	"_torch.set_join": func(pg *Group, call py.Args) py.Value {
 		pg.inJoin = pg.Assign(pg.inJoin, pg.In.Truth(call.At(0)))
-		return eval.None
+		return py.None
 	},
 	// gathered(name, input, output) says that a gather without a backward has filled the output.
-	"_torch.gathered": func(pg *Group, call eval.Args) eval.Value {
+	"_torch.gathered": func(pg *Group, call py.Args) py.Value {
 		pg.tensors.MarkGathered(pg.Text(call.At(0)), call.At(1), pg.tensors.Contents(call.At(2)))
 		return call.At(2)
 	},
-	"_torch.note_wrapper": func(pg *Group, call eval.Args) eval.Value {
-		if wrapper, ok := call.At(0).(*eval.Instance); ok {
+	"_torch.note_wrapper": func(pg *Group, call py.Args) py.Value {
+		if wrapper, ok := call.At(0).(*py.Instance); ok {
 			wrapper.Facts = &event.WrapperAttribute{Class: pg.Text(call.At(1)), Wrapped: pg.Now(), Framework: pg.Text(call.At(2))}
 		}
-		return eval.None
+		return py.None
 	},
 }

@@ -5,7 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 )
 
 // Branches is told of the condition of an if statement.
@@ -25,8 +25,8 @@ func (pg *Group) Leaves(paths guard.Guard, stops bool) {
 }
 
 // seed notices a seed that depends on the rank.
-func (pg *Group) seed(call eval.Args) eval.Value {
-	pg.tensors.SeedsDiffer = pg.tensors.SeedsDiffer || slices.ContainsFunc(pg.In.Alternatives(call.At(0)), func(a eval.Guarded) bool {
+func (pg *Group) seed(call py.Args) py.Value {
+	pg.tensors.SeedsDiffer = pg.tensors.SeedsDiffer || slices.ContainsFunc(pg.In.Alternatives(call.At(0)), func(a py.Guarded) bool {
 		return pg.Guards.Mentions(a.Guard, guard.Rank)
 	})
 	return pg.In.Derived()

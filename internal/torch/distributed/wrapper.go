@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/event"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 )
 
 // The public attributes of nn.Module and of the two wrappers that their models lack.
@@ -24,7 +24,7 @@ var (
 )
 
 // Lacks logs the read of an attribute that a wrapper does not have, and gives its module's in its place.
-func (pg *Group) Lacks(instance *eval.Instance, name string) eval.Value {
+func (pg *Group) Lacks(instance *py.Instance, name string) py.Value {
 	wrapper, ok := instance.Facts.(*event.WrapperAttribute)
 	if !ok || name == "module" || instance.Class.Open || pg.In.InLibrary() || strings.HasPrefix(name, "_") || strings.HasPrefix(name, "register_") ||
 		slices.Contains(moduleAttributes, name) || slices.Contains(wrapperAttributes[wrapper.Class], name) {

@@ -5,7 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/torch/autograd"
@@ -14,21 +14,21 @@ import (
 
 // plainAttribute is an attribute of a module that may hold parameters. It is examined at the next backward, when a container is full.
 type plainAttribute struct {
-	module *eval.Instance
+	module *py.Instance
 	name   string
-	held   eval.Value
+	held   py.Value
 	guard  guard.Guard
 	store  *site.Store
 }
 
 // NoteAttribute is told of each store into an object.
-func (st *State) NoteAttribute(module *eval.Instance, stored eval.Value, store site.Store) {
+func (st *State) NoteAttribute(module *py.Instance, stored py.Value, store site.Store) {
 	attribute, ok := store.Holder.(*syntax.Attribute)
 	if !ok || store.Appended || !st.Log.Wants(event.PlainAttributes) {
 		return
 	}
 	switch stored.(type) {
-	case *eval.List, *eval.Dict:
+	case *py.List, *py.Dict:
 	default:
 		if t := tensor.Of(stored); t == nil || t.IsSelf || len(t.Bases) == 0 || t.Own().RequiresGrad == guard.False || t.Own().Leaf != nil && !t.IsView {
 			return
@@ -36,7 +36,7 @@ func (st *State) NoteAttribute(module *eval.Instance, stored eval.Value, store s
 	}
 	// What a forward stores is an activation.
 	if st.Running == nil && st.IsModule(module.Class) {
-		st.attributes = append(st.attributes, plainAttribute{module, attribute.Name, stored, st.In.Path(), st.PlaceStore(store)})
+		st.attributes = append(st.attributes, plainAttribute{module, attribute.Name, stored, st.In.Paths, st.PlaceStore(store)})
 	}
 }
 
@@ -46,7 +46,7 @@ func (st *State) examineAttributes(task *autograd.GraphTask) {
 		return
 	}
 	for _, h := range st.attributes {
-		if !slices.ContainsFunc(st.In.Alternatives(st.In.Get(h.module.Attrs, h.name)), func(a eval.Guarded) bool { return a.Value == h.held }) {
+		if !slices.ContainsFunc(st.In.Alternatives(st.In.Get(h.module.Attrs, h.name)), func(a py.Guarded) bool { return a.Value == h.held }) {
 			continue
 		}
 		found := &event.PlainAttribute{Guard: h.guard, Store: h.store}
@@ -63,7 +63,7 @@ func (st *State) examineAttributes(task *autograd.GraphTask) {
 	st.attributes = nil
 }
 
-func (st *State) parametersOf(module eval.Value) (leaves []*event.Leaf) {
+func (st *State) parametersOf(module py.Value) (leaves []*event.Leaf) {
 	for _, m := range st.Members(module, Parameters, true) {
 		if leaf := tensor.Of(m.Value).Own().Leaf; leaf != nil {
 			leaves = append(leaves, leaf)
@@ -73,7 +73,7 @@ func (st *State) parametersOf(module eval.Value) (leaves []*event.Leaf) {
 }
 
 // sources lists the parameters that a tensor is computed from, and that nothing else holds.
-func (st *State) sources(computed eval.Value) (leaves []*event.Leaf) {
+func (st *State) sources(computed py.Value) (leaves []*event.Leaf) {
 	const maxDepth = 3
 	var visit func(n *tensor.Node, depth int)
 	visit = func(n *tensor.Node, depth int) {
@@ -96,10 +96,10 @@ func (st *State) sources(computed eval.Value) (leaves []*event.Leaf) {
 
 func (st *State) examineContainer(h plainAttribute, found *event.PlainAttribute) {
 	found.Container, found.OnlyModules = "dict", true
-	if list := eval.AsList(h.held); list != nil {
-		found.Container = map[bool]string{true: "tuple", false: "list"}[list.Kind == eval.TupleKind]
+	if list := py.AsList(h.held); list != nil {
+		found.Container = map[bool]string{true: "tuple", false: "list"}[list.Kind == py.TupleKind]
 	}
-	if d := eval.AsDict(h.held); d != nil {
+	if d := py.AsDict(h.held); d != nil {
 		found.OnlyModules = !d.Open
 		for e := range st.In.Entries(d) {
 			key, _ := e.Key.(string)
@@ -107,11 +107,11 @@ func (st *State) examineContainer(h plainAttribute, found *event.PlainAttribute)
 		}
 	}
 	const maxNesting = 2
-	var layers []*eval.Instance
-	var visit func(v eval.Value, depth int)
-	visit = func(v eval.Value, depth int) {
+	var layers []*py.Instance
+	var visit func(v py.Value, depth int)
+	visit = func(v py.Value, depth int) {
 		for _, item := range st.ItemsOf(v) {
-			layer, _ := item.Value.(*eval.Instance)
+			layer, _ := item.Value.(*py.Instance)
 			if layer != nil && st.IsModule(layer.Class) {
 				layers = append(layers, layer)
 				continue
@@ -126,6 +126,6 @@ func (st *State) examineContainer(h plainAttribute, found *event.PlainAttribute)
 	}
 	visit(h.held, 0)
 	for _, layer := range layers {
-		found.Modules = append(found.Modules, event.HeldModule{Parameters: st.parametersOf(layer), IsOlder: eval.Born(layer) <= eval.Born(h.module)})
+		found.Modules = append(found.Modules, event.HeldModule{Parameters: st.parametersOf(layer), IsOlder: py.Born(layer) <= py.Born(h.module)})
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/tensor"
 )
@@ -35,7 +36,7 @@ var registries = map[MemberKind]string{Parameters: standInsAttr, Buffers: buffer
 type Member struct {
 	Guard guard.Guard
 	Name  string
-	Value eval.Value
+	Value py.Value
 }
 
 // memberWalk collects the members of one kind, each once.
@@ -44,14 +45,14 @@ type memberWalk struct {
 	kind    MemberKind
 	recurse bool
 	found   []Member
-	seen    map[eval.Value]guard.Guard
+	seen    map[py.Value]guard.Guard
 }
 
 // Members lists a module's members of one kind, each once. It takes an unknown for a trainable module.
-func (st *State) Members(module eval.Value, kind MemberKind, recurse bool) []Member {
-	m := &memberWalk{State: st, kind: kind, recurse: recurse, seen: map[eval.Value]guard.Guard{}}
+func (st *State) Members(module py.Value, kind MemberKind, recurse bool) []Member {
+	m := &memberWalk{State: st, kind: kind, recurse: recurse, seen: map[py.Value]guard.Guard{}}
 	for _, alternative := range st.In.Alternatives(module) {
-		if symbol, ok := alternative.Value.(*eval.Symbol); ok {
+		if symbol, ok := alternative.Value.(*py.Symbol); ok {
 			st.Trainable(symbol)
 		}
 		m.enter(alternative.Guard, "", alternative.Value, true)
@@ -59,13 +60,13 @@ func (st *State) Members(module eval.Value, kind MemberKind, recurse bool) []Mem
 	return m.found
 }
 
-func (m *memberWalk) first(g guard.Guard, v eval.Value) guard.Guard {
+func (m *memberWalk) first(g guard.Guard, v py.Value) guard.Guard {
 	known := m.seen[v]
 	m.seen[v] = m.Guards.Or(known, g)
 	return m.Guards.Unless(g, known)
 }
 
-func (m *memberWalk) enter(g guard.Guard, name string, module eval.Value, isRoot bool) {
+func (m *memberWalk) enter(g guard.Guard, name string, module py.Value, isRoot bool) {
 	if g = m.first(g, module); g == guard.False {
 		return
 	}
@@ -79,16 +80,16 @@ func (m *memberWalk) enter(g guard.Guard, name string, module eval.Value, isRoot
 		name += "."
 	}
 	switch module := module.(type) {
-	case *eval.Symbol:
+	case *py.Symbol:
 		if opaque, ok := module.Facts.(*OpaqueModule); ok && m.kind == Parameters {
 			for _, weights := range opaque.Parameters() {
 				m.attribute(g, name+"weight", weights, false)
 			}
 		}
-	case *eval.Instance:
-		var registered *eval.Dict
+	case *py.Instance:
+		var registered *py.Dict
 		if attr, registers := registries[m.kind]; registers {
-			registered = eval.AsDict(m.In.Get(module.Attrs, attr))
+			registered = py.AsDict(m.In.Get(module.Attrs, attr))
 		}
 		for e := range m.In.Entries(module.Attrs) {
 			key, _ := e.Key.(string)
@@ -101,23 +102,23 @@ func (m *memberWalk) enter(g guard.Guard, name string, module eval.Value, isRoot
 	}
 }
 
-func isPlain(v eval.Value) bool {
+func isPlain(v py.Value) bool {
 	switch v.(type) {
-	case *eval.Symbol, *eval.Instance, *eval.Choice:
+	case *py.Symbol, *py.Instance, *py.Choice:
 		return false
 	}
 	return true
 }
 
-func (m *memberWalk) items(g guard.Guard, prefix string, container eval.Value) {
+func (m *memberWalk) items(g guard.Guard, prefix string, container py.Value) {
 	for _, alternative := range m.In.Alternatives(container) {
 		g := m.Guards.And(g, alternative.Guard)
-		if d := eval.AsDict(alternative.Value); d != nil {
+		if d := py.AsDict(alternative.Value); d != nil {
 			for e := range m.In.Entries(d) {
 				key, _ := e.Key.(string)
 				m.attribute(m.Guards.And(g, e.Guard), prefix+key, e.Value, false)
 			}
-		} else if list := eval.AsList(alternative.Value); list != nil {
+		} else if list := py.AsList(alternative.Value); list != nil {
 			for i, item := range m.In.Live(list) {
 				m.attribute(m.Guards.And(g, item.Guard), prefix+strconv.Itoa(i), item.Value, false)
 			}
@@ -125,17 +126,17 @@ func (m *memberWalk) items(g guard.Guard, prefix string, container eval.Value) {
 	}
 }
 
-func (m *memberWalk) attribute(g guard.Guard, name string, v eval.Value, isRegistered bool) {
+func (m *memberWalk) attribute(g guard.Guard, name string, v py.Value, isRegistered bool) {
 	switch v := v.(type) {
-	case *eval.Choice:
+	case *py.Choice:
 		for _, alternative := range m.In.Alternatives(v) {
 			m.attribute(m.Guards.And(g, alternative.Guard), name, alternative.Value, isRegistered)
 		}
-	case *eval.Instance:
+	case *py.Instance:
 		if m.IsModule(v.Class) {
 			m.enter(g, name, v, false)
 		}
-	case *eval.Symbol:
+	case *py.Symbol:
 		// What an unknown library built for a module to hold may be a layer.
 		if v.Foreign && v.Facts == nil && m.kind == Parameters {
 			m.Opaque(v)
@@ -159,8 +160,8 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v eval.Value, isRegis
 }
 
 // ListMembers is parameters(), named_buffers() and their kin.
-func (st *State) ListMembers(module eval.Value, kind MemberKind, named bool, recurse guard.Guard) *eval.List {
-	list := st.In.NewList(eval.ListKind)
+func (st *State) ListMembers(module py.Value, kind MemberKind, named bool, recurse guard.Guard) *py.List {
+	list := st.In.NewList(py.ListKind)
 	found := st.Members(module, kind, recurse != guard.False)
 	if kind == Parameters && len(found) == 1 {
 		// Whoever asks for parameters expects some.
@@ -171,10 +172,10 @@ func (st *State) ListMembers(module eval.Value, kind MemberKind, named bool, rec
 			tensor.Of(m.Value).Own().Leaf.Listed = true
 		}
 		if named {
-			var name eval.Value = m.Name
+			var name py.Value = m.Name
 			if t := tensor.Of(m.Value); t != nil && t.Own().Leaf != nil && t.Own().Leaf.Summary {
 				// It stands for many, so a test of its name can go either way.
-				text := st.In.Member(m.Value.(*eval.Symbol), "name")
+				text := st.In.Member(m.Value.(*py.Symbol), "name")
 				text.Class, name = eval.Builtin("str"), text
 			}
 			m.Value = st.In.Tuple(name, m.Value)
@@ -186,7 +187,7 @@ func (st *State) ListMembers(module eval.Value, kind MemberKind, named bool, rec
 
 // lister makes one of the methods of nn.Module that list its members.
 func lister(kind MemberKind, named bool) core.Native[*State] {
-	return func(st *State, call eval.Args) eval.Value {
+	return func(st *State, call py.Args) py.Value {
 		recurse := call.Get(1, "recurse")
 		if named {
 			recurse = call.Get(2, "recurse")

@@ -5,11 +5,11 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 )
 
 // dependsOnMode reports whether a library's layer has dropout or running statistics.
-func (st *State) dependsOnMode(layer *eval.Instance) bool {
+func (st *State) dependsOnMode(layer *py.Instance) bool {
 	if !layer.Class.Has("_depends_on_mode") {
 		return false
 	}
@@ -18,7 +18,7 @@ func (st *State) dependsOnMode(layer *eval.Instance) bool {
 }
 
 // noteCall is told of each finished call of a module.
-func (st *State) noteCall(module *eval.Instance, output eval.Value) {
+func (st *State) noteCall(module *py.Instance, output py.Value) {
 	if st.In.Building == 0 && st.Log.Wants(event.Stores) {
 		st.Log.Add(&event.ModelCalled{Clock: st.In.Tick(), InEvalMode: st.In.Get(module.Attrs, "training") == false})
 	}
@@ -28,7 +28,7 @@ func (st *State) noteCall(module *eval.Instance, output eval.Value) {
 }
 
 // NoteFunction is told of each finished call of a function of torch. It notices dropout that takes the mode of the running module.
-func (st *State) NoteFunction(name string, call eval.Args, output eval.Value) {
+func (st *State) NoteFunction(name string, call py.Args, output py.Value) {
 	if st.Running == nil || st.In.InLibrary() || !st.Log.Wants(event.Modes) || !strings.HasPrefix(name, "torch.nn.functional.dropout") {
 		return
 	}
@@ -39,7 +39,7 @@ func (st *State) NoteFunction(name string, call eval.Args, output eval.Value) {
 	}
 }
 
-func (st *State) noteMode(module *eval.Instance, layer string, training guard.Guard, output eval.Value) {
+func (st *State) noteMode(module *py.Instance, layer string, training guard.Guard, output py.Value) {
 	used := &event.ModeUsed{Moment: st.Now(), Module: module, Layer: layer, Training: training, GradEnabled: st.tensors.GradEnabled}
 	if training != guard.True {
 		used.Output = st.tensors.Producers(st.tensors.KnownContents(output))
@@ -49,13 +49,13 @@ func (st *State) noteMode(module *eval.Instance, layer string, training guard.Gu
 }
 
 // setMode is Module.train(mode), which goes through the children's own train methods.
-func (st *State) setMode(call eval.Args) eval.Value {
-	var mode eval.Value = true
+func (st *State) setMode(call py.Args) py.Value {
+	var mode py.Value = true
 	if given := call.Get(1, "mode"); given != nil {
 		mode = given
 	}
-	st.In.Each(call.At(0), func(module eval.Value) {
-		if instance, ok := module.(*eval.Instance); ok {
+	st.In.Each(call.At(0), func(module py.Value) {
+		if instance, ok := module.(*py.Instance); ok {
 			st.In.Put(instance.Attrs, "training", mode)
 		}
 	})
@@ -63,12 +63,12 @@ func (st *State) setMode(call eval.Args) eval.Value {
 		st.modeCall = new(st.Now())
 		defer func() { st.modeCall = nil }()
 	}
-	module, _ := call.At(0).(*eval.Instance)
+	module, _ := call.At(0).(*py.Instance)
 	if training := st.In.Truth(mode); st.usesMode[module] {
-		st.Log.Add(&event.ModeSet{Guard: st.In.Path(), Module: module, Training: training, Call: st.modeCall})
+		st.Log.Add(&event.ModeSet{Guard: st.In.Paths, Module: module, Training: training, Call: st.modeCall})
 	}
 	for _, child := range st.Members(call.At(0), children, false) {
-		st.In.Under(child.Guard, func() { st.In.CallMethod(child.Value, "train", eval.Positional(mode)) })
+		st.In.Under(child.Guard, func() { st.In.CallMethod(child.Value, "train", py.Positional(mode)) })
 	}
 	return call.At(0)
 }

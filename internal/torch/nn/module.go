@@ -3,16 +3,16 @@ package nn
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/tensor"
 )
 
 // IsModule reports whether a class derives from nn.Module.
-func (st *State) IsModule(class *eval.Class) bool { return class.Is(st.Class("torch.nn.Module")) }
+func (st *State) IsModule(class *py.Class) bool { return class.Is(st.Class("torch.nn.Module")) }
 
-func (st *State) callModule(call eval.Args) eval.Value {
-	return st.In.Map(call.At(0), func(self eval.Value) eval.Value {
-		module, ok := self.(*eval.Instance)
+func (st *State) callModule(call py.Args) py.Value {
+	return st.In.Map(call.At(0), func(self py.Value) py.Value {
+		module, ok := self.(*py.Instance)
 		if !ok {
 			return nil
 		}
@@ -36,7 +36,7 @@ func (st *State) callModule(call eval.Args) eval.Value {
 }
 
 // ModuleRequiresGrad is Module.requires_grad_(requires_grad).
-func (st *State) ModuleRequiresGrad(call eval.Args) eval.Value {
+func (st *State) ModuleRequiresGrad(call py.Args) py.Value {
 	wanted := st.Flag(call.Get(1, "requires_grad"), guard.True)
 	for _, m := range st.Members(call.At(0), Parameters, true) {
 		st.tensors.SetRequiresGrad(tensor.Of(m.Value).Own(), m.Guard, wanted)
@@ -45,7 +45,7 @@ func (st *State) ModuleRequiresGrad(call eval.Args) eval.Value {
 }
 
 // StandIn chooses a base for a class whose real one is unknown: whatever has a forward and an unknown base is a module.
-func (st *State) StandIn(class *eval.Class) *eval.Class {
+func (st *State) StandIn(class *py.Class) *py.Class {
 	module := st.Class("torch.nn.Module")
 	switch {
 	case class.Is(module) || class.Has("backward"):
@@ -60,10 +60,10 @@ func (st *State) StandIn(class *eval.Class) *eval.Class {
 
 // InputFor returns a maker of inputs for a module whose callers are not known.
 // One with many parameters may well be a whole network, and its input plain data.
-func (st *State) InputFor(module eval.Value) func() eval.Value {
+func (st *State) InputFor(module py.Value) func() py.Value {
 	const wholeNetwork = 8
 	if len(st.Members(module, Parameters, true)) >= wholeNetwork {
-		return func() eval.Value { return st.tensors.Data(false) }
+		return func() py.Value { return st.tensors.Data(false) }
 	}
 	return st.tensors.Activation
 }

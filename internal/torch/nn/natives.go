@@ -2,7 +2,7 @@ package nn
 
 import (
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/core"
 )
 
@@ -19,28 +19,28 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.named_children":   lister(children, true),
 	"_torch.requires_grad":    (*State).ModuleRequiresGrad,
 	"_torch.set_mode":         (*State).setMode,
-	"_torch.opaque_module": func(st *State, _ eval.Args) eval.Value {
+	"_torch.opaque_module": func(st *State, _ py.Args) py.Value {
 		symbol := st.In.Derived()
 		st.Trainable(symbol)
 		return symbol
 	},
 	// summarize(weights, inputs, parts) is a stack of layers that is known only by its parameters.
-	"_torch.summarize": func(st *State, call eval.Args) eval.Value {
+	"_torch.summarize": func(st *State, call py.Args) py.Value {
 		return st.Summarize(st.tensors.Contents(call.At(0)), st.tensors.Contents(call.At(1)), st.tensors.Contents(call.At(2)), call.At(1))
 	},
 	// load_state(module, state)
-	"_torch.load_state": func(st *State, call eval.Args) eval.Value {
+	"_torch.load_state": func(st *State, call py.Args) py.Value {
 		st.overwriteParameters(call.At(0))
 		return st.useStateDict(call.At(1), call.At(0))
 	},
-	"torch.save": func(st *State, call eval.Args) eval.Value { return st.useStateDict(call.Get(0, "obj"), nil) },
-	"_torch.is_module": func(st *State, call eval.Args) eval.Value {
-		return st.In.Bool(st.In.Where(call.At(0), func(v eval.Value) guard.Guard {
-			if symbol, ok := v.(*eval.Symbol); ok {
+	"torch.save": func(st *State, call py.Args) py.Value { return st.useStateDict(call.Get(0, "obj"), nil) },
+	"_torch.is_module": func(st *State, call py.Args) py.Value {
+		return st.In.Bool(st.In.Where(call.At(0), func(v py.Value) guard.Guard {
+			if symbol, ok := v.(*py.Symbol); ok {
 				module, opaque := symbol.Facts.(*OpaqueModule)
 				return guard.Of(opaque && module.IsModule)
 			}
-			return guard.Of(st.IsModule(eval.ClassOf(v)))
+			return guard.Of(st.IsModule(py.ClassOf(v)))
 		}))
 	},
 	"_torch.state_dict": (*State).stateDict,

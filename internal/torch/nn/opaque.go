@@ -2,14 +2,14 @@ package nn
 
 import (
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/tensor"
 )
 
 // OpaqueModule is what is known of a callable that cannot be followed. One leaf
 // stands for its parameters, and use is the evidence that it has any.
 type OpaqueModule struct {
-	Weights *eval.Symbol
+	Weights *py.Symbol
 	// Trains is the Unproven atom for "it has trainable parameters".
 	Trains guard.Guard
 	// IsModule says that it was used as only an nn.Module is.
@@ -19,7 +19,7 @@ type OpaqueModule struct {
 }
 
 // Opaque takes an unknown for a callable that may be a module. It returns nil if the symbol is known to be something else.
-func (st *State) Opaque(symbol *eval.Symbol) *OpaqueModule {
+func (st *State) Opaque(symbol *py.Symbol) *OpaqueModule {
 	if module, ok := symbol.Facts.(*OpaqueModule); ok {
 		return module
 	}
@@ -27,7 +27,7 @@ func (st *State) Opaque(symbol *eval.Symbol) *OpaqueModule {
 		return nil
 	}
 	module := &OpaqueModule{Trains: st.Unproven()}
-	module.Weights = st.tensors.Parameter(eval.Args{Keywords: []eval.Keyword{{Name: "summary", Value: true}, {Name: "assumed", Value: true}}}).(*eval.Symbol)
+	module.Weights = st.tensors.Parameter(py.Args{Keywords: []py.Keyword{{Name: "summary", Value: true}, {Name: "assumed", Value: true}}}).(*py.Symbol)
 	v := tensor.Of(module.Weights).Own()
 	v.Born, v.RequiresGrad = guard.True, module.Trains
 	symbol.Facts, symbol.NotNone = module, symbol.NotNone || symbol.Parent == nil
@@ -35,8 +35,8 @@ func (st *State) Opaque(symbol *eval.Symbol) *OpaqueModule {
 }
 
 // IsOpaqueModule reports whether a value is an unknown that has been used as a module.
-func IsOpaqueModule(v eval.Value) bool {
-	symbol, ok := v.(*eval.Symbol)
+func IsOpaqueModule(v py.Value) bool {
+	symbol, ok := v.(*py.Symbol)
 	if ok {
 		_, ok = symbol.Facts.(*OpaqueModule)
 	}
@@ -44,7 +44,7 @@ func IsOpaqueModule(v eval.Value) bool {
 }
 
 // Trainable records the evidence that a symbol is a module with parameters.
-func (st *State) Trainable(symbol *eval.Symbol) *OpaqueModule {
+func (st *State) Trainable(symbol *py.Symbol) *OpaqueModule {
 	module := st.Opaque(symbol)
 	if module != nil {
 		module.IsModule = true
@@ -54,7 +54,7 @@ func (st *State) Trainable(symbol *eval.Symbol) *OpaqueModule {
 }
 
 // Submodule takes an attribute or an item of an unknown module for a part of it, and returns the symbol.
-func (st *State) Submodule(parent *OpaqueModule, symbol *eval.Symbol) *eval.Symbol {
+func (st *State) Submodule(parent *OpaqueModule, symbol *py.Symbol) *py.Symbol {
 	if symbol.Facts == nil && parent.IsModule {
 		if module := st.Opaque(symbol); module != nil {
 			// A part of a frozen module is frozen; whether a part has parameters at all is open.
@@ -67,7 +67,7 @@ func (st *State) Submodule(parent *OpaqueModule, symbol *eval.Symbol) *eval.Symb
 }
 
 // OpaqueAttr returns an attribute of an unknown module, or nil if nothing is known of it.
-func (st *State) OpaqueAttr(object *eval.Symbol, module *OpaqueModule, name string) eval.Value {
+func (st *State) OpaqueAttr(object *py.Symbol, module *OpaqueModule, name string) py.Value {
 	switch {
 	case !module.IsModule:
 		return nil
@@ -81,8 +81,8 @@ func (st *State) OpaqueAttr(object *eval.Symbol, module *OpaqueModule, name stri
 }
 
 // Parameters lists the leaves of the module and of the parts that the program has used.
-func (m *OpaqueModule) Parameters() []*eval.Symbol {
-	all := []*eval.Symbol{m.Weights}
+func (m *OpaqueModule) Parameters() []*py.Symbol {
+	all := []*py.Symbol{m.Weights}
 	for _, part := range m.parts {
 		all = append(all, part.Parameters()...)
 	}
@@ -91,7 +91,7 @@ func (m *OpaqueModule) Parameters() []*eval.Symbol {
 
 // Summarize stands for a stack of layers by one node, which saves its weights and can be run once.
 // The parts are further parameters that it may use.
-func (st *State) Summarize(weights, inputs, parts []tensor.Operand, source eval.Value) eval.Value {
+func (st *State) Summarize(weights, inputs, parts []tensor.Operand, source py.Value) py.Value {
 	symbol := st.In.Derived(source)
 	t := st.tensors.Attach(symbol)
 	t.Permuted = true

@@ -4,7 +4,7 @@ package nn
 
 import (
 	"gradvet/internal/event"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/autograd"
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/tensor"
@@ -16,12 +16,12 @@ type State struct {
 	tensors *tensor.State
 
 	// Running is the innermost module that is being called, or nil.
-	Running *eval.Instance
+	Running *py.Instance
 
 	// modeCall is the outermost call of train or eval that is under way, or nil.
 	modeCall *event.Moment
 	// usesMode holds the modules whose mode has decided something. That of the many others is not logged.
-	usesMode map[*eval.Instance]bool
+	usesMode map[*py.Instance]bool
 	// attributes wait for the next backward.
 	attributes []plainAttribute
 	// hasStateDict says that some tensor is an entry of a state_dict.
@@ -30,7 +30,7 @@ type State struct {
 
 // New returns the state at the start of a program.
 func New(tensors *tensor.State, engine *autograd.Engine) *State {
-	st := &State{Context: tensors.Context, tensors: tensors, usesMode: map[*eval.Instance]bool{}}
+	st := &State{Context: tensors.Context, tensors: tensors, usesMode: map[*py.Instance]bool{}}
 	engine.AddFinalCallback(st.examineAttributes)
 	return st
 }

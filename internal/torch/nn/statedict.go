@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"gradvet/internal/event"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/tensor"
 )
 
-func (st *State) overwriteParameters(module eval.Value) {
+func (st *State) overwriteParameters(module py.Value) {
 	write := &event.Write{Operation: st.NewOperation("load_state_dict", "")}
 	for _, m := range st.Members(module, Parameters, true) {
 		if t := tensor.Of(m.Value); t.Own().Leaf != nil && !t.Own().Leaf.Summary {
@@ -18,7 +18,7 @@ func (st *State) overwriteParameters(module eval.Value) {
 }
 
 // stateDict maps names to detached aliases of a module's parameters and buffers.
-func (st *State) stateDict(call eval.Args) eval.Value {
+func (st *State) stateDict(call py.Args) py.Value {
 	state, taken := st.In.NewDict(), st.Now()
 	for _, kind := range []MemberKind{Parameters, Buffers} {
 		for _, m := range st.Members(call.At(0), kind, true) {
@@ -29,7 +29,7 @@ func (st *State) stateDict(call eval.Args) eval.Value {
 }
 
 // entryOf returns the entry of a state_dict for a parameter or a buffer.
-func (st *State) entryOf(member eval.Value, taken *event.Moment) eval.Value {
+func (st *State) entryOf(member py.Value, taken *event.Moment) py.Value {
 	entry := st.tensors.Detach(member)
 	if t := tensor.Of(member); t != nil && t.Own().Leaf != nil && st.Log.Wants(event.StateDicts) {
 		tensor.Of(entry).Own().StateDictEntry, st.hasStateDict = &tensor.StateDictEntry{Taken: taken, Leaf: t.Own().Leaf}, true
@@ -38,9 +38,9 @@ func (st *State) entryOf(member eval.Value, taken *event.Moment) eval.Value {
 }
 
 // useStateDict logs the snapshots in a state that is loaded into a module, or saved if that is nil.
-func (st *State) useStateDict(state, module eval.Value) eval.Value {
+func (st *State) useStateDict(state, module py.Value) py.Value {
 	if !st.hasStateDict {
-		return eval.None
+		return py.None
 	}
 	uses := map[*event.Moment]*event.StateDictUsed{}
 	for _, o := range st.tensors.Contents(state) {
@@ -59,5 +59,5 @@ func (st *State) useStateDict(state, module eval.Value) eval.Value {
 		}
 		use.Leaves = append(use.Leaves, event.Gradient{Leaf: shown.Leaf, Guard: o.Guard})
 	}
-	return eval.None
+	return py.None
 }

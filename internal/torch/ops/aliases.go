@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
 )
 
 // alias handles operations that compute nothing. It returns nil if this one does.
-func (a *application) alias() eval.Value {
+func (a *application) alias() py.Value {
 	result, first, source := a.op.Results[0], a.inputs[0], argument(a.op, a.call, 0)
 	// With grad mode off, only the tensor itself still has its graph.
 	if result.Alias == optable.Same || slices.Contains(returnsSelf, shortName(a.op)) && !a.In.Possible(a.tensors.GradEnabled) && a.staysInPlace() {
@@ -20,8 +20,8 @@ func (a *application) alias() eval.Value {
 		return nil
 	}
 	shares := result.Alias == optable.View || a.staysInPlace()
-	one := func() eval.Value {
-		var symbol *eval.Symbol
+	one := func() py.Value {
+		var symbol *py.Symbol
 		var t *tensor.Tensor
 		switch {
 		case shares && !result.Differentiable:
@@ -68,7 +68,7 @@ func (a *application) staysInPlace() bool {
 }
 
 // sequence builds the result of split, chunk and their kin.
-func (a *application) sequence(one func() eval.Value) eval.Value {
+func (a *application) sequence(one func() py.Value) py.Value {
 	count := int64(2)
 	chunks, counted := a.In.Plain(a.call.Get(1, "chunks")).(int64)
 	if counted = counted && shortName(a.op) == "chunk" && chunks <= 16; counted {
@@ -83,15 +83,15 @@ func (a *application) sequence(one func() eval.Value) eval.Value {
 }
 
 // noteConversion notices the conversions that return their input as it is, on a CPU in single precision.
-func (dp *Dispatcher) noteConversion(result *eval.Symbol, t *tensor.Tensor, name string, of []tensor.Operand) {
+func (dp *Dispatcher) noteConversion(result *py.Symbol, t *tensor.Tensor, name string, of []tensor.Operand) {
 	t.IsSelf = name == "cpu" || name == "float" || name == "contiguous"
 	if name == "cpu" && !dp.tensors.UsesDevice {
 		tensor.ShareStateDictEntry(result, of)
 	}
 }
 
-func (dp *Dispatcher) convertsNothing(call eval.Args) bool {
-	return !slices.ContainsFunc(call.Values(), func(argument eval.Value) bool {
+func (dp *Dispatcher) convertsNothing(call py.Args) bool {
+	return !slices.ContainsFunc(call.Values(), func(argument py.Value) bool {
 		return argument != "cpu" && dp.tensors.DTypeOf(argument) != optable.Floating
 	})
 }

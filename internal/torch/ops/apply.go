@@ -6,6 +6,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
 )
@@ -14,27 +15,27 @@ import (
 type application struct {
 	*Dispatcher
 	op     *optable.Op
-	call   eval.Args
+	call   py.Args
 	inputs [][]tensor.Operand
 }
 
 // apply runs the first form of an operation whose condition holds, on each path.
-func (dp *Dispatcher) apply(forms []*optable.Op, call eval.Args) eval.Value {
+func (dp *Dispatcher) apply(forms []*optable.Op, call py.Args) py.Value {
 	op := forms[0]
 	holds := dp.formHolds(op, call)
 	if holds == guard.True || len(forms) == 1 {
 		return dp.applyForm(op, call)
 	}
-	var yes, no eval.Value
+	var yes, no py.Value
 	dp.In.Branch(holds, func() { yes = dp.applyForm(op, call) }, func() { no = dp.apply(forms[1:], call) })
 	return dp.In.Narrow(dp.In.Either(holds, yes, no))
 }
 
-func argument(op *optable.Op, call eval.Args, index int) eval.Value {
+func argument(op *optable.Op, call py.Args, index int) py.Value {
 	return call.Get(index, op.Params[index].Name)
 }
 
-func (dp *Dispatcher) formHolds(op *optable.Op, call eval.Args) guard.Guard {
+func (dp *Dispatcher) formHolds(op *optable.Op, call py.Args) guard.Guard {
 	if op.When.Is == optable.Always {
 		return guard.True
 	}
@@ -42,12 +43,12 @@ func (dp *Dispatcher) formHolds(op *optable.Op, call eval.Args) guard.Guard {
 	if given == nil {
 		return guard.False
 	}
-	return dp.In.Where(given, func(given eval.Value) guard.Guard {
+	return dp.In.Where(given, func(given py.Value) guard.Guard {
 		switch op.When.Is {
 		case optable.IsGiven:
-			return guard.Of(given != eval.None)
+			return guard.Of(given != py.None)
 		case optable.IsNumber:
-			symbol, unknown := given.(*eval.Symbol)
+			symbol, unknown := given.(*py.Symbol)
 			return guard.Of(!unknown || symbol.Path != "" || symbol.Class != nil && tensor.Of(symbol) == nil)
 		case optable.IsTensor:
 			return guard.Of(dp.tensors.KindOf(given) >= tensor.MayCarryGraph)
@@ -59,8 +60,8 @@ func (dp *Dispatcher) formHolds(op *optable.Op, call eval.Args) guard.Guard {
 }
 
 // certainTruth takes an unknown flag for the usual value, rather than make an atom of it.
-func (dp *Dispatcher) certainTruth(flag eval.Value, usual guard.Guard) guard.Guard {
-	if _, unknown := flag.(*eval.Symbol); unknown {
+func (dp *Dispatcher) certainTruth(flag py.Value, usual guard.Guard) guard.Guard {
+	if _, unknown := flag.(*py.Symbol); unknown {
 		return usual
 	}
 	return dp.In.Truth(flag)
@@ -74,7 +75,7 @@ func shortName(op *optable.Op) string {
 	return name
 }
 
-func (dp *Dispatcher) applyForm(op *optable.Op, call eval.Args) eval.Value {
+func (dp *Dispatcher) applyForm(op *optable.Op, call py.Args) py.Value {
 	a := application{Dispatcher: dp, op: op, call: call, inputs: dp.inputSlab.Slice(len(op.Params))}
 	// A number can stand beside an operator, or as a later argument.
 	isOperator := strings.HasSuffix(op.Name, "__")
@@ -101,11 +102,11 @@ func (dp *Dispatcher) applyForm(op *optable.Op, call eval.Args) eval.Value {
 }
 
 // isSequence reports whether a value can be a list or a tuple. In a tensor's place, it must not make the graph seem lost.
-func isSequence(v eval.Value) bool {
-	if choice, ok := v.(*eval.Choice); ok {
-		return slices.ContainsFunc(choice.Alternatives, func(a eval.Guarded) bool { return eval.AsList(a.Value) != nil })
+func isSequence(v py.Value) bool {
+	if choice, ok := v.(*py.Choice); ok {
+		return slices.ContainsFunc(choice.Alternatives, func(a py.Guarded) bool { return py.AsList(a.Value) != nil })
 	}
-	return eval.AsList(v) != nil
+	return py.AsList(v) != nil
 }
 
 // wantsTensor reports whether an operation shows its first argument to be a tensor.
@@ -122,7 +123,7 @@ func wantsTensor(op *optable.Op) bool {
 }
 
 // Resolve returns the function of a dotted name below torch, or nil.
-func (dp *Dispatcher) Resolve(path string) eval.Value {
+func (dp *Dispatcher) Resolve(path string) py.Value {
 	switch strings.TrimPrefix(path, "torch.") {
 	case "float16", "half", "bfloat16", "float64", "double":
 		dp.tensors.MixesTypes = true
@@ -130,27 +131,27 @@ func (dp *Dispatcher) Resolve(path string) eval.Value {
 		dp.tensors.MixesLayouts = true
 	}
 	if method, unbound := strings.CutPrefix(path, "torch.Tensor."); unbound {
-		return &eval.Native{Name: path, Run: func(in *eval.Interp, call eval.Args) eval.Value {
+		return &eval.Native{Name: path, Run: func(in *eval.Interp, call py.Args) py.Value {
 			return in.CallMethod(call.At(0), method, call.After(1))
 		}}
 	}
 	if path == "torch.einsum" {
-		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call eval.Args) eval.Value { return dp.einsum(call) }}
+		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call py.Args) py.Value { return dp.einsum(call) }}
 	}
 	if forms := optable.Lookup(path); forms != nil {
-		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call eval.Args) eval.Value { return dp.applyFunction(forms, call) }}
+		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call py.Args) py.Value { return dp.applyFunction(forms, call) }}
 	}
 	return nil
 }
 
 // applyFunction runs a function of the torch package.
-func (dp *Dispatcher) applyFunction(forms []*optable.Op, call eval.Args) eval.Value {
+func (dp *Dispatcher) applyFunction(forms []*optable.Op, call py.Args) py.Value {
 	output := dp.apply(forms, call)
 	dp.modules.NoteFunction(forms[0].Name, call, output)
 	return output
 }
 
-func (dp *Dispatcher) applyNamed(name string, call eval.Args) eval.Value {
+func (dp *Dispatcher) applyNamed(name string, call py.Args) py.Value {
 	if forms := optable.Lookup(name); forms != nil {
 		return dp.apply(forms, call)
 	}

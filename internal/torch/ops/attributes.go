@@ -3,7 +3,7 @@ package ops
 import (
 	"slices"
 
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
@@ -13,7 +13,7 @@ import (
 type shape struct{}
 
 // Attr reads an attribute of a tensor or of an unknown module. It returns nil for any other.
-func (dp *Dispatcher) Attr(object *eval.Symbol, name string) eval.Value {
+func (dp *Dispatcher) Attr(object *py.Symbol, name string) py.Value {
 	if module, ok := object.Facts.(*nn.OpaqueModule); ok {
 		return dp.modules.OpaqueAttr(object, module, name)
 	}
@@ -37,7 +37,7 @@ func (dp *Dispatcher) Attr(object *eval.Symbol, name string) eval.Value {
 		}
 	case "grad_fn":
 		if t.IsCertain {
-			return dp.In.Either(dp.tensors.HasGradFn(of), dp.In.Derived(), eval.None)
+			return dp.In.Either(dp.tensors.HasGradFn(of), dp.In.Derived(), py.None)
 		}
 	case "data":
 		symbol, data := dp.tensors.NewTensor(object)
@@ -46,7 +46,7 @@ func (dp *Dispatcher) Attr(object *eval.Symbol, name string) eval.Value {
 		dp.optimizers.ShareGradient(data, of)
 		return dp.tensors.UncertainIf(dp.tensors.KindOf(object), symbol)
 	case "T", "mT", "H", "mH", "real", "imag":
-		return dp.applyNamed("Tensor."+name, eval.Positional(object))
+		return dp.applyNamed("Tensor."+name, py.Positional(object))
 	case "is_cuda":
 		return dp.In.Bool(dp.Host.HasGPU())
 	case "ndim":
@@ -63,18 +63,18 @@ func (dp *Dispatcher) Attr(object *eval.Symbol, name string) eval.Value {
 }
 
 // Has reports whether a symbol is a tensor, and tensors have the attribute.
-func (dp *Dispatcher) Has(object *eval.Symbol, name string) bool {
+func (dp *Dispatcher) Has(object *py.Symbol, name string) bool {
 	return dp.tensors.KindOf(object) == tensor.SurelyTensor && (optable.Lookup("Tensor."+name) != nil ||
 		slices.Contains([]string{"detach", "detach_", "backward", "item", "to", "size", "shape", "dtype", "device", "grad"}, name))
 }
 
-func (dp *Dispatcher) shapeOf(object *eval.Symbol) eval.Value {
+func (dp *Dispatcher) shapeOf(object *py.Symbol) py.Value {
 	member := dp.In.Member(object, "shape")
 	member.Facts, member.PerRank, member.NotNone = shape{}, false, true
 	return member
 }
 
-func (dp *Dispatcher) gradOf(object *eval.Symbol, of []tensor.Operand) eval.Value {
+func (dp *Dispatcher) gradOf(object *py.Symbol, of []tensor.Operand) py.Value {
 	if len(of) != 1 || of[0].Leaf == nil {
 		return nil
 	}
@@ -83,11 +83,11 @@ func (dp *Dispatcher) gradOf(object *eval.Symbol, of []tensor.Operand) eval.Valu
 		v.Grad, _ = dp.tensors.NewTensor(object)
 	}
 	dp.optimizers.ReadGradient(of[0])
-	return dp.In.Either(v.HasGrad, v.Grad, eval.None)
+	return dp.In.Either(v.HasGrad, v.Grad, py.None)
 }
 
 // SetAttr assigns requires_grad, grad or data, and reports whether it did.
-func (dp *Dispatcher) SetAttr(object *eval.Symbol, name string, assigned eval.Value) bool {
+func (dp *Dispatcher) SetAttr(object *py.Symbol, name string, assigned py.Value) bool {
 	switch name {
 	case "requires_grad":
 		if !nn.IsOpaqueModule(object) {
@@ -95,7 +95,7 @@ func (dp *Dispatcher) SetAttr(object *eval.Symbol, name string, assigned eval.Va
 		}
 	case "grad":
 		for _, o := range dp.tensors.Operands(object, false) {
-			dp.tensors.SetGrad(o, dp.In.Compare("is not", assigned, eval.None))
+			dp.tensors.SetGrad(o, dp.In.Compare("is not", assigned, py.None))
 		}
 		dp.optimizers.AssignGradient(object, assigned)
 	case "data":

@@ -5,12 +5,12 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
 )
 
-func (a *application) compute() eval.Value {
+func (a *application) compute() py.Value {
 	n := &tensor.Node{Operation: a.NewOperation(shortName(a.op), a.op.Node)}
 	requires := make([]guard.Guard, len(a.op.Params))
 	some := guard.False
@@ -29,7 +29,7 @@ func (a *application) compute() eval.Value {
 		a.Log.Add(&event.Applied{Operation: n.Operation, Input: a.tensors.Producers(a.inputs[0])})
 	}
 
-	var results []eval.Value
+	var results []py.Value
 	if target := a.target(); target != nil {
 		targets := a.tensors.Operands(target, false)
 		if a.op.Mutates >= 0 && a.op.Params[a.op.Mutates].Kind == optable.TensorList {
@@ -41,7 +41,7 @@ func (a *application) compute() eval.Value {
 		} else {
 			a.mutate(targets, n.Operation, n)
 		}
-		results = []eval.Value{target}
+		results = []py.Value{target}
 	}
 	for _, result := range a.op.Results[len(results):] {
 		results = append(results, a.result(n, result))
@@ -60,7 +60,7 @@ func (a *application) compute() eval.Value {
 }
 
 // target returns the tensor that the call writes to, or nil.
-func (a *application) target() eval.Value {
+func (a *application) target() py.Value {
 	if a.op.Mutates >= 0 && len(a.op.Results) > 0 {
 		return argument(a.op, a.call, a.op.Mutates)
 	}
@@ -95,7 +95,7 @@ func (a *application) saveInputs(n *tensor.Node, requires []guard.Guard) {
 	}
 }
 
-func (a *application) result(n *tensor.Node, result optable.Result) eval.Value {
+func (a *application) result(n *tensor.Node, result optable.Result) py.Value {
 	symbol, t := a.tensors.NewTensor(a.call.Positional...)
 	all := make([]tensor.Operand, 0, 8)
 	for _, operands := range a.inputs {
@@ -123,7 +123,7 @@ func (a *application) result(n *tensor.Node, result optable.Result) eval.Value {
 	return symbol
 }
 
-func (a *application) shape(n *tensor.Node, results []eval.Value) eval.Value {
+func (a *application) shape(n *tensor.Node, results []py.Value) py.Value {
 	switch a.op.Returns {
 	case optable.Tuple:
 		tuple := a.In.Tuple(results...)
@@ -132,13 +132,13 @@ func (a *application) shape(n *tensor.Node, results []eval.Value) eval.Value {
 		}
 		return tuple
 	case optable.Sequence:
-		return a.sequence(func() eval.Value { return a.result(n, a.op.Results[0]) })
+		return a.sequence(func() py.Value { return a.result(n, a.op.Results[0]) })
 	}
 	return results[0]
 }
 
 // plain is an operation whose result is no tensor.
-func (a *application) plain() eval.Value {
+func (a *application) plain() py.Value {
 	result, name := a.In.Derived(a.call.Positional...), shortName(a.op)
 	switch name {
 	case "numpy":

@@ -3,15 +3,15 @@ package ops
 import (
 	"strings"
 
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/optable"
 )
 
 // einsum saves its operands themselves only where it needs no reshaping to become a batched product.
-func (dp *Dispatcher) einsum(call eval.Args) eval.Value {
+func (dp *Dispatcher) einsum(call py.Args) py.Value {
 	operands := call.After(1)
-	if list := eval.AsList(operands.At(0)); list != nil {
-		operands = eval.Positional(list.Values()...)
+	if list := py.AsList(operands.At(0)); list != nil {
+		operands = py.Positional(list.Values()...)
 	}
 	if len(operands.Positional) == 2 && isPlainProduct(dp.Text(call.At(0))) {
 		product := *optable.Lookup("torch.bmm")[0]

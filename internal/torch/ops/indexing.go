@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/tensor"
 )
@@ -12,7 +13,7 @@ import (
 // indexing is what an index does to a tensor.
 type indexing struct {
 	// tensors are the index's parts that select by value; lists says that a Python list does.
-	tensors []eval.Value
+	tensors []py.Value
 	lists   bool
 	// unknown says that some part may be either a number or a tensor.
 	unknown bool
@@ -20,9 +21,9 @@ type indexing struct {
 	tensorLike bool
 }
 
-func (dp *Dispatcher) classify(index eval.Value) (kind indexing) {
-	parts := []eval.Value{index}
-	if tuple, ok := index.(*eval.List); ok && tuple.Kind == eval.TupleKind {
+func (dp *Dispatcher) classify(index py.Value) (kind indexing) {
+	parts := []py.Value{index}
+	if tuple, ok := index.(*py.List); ok && tuple.Kind == py.TupleKind {
 		parts, kind.tensorLike = nil, true
 		for _, item := range dp.In.Live(tuple) {
 			parts = append(parts, item.Value)
@@ -34,21 +35,21 @@ func (dp *Dispatcher) classify(index eval.Value) (kind indexing) {
 			kind.tensors, kind.tensorLike = append(kind.tensors, part), true
 		case likely != tensor.NotTensor:
 			kind.unknown = true
-		case eval.AsList(part) != nil || isStream(part):
+		case py.AsList(part) != nil || isStream(part):
 			kind.lists = true
 		}
 	}
 	return kind
 }
 
-func isStream(v eval.Value) bool {
-	_, ok := v.(*eval.Stream)
+func isStream(v py.Value) bool {
+	_, ok := v.(*py.Stream)
 	return ok
 }
 
 // Item indexes a tensor, a shape or an unknown module. It returns nil for anything else.
-func (dp *Dispatcher) Item(object, index eval.Value) eval.Value {
-	symbol, single := object.(*eval.Symbol)
+func (dp *Dispatcher) Item(object, index py.Value) py.Value {
+	symbol, single := object.(*py.Symbol)
 	if single {
 		switch facts := symbol.Facts.(type) {
 		case shape:
@@ -85,18 +86,18 @@ func (dp *Dispatcher) Item(object, index eval.Value) eval.Value {
 	return dp.tensors.UncertainIf(dp.tensors.KindOf(object), result)
 }
 
-func isSlice(v eval.Value) bool {
-	_, ok := v.(*eval.Slice)
+func isSlice(v py.Value) bool {
+	_, ok := v.(*py.Slice)
 	return ok
 }
 
-func hasStep(index eval.Value) bool {
-	slice, ok := index.(*eval.Slice)
-	return ok && slice.Step != eval.None
+func hasStep(index py.Value) bool {
+	slice, ok := index.(*py.Slice)
+	return ok && slice.Step != py.None
 }
 
 // gather is advanced indexing, which copies, and saves its indices.
-func (dp *Dispatcher) gather(object eval.Value, of []tensor.Operand, kind indexing) eval.Value {
+func (dp *Dispatcher) gather(object py.Value, of []tensor.Operand, kind indexing) py.Value {
 	symbol, t := dp.tensors.NewTensor(append(slices.Clone(kind.tensors), object)...)
 	t.Inherit(of)
 	n := &tensor.Node{Operation: dp.NewOperation("indexing", "IndexBackward0"), Frees: guard.True}
@@ -116,13 +117,13 @@ func (dp *Dispatcher) saveIndices(n *tensor.Node, kind indexing) {
 }
 
 // SetItem assigns to a part of a tensor, and reports whether the object was one.
-func (dp *Dispatcher) SetItem(object, index, assigned eval.Value) bool {
+func (dp *Dispatcher) SetItem(object, index, assigned py.Value) bool {
 	kind := dp.classify(index)
 	likely := dp.tensors.KindOf(object)
 	if _, named := index.(string); named || likely != tensor.SurelyTensor && (!kind.tensorLike || likely == tensor.NotTensor) {
 		return false
 	}
-	if symbol, single := object.(*eval.Symbol); single && symbol.Facts == nil && dp.tensors.KindOf(assigned) != tensor.SurelyTensor {
+	if symbol, single := object.(*py.Symbol); single && symbol.Facts == nil && dp.tensors.KindOf(assigned) != tensor.SurelyTensor {
 		return false
 	}
 	targets, sources := dp.tensors.Operands(object, true), dp.tensors.Operands(assigned, false)

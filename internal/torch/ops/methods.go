@@ -6,6 +6,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
@@ -13,8 +14,8 @@ import (
 )
 
 // CallMethod runs a method of what may be a tensor or an unknown module. It returns nil for any other.
-func (dp *Dispatcher) CallMethod(receiver eval.Value, name string, call eval.Args) eval.Value {
-	symbol, single := receiver.(*eval.Symbol)
+func (dp *Dispatcher) CallMethod(receiver py.Value, name string, call py.Args) py.Value {
+	symbol, single := receiver.(*py.Symbol)
 	likely := dp.tensors.KindOf(receiver)
 	if name == "to" || name == "cuda" {
 		dp.tensors.NotePlacement(call)
@@ -45,19 +46,19 @@ func (dp *Dispatcher) CallMethod(receiver eval.Value, name string, call eval.Arg
 	return dp.tensors.UncertainIf(dp.tensors.KindOf(receiver), result)
 }
 
-func (dp *Dispatcher) allTensors(receiver eval.Value) bool {
-	return !slices.ContainsFunc(dp.In.Alternatives(receiver), func(a eval.Guarded) bool { return tensor.Of(a.Value) == nil })
+func (dp *Dispatcher) allTensors(receiver py.Value) bool {
+	return !slices.ContainsFunc(dp.In.Alternatives(receiver), func(a py.Guarded) bool { return tensor.Of(a.Value) == nil })
 }
 
 // looksLikeTensorCall tells tensor methods from namesakes on strings, loggers and buffers.
-func looksLikeTensorCall(name string, call eval.Args) bool {
-	return !slices.ContainsFunc(call.Positional, func(v eval.Value) bool {
-		class := eval.ClassOf(v)
+func looksLikeTensorCall(name string, call py.Args) bool {
+	return !slices.ContainsFunc(call.Positional, func(v py.Value) bool {
+		class := py.ClassOf(v)
 		return class == eval.Builtin("str") || class == eval.Builtin("dict")
 	}) && (name != "log" && name != "sort" || len(call.Positional) == 0) && name != "values" && (name != "split" || len(call.Positional) > 0)
 }
 
-func (dp *Dispatcher) specialMethod(receiver eval.Value, name string, call eval.Args) eval.Value {
+func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args) py.Value {
 	switch name {
 	case "backward":
 		return dp.engine.BackwardMethod(receiver, call)
@@ -99,7 +100,7 @@ func (dp *Dispatcher) specialMethod(receiver eval.Value, name string, call eval.
 }
 
 // item gives the same number until some tensor is written, so that two tests of it agree.
-func (dp *Dispatcher) item(receiver eval.Value) eval.Value {
+func (dp *Dispatcher) item(receiver py.Value) py.Value {
 	if dp.tensors.ItemCache[receiver] == nil {
 		number := dp.In.Derived(receiver)
 		number.Class = eval.Builtin("float")
@@ -110,7 +111,7 @@ func (dp *Dispatcher) item(receiver eval.Value) eval.Value {
 }
 
 // convert is to() or type(). Whether it copies is seldom known, so its result is taken for a copy.
-func (dp *Dispatcher) convert(receiver eval.Value, call eval.Args) eval.Value {
+func (dp *Dispatcher) convert(receiver py.Value, call py.Args) py.Value {
 	symbol, t := dp.tensors.DifferentiableCopy(dp.tensors.Operands(receiver, false), receiver)
 	t.IsSelf = dp.convertsNothing(call)
 	for _, argument := range call.Values() {
@@ -128,13 +129,13 @@ func (dp *Dispatcher) convert(receiver eval.Value, call eval.Args) eval.Value {
 	return symbol
 }
 
-func isDevice(v eval.Value) bool {
-	symbol, ok := v.(*eval.Symbol)
+func isDevice(v py.Value) bool {
+	symbol, ok := v.(*py.Symbol)
 	return ok && symbol.Name == "device"
 }
 
 // unknownTensorMethod covers what the table lacks, and the methods of what a model returned.
-func (dp *Dispatcher) unknownTensorMethod(receiver eval.Value, name string, call eval.Args) eval.Value {
+func (dp *Dispatcher) unknownTensorMethod(receiver py.Value, name string, call py.Args) py.Value {
 	if dp.tensors.KindOf(receiver) < tensor.MayCarryGraph {
 		return nil
 	}
@@ -145,7 +146,7 @@ func (dp *Dispatcher) unknownTensorMethod(receiver eval.Value, name string, call
 	switch name {
 	case "sample", "items", "keys", "values", "get", "pop":
 		// A distribution's sample has no graph, but that of a diffusers autoencoder's latent_dist is reparameterised.
-		if symbol, _ := receiver.(*eval.Symbol); name == "sample" && (symbol == nil || symbol.Name != "latent_dist") {
+		if symbol, _ := receiver.(*py.Symbol); name == "sample" && (symbol == nil || symbol.Name != "latent_dist") {
 			return dp.tensors.Data(false)
 		}
 		if key := call.At(0); key != nil {
@@ -159,8 +160,8 @@ func (dp *Dispatcher) unknownTensorMethod(receiver eval.Value, name string, call
 }
 
 // DeepCopy is copy.deepcopy of a symbol.
-func (dp *Dispatcher) DeepCopy(original eval.Value) eval.Value {
-	symbol := original.(*eval.Symbol)
+func (dp *Dispatcher) DeepCopy(original py.Value) py.Value {
+	symbol := original.(*py.Symbol)
 	if module, isModule := symbol.Facts.(*nn.OpaqueModule); isModule {
 		copied := dp.In.Derived()
 		weights := tensor.Of(dp.modules.Trainable(copied).Weights).Own()

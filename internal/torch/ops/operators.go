@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
@@ -21,16 +22,16 @@ var operatorSpellings = func() map[string]string {
 	return spellings
 }()
 
-func isCollection(v eval.Value) bool {
+func isCollection(v py.Value) bool {
 	switch v.(type) {
-	case *eval.List, *eval.Dict, *eval.Instance, string, *eval.Option, eval.NoneType:
+	case *py.List, *py.Dict, *py.Instance, string, *py.Option, py.NoneType:
 		return true
 	}
 	return false
 }
 
 // Operate applies an operator, or returns nil if no operand is a tensor. Right is nil for a unary one.
-func (dp *Dispatcher) Operate(op syntax.Operator, left, right eval.Value, inPlace bool) eval.Value {
+func (dp *Dispatcher) Operate(op syntax.Operator, left, right py.Value, inPlace bool) py.Value {
 	leftKind, rightKind := dp.tensors.KindOf(left), dp.tensors.KindOf(right)
 	kind := max(leftKind, rightKind)
 	if mask := dp.compareBatch(op, left, right); mask != nil {
@@ -40,7 +41,7 @@ func (dp *Dispatcher) Operate(op syntax.Operator, left, right eval.Value, inPlac
 		return nil
 	}
 	if right == nil {
-		return dp.applyNamed(unaryMethods[op], eval.Positional(left))
+		return dp.applyNamed(unaryMethods[op], py.Positional(left))
 	}
 	stem := eval.OperatorNames[op]
 	_, byInteger := right.(int64)
@@ -50,7 +51,7 @@ func (dp *Dispatcher) Operate(op syntax.Operator, left, right eval.Value, inPlac
 	}
 	// What was sliced like a tensor, and is then updated, is one.
 	if t := tensor.Of(left); inPlace && t != nil && t.IsView && t.Permuted {
-		dp.tensors.Confirm(left.(*eval.Symbol), t)
+		dp.tensors.Confirm(left.(*py.Symbol), t)
 		leftKind = tensor.SurelyTensor
 	}
 	if inPlace && leftKind == tensor.SurelyTensor {
@@ -58,31 +59,31 @@ func (dp *Dispatcher) Operate(op syntax.Operator, left, right eval.Value, inPlac
 	}
 	if leftKind == tensor.NotTensor {
 		if forms := optable.Lookup("Tensor.__r" + stem + "__"); forms != nil {
-			return dp.tensors.UncertainIf(kind, dp.apply(forms, eval.Positional(right, left)))
+			return dp.tensors.UncertainIf(kind, dp.apply(forms, py.Positional(right, left)))
 		}
 	}
-	return dp.tensors.UncertainIf(kind, dp.applyNamed("Tensor.__"+stem+"__", eval.Positional(left, right)))
+	return dp.tensors.UncertainIf(kind, dp.applyNamed("Tensor.__"+stem+"__", py.Positional(left, right)))
 }
 
 // operateInPlace changes the tensors among the left operand's alternatives, and replaces the numbers.
-func (dp *Dispatcher) operateInPlace(op syntax.Operator, left, right eval.Value) eval.Value {
+func (dp *Dispatcher) operateInPlace(op syntax.Operator, left, right py.Value) py.Value {
 	stem := eval.OperatorNames[op]
-	isTensor := dp.In.Where(left, func(v eval.Value) guard.Guard { return guard.Of(dp.tensors.KindOf(v) == tensor.SurelyTensor) })
-	var changed, computed eval.Value
+	isTensor := dp.In.Where(left, func(v py.Value) guard.Guard { return guard.Of(dp.tensors.KindOf(v) == tensor.SurelyTensor) })
+	var changed, computed py.Value
 	dp.In.Branch(isTensor, func() {
-		if changed = dp.applyNamed("Tensor.__i"+stem+"__", eval.Positional(dp.In.Narrow(left), right)); changed == nil {
-			changed = dp.applyNamed("Tensor.__"+stem+"__", eval.Positional(left, right))
+		if changed = dp.applyNamed("Tensor.__i"+stem+"__", py.Positional(dp.In.Narrow(left), right)); changed == nil {
+			changed = dp.applyNamed("Tensor.__"+stem+"__", py.Positional(left, right))
 		}
 	}, func() { computed = dp.In.Operate(op, dp.In.Narrow(left), right) })
-	if symbol, ok := changed.(*eval.Symbol); ok {
+	if symbol, ok := changed.(*py.Symbol); ok {
 		symbol.PerRank = symbol.PerRank || dp.In.Derived(right).PerRank
 	}
 	return dp.In.Narrow(dp.In.Either(isTensor, changed, computed))
 }
 
 // Join makes one tensor that is a view of each alternative, or returns nil if they are not tensors.
-func (dp *Dispatcher) Join(choice *eval.Choice) eval.Value {
-	if dp.tensors.KindOf(choice) < tensor.MayCarryGraph || slices.ContainsFunc(choice.Alternatives, func(a eval.Guarded) bool { return isCollection(a.Value) }) {
+func (dp *Dispatcher) Join(choice *py.Choice) py.Value {
+	if dp.tensors.KindOf(choice) < tensor.MayCarryGraph || slices.ContainsFunc(choice.Alternatives, func(a py.Guarded) bool { return isCollection(a.Value) }) {
 		return nil
 	}
 	gradEnabled := dp.tensors.GradEnabled
@@ -93,8 +94,8 @@ func (dp *Dispatcher) Join(choice *eval.Choice) eval.Value {
 }
 
 // compareBatch is a comparison of a rank's own data with a number. It may be a mask, and stays that rank's own.
-func (dp *Dispatcher) compareBatch(op syntax.Operator, left, right eval.Value) eval.Value {
-	batch, ok := left.(*eval.Symbol)
+func (dp *Dispatcher) compareBatch(op syntax.Operator, left, right py.Value) py.Value {
+	batch, ok := left.(*py.Symbol)
 	if !ok || !batch.PerRank || tensor.Of(batch) == nil || dp.tensors.KindOf(batch) != tensor.MayBeAnything || !slices.Contains(comparisons, op) {
 		return nil
 	}

@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
 )
 
 // trace gives an operation's result the taints of its operands, and notices where a graph ends.
-func (a *application) trace(result *eval.Symbol, n *tensor.Node, kind optable.Result, operands []tensor.Operand) {
+func (a *application) trace(result *py.Symbol, n *tensor.Node, kind optable.Result, operands []tensor.Operand) {
 	var gathered *tensor.Gathering
 	alone := false
 	for _, o := range operands {
@@ -37,7 +37,7 @@ func (a *application) trace(result *eval.Symbol, n *tensor.Node, kind optable.Re
 var randomFactories = []string{"rand", "randn", "randint", "randperm", "rand_like", "randn_like", "normal", "bernoulli", "multinomial"}
 
 // markCutOf tells the operations that keep their input's values from those that only take its shape.
-func (a *application) markCutOf(result *eval.Symbol, name string, operands []tensor.Operand) {
+func (a *application) markCutOf(result *py.Symbol, name string, operands []tensor.Operand) {
 	switch {
 	case strings.HasPrefix(name, "new_") && name != "new_tensor", strings.HasSuffix(name, "_like"):
 		result.Origin, result.PerRank = nil, a.tensors.SeedsDiffer && slices.Contains(randomFactories, name)
@@ -48,7 +48,7 @@ func (a *application) markCutOf(result *eval.Symbol, name string, operands []ten
 	}
 }
 
-func (a *application) traceGathered(result *eval.Symbol, n *tensor.Node, gathered *tensor.Gathering, alone bool) {
+func (a *application) traceGathered(result *py.Symbol, n *tensor.Node, gathered *tensor.Gathering, alone bool) {
 	if result.Origin = gathered; gathered.Use == nil {
 		gathered.Use = n.Operation
 	}

@@ -2,7 +2,7 @@ package optim
 
 import (
 	"gradvet/internal/event"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -14,7 +14,7 @@ func (st *State) useGradients(action event.GradientAction, leaves []tensor.Opera
 		st.Log.Add(use)
 	}
 	for _, o := range leaves {
-		use.Leaves = append(use.Leaves, event.Gradient{Leaf: o.Leaf, Guard: st.Guards.And(st.In.Path(), o.Guard)})
+		use.Leaves = append(use.Leaves, event.Gradient{Leaf: o.Leaf, Guard: st.Guards.And(st.In.Paths, o.Guard)})
 	}
 }
 
@@ -25,9 +25,9 @@ func (st *State) ReadGradient(leaf tensor.Operand) {
 }
 
 // AssignGradient is a write of the attribute grad.
-func (st *State) AssignGradient(object *eval.Symbol, assigned eval.Value) {
+func (st *State) AssignGradient(object *py.Symbol, assigned py.Value) {
 	action := event.Replaced
-	if assigned == eval.None {
+	if assigned == py.None {
 		action = event.Cleared
 	}
 	if leaves := st.tensors.Leaves(object); len(leaves) > 0 {

@@ -4,25 +4,25 @@ import (
 	"math"
 
 	"gradvet/internal/event"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/core"
 )
 
 // Natives are the package's functions, by the name that a program or a model calls.
 var Natives = map[string]core.Native[*State]{
 	// clip(parameters, limit)
-	"_torch.clip": func(st *State, call eval.Args) eval.Value {
+	"_torch.clip": func(st *State, call py.Args) py.Value {
 		// Without a limit, the call only measures the norm.
 		if limit, _ := st.In.Plain(call.At(1)).(float64); !math.IsInf(limit, 1) {
 			st.useGradients(event.Clipped, st.tensors.Leaves(call.At(0)))
 		}
-		return eval.None
+		return py.None
 	},
-	"_torch.unscale": func(st *State, call eval.Args) eval.Value {
+	"_torch.unscale": func(st *State, call py.Args) py.Value {
 		st.useGradients(event.Unscaled, st.tensors.Leaves(call.At(0)))
-		return eval.None
+		return py.None
 	},
-	"_torch.scaled": func(st *State, call eval.Args) eval.Value {
+	"_torch.scaled": func(st *State, call py.Args) py.Value {
 		st.scales = append(st.scales, st.tensors.Producers(st.tensors.Contents(call.At(0)))...)
 		return call.At(0)
 	},
@@ -30,10 +30,10 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.step":        (*State).step,
 	"_torch.zero_grad":   (*State).ZeroGrad,
 	// optimize(parameters) is told of what an optimizer is given.
-	"_torch.optimize": func(st *State, call eval.Args) eval.Value {
+	"_torch.optimize": func(st *State, call py.Args) py.Value {
 		for _, o := range st.tensors.Leaves(call.At(0)) {
 			o.Leaf.Optimized = true
 		}
-		return eval.None
+		return py.None
 	},
 }

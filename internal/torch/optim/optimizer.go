@@ -3,14 +3,14 @@ package optim
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/settings"
 	"gradvet/internal/torch/autograd"
 	"gradvet/internal/torch/tensor"
 )
 
 // step(optimizer, parameters, fused) changes each parameter that has a gradient.
-func (st *State) step(call eval.Args) eval.Value {
+func (st *State) step(call py.Args) py.Value {
 	st.engine.Steps++
 	step := &event.Step{Moment: st.Now(), Optimizer: st.In.Plain(call.At(0))}
 	write := &event.Write{Operation: st.NewOperation("step", ""), Kind: event.ByOptimizer}
@@ -23,11 +23,11 @@ func (st *State) step(call eval.Args) eval.Value {
 	}
 	st.Log.Add(step)
 	clear(st.latestUse[event.Cleared:event.Read])
-	return eval.None
+	return py.None
 }
 
 // ZeroGrad(parameters, set_to_none, optimizer) clears gradients. Zeros, unlike None, still make a step change the parameter.
-func (st *State) ZeroGrad(call eval.Args) eval.Value {
+func (st *State) ZeroGrad(call py.Args) py.Value {
 	toNone := st.Flag(call.At(1), guard.Of(!st.Host.SurelyBelow("torch", settings.Version{Major: 2})))
 	leaves := st.tensors.Leaves(call.At(0))
 	for _, o := range leaves {
@@ -37,12 +37,12 @@ func (st *State) ZeroGrad(call eval.Args) eval.Value {
 	if optimizer := call.At(2); optimizer != nil {
 		st.Log.Add(&event.OptimizerCleared{Moment: st.Now(), Optimizer: st.In.Plain(optimizer)})
 	}
-	return eval.None
+	return py.None
 }
 
 // scalerCall(scaler, method, optimizer).
-func (st *State) scalerCall(call eval.Args) eval.Value {
-	logged := func(optimizer eval.Value) {
+func (st *State) scalerCall(call py.Args) py.Value {
+	logged := func(optimizer py.Value) {
 		st.Log.Add(&event.ScalerCall{Moment: st.Now(), Scaler: call.At(0), Method: st.Text(call.At(1)), Optimizer: optimizer})
 	}
 	if optimizer := call.At(2); optimizer != nil {
@@ -50,7 +50,7 @@ func (st *State) scalerCall(call eval.Args) eval.Value {
 	} else {
 		logged(nil)
 	}
-	return eval.None
+	return py.None
 }
 
 // noteScaling is told of each finished backward.

@@ -5,7 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/torch/autograd"
@@ -34,8 +34,8 @@ func (st *State) Enable() {
 	st.engine.AddFinalCallback(st.probeDerivatives)
 }
 
-func probe(ask func(*State, eval.Args)) core.Native[*State] {
-	return func(st *State, call eval.Args) eval.Value {
+func probe(ask func(*State, py.Args)) core.Native[*State] {
+	return func(st *State, call py.Args) py.Value {
 		if st.answering && call.At(0) != nil {
 			ask(st, call)
 		}
@@ -49,12 +49,12 @@ func (st *State) answer(holds bool) *event.Probe {
 	return asked
 }
 
-func (st *State) always(v eval.Value, holds func(eval.Value) bool) bool {
-	return !slices.ContainsFunc(st.In.Alternatives(v), func(a eval.Guarded) bool { return !holds(a.Value) })
+func (st *State) always(v py.Value, holds func(py.Value) bool) bool {
+	return !slices.ContainsFunc(st.In.Alternatives(v), func(a py.Guarded) bool { return !holds(a.Value) })
 }
 
 // isTensor takes the result of a known operation for a tensor too. That of an unknown module may be a tuple.
-func (st *State) isTensor(v eval.Value) bool {
+func (st *State) isTensor(v py.Value) bool {
 	if likely := st.tensors.KindOf(v); likely != tensor.MayCarryGraph {
 		return likely == tensor.SurelyTensor
 	}
@@ -62,8 +62,8 @@ func (st *State) isTensor(v eval.Value) bool {
 	return len(made) > 0 && !slices.ContainsFunc(made, func(e event.Edge) bool { return e.Op().Node == "" || e.Op().Assumed })
 }
 
-func isWrapper(v eval.Value) bool {
-	instance, ok := v.(*eval.Instance)
+func isWrapper(v py.Value) bool {
+	instance, ok := v.(*py.Instance)
 	if ok {
 		_, ok = instance.Facts.(*event.WrapperAttribute)
 	}
@@ -79,7 +79,7 @@ func (st *State) abandon(targets []tensor.Operand, writer *site.Site) {
 		for _, s := range o.Storages {
 			maker := tensor.Of(s.Owner.Symbol)
 			asked.Holds = asked.Holds && s.Owner.Leaf == nil && maker != nil && maker.Made != nil
-			st.abandoned[s.Storage] = append(st.abandoned[s.Storage], &abandonment{asked, st.Guards.All(st.In.Path(), o.Guard, s.Guard), writer})
+			st.abandoned[s.Storage] = append(st.abandoned[s.Storage], &abandonment{asked, st.Guards.All(st.In.Paths, o.Guard, s.Guard), writer})
 			redirected.Holders = append(redirected.Holders, st.stores[s.Storage]...)
 		}
 	}
@@ -127,7 +127,7 @@ func (st *State) probeLayer(op *event.Operation, input []tensor.Operand) {
 }
 
 // NoteStore is told of each assignment and append.
-func (st *State) NoteStore(stored, holder eval.Value, store site.Store) {
+func (st *State) NoteStore(stored, holder py.Value, store site.Store) {
 	if !st.answering {
 		return
 	}

@@ -3,13 +3,13 @@ package tensor
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/site"
 	"gradvet/internal/torch/optable"
 )
 
 // NewTensor makes a tensor with storage of its own and no graph.
-func (st *State) NewTensor(sources ...eval.Value) (*eval.Symbol, *Tensor) {
+func (st *State) NewTensor(sources ...py.Value) (*py.Symbol, *Tensor) {
 	symbol := st.In.Derived(sources...)
 	t := st.Attach(symbol)
 	st.Confirm(symbol, t)
@@ -17,7 +17,7 @@ func (st *State) NewTensor(sources ...eval.Value) (*eval.Symbol, *Tensor) {
 }
 
 // Attach gives a symbol a storage and no graph, without saying that it is a tensor.
-func (st *State) Attach(symbol *eval.Symbol) *Tensor {
+func (st *State) Attach(symbol *py.Symbol) *Tensor {
 	// One allocation for the usual case.
 	all := &struct {
 		Tensor
@@ -28,7 +28,7 @@ func (st *State) Attach(symbol *eval.Symbol) *Tensor {
 	}{}
 	all.Owner = &all.Variable
 	all.shared[0] = StorageRef{guard.True, &all.Storage}
-	all.Variable = Variable{Storages: all.shared[:], Symbol: symbol, Born: st.In.Path()}
+	all.Variable = Variable{Storages: all.shared[:], Symbol: symbol, Born: st.In.Paths}
 	all.base[0] = Base{guard.True, &all.Variable}
 	all.Tensor = Tensor{Bases: all.base[:], Made: st.In.Here()}
 	symbol.Facts = &all.Tensor
@@ -36,14 +36,14 @@ func (st *State) Attach(symbol *eval.Symbol) *Tensor {
 }
 
 // Confirm records that a symbol is a tensor.
-func (st *State) Confirm(symbol *eval.Symbol, t *Tensor) {
+func (st *State) Confirm(symbol *py.Symbol, t *Tensor) {
 	if !t.IsCertain {
 		t.IsCertain, symbol.NotNone, symbol.Class = true, true, st.Class("torch.Tensor")
 	}
 }
 
 // Adopt returns the facts of a symbol that is used as a tensor. If it is an unknown, it may have any graph.
-func (st *State) Adopt(symbol *eval.Symbol) *Tensor {
+func (st *State) Adopt(symbol *py.Symbol) *Tensor {
 	if symbol.Facts != nil || symbol.Class != nil || symbol.Path != "" {
 		return Of(symbol)
 	}
@@ -61,7 +61,7 @@ func (st *State) Adopt(symbol *eval.Symbol) *Tensor {
 }
 
 // Data returns an input from outside the model: a tensor, or a structure of them, without a graph.
-func (st *State) Data(perRank bool) *eval.Symbol {
+func (st *State) Data(perRank bool) *py.Symbol {
 	symbol := st.In.Derived()
 	symbol.PerRank = perRank
 	st.Attach(symbol)
@@ -69,7 +69,7 @@ func (st *State) Data(perRank bool) *eval.Symbol {
 }
 
 // Activation returns the output of some earlier part of a network: a tensor with a graph, or a structure of them.
-func (st *State) Activation() eval.Value {
+func (st *State) Activation() py.Value {
 	symbol := st.In.Derived()
 	t := st.Attach(symbol)
 	t.Own().RequiresGrad = guard.True
@@ -78,18 +78,18 @@ func (st *State) Activation() eval.Value {
 }
 
 // Parameter is nn.Parameter(data, requires_grad).
-func (st *State) Parameter(call eval.Args) eval.Value {
+func (st *State) Parameter(call py.Args) py.Value {
 	symbol, t := st.NewTensor()
 	symbol.Class, t.DType = st.Class("torch.nn.Parameter"), optable.Floating
 	v := t.Own()
-	v.Leaf = &event.Leaf{Made: st.In.Here(), IsParameter: true, Assumed: call.Named("assumed") == true, Summary: call.Named("summary") == true, Sampled: site.InSample(st.In.Pass(), 0)}
+	v.Leaf = &event.Leaf{Made: st.In.Here(), IsParameter: true, Assumed: call.Named("assumed") == true, Summary: call.Named("summary") == true, Sampled: site.InSample(st.In.InPass, 0)}
 	st.In.Tick() // so that modules built before and after it can be told apart
 	st.SetRequiresGrad(v, guard.True, st.Flag(call.Get(1, "requires_grad"), guard.True))
 	return symbol
 }
 
 // LostResult is the result of something unknown, through which gradients flow where the guard holds.
-func (st *State) LostResult(name string, inputs []Operand, flows guard.Guard, sources ...eval.Value) eval.Value {
+func (st *State) LostResult(name string, inputs []Operand, flows guard.Guard, sources ...py.Value) py.Value {
 	symbol := st.In.Derived(sources...)
 	symbol.NotNone = false
 	if flows != guard.True {
@@ -104,7 +104,7 @@ func (st *State) LostResult(name string, inputs []Operand, flows guard.Guard, so
 }
 
 // PartOf gives a field or an item of a structure of tensors the structure's graph.
-func (st *State) PartOf(whole, part *eval.Symbol) *eval.Symbol {
+func (st *State) PartOf(whole, part *py.Symbol) *py.Symbol {
 	if part.Facts == nil && part.Class == nil {
 		source := Of(whole)
 		t := st.Attach(part)

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/optable"
 )
 
 // DTypeOf tells the family of a dtype argument. Floating means float32, and Integer int64.
-func (st *State) DTypeOf(dtype eval.Value) optable.DType {
+func (st *State) DTypeOf(dtype py.Value) optable.DType {
 	switch DTypeName(st.In.Plain(dtype)) {
 	case "float", "float32", "FloatTensor":
 		return optable.Floating
@@ -22,24 +23,24 @@ func (st *State) DTypeOf(dtype eval.Value) optable.DType {
 }
 
 // DTypeName returns the name of a dtype or of a class such as FloatTensor, or "".
-func DTypeName(dtype eval.Value) string {
+func DTypeName(dtype py.Value) string {
 	switch dtype := dtype.(type) {
-	case *eval.Symbol:
+	case *py.Symbol:
 		if strings.HasPrefix(dtype.Path, "torch.") {
 			return dtype.Name
 		}
-	case *eval.Class:
+	case *py.Class:
 		return dtype.Name
 	}
 	return ""
 }
 
 // NotePlacement looks at the arguments of to() or cuda().
-func (st *State) NotePlacement(call eval.Args) {
+func (st *State) NotePlacement(call py.Args) {
 	values := call.Values()
-	st.UsesDevice = st.UsesDevice || len(values) == 0 || slices.ContainsFunc(values, func(argument eval.Value) bool {
-		return slices.ContainsFunc(st.In.Alternatives(argument), func(a eval.Guarded) bool {
-			return st.In.Concrete(a.Value) != "cpu" && DTypeName(a.Value) == "" && eval.ClassOf(a.Value) != eval.Builtin("bool")
+	st.UsesDevice = st.UsesDevice || len(values) == 0 || slices.ContainsFunc(values, func(argument py.Value) bool {
+		return slices.ContainsFunc(st.In.Alternatives(argument), func(a py.Guarded) bool {
+			return st.In.Concrete(a.Value) != "cpu" && DTypeName(a.Value) == "" && py.ClassOf(a.Value) != eval.Builtin("bool")
 		})
 	})
 }

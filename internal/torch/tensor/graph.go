@@ -5,7 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/site"
 )
 
@@ -30,7 +30,7 @@ type Node struct {
 // Edge leads from a node to the producer of one of its inputs. Via is the input as the program has it.
 type Edge struct {
 	Link
-	Via      *eval.Symbol
+	Via      *py.Symbol
 	Variable *Variable
 	// Saved says that the user's backward reads the tensor.
 	Saved bool
@@ -121,8 +121,8 @@ func (st *State) Producers(operands []Operand) (found []event.Edge) {
 
 // ReentrantBackward is the backward of a custom autograd function that runs a backward of its own.
 type ReentrantBackward struct {
-	Class   *eval.Class
-	Context eval.Value
+	Class   *py.Class
+	Context py.Value
 	Outputs int
 	Enabled *site.Site
 }

@@ -3,7 +3,7 @@ package tensor
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 )
 
 // Facts is what is known of a tensor at one moment. Each guard is relative to Path.
@@ -16,12 +16,12 @@ type Facts struct {
 }
 
 // Inspect returns the facts of a value that is surely a tensor.
-func (st *State) Inspect(v eval.Value) (Facts, bool) {
+func (st *State) Inspect(v py.Value) (Facts, bool) {
 	if st.KindOf(v) < MayCarryGraph {
 		return Facts{}, false
 	}
 	of := st.Operands(v, false)
-	facts := Facts{Path: st.In.Path(), Requires: st.RequiresGrad(of)}
+	facts := Facts{Path: st.In.Paths, Requires: st.RequiresGrad(of)}
 	for _, o := range of {
 		if !o.IsView {
 			facts.Leaf = st.Guards.Or(facts.Leaf, st.Guards.And(o.Guard, st.IsLeaf(o.Variable)))

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 )
 
 // Kind says how likely a value is to be a tensor.
@@ -19,9 +19,9 @@ const (
 )
 
 // KindOf returns the highest kind among the alternatives of a value.
-func (st *State) KindOf(v eval.Value) Kind {
+func (st *State) KindOf(v py.Value) Kind {
 	switch v := v.(type) {
-	case *eval.Symbol:
+	case *py.Symbol:
 		switch t := Of(v); {
 		case t != nil && t.IsCertain:
 			return SurelyTensor
@@ -30,7 +30,7 @@ func (st *State) KindOf(v eval.Value) Kind {
 		case t != nil || v.Facts == nil && v.Class == nil && v.Path == "":
 			return MayBeAnything
 		}
-	case *eval.Choice:
+	case *py.Choice:
 		most := NotTensor
 		for _, alternative := range v.Alternatives {
 			most = max(most, st.KindOf(alternative.Value))
@@ -41,24 +41,24 @@ func (st *State) KindOf(v eval.Value) Kind {
 }
 
 // UncertainIf makes a result no more surely a tensor than its input was, and returns it.
-func (st *State) UncertainIf(kind Kind, result eval.Value) eval.Value {
+func (st *State) UncertainIf(kind Kind, result py.Value) py.Value {
 	if t := Of(result); t != nil && kind != SurelyTensor {
-		t.IsCertain, result.(*eval.Symbol).Class = false, nil
+		t.IsCertain, result.(*py.Symbol).Class = false, nil
 	}
 	return result
 }
 
 // HoldsTensor reports whether a value is a tensor, or a list with one.
-func (st *State) HoldsTensor(v eval.Value) bool {
-	isTensor := func(v eval.Value) bool { return st.KindOf(v) >= MayCarryGraph }
-	list := eval.AsList(v)
+func (st *State) HoldsTensor(v py.Value) bool {
+	isTensor := func(v py.Value) bool { return st.KindOf(v) >= MayCarryGraph }
+	list := py.AsList(v)
 	return isTensor(v) || list != nil && slices.ContainsFunc(list.Values(), isTensor)
 }
 
 // Matters reports whether a value is a tensor that may have a graph.
-func (st *State) Matters(v eval.Value) bool {
-	if choice, ok := v.(*eval.Choice); ok {
-		return slices.ContainsFunc(choice.Alternatives, func(a eval.Guarded) bool { return st.Matters(a.Value) })
+func (st *State) Matters(v py.Value) bool {
+	if choice, ok := v.(*py.Choice); ok {
+		return slices.ContainsFunc(choice.Alternatives, func(a py.Guarded) bool { return st.Matters(a.Value) })
 	}
 	t := Of(v)
 	return t != nil && len(t.Bases) > 0 && t.Own().Leaf == nil && st.mayTrain(t.Own().RequiresGrad)

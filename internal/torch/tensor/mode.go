@@ -12,7 +12,7 @@ type modeChanges []modeChange
 // condition from before that: under a complex path, computing it would leave a vague remainder of the block's mode.
 func (st *State) assignMode(changes *modeChanges, current, assigned guard.Guard) guard.Guard {
 	const most = 16
-	path := st.In.Path()
+	path := st.In.Paths
 	if count := len(*changes); count > 0 {
 		if latest := (*changes)[count-1]; latest.path == path && latest.after == current && st.In.Simplify(latest.before) == assigned {
 			*changes = (*changes)[:count-1]

@@ -5,7 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 )
 
 // A symbol's Origin says how it lost its graph. It is an *event.Cut or a *Gathering, and passes to whatever is computed from the symbol.
@@ -25,7 +25,7 @@ func (st *State) noteGradMode(enabled guard.Guard) {
 }
 
 // MarkCut gives a value without a graph its origin, if one of the operands had a graph.
-func (st *State) MarkCut(result *eval.Symbol, name string, operands []Operand) {
+func (st *State) MarkCut(result *py.Symbol, name string, operands []Operand) {
 	if _, gathered := result.Origin.(*Gathering); gathered {
 		result.Origin = nil
 	}
@@ -35,7 +35,7 @@ func (st *State) MarkCut(result *eval.Symbol, name string, operands []Operand) {
 }
 
 // MarkNoGrad is MarkCut for the result of a differentiable operation with grad mode off.
-func (st *State) MarkNoGrad(result *eval.Symbol, op *event.Operation, operands []Operand) {
+func (st *State) MarkNoGrad(result *py.Symbol, op *event.Operation, operands []Operand) {
 	for _, o := range operands {
 		if !st.IsAttached(o) {
 			continue
@@ -68,14 +68,14 @@ func (st *State) TraceWrite(targets, sources []Operand, op *event.Operation) {
 }
 
 // NoteData links the result of .data with the tensor whose memory it shows.
-func (st *State) NoteData(data, object *eval.Symbol, of []Operand) {
+func (st *State) NoteData(data, object *py.Symbol, of []Operand) {
 	st.MarkCut(data, "data", of)
 	ShareStateDictEntry(data, of)
 	st.DataOf[data] = object
 }
 
 // MarkGathered gives the results of a gather their origin, if its input has a graph.
-func (st *State) MarkGathered(name string, input eval.Value, results []Operand) {
+func (st *State) MarkGathered(name string, input py.Value, results []Operand) {
 	operands := st.Contents(input)
 	var origin any
 	if source := st.Producers(operands); len(source) > 0 {

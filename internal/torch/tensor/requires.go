@@ -3,7 +3,7 @@ package tensor
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 )
 
 // RequiresGrad returns the condition under which one of the operands requires grad.
@@ -45,7 +45,7 @@ func (st *State) HasGradFn(operands []Operand) guard.Guard {
 
 // Scope is the current path as seen from a variable: True if all who hold it are on that path.
 func (st *State) Scope(v *Variable, g guard.Guard) guard.Guard {
-	if g = st.Guards.And(st.In.Path(), g); st.Guards.Implies(v.Born, g) {
+	if g = st.Guards.And(st.In.Paths, g); st.Guards.Implies(v.Born, g) {
 		return guard.True
 	}
 	return g
@@ -78,9 +78,9 @@ func (st *State) SetRequiresGrad(v *Variable, g, wanted guard.Guard) {
 }
 
 // RequireGrad is requires_grad_(wanted) on whatever tensors a value can be.
-func (st *State) RequireGrad(object eval.Value, wanted guard.Guard) {
-	st.In.Each(object, func(object eval.Value) {
-		symbol, ok := object.(*eval.Symbol)
+func (st *State) RequireGrad(object py.Value, wanted guard.Guard) {
+	st.In.Each(object, func(object py.Value) {
+		symbol, ok := object.(*py.Symbol)
 		if !ok || st.Adopt(symbol) == nil {
 			return
 		}

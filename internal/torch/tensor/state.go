@@ -5,7 +5,7 @@ package tensor
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/site"
 	"gradvet/internal/slab"
 	"gradvet/internal/torch/core"
@@ -35,9 +35,9 @@ type State struct {
 	NoGradLeaf  Base
 	NoGradClock int
 	// DataOf maps the result of .data to the tensor that it shows.
-	DataOf map[*eval.Symbol]*eval.Symbol
+	DataOf map[*py.Symbol]*py.Symbol
 	// ItemCache holds the results of item() since the latest write to any tensor.
-	ItemCache map[eval.Value]eval.Value
+	ItemCache map[py.Value]py.Value
 	// OnRead, if set, is told of each use of a tensor.
 	OnRead func(Operand)
 
@@ -53,6 +53,6 @@ type State struct {
 func New(context *core.Context) *State {
 	return &State{
 		Context: context, GradEnabled: guard.True, UnknownRequiresGrad: context.Unproven(),
-		DataOf: map[*eval.Symbol]*eval.Symbol{}, ItemCache: map[eval.Value]eval.Value{},
+		DataOf: map[*py.Symbol]*py.Symbol{}, ItemCache: map[py.Value]py.Value{},
 	}
 }

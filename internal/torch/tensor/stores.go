@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gradvet/internal/event"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/torch/core"
@@ -20,21 +20,21 @@ func isAugmented(statement syntax.Stmt) bool {
 }
 
 // NoteStored logs an assignment or an append that puts a graph somewhere new, in a loop outside any module.
-func (st *State) NoteStored(stored, holder eval.Value, store site.Store) {
-	if st.In.Pass() == nil || st.In.Building > 0 || !st.Log.Wants(event.Stores) {
+func (st *State) NoteStored(stored, holder py.Value, store site.Store) {
+	if st.In.InPass == nil || st.In.Building > 0 || !st.Log.Wants(event.Stores) {
 		return
 	}
 	isTensor := st.KindOf(stored) == SurelyTensor
-	if list, ok := stored.(*eval.List); ok && list.Kind == eval.ListKind && store.Value == nil && isAugmented(st.In.Here().Stmt) {
+	if list, ok := stored.(*py.List); ok && list.Kind == py.ListKind && store.Value == nil && isAugmented(st.In.Here().Stmt) {
 		holder, store.Appended = list, true
 	}
 	// Of several items that a list is given at once, the last stands for all.
-	if items := eval.AsList(holder); store.Appended && items != nil {
+	if items := py.AsList(holder); store.Appended && items != nil {
 		if stored = items.Last(); stored == nil {
 			return
 		}
 	}
-	collects := eval.AsList(holder) != nil || eval.AsDict(holder) != nil
+	collects := py.AsList(holder) != nil || py.AsDict(holder) != nil
 	_, fromVariable := store.Value.(*syntax.Name)
 	renames := holder == nil && fromVariable
 	if renames || !collects && st.KindOf(stored) < MayCarryGraph || st.latestLeaf == nil {
@@ -51,7 +51,7 @@ func (st *State) NoteStored(stored, holder eval.Value, store site.Store) {
 		Moment: st.Now(), Store: st.PlaceStore(store), Value: stored, IsTensor: isTensor, Producers: nodes,
 		InContainer: collects, LatestLeaf: st.latestLeaf,
 	}
-	if list := eval.AsList(holder); collects && (list == nil || !list.IsBounded()) {
+	if list := py.AsList(holder); collects && (list == nil || !list.IsBounded()) {
 		logged.Items = core.Alternatives(st.ItemsOf(holder))
 	}
 	st.Log.Add(logged)

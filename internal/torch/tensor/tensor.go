@@ -3,7 +3,7 @@ package tensor
 import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/site"
 	"gradvet/internal/torch/optable"
 )
@@ -39,12 +39,12 @@ type Variable struct {
 	Storages     []StorageRef
 	History      []Link
 	RequiresGrad guard.Guard
-	Symbol       *eval.Symbol
+	Symbol       *py.Symbol
 	Born         guard.Guard
 
 	Leaf    *event.Leaf
 	HasGrad guard.Guard
-	Grad    eval.Value
+	Grad    py.Value
 	// aliased says that the storage belongs to another variable.
 	aliased bool
 	// IsCheckpointInput says that a checkpoint made the leaf, in place of an input.
@@ -88,8 +88,8 @@ type StateDictEntry struct {
 func (t *Tensor) Own() *Variable { return t.Bases[0].Variable }
 
 // Of returns what is known of a value as a tensor, or nil.
-func Of(v eval.Value) *Tensor {
-	if symbol, ok := v.(*eval.Symbol); ok {
+func Of(v py.Value) *Tensor {
+	if symbol, ok := v.(*py.Symbol); ok {
 		t, _ := symbol.Facts.(*Tensor)
 		return t
 	}
@@ -109,7 +109,7 @@ func (t *Tensor) Inherit(from []Operand) {
 }
 
 // Describe says where the project made and kept a tensor.
-func Describe(symbol *eval.Symbol, v *Variable) event.Tensor {
+func Describe(symbol *py.Symbol, v *Variable) event.Tensor {
 	described := event.Tensor{Bound: symbol.Bound, Kept: symbol.Kept}
 	if t := Of(symbol); t != nil {
 		described.Made = t.Made

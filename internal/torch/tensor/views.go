@@ -2,11 +2,11 @@ package tensor
 
 import (
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 )
 
 // View returns a tensor that shows the operands' memory and follows their graphs.
-func (st *State) View(of []Operand, source eval.Value) (*eval.Symbol, *Tensor) {
+func (st *State) View(of []Operand, source py.Value) (*py.Symbol, *Tensor) {
 	if len(of) == 0 || len(of) > st.Limits.ViewBases {
 		return st.DifferentiableCopy(of, source)
 	}
@@ -29,8 +29,8 @@ func (st *State) View(of []Operand, source eval.Value) (*eval.Symbol, *Tensor) {
 }
 
 // alias returns a variable without a graph on the operands' memory.
-func (st *State) alias(symbol *eval.Symbol, of []Operand) *Variable {
-	v := &Variable{Symbol: symbol, Born: st.In.Path(), aliased: true}
+func (st *State) alias(symbol *py.Symbol, of []Operand) *Variable {
+	v := &Variable{Symbol: symbol, Born: st.In.Paths, aliased: true}
 	for _, o := range of {
 		st.In.Spend(len(o.Storages) / 8)
 		for _, s := range o.Storages {
@@ -40,12 +40,12 @@ func (st *State) alias(symbol *eval.Symbol, of []Operand) *Variable {
 	return v
 }
 
-func (st *State) makeAlias(symbol *eval.Symbol, t *Tensor, of []Operand) {
+func (st *State) makeAlias(symbol *py.Symbol, t *Tensor, of []Operand) {
 	t.Bases, t.IsView = []Base{{guard.True, st.alias(symbol, of)}}, false
 }
 
 // Detach is detach(): the same memory and version, without the graph.
-func (st *State) Detach(source eval.Value) *eval.Symbol {
+func (st *State) Detach(source py.Value) *py.Symbol {
 	of := st.Operands(source, true)
 	symbol, t := st.NewTensor(source)
 	t.Inherit(of)
@@ -56,7 +56,7 @@ func (st *State) Detach(source eval.Value) *eval.Symbol {
 }
 
 // DifferentiableCopy returns a copy through which gradients flow without anything being saved.
-func (st *State) DifferentiableCopy(of []Operand, source eval.Value) (*eval.Symbol, *Tensor) {
+func (st *State) DifferentiableCopy(of []Operand, source py.Value) (*py.Symbol, *Tensor) {
 	symbol, t := st.NewTensor(source)
 	t.Inherit(of)
 	n := &Node{Operation: st.NewOperation("copy", "")}
@@ -66,7 +66,7 @@ func (st *State) DifferentiableCopy(of []Operand, source eval.Value) (*eval.Symb
 }
 
 // ShareStateDictEntry records that a new tensor has the memory of its operand.
-func ShareStateDictEntry(alias *eval.Symbol, of []Operand) {
+func ShareStateDictEntry(alias *py.Symbol, of []Operand) {
 	if len(of) == 1 {
 		Of(alias).Own().StateDictEntry = of[0].StateDictEntry
 	}

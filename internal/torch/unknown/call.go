@@ -6,12 +6,13 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/tensor"
 )
 
 // Call returns the result of an unknown callee, or nil if that has nothing to do with tensors.
-func (uc *Calls) Call(callee *eval.Symbol, call eval.Args) eval.Value {
+func (uc *Calls) Call(callee *py.Symbol, call py.Args) py.Value {
 	result := uc.result(callee, call)
 	if t := tensor.Of(result); t != nil {
 		for _, l := range t.Own().History {
@@ -21,7 +22,7 @@ func (uc *Calls) Call(callee *eval.Symbol, call eval.Args) eval.Value {
 	return result
 }
 
-func (uc *Calls) result(callee *eval.Symbol, call eval.Args) eval.Value {
+func (uc *Calls) result(callee *py.Symbol, call py.Args) py.Value {
 	values := call.Values()
 	given := uc.In.Tuple(values...)
 	uc.noteUnknownCall(callee, values)
@@ -62,13 +63,13 @@ func (uc *Calls) result(callee *eval.Symbol, call eval.Args) eval.Value {
 }
 
 // mentionsTensors reports whether a call may have been given a tensor.
-func (uc *Calls) mentionsTensors(values []eval.Value) bool {
-	return slices.ContainsFunc(values, func(v eval.Value) bool {
-		return uc.tensors.KindOf(v) != tensor.NotTensor || eval.AsList(v) != nil || eval.AsDict(v) != nil
+func (uc *Calls) mentionsTensors(values []py.Value) bool {
+	return slices.ContainsFunc(values, func(v py.Value) bool {
+		return uc.tensors.KindOf(v) != tensor.NotTensor || py.AsList(v) != nil || py.AsDict(v) != nil
 	})
 }
 
-func installedPath(symbol *eval.Symbol) string {
+func installedPath(symbol *py.Symbol) string {
 	for ; symbol != nil; symbol = symbol.Parent {
 		if symbol.Path != "" {
 			return symbol.Path
@@ -78,7 +79,7 @@ func installedPath(symbol *eval.Symbol) string {
 }
 
 // callInstalled covers a library function that has no model.
-func (uc *Calls) callInstalled(path string, callee *eval.Symbol, given *eval.List) eval.Value {
+func (uc *Calls) callInstalled(path string, callee *py.Symbol, given *py.List) py.Value {
 	library, _, _ := strings.Cut(path, ".")
 	switch library {
 	case "math", "time", "random":

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/tensor"
 )
@@ -13,7 +13,7 @@ import (
 var Placements = []string{"to", "cuda", "cpu", "float", "half", "double", "bfloat16", "type", "share_memory", "pin_memory"}
 
 // CallModuleMethod handles the methods of nn.Module on an unknown. It returns nil for any other.
-func (uc *Calls) CallModuleMethod(receiver *eval.Symbol, name string, call eval.Args) eval.Value {
+func (uc *Calls) CallModuleMethod(receiver *py.Symbol, name string, call py.Args) py.Value {
 	_, isModule := receiver.Facts.(*nn.OpaqueModule)
 	switch name {
 	case "parameters", "named_parameters":
@@ -39,13 +39,13 @@ func (uc *Calls) CallModuleMethod(receiver *eval.Symbol, name string, call eval.
 		}
 	case "zero_grad":
 		if isModule {
-			return uc.optimizers.ZeroGrad(eval.Positional(uc.modules.ListMembers(receiver, nn.Parameters, false, guard.True)))
+			return uc.optimizers.ZeroGrad(py.Positional(uc.modules.ListMembers(receiver, nn.Parameters, false, guard.True)))
 		}
 	case "backward":
 		// An engine or an optimizer wrapper that is handed the loss.
 		loss := call.Get(0, "loss")
 		if uc.tensors.KindOf(loss) >= tensor.MayCarryGraph && (isModule || uc.tensors.KindOf(receiver) < tensor.MayCarryGraph) || uc.tensors.Matters(loss) {
-			return uc.engine.BackwardMethod(loss, eval.Args{Keywords: call.Keywords})
+			return uc.engine.BackwardMethod(loss, py.Args{Keywords: call.Keywords})
 		}
 	case "forward", "__call__":
 		return uc.Call(receiver, call)
@@ -57,8 +57,8 @@ func (uc *Calls) CallModuleMethod(receiver *eval.Symbol, name string, call eval.
 }
 
 // children is a sample of an unknown module's parts. They are a library's, and their own parts are left to them.
-func (uc *Calls) children(receiver *eval.Symbol, named bool) eval.Value {
-	list := uc.In.NewList(eval.ListKind)
+func (uc *Calls) children(receiver *py.Symbol, named bool) py.Value {
+	list := uc.In.NewList(py.ListKind)
 	module := uc.modules.Opaque(receiver)
 	if list.Sampled = true; module == nil || slices.Contains(childNames, receiver.Name) {
 		return list
@@ -67,7 +67,7 @@ func (uc *Calls) children(receiver *eval.Symbol, named bool) eval.Value {
 	for _, name := range childNames {
 		part := uc.In.Member(receiver, name)
 		part.Foreign = true
-		var child eval.Value = uc.modules.Submodule(module, part)
+		var child py.Value = uc.modules.Submodule(module, part)
 		if named {
 			child = uc.In.Tuple(uc.In.Derived(), child)
 		}

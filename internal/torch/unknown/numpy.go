@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -21,7 +21,7 @@ var convertsArguments = map[int][]string{
 var convertsLists = strings.Fields(`concatenate mean sum std var min max squeeze`)
 
 // callNumpy checks the arguments that one of NumPy's functions converts, and returns its array.
-func (uc *Calls) callNumpy(path string, given *eval.List) eval.Value {
+func (uc *Calls) callNumpy(path string, given *py.List) py.Value {
 	name, arguments := strings.TrimPrefix(path, "numpy."), given.Values()
 	count := 0
 	switch {
@@ -30,12 +30,12 @@ func (uc *Calls) callNumpy(path string, given *eval.List) eval.Value {
 		count = len(arguments)
 	case slices.Contains(convertsArguments[2], name):
 		count = min(2, len(arguments))
-	case slices.Contains(convertsArguments[1], name), eval.AsList(arguments[0]) != nil && slices.Contains(convertsLists, name):
+	case slices.Contains(convertsArguments[1], name), py.AsList(arguments[0]) != nil && slices.Contains(convertsLists, name):
 		count = 1
 	}
 	for _, argument := range arguments[:count] {
 		// A dict becomes an array of one object.
-		if uc.tensors.KindOf(argument) >= tensor.MayCarryGraph || eval.AsList(argument) != nil {
+		if uc.tensors.KindOf(argument) >= tensor.MayCarryGraph || py.AsList(argument) != nil {
 			uc.engine.CheckConversion(name, argument)
 		}
 	}

@@ -1,21 +1,21 @@
-package eval
+package py
 
 import (
 	"hash/maphash"
 	"slices"
 )
 
-// table holds a dict's entries in order. Most dicts are the attributes of an object: few, and named by strings.
-type table struct {
-	entries []entry
+// Table holds a dict's entries in order. Most dicts are the attributes of an object: few, and named by strings.
+type Table struct {
+	Entries []Slot
 	// index is open addressing over the entries, each place holding a position plus one. A short table has none.
 	index []uint16
 	// names has the nameBit of each string key, which rules out most misses at once.
 	names uint64
 }
 
-// entry has a key as keyOf gives it.
-type entry struct{ key, value Value }
+// Slot has a key as keyOf gives it.
+type Slot struct{ Key, Value Value }
 
 var tableSeed = maphash.MakeSeed()
 
@@ -33,77 +33,77 @@ func hashOf(key Value) int {
 	return int(maphash.Comparable(tableSeed, key))
 }
 
-// find returns the position of a key, or -1.
-func (t *table) find(key Value) int {
+// Find returns the position of a key, or -1.
+func (t *Table) Find(key Value) int {
 	if name, ok := key.(string); ok {
 		return t.findName(name)
 	}
 	if t.index == nil {
-		return slices.IndexFunc(t.entries, func(e entry) bool { return e.key == key })
+		return slices.IndexFunc(t.Entries, func(e Slot) bool { return e.Key == key })
 	}
 	for place := hashOf(key); ; place++ {
-		if at := int(t.index[place&(len(t.index)-1)]) - 1; at < 0 || t.entries[at].key == key {
+		if at := int(t.index[place&(len(t.index)-1)]) - 1; at < 0 || t.Entries[at].Key == key {
 			return at
 		}
 	}
 }
 
-func (t *table) findName(name string) int {
+func (t *Table) findName(name string) int {
 	if t.names&nameBit(name) == 0 {
 		return -1
 	}
 	if t.index == nil {
-		for at := range t.entries {
-			if t.entries[at].isNamed(name) {
+		for at := range t.Entries {
+			if t.Entries[at].isNamed(name) {
 				return at
 			}
 		}
 		return -1
 	}
 	for place := int(maphash.String(tableSeed, name)); ; place++ {
-		if at := int(t.index[place&(len(t.index)-1)]) - 1; at < 0 || t.entries[at].isNamed(name) {
+		if at := int(t.index[place&(len(t.index)-1)]) - 1; at < 0 || t.Entries[at].isNamed(name) {
 			return at
 		}
 	}
 }
 
-func (e *entry) isNamed(name string) bool {
-	key, ok := e.key.(string)
+func (e *Slot) isNamed(name string) bool {
+	key, ok := e.Key.(string)
 	return ok && key == name
 }
 
-// stored returns the value for a name as it is, or nil.
-func (t *table) stored(name string) Value {
+// Stored returns the value for a name as it is, or nil.
+func (t *Table) Stored(name string) Value {
 	if at := t.findName(name); at >= 0 {
-		return t.entries[at].value
+		return t.Entries[at].Value
 	}
 	return nil
 }
 
-// add appends an entry whose key is new.
-func (t *table) add(e entry) {
+// Add appends an entry whose key is new.
+func (t *Table) Add(e Slot) {
 	const firstCapacity, indexFrom = 4, 16
-	if t.entries == nil {
-		t.entries = make([]entry, 0, firstCapacity)
+	if t.Entries == nil {
+		t.Entries = make([]Slot, 0, firstCapacity)
 	}
-	t.entries = append(t.entries, e)
-	if name, ok := e.key.(string); ok {
+	t.Entries = append(t.Entries, e)
+	if name, ok := e.Key.(string); ok {
 		t.names |= nameBit(name)
 	}
-	switch count := len(t.entries); {
+	switch count := len(t.Entries); {
 	case count < indexFrom:
 	case 2*count <= len(t.index):
 		t.place(count - 1)
 	default:
 		t.index = make([]uint16, max(4*len(t.index), 8*indexFrom))
-		for at := range t.entries {
+		for at := range t.Entries {
 			t.place(at)
 		}
 	}
 }
 
-func (t *table) place(at int) {
-	place := hashOf(t.entries[at].key)
+func (t *Table) place(at int) {
+	place := hashOf(t.Entries[at].Key)
 	for t.index[place&(len(t.index)-1)] != 0 {
 		place++
 	}
