@@ -111,7 +111,8 @@ func (m *module) state() State {
 
 // OptionalTensors lists the parameters of a module's method that are None by default, and that take part in a write in place or decide on one.
 func (r Root) OptionalTensors() (names []string) {
-	if r.Kind != Module {
+	// A test's stand-in for a module is never trained, whatever it is given.
+	if r.Kind != Module || IsTest(r.File.Path) {
 		return nil
 	}
 	for _, param := range r.Function.Params {
