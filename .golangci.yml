@@ -2,7 +2,7 @@ version: "2"
 
 run:
   # Tests that need another program stand behind these tags.
-  build-tags: [editors, install, pytorch]
+  build-tags: [editors, install, pytorch, repositories]
 
 linters:
   default: standard

@@ -21,13 +21,16 @@ func isNotebook(file *project.File) bool {
 
 // RunsAlone reports whether a root is surely one process: no launcher starts a notebook, though it may spawn processes itself.
 func (r Root) RunsAlone() bool {
-	return !r.Launched && r.Launch == nil && isNotebook(r.File) && !(r.File.MayName(spawningWords...) && project.Memo(r.File, "spawns", spawnsProcesses))
+	return !r.Launched && r.Launch == nil && isNotebook(r.File) && !project.Memo(r.File, "spawns", spawnsProcesses)
 }
 
 // Reports says whether a root's finding at a place counts. A notebook's own code is not to blame for what a launcher would do to it.
 func (r Root) Reports(at source.Span) bool { return !r.Launched || at.File != r.File.File }
 
 func spawnsProcesses(file *project.File) (spawns bool) {
+	if !file.MayName(spawningWords...) {
+		return false
+	}
 	for _, statement := range file.Tree().Body {
 		inspectRun(statement, func(node syntax.Node) {
 			if call, ok := node.(*syntax.Call); ok {

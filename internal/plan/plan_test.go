@@ -24,7 +24,9 @@ def work(twice):
 
 func TestCommands(t *testing.T) { enginetest.Switches(t, "testdata/commands", common) }
 
-func TestOtherEntryPoints(t *testing.T) { enginetest.Switches(t, "testdata/others", "-- tool/__init__.py --\n") }
+func TestOtherEntryPoints(t *testing.T) {
+	enginetest.Switches(t, "testdata/others", "-- tool/__init__.py --\n")
+}
 
 const callers = `
 -- steps.py --

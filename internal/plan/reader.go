@@ -11,16 +11,27 @@ import (
 )
 
 // Reader adds the questions about training to a run's access to the project.
-type Reader struct{ *project.Reader }
+type Reader struct {
+	*project.Reader
+	// leads caches LeadsToGoal, which a run asks at many calls.
+	leads map[*syntax.Function]bool
+}
 
 // NewReader returns a reader that has read nothing yet.
-func NewReader(index *project.Index) Reader { return Reader{index.NewReader()} }
+func NewReader(index *project.Index) Reader {
+	return Reader{index.NewReader(), map[*syntax.Function]bool{}}
+}
 
 // LeadsToGoal reports whether a function of the project may lead to a training step, as far as the names of its calls tell.
 func (r Reader) LeadsToGoal(function *syntax.Function) bool {
-	return project.Ask(r.Reader, function, func(index *project.Index, function *syntax.Function) bool {
-		return trainingOf(index).leadsTo(function)
-	})
+	leads, known := r.leads[function]
+	if !known {
+		leads = project.Ask(r.Reader, function, func(index *project.Index, function *syntax.Function) bool {
+			return trainingOf(index).leadsTo(function)
+		})
+		r.leads[function] = leads
+	}
+	return leads
 }
 
 // method is a class's method that calls backward.

@@ -44,7 +44,8 @@ func waysToStart(index *project.Index, script Root) (roots []Root) {
 	runsAsMain := len(roots) > 0 && first.Entry() == ""
 	for _, function := range index.ConsoleFunctions(file.Path) {
 		launched := slices.ContainsFunc(launches, func(launch *settings.Launch) bool { return launch.Function == function })
-		if script.Console = function; !launched && !(runsAsMain && summary.OfModule(file.Tree()).DottedCalls.Has(function)) {
+		calledByMain := runsAsMain && summary.OfModule(file.Tree()).DottedCalls.Has(function)
+		if script.Console = function; !launched && !calledByMain {
 			roots = append(roots, script)
 		}
 	}
