@@ -27,6 +27,7 @@ func FuzzEngine(f *testing.F) {
 		f.Add(string(txtar.Format(&archive)), uint64(0))
 	}
 	f.Add(usesSpecialMethods, uint64(1))
+	f.Add(usesHooks, uint64(1))
 	f.Fuzz(func(t *testing.T, archive string, disguise uint64) {
 		files, random := enginetest.Files(archive), rand.New(rand.NewPCG(disguise, 0))
 		for _, path := range slices.Sorted(maps.Keys(files)) {

@@ -111,7 +111,7 @@ func disguiseSome(text string, random *rand.Rand) string {
 	return text
 }
 
-const usesSpecialMethods = `import copy, dataclasses, lightning, torch, transformers
+const usesSpecialMethods = `import copy, dataclasses, torch
 class Field:
     def __get__(self, owner, kind): return 1
     def __set__(self, owner, value): pass
@@ -140,6 +140,14 @@ class Box:
 @dataclasses.dataclass
 class Options:
     def __post_init__(self): pass
+class Crate(Box[int]): pass
+with Crate() as box, Crate():
+    box[0] = box(box.other), box.size, len(box), box + 1, box == 1, 1 in box, not box, next(box), dict(box), copy.deepcopy(box), Options()
+    for item in box: box += item
+torch.ones(1, requires_grad=True).exp().backward()
+`
+
+const usesHooks = `import lightning, torch, transformers
 class Again(torch.autograd.Function):
     @staticmethod
     def forward(ctx, x):
@@ -175,18 +183,20 @@ for row in rows:
     loss = torch.utils.checkpoint.checkpoint(wrapped, row, use_reentrant=False) + net(row)
     loss.backward()
     optimizer.step()
-class Crate(Box[int]): pass
-with Crate() as box, Crate():
-    box[0] = box(box.other), box.size, len(box), box + 1, box == 1, 1 in box, not box, next(box), dict(box), copy.deepcopy(box), Options()
-    for item in box: box += item
 lightning.Trainer().fit(Net(), rows)
 Coach(Net()).train()
 `
 
 func TestDisguisedMethodsAreNoInternalError(t *testing.T) {
-	lines := strings.Split(usesSpecialMethods, "\n")
+	tryDisguises(t, usesSpecialMethods)
+	tryDisguises(t, usesHooks)
+}
+
+func tryDisguises(t *testing.T, program string) {
+	t.Helper()
+	lines := strings.Split(program, "\n")
 	methods := methodsIn(lines)
-	if want := strings.Count(usesSpecialMethods, "def "); len(methods) != want {
+	if want := strings.Count(program, "def "); len(methods) != want {
 		t.Fatalf("found %d of the %d methods", len(methods), want)
 	}
 	for _, m := range methods {

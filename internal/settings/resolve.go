@@ -87,7 +87,7 @@ func (r *resolver) interpolate(p *place, text string) *Value {
 	for rest := text; ; {
 		before, after, found := strings.Cut(rest, "${")
 		if !found {
-			return &Value{Kind: String, String: joined.String()+rest, At: p.value.At}
+			return &Value{Kind: String, String: joined.String() + rest, At: p.value.At}
 		}
 		if literal, escaped := strings.CutSuffix(before, `\`); escaped {
 			joined.WriteString(literal + "${")
