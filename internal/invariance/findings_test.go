@@ -15,14 +15,6 @@ import (
 	"gradvet/internal/source"
 )
 
-const hiddenConfig = "a Python configuration file is read, not run, so a dict that a helper returns is unknown"
-
-// lostByMoving gives the reason for each program and rewrite under which the findings are known to change.
-var lostByMoving = map[string]string{
-	"reported/registry-config-and-script/bug, into helpers":      hiddenConfig,
-	"reported/registry-config-and-script/bug, into another file": hiddenConfig,
-}
-
 func TestFindingsSurviveRewrites(t *testing.T) {
 	found, changed := 0, map[string]int{}
 	for _, c := range cases.All(t) {
@@ -36,11 +28,8 @@ func TestFindingsSurviveRewrites(t *testing.T) {
 					changed[rewrite.name]++
 				}
 				got, want := describe(findings(t, rewritten), !rewrite.moves), describe(before, !rewrite.moves)
-				switch same, known := slices.Equal(got, want), lostByMoving[name+", "+rewrite.name] != ""; {
-				case !same && !known:
+				if !slices.Equal(got, want) {
 					t.Errorf("%s, %s:\n got %q\nwant %q", name, rewrite.name, got, want)
-				case same && known:
-					t.Errorf("%s, %s: it survives now; take it off the list of losses", name, rewrite.name)
 				}
 			}
 		}
