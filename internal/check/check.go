@@ -66,6 +66,8 @@ type Result struct {
 	Repositories []string
 	// Baselined counts the findings that a baseline hid.
 	Baselined int
+	// Speculative holds the findings that are hidden only because they are speculative.
+	Speculative []Finding
 	// Failures are internal errors; the rest of the result stands.
 	Failures []error
 

@@ -8,6 +8,7 @@ import (
 
 	"gradvet/internal/baseline"
 	"gradvet/internal/config"
+	"gradvet/internal/engine"
 	"gradvet/internal/finding"
 	"gradvet/internal/source"
 	"gradvet/internal/suppress"
@@ -55,6 +56,11 @@ func (g *gatherer) add(u *unit, outcome outcome) error {
 		}
 		if g.accepted[settings.Baseline][fingerprint] {
 			g.result.Baselined++
+			continue
+		}
+		if found.Speculative && !settings.Speculative {
+			g.result.Speculative = append(g.result.Speculative, Finding{found, fingerprint, path})
+			outcome.Steps = engine.Withholding(outcome.Steps, found)
 			continue
 		}
 		if severity, ok := settings.Severity[found.Rule]; ok {

@@ -44,7 +44,8 @@ func (c *checkRun) saveBaseline(result *check.Result) error {
 	}
 	entries := map[string]baseline.Entry{}
 	for _, entry := range old {
-		if c.wasLeftOut(result, entry) {
+		isHidden := slices.ContainsFunc(result.Speculative, func(found check.Finding) bool { return found.Fingerprint == entry.Fingerprint })
+		if isHidden || c.wasLeftOut(result, entry) {
 			entries[entry.Fingerprint] = entry
 		}
 	}

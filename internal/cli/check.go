@@ -31,6 +31,7 @@ type checkRun struct {
 	stdinName                 string
 	fix, unsafeFixes, diff    bool
 	coverage, quiet, exitZero bool
+	speculative               bool
 
 	request  check.Request
 	snapshot *source.Snapshot
@@ -50,6 +51,9 @@ func (a *app) checkCommand() *cobra.Command {
 			if err := c.prepare(paths); err != nil {
 				return err
 			}
+			if command.Flags().Changed("speculative") {
+				c.request.Overrides.Speculative = &c.speculative
+			}
 			tuneForOneShot()
 			return profiled(func() error { return c.execute(command.Context()) })
 		},
@@ -68,6 +72,7 @@ func (a *app) checkCommand() *cobra.Command {
 	flags.StringVar(&c.baseline, "baseline", "", "hide the findings that `FILE` holds")
 	flags.StringVar(&c.writeBaseline, "write-baseline", "", "accept the present findings into `FILE`")
 	flags.StringVar(&c.stdinName, "stdin-filename", "", "lint standard input as the file `NAME`")
+	flags.BoolVar(&c.speculative, "speculative", false, "also show the kinds of finding that are often false or harmless")
 	flags.BoolVar(&c.coverage, "coverage", false, "list the training steps that were not followed, and what stood in the way")
 	flags.StringVar(&c.minCoverage, "min-coverage", "", "exit with 1 unless this `PERCENT` of the training steps is followed")
 	c.project.register(command, a.ruleNames())

@@ -30,6 +30,7 @@ func (c *checkRun) summary(result *check.Result, fixes fix.Outcome) string {
 		}
 	}
 	add(result.Baselined, "in the baseline")
+	add(len(result.Speculative), "shown only with --speculative")
 	switch {
 	case c.diff:
 		add(fixes.Fixed, "would be fixed")

@@ -30,6 +30,8 @@ type Config struct {
 	Distributed  *bool
 	// MinCoverage is the percentage of training steps that must be followed.
 	MinCoverage float64
+	// Speculative shows the findings of the less reliable kinds too.
+	Speculative bool
 }
 
 // PerFileIgnore turns rules off for some files.
@@ -64,7 +66,8 @@ type Overrides struct {
 	Exclude, ExtendExclude       Globs
 	TorchVersion                 string
 	// Baseline is absolute.
-	Baseline string
+	Baseline    string
+	Speculative *bool
 }
 
 // With returns a copy under the overrides. As in Ruff, a new selection also drops the file's ignore list.
@@ -87,6 +90,9 @@ func (c *Config) With(overrides Overrides) *Config {
 	}
 	if overrides.Baseline != "" {
 		next.Baseline = overrides.Baseline
+	}
+	if overrides.Speculative != nil {
+		next.Speculative = *overrides.Speculative
 	}
 	return &next
 }

@@ -23,7 +23,7 @@ const (
 // Keys lists the valid keys.
 var Keys = []string{
 	"select", "extend-select", "ignore", "exclude", "per-file-ignores", "severity", "src", "torch-version", "distributed", "baseline",
-	"min-coverage",
+	"min-coverage", "speculative",
 }
 
 // Parse reads the text of the configuration file at an absolute path.
@@ -131,6 +131,8 @@ func (p *parser) set(setting entry) {
 		c.Baseline = p.resolve(expect[string](p, setting, "a path, as a string"))
 	case "min-coverage":
 		c.MinCoverage = p.percentage(setting)
+	case "speculative":
+		c.Speculative = expect[bool](p, setting, "true or false")
 	default:
 		p.check(setting, CheckName("key", setting.name(), Keys))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gradvet/internal/analysis"
+	"gradvet/internal/finding"
 	"gradvet/internal/plan"
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
@@ -95,6 +96,17 @@ func (s *session) coverage() (steps []Step) {
 			steps = append(steps, step)
 		}
 		slices.SortFunc(steps[start:], func(a, b Step) int { return a.At.Start - b.At.Start })
+	}
+	return steps
+}
+
+// Withholding returns the steps as they stand if a finding is not shown: one at which it would be raised is no longer followed.
+func Withholding(steps []Step, hidden finding.Finding) []Step {
+	steps = slices.Clone(steps)
+	for i, step := range steps {
+		if step.State == Followed && hidden.Predicts != "" && slices.Contains(hidden.Evidence.Stack, step.At) {
+			steps[i].State, steps[i].Obstacle = Partial, &Obstacle{At: hidden.At, Reason: precision.Speculative}
+		}
 	}
 	return steps
 }

@@ -149,12 +149,17 @@ func causeOf(found analysis.Judged) cause { return cause{found.Rule, found.Cause
 
 // compareDoubt puts first the finding that assumes less. Any script's assumes less than a made-up caller's.
 func compareDoubt(a, b analysis.Judged) int {
-	if a.AssumedCaller != b.AssumedCaller && a.AssumedCaller {
+	return cmp.Or(falseFirst(a.Speculative, b.Speculative), falseFirst(a.AssumedCaller, b.AssumedCaller), a.Doubt-b.Doubt)
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
 		return 1
-	} else if a.AssumedCaller != b.AssumedCaller {
-		return -1
 	}
-	return a.Doubt - b.Doubt
+	return -1
 }
 
 func (s *session) result() Result {

@@ -41,6 +41,8 @@ type Finding struct {
 	Conditions []string
 	// AssumedCaller says that only a caller which gradvet made up showed the fault.
 	AssumedCaller bool
+	// Speculative says that findings of its kind are too often false, or harmless, to be shown unasked.
+	Speculative bool
 	// Trace leads to the failure, in execution order. A step may lie at At itself.
 	Trace []Step
 	Help  string

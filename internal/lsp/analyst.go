@@ -57,6 +57,7 @@ func (a *analyst) analyse(ctx, unedited context.Context, v *view) *report {
 			a.progress = a.server.startProgress(ctx, v.revision)
 		}
 		request := check.Request{Paths: scopes[folder], Progress: a.progress.update, DeferFixes: true}
+		request.Overrides.Speculative = a.server.peer.speculative
 		err := a.withChecker(folder, func(checker *check.Checker) error {
 			result, err := checker.Check(unedited, v.snapshot, request)
 			if err == nil {

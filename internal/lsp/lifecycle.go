@@ -25,6 +25,8 @@ type peer struct {
 	showsProgress    bool
 	versionedEdits   bool
 	markdown         bool
+	// speculative, the editor's setting, takes the place of each configuration's unless it is nil.
+	speculative *bool
 }
 
 // orZero reads a capability that may be absent.
@@ -37,13 +39,15 @@ func orZero[T any](pointer *T) (value T) {
 
 func describePeer(params *protocol.InitializeParams) peer {
 	var options struct {
-		PushDiagnostics bool `json:"pushDiagnostics"`
+		PushDiagnostics bool  `json:"pushDiagnostics"`
+		Speculative     *bool `json:"speculative"`
 	}
 	// Clients without options send anything from null to an empty array.
 	_ = json.Unmarshal(params.InitializationOptions, &options)
 	text, workspace := orZero(params.Capabilities.TextDocument), orZero(params.Capabilities.Workspace)
 	can := peer{
 		encoding:         inUTF16,
+		speculative:      options.Speculative,
 		pulls:            text.Diagnostic != nil && !options.PushDiagnostics,
 		refreshes:        orZero(orZero(workspace.Diagnostics).RefreshSupport),
 		relatedDocuments: orZero(orZero(text.Diagnostic).RelatedDocumentSupport),

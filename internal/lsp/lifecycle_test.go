@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"gradvet/internal/check"
+	"gradvet/internal/check/checktest"
 	"gradvet/internal/lsp"
 )
 
@@ -219,4 +221,25 @@ func TestProgressOfTheFirstAnalysis(t *testing.T) {
 	c.edit("a.py", at(0, 0), "\n")
 	c.expect("a.py 2:6-2:7")
 	equal(t, "messages about later analyses", len(c.heard), 0)
+}
+
+func TestTheEditorsSettingDecidesOnSpeculativeFindings(t *testing.T) {
+	newChecker := func() *check.Checker {
+		checker, _ := checktest.New()
+		return checker
+	}
+	for _, test := range []struct {
+		configuration string
+		options       object
+		marks         []string
+	}{
+		{"", nil, nil},
+		{"", object{"speculative": true}, []string{"a.py 0:0-0:7"}},
+		{"speculative = true", nil, []string{"a.py 0:0-0:7"}},
+		{"speculative = true", object{"speculative": false}, nil},
+	} {
+		c := launch(t, newChecker, files{"a.py": "hunch()", "gradvet.toml": test.configuration})
+		c.initialize(object{"initializationOptions": test.options})
+		c.expect(test.marks...)
+	}
 }

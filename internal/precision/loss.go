@@ -29,6 +29,7 @@ const (
 	BudgetSpent
 	SettingsDropped
 	Withheld
+	Speculative
 	Stopped
 	NoGraph
 	Guessed
@@ -55,6 +56,7 @@ var reasons = [...]struct{ name, message string }{
 	Damaged:         {"damaged", "%s does not parse"},
 	BudgetSpent:     {"budget", "the run's budget was spent at %s"},
 	Withheld:        {"withheld", "a possible fault is not reported, since it hangs on %s"},
+	Speculative:     {"speculative", "a possible fault at %s is shown only with --speculative"},
 	SettingsDropped: {"settings-dropped", "from %s on, only the shipped settings were followed"},
 	NoGraph:         {"no-graph", "no parameter was seen to reach the loss of %s"},
 	Guessed:         {"guessed", "what %s calls was guessed from its name"},

@@ -39,6 +39,7 @@ type jsonFinding struct {
 	Fixes         []jsonFix  `json:"fixes"`
 	Fingerprint   string     `json:"fingerprint"`
 	AssumedCaller bool       `json:"assumed_caller"`
+	Speculative   bool       `json:"speculative,omitempty"`
 }
 
 type jsonStep struct {
@@ -78,7 +79,7 @@ func (r *Report) jsonFinding(found check.Finding) jsonFinding {
 	entry := jsonFinding{
 		Rule: found.Rule, Severity: found.Severity.String(), Message: found.Message, jsonPlace: r.jsonPlace(found.At),
 		Predicts: found.Predicts, Conditions: append([]string{}, found.Conditions...), Related: []jsonStep{},
-		Help: found.Help, Fixes: []jsonFix{}, Fingerprint: found.Fingerprint, AssumedCaller: found.AssumedCaller,
+		Help: found.Help, Fixes: []jsonFix{}, Fingerprint: found.Fingerprint, AssumedCaller: found.AssumedCaller, Speculative: found.Speculative,
 	}
 	for _, step := range found.Trace {
 		entry.Related = append(entry.Related, jsonStep{r.jsonPlace(step.At), step.Message})

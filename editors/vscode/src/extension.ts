@@ -17,7 +17,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     }),
     // Granting trust fires this too, when it lets a workspace's own setting through.
     vscode.workspace.onDidChangeConfiguration(async (change) => {
-      if (change.affectsConfiguration("gradvet.path")) {
+      if (change.affectsConfiguration("gradvet.path") || change.affectsConfiguration("gradvet.speculative")) {
         await started.restart();
       }
     }),

@@ -53,7 +53,11 @@ export class Server {
         { language: "python", notebook: "*" },
       ],
       // VS Code pulls closed files' findings only every two seconds; pushed ones arrive at once.
-      initializationOptions: { pushDiagnostics: true },
+      initializationOptions: {
+        pushDiagnostics: true,
+        // Left out unless it is on, so that the project's configuration decides.
+        ...(vscode.workspace.getConfiguration("gradvet").get<boolean>("speculative") === true && { speculative: true }),
+      },
       outputChannel: this.log,
     };
   }

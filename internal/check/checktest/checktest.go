@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,6 +24,7 @@ import (
 //	drift(...)     a warning of the rule "drift"; an unsafe fix calls fine instead
 //	stubborn(...)  a warning of the rule "drift", whose safe fix does not help
 //	nitpick(...)   a warning of the rule "nitpick", which is off by default
+//	hunch(...)     a speculative warning of the rule "drift", raised at each backward() of its file
 //	backward(...)  a training step, which is missed if it has an argument
 //	fail(...)      an internal error
 type Engine struct {
@@ -93,6 +95,11 @@ func findings(project source.Project, rule string) []finding.Finding {
 	if rule == "drift" {
 		for _, at := range calls(project, "stubborn") {
 			found = append(found, finding.Finding{Rule: rule, Message: "it stays", At: at, Fixes: rename(at, "stubborn", "x.stubborn", true)})
+		}
+		for _, at := range calls(project, "hunch") {
+			hunch := finding.Finding{Rule: rule, Message: "it may be so", At: at, Predicts: "RuntimeError", Speculative: true}
+			hunch.Evidence.Stack = slices.DeleteFunc(calls(project, "backward"), func(call source.Span) bool { return call.File != at.File })
+			found = append(found, hunch)
 		}
 	}
 	return found
