@@ -32,6 +32,8 @@ type Root struct {
 	ShippedOnly bool
 	// Guessed words the links between parts of the project that were guessed by name.
 	Guessed []string
+	// Selected holds the places of the settings that the run was given another value of.
+	Selected []source.Span
 	// IsModule says that the run trains a module on its own, on made-up inputs.
 	IsModule bool
 	// OnMadeUpObject says that the run calls a method of an object whose state no script has set up.

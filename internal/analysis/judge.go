@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
@@ -53,7 +52,7 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 		return
 	}
 	witness, ok := p.explain(claim)
-	if witness.Guesses > 0 {
+	if witness.Guesses > 0 || slices.ContainsFunc(witness.Literals, isEnvironment) {
 		witness, ok = p.pool(&claim, cmp.Or(claim.Cause, found.At), witness, ok)
 	}
 	if !ok {
@@ -62,29 +61,13 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	}
 	found.Rule, found.AssumedCaller = p.rule, p.Assumes != ""
 	judged := Judged{Finding: found, Cause: cmp.Or(claim.Cause, found.At), Doubt: 4 * witness.Guesses}
-	var switches []finding.Step
-	var lead string
-	for _, literal := range witness.Literals {
-		words, weight := condition(literal, witness.Literals)
-		judged.Doubt += weight
-		judged.NeedsEnvironment = judged.NeedsEnvironment || literal.Kind == guard.Environment && words != ""
-		// Of the tests that lead to the code, the innermost says the most.
-		if literal.Kind == guard.Opaque && !literal.IsGuess {
-			words, lead = "", cmp.Or(words, lead)
-		}
-		if words != "" && !slices.Contains(judged.Conditions, words) {
-			judged.Conditions = append(judged.Conditions, words)
-		}
-		if literal.Kind == guard.Change && literal.At.File != nil {
-			switches = append(switches, finding.Step{At: literal.At, Message: "the setting that it takes"})
-		}
+	needed := p.Guards.Needed(witness)
+	for _, literal := range needed {
+		judged.Doubt += doubt(literal)
+		judged.NeedsEnvironment = judged.NeedsEnvironment || literal.Kind == guard.Environment && wording(literal) != ""
 	}
-	if lead != "" && !slices.Contains(judged.Conditions, lead) {
-		judged.Conditions = append(judged.Conditions, lead)
-	}
-	const maxConditions = 5
-	judged.Conditions = judged.Conditions[:min(len(judged.Conditions), maxConditions)]
-	claim.Assumes = append(claim.Assumes, p.Guessed[:min(len(p.Guessed), 2)]...)
+	judged.Conditions = p.conditions(needed, witness)
+	claim.Assumes = append(claim.Assumes, p.Guessed...)
 	if p.Assumes != "" {
 		claim.Assumes = append(claim.Assumes, p.Assumes)
 	}
@@ -92,50 +75,8 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	if judged.Doubt += 2 * len(claim.Assumes); judged.Doubt == 0 && !claim.Silent {
 		judged.Severity = finding.Error
 	}
-	judged.Trace = tidy(append(switches, enablers(witness)...), judged.Trace)
+	judged.Trace = tidy(p.settingSteps(witness), judged.Trace)
 	p.findings = append(p.findings, judged)
-}
-
-// condition words one literal of a witness, and says how much doubt it adds.
-func condition(literal guard.Literal, all []guard.Literal) (words string, doubt int) {
-	if words = literal.WhenFalse; literal.Value {
-		words = literal.WhenTrue
-	}
-	switch literal.Kind {
-	case guard.Change:
-		if slices.ContainsFunc(all, func(other guard.Literal) bool { return other.Kind == guard.Selection && other.Value }) {
-			return "", 3 // the selection says it better
-		}
-		return words, 3
-	case guard.Environment:
-		if slices.ContainsFunc(all, func(other guard.Literal) bool {
-			return other.Atom != literal.Atom && strings.HasPrefix(other.WhenTrue, words)
-		}) {
-			return "", 2
-		}
-		return words, 2
-	case guard.Opaque, guard.Schedule:
-		if literal.Recurs {
-			return "", 0
-		}
-		if literal.At.File == nil {
-			return "", 1
-		}
-		// An atom may be the negation of the test as it is written, so only the test is named.
-		return Quote(literal.At) + " allows it", 1
-	}
-	return words, 0
-}
-
-// enablers names the lines of scripts and configuration files that turn a failure on.
-func enablers(witness guard.Witness) (steps []finding.Step) {
-	const maxEnablers = 2
-	for _, atom := range witness.Enablers {
-		if len(steps) < maxEnablers && !atom.IsOff {
-			steps = append(steps, finding.Step{At: atom.At, Message: "sets `" + atom.Shipped + "`"})
-		}
-	}
-	return steps
 }
 
 // tidy drops steps without a place and repeats, and keeps the most that a trace may have.

@@ -25,7 +25,11 @@ func within(root analysis.Root, log *event.Log, guards *guard.Table, rule func(*
 
 func TestClaims(t *testing.T) {
 	g := guard.NewTable()
-	test := func(n int) guard.Guard { return g.New(guard.Atom{Kind: guard.Opaque, At: letter(n)}) }
+	test := func(n int) guard.Guard {
+		holds := g.New(guard.Atom{Kind: guard.Opaque, At: letter(n)})
+		g.NoteTest(letter(n), holds)
+		return holds
+	}
 	a, b := test(0), test(1)
 	fast, slow := g.New(guard.Atom{Kind: guard.Change, WhenTrue: "--fast"}), g.New(guard.Atom{Kind: guard.Change, WhenTrue: "--slow"})
 	gpu := g.New(guard.Atom{Kind: guard.Environment, WhenTrue: "a GPU"})
@@ -47,12 +51,14 @@ func TestClaims(t *testing.T) {
 		"one setting":                    {claim: claim{Guard: fast}, want: "warning [--fast]"},
 		"two settings":                   {claim: claim{Guard: g.And(fast, slow)}},
 		"a setting that the run dropped": {root: root{ShippedOnly: true}, claim: claim{Guard: fast}},
-		"one guess":                      {claim: claim{Guard: a}, want: "warning [`a` allows it]"},
+		"one guess":                      {claim: claim{Guard: a}, want: "warning [`a` is true]"},
 		"two guesses":                    {claim: claim{Guard: g.And(a, b)}},
-		"two guesses for a known crash":  {root: root{Crashed: true}, claim: claim{Guard: g.And(a, b)}, want: "warning [`a` allows it `b` allows it]"},
+		"two guesses for a known crash":  {root: root{Crashed: true}, claim: claim{Guard: g.And(a, b)}, want: "warning [`a` is true `b` is true]"},
 		"a guess and a setting":          {claim: claim{Guard: g.And(a, fast)}},
 		"a guess and an assumption":      {claim: claim{Guard: a, Assumes: []string{"it trains"}}},
-		"tests that lead to the code":    {claim: claim{Guard: g.And(a, b), Leads: []guard.Guard{g.And(a, b)}}, want: "warning [`b` allows it]"},
+		"tests that lead to the code":    {claim: claim{Guard: g.And(a, b), Leads: []guard.Guard{g.And(a, b)}}, want: "warning [`a` is true `b` is true]"},
+		"a test that must fail":          {claim: claim{Guard: g.Not(a)}, want: "warning [`a` is false]"},
+		"a test that is not needed":      {claim: claim{Guard: g.Or(g.And(a, b), g.And(g.Not(a), g.Or(b, g.And(gpu, fast))))}, want: "warning [`b` is true]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			holds, got := false, ""
@@ -73,8 +79,8 @@ func TestAGuessIsMoreDoubtfulThanASetting(t *testing.T) {
 	g := guard.NewTable()
 	claims := []guard.Guard{guard.True, g.New(guard.Atom{Kind: guard.Environment}), g.New(guard.Atom{Kind: guard.Change}), g.New(guard.Atom{Kind: guard.Opaque})}
 	judged := within(analysis.Root{}, &event.Log{}, g, func(pass *analysis.Pass) {
-		for _, claim := range claims {
-			pass.Report(analysis.Claim{Guard: claim}, finding.Finding{At: letter(0)})
+		for i, claim := range claims {
+			pass.Report(analysis.Claim{Guard: claim}, finding.Finding{At: letter(i)})
 		}
 	})
 	if len(judged) != len(claims) {

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"gradvet/internal/finding"
@@ -9,8 +10,10 @@ import (
 	"gradvet/internal/source"
 )
 
-// pool joins a claim that needs guesses with the earlier ones for its cause. Each branch of an unknown test gives
-// a claim of its own, and a fault that holds on every branch needs no guess.
+func isEnvironment(literal guard.Literal) bool { return literal.Kind == guard.Environment }
+
+// pool joins a claim that needs guesses, or some environment, with the earlier ones for its cause. Each branch of
+// an undecided test gives a claim of its own, and a fault that holds on every branch does not need the test.
 func (p *Pass) pool(claim *Claim, cause source.Span, alone guard.Witness, holds bool) (guard.Witness, bool) {
 	const mostLeads = 12
 	pooled, known := p.pooled[cause]
@@ -25,11 +28,18 @@ func (p *Pass) pool(claim *Claim, cause source.Span, alone guard.Witness, holds 
 		return alone, holds
 	}
 	together, ok := p.explain(pooled)
-	if !ok || holds && together.Guesses >= alone.Guesses {
+	if !ok || holds && cmp.Or(together.Guesses-alone.Guesses, p.weight(together)-p.weight(alone)) >= 0 {
 		return alone, holds
 	}
 	claim.Assumes = slices.Clone(pooled.Assumes)
 	return together, true
+}
+
+func (p *Pass) weight(witness guard.Witness) (sum int) {
+	for _, literal := range p.Guards.Needed(witness) {
+		sum += doubt(literal)
+	}
+	return sum
 }
 
 func union[T comparable](known, more []T) []T {

@@ -115,7 +115,7 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 	if r.Config != "" {
 		in.Assumptions = append(in.Assumptions, "the configuration is `"+r.Config+"`")
 	}
-	o.trained, context.Guessed = m.world.Engine.Trained, in.Assumptions
+	o.trained, context.Guessed, context.Selected = m.world.Engine.Trained, in.Assumptions, in.SelectedAt
 	o.trail, o.selectors = newTrail(m, r, o.cutShort), in.Selectors()
 	if r.Kind == plan.Hook && m.mayBeCalledByBase(r) {
 		o.trail.hooks = append(o.trail.hooks, r.Function)

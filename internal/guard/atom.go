@@ -30,6 +30,10 @@ type Atom struct {
 	At source.Span
 	// WhenTrue and WhenFalse word the condition for a finding. Empty means that it goes without saying.
 	WhenTrue, WhenFalse string
+	// Implies is the wording of another condition that goes without saying where this one is true.
+	Implies string
+	// Presumed marks an Environment atom that no finding may take for false.
+	Presumed bool
 	// Shipped words the value of a setting that a script or configuration file sets.
 	Shipped string
 	// IsOff says that this shipped value is false, zero or None.
@@ -44,6 +48,7 @@ type Atom struct {
 	PerRank bool
 
 	confirmed bool
+	test      *writtenTest
 }
 
 // New adds an atom and returns the guard "it is true".
@@ -56,7 +61,11 @@ func (t *Table) New(atom Atom) Guard {
 	if atom.Kind == Change {
 		level = changeLevel | int32(len(t.atoms)-1)
 	}
-	return t.make(level, False, True)
+	g := t.make(level, False, True)
+	if atom.Presumed {
+		t.presumed = t.And(t.presumed, g)
+	}
+	return g
 }
 
 // Confirm records evidence for the Unproven atom that New returned as g.

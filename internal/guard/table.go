@@ -65,10 +65,12 @@ type Table struct {
 	unique []Guard // open addressing over nodes
 	cache  []conjunction
 	// restricted caches Restrict, and met caches meet.
-	restricted, met []conjunction
-	assumed         Guard
-	proven          map[Guard]Guard
-	blurred         map[Guard]Guard
+	restricted, met   []conjunction
+	assumed, presumed Guard
+	// noted holds the guards whose atoms all have a written test.
+	noted   map[Guard]bool
+	proven  map[Guard]Guard
+	blurred map[Guard]Guard
 	// allowance is what the running operation may still spend.
 	allowance, operationLimit int
 	shippedOnly               bool
@@ -96,6 +98,8 @@ func NewTable() *Table {
 		blurred:        map[Guard]Guard{},
 		operationLimit: 40,
 		assumed:        True,
+		presumed:       True,
+		noted:          map[Guard]bool{},
 	}
 	return t
 }

@@ -26,6 +26,9 @@ type Witness struct {
 	Blind bool
 	// Enablers are the shipped settings without which the guard would not hold.
 	Enablers []*Atom
+
+	// own is the guard, without what the program demands of every run.
+	own Guard
 }
 
 // outcome identifies a test by its place, so that it is the same in every pass of a loop.
@@ -47,12 +50,12 @@ func outcomeOf(atom *Atom, value bool) outcome {
 // code is there to be reached.
 func (t *Table) Explain(g Guard, leads ...Guard) (best Witness, ok bool) {
 	own := t.Proven(g)
-	g = t.And(own, t.assumed)
+	g = t.All(own, t.assumed, t.presumed)
 	if g == False {
 		return Witness{}, false
 	}
 	best = t.cheapest(g, nil)
-	defer func() { best.Enablers = t.enablers(own, best) }()
+	defer func() { best.own, best.Enablers = own, t.enablers(own, best) }()
 	led := map[outcome]bool{}
 	for _, lead := range leads {
 		if best.Guesses == 0 {

@@ -81,6 +81,8 @@ func (h *Host) Condition(whenTrue, whenFalse string) guard.Guard {
 	return h.atom(whenTrue, guard.Atom{Kind: guard.Environment, WhenTrue: whenTrue, WhenFalse: whenFalse})
 }
 
+const launched, oneGPU = "a distributed launch", "a CUDA device"
+
 // Launched is the condition that a distributed launcher starts the job.
 func (h *Host) Launched() guard.Guard {
 	switch {
@@ -89,7 +91,7 @@ func (h *Host) Launched() guard.Guard {
 	case h.Launch != nil && h.Launch.MakesGroup():
 		return guard.True
 	}
-	return h.Condition("a distributed launch", "a launch without torch.distributed")
+	return h.Condition(launched, "a launch without torch.distributed")
 }
 
 // Alone is the condition that a distributed job has one process. It counts as a changed setting.
@@ -97,7 +99,7 @@ func (h *Host) Alone() guard.Guard {
 	if h.Launch != nil && h.Launch.Launcher != "" && h.Launch.Processes == 1 {
 		return guard.True
 	}
-	return h.atom("alone", guard.Atom{Kind: guard.Change, WhenTrue: "a distributed launch with one process"})
+	return h.atom("alone", guard.Atom{Kind: guard.Change, WhenTrue: launched + " with one process", Implies: launched})
 }
 
 // First is the condition that this process has rank 0.
@@ -112,7 +114,12 @@ func (h *Host) WorldSize() py.Value { return h.in.Either(h.Alone(), int64(1), in
 func (h *Host) Rank() py.Value { return h.in.Either(h.First(), int64(0), int64(1)) }
 
 // HasGPU is the condition that CUDA is available.
-func (h *Host) HasGPU() guard.Guard { return h.Condition("a CUDA device", "no CUDA device") }
+func (h *Host) HasGPU() guard.Guard { return h.Condition(oneGPU, "no CUDA device") }
+
+// HasSeveralGPUs is the condition that there is a second device. A job of one process stands for the case that there is not.
+func (h *Host) HasSeveralGPUs() guard.Guard {
+	return h.atom("devices", guard.Atom{Kind: guard.Environment, WhenTrue: "two or more CUDA devices", Implies: oneGPU, Presumed: true})
+}
 
 // Below is the condition that a distribution is older than a release.
 func (h *Host) Below(name string, release settings.Version) guard.Guard {

@@ -24,9 +24,10 @@ var natives = map[string]func(h *Host, call args) value{
 		}
 		return h.Launch.Strategy
 	},
-	"rank":       func(h *Host, _ args) value { return h.Rank() },
-	"world_size": func(h *Host, _ args) value { return h.WorldSize() },
-	"has_gpu":    func(h *Host, _ args) value { return h.in.Bool(h.HasGPU()) },
+	"rank":             func(h *Host, _ args) value { return h.Rank() },
+	"world_size":       func(h *Host, _ args) value { return h.WorldSize() },
+	"has_several_gpus": func(h *Host, _ args) value { return h.in.Bool(h.HasSeveralGPUs()) },
+	"has_gpu":          func(h *Host, _ args) value { return h.in.Bool(h.HasGPU()) },
 	"below": func(h *Host, call args) value {
 		return h.in.Bool(h.Below(h.text(call.At(0)), h.version(call.At(1))))
 	},

@@ -5,4 +5,6 @@ is_available = _host.has_gpu
 
 
 def device_count():
-    return _host.world_size() if is_available() else 0
+    if not is_available():
+        return 0
+    return _host.world_size() if _host.has_several_gpus() else 1

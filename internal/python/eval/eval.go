@@ -157,7 +157,15 @@ func (in *Interp) test(e syntax.Expr) guard.Guard {
 	}
 	value := in.eval(e)
 	in.frame.node = e
-	return in.bounded(in.Truth(value))
+	return in.noteTest(in.bounded(in.Truth(value)))
+}
+
+// noteTest lets findings quote the running expression, which is true under the condition.
+func (in *Interp) noteTest(condition guard.Guard) guard.Guard {
+	if condition > guard.True && !in.frame.isLibrary {
+		in.Guards.NoteTest(in.testedAt(), condition)
+	}
+	return condition
 }
 
 // bounded replaces a condition that hangs on many opaque tests by a single one. No finding could rest on it.
@@ -179,7 +187,7 @@ func (in *Interp) bounded(condition guard.Guard) guard.Guard {
 func (in *Interp) evalLogical(e *syntax.Logical) py.Value {
 	left := in.eval(e.Left)
 	in.frame.node = e.Left
-	decides := in.Truth(left)
+	decides := in.noteTest(in.Truth(left))
 	if e.Op == "and" {
 		decides = in.Guards.Not(decides)
 	}
@@ -201,7 +209,7 @@ func (in *Interp) evalCompare(e *syntax.Compare) py.Value {
 		}
 		all, left = in.Guards.And(all, in.Compare(op, left, right)), right
 	}
-	return in.Bool(all)
+	return in.Bool(in.noteTest(all))
 }
 
 func (in *Interp) evalSequence(e *syntax.Sequence) py.Value {

@@ -52,6 +52,8 @@ type Heap struct {
 	// options lists the string settings; selected holds the values that Select gave some.
 	options  []*py.Option
 	selected map[string]string
+	// SelectedAt holds the places of those settings.
+	SelectedAt []source.Span
 	// ExactCounts lists the counters that are exact until the first pass of a sampled loop ends.
 	ExactCounts []*py.Number
 	// Remainders counts the tests of a loop's schedule.

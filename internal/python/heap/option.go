@@ -13,6 +13,7 @@ import (
 func (h *Heap) Offer(setting py.Setting) py.Value {
 	if value, ok := h.selected[setting.Name]; ok {
 		setting.Shipped, setting.Optional, setting.Chosen = value, false, false
+		h.SelectedAt = append(h.SelectedAt, setting.At)
 	}
 	var other py.Value
 	switch shipped := setting.Shipped.(type) {
