@@ -36,7 +36,7 @@ func Installed(getenv func(string) string) Versions {
 
 func isModelled(name string) bool {
 	switch name {
-	case "torch", "transformers", "accelerate", "lightning", "pytorch-lightning":
+	case "torch", "transformers", "accelerate", "pytorch-lightning":
 		return true
 	}
 	return false
@@ -61,8 +61,17 @@ func splitMetadataName(entry string) (name, release string) {
 	switch extension := filepath.Ext(entry); {
 	case extension == ".dist-info" || extension == ".egg-info":
 		return normalName(parts[0]), parts[1]
-	case extension == ".json" && len(parts) >= 3:
-		return normalName(strings.Join(parts[:len(parts)-2], "-")), parts[len(parts)-2]
+	case extension == ".json":
+		return splitCondaName(entry)
 	}
 	return "", ""
+}
+
+// splitCondaName reads name-release-build.
+func splitCondaName(archive string) (name, release string) {
+	parts := strings.Split(archive, "-")
+	if len(parts) < 3 {
+		return "", ""
+	}
+	return normalName(strings.Join(parts[:len(parts)-2], "-")), parts[len(parts)-2]
 }

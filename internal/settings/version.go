@@ -129,6 +129,8 @@ func normalName(name string) string {
 	switch name = nameSeparators.Replace(strings.ToLower(name)); name {
 	case "pytorch", "pytorch-cpu", "pytorch-gpu":
 		return "torch"
+	case "lightning": // the same code, released under two names with the same numbers
+		return "pytorch-lightning"
 	}
 	return name
 }

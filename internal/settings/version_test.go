@@ -40,6 +40,17 @@ var pinCases = []struct{ name, text, want string }{
 	{"pyproject.toml", "[tool.poetry.dependencies]\ntorch = {version = '^1.9', source = 'x'}", "1.9-1.999"},
 	{"Pipfile", "[packages]\ntorch = '==1.4.0'", "1.4-1.4"},
 	{"uv.lock", "version = 1\n[[package]]\nname = \"torch\"\nversion = \"2.5.1\"\n[package.dependencies]\nversion = \"9\"", "2.5-2.5"},
+	{"pylock.toml", "lock-version = \"1.0\"\n[[packages]]\nname = \"torch\"\nversion = \"2.6.0\"\n[[packages.wheels]]\nname = \"x\"", "2.6-2.6"},
+	{"Pipfile.lock", `{"default": {"torch": {"hashes": [], "version": "==1.4.0"}}}`, "1.4-1.4"},
+	{"pixi.toml", "[dependencies]\npytorch = '2.3.*'\n[feature.old.dependencies]\npytorch = '1.9.*'", "2.3-2.3"},
+	{"pixi.toml", "[feature.gpu.target.linux-64.pypi-dependencies]\ntorch = {version = '>=2.2'}", "2.2-0.0"},
+	{"pyproject.toml", "[tool.pixi.dependencies]\npytorch-gpu = '>=2.1,<2.4'", "2.1-2.3"},
+	{"pixi.lock", "packages:\n- conda: https://x/linux-64/pytorch-2.4.1-cpu_mkl_0.conda\n- conda: https://x/pytorch-mutex-1.0-cpu.tar.bz2", "2.4-2.4"},
+	{"pixi.lock", "packages:\n- pypi: https://x/torch-2.7.0-cp312-cp312-linux.whl\n  name: torch", "2.7-2.7"},
+	{"pyproject.toml", "[tool.poetry.group.train.dependencies]\ntorch = '~1.13'", "1.13-1.13"},
+	{"Dockerfile", "# FROM pytorch/pytorch:9.0\nFROM --platform=linux/amd64 pytorch/pytorch:1.4-cuda10.1-cudnn7-devel", "1.4-1.4"},
+	{"docker/Dockerfile.gpu", "FROM pytorch/pytorch:1.4-cuda10.1\nRUN pip install \\\n  torch==1.8.1", "1.8-1.8"},
+	{"Dockerfile", "FROM nvcr.io/nvidia/pytorch:23.10-py3", "0.0-0.0"},
 	{"environment.yml", "dependencies:\n- pytorch::pytorch=1.7.1=py3.8_0\n- pip: [x==1]", "1.7-1.7"},
 	{"conda.yaml", "dependencies:\n- pip:\n  - torch==1.11.0", "1.11-1.11"},
 	{"setup.py", "'''Needs torch 9.0 or x>=1.'''\nneeds = ['torch>=1.6']\nsetup(install_requires=needs)", "1.6-0.0"},
@@ -67,6 +78,16 @@ func TestNearestPinWins(t *testing.T) {
 	expect(t, "lightning", where(pins["pytorch-lightning"].At), "requirements.txt:2 pytorch_lightning==1.9")
 	expect(t, "accelerate", showRange(pins["accelerate"]), "0.20-0.20")
 	expect(t, "at the root", showRange(Pins(project, ".")["torch"]), "2.0-2.0")
+}
+
+func TestRequirementsIncludeOthers(t *testing.T) {
+	pins := Pins(source.InMemory(files{
+		"requirements.txt": "torch>=1.0\n-r deps/base.txt  # shared\n-r missing.txt\n-r ../outside.txt",
+		"deps/base.txt":    "--requirement=../requirements.txt\n-c limits.txt\nlightning==1.9.5",
+		"deps/limits.txt":  "torch<1.5",
+	}), ".")
+	expect(t, "torch", showRange(pins["torch"]), "1.0-1.4")
+	expect(t, "lightning", where(pins["pytorch-lightning"].At), "deps/base.txt:3 lightning==1.9.5")
 }
 
 func TestInstalled(t *testing.T) {

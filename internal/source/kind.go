@@ -21,5 +21,11 @@ func IsWanted(name string) bool {
 		lower := strings.ToLower(name)
 		return strings.Contains(lower, "requirement") || strings.Contains(lower, "constraint")
 	}
-	return path.Base(name) == "Pipfile"
+	return path.Base(name) == "Pipfile" || IsDockerfile(name)
+}
+
+// IsDockerfile reports whether a path names a Dockerfile, such as Dockerfile.gpu or train.dockerfile.
+func IsDockerfile(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return base == "dockerfile" || base == "containerfile" || strings.HasPrefix(base, "dockerfile.") || strings.HasSuffix(base, ".dockerfile")
 }

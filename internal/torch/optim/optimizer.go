@@ -9,6 +9,9 @@ import (
 	"gradvet/internal/torch/tensor"
 )
 
+// stepBumpsVersion is the release from which optimizers no longer write through .data.
+var stepBumpsVersion = settings.Version{Major: 1, Minor: 5}
+
 // step(optimizer, parameters, fused) changes each parameter that has a gradient.
 func (st *State) step(call py.Args) py.Value {
 	st.engine.Steps++
@@ -16,6 +19,9 @@ func (st *State) step(call py.Args) py.Value {
 	write := &event.Write{Operation: st.NewOperation("step", ""), Kind: event.ByOptimizer}
 	// The fused kernels leave the version counter alone.
 	bumps := st.Guards.Not(st.Flag(call.At(2), guard.False))
+	if st.Host.SurelyBelow("torch", stepBumpsVersion) {
+		bumps = st.Guards.And(bumps, st.Host.Condition("torch >= 1.5 (the older one that is used here computes wrong gradients instead)", "torch < 1.5"))
+	}
 	for _, o := range st.tensors.Leaves(call.At(1)) {
 		step.Parameters = append(step.Parameters, event.Gradient{Leaf: o.Leaf, Guard: o.Guard})
 		o.Guard = st.Guards.All(o.Guard, o.HasGrad, bumps)
