@@ -2,6 +2,7 @@
 package backwardtwice
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 
@@ -9,6 +10,9 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/site"
+	"gradvet/internal/source"
 )
 
 //go:embed page.md
@@ -23,14 +27,16 @@ var Analyzer = &analysis.Analyzer{
 }
 
 func run(pass *analysis.Pass) {
+	causes := map[*event.Operation]source.Span{}
 	for freed := range event.Of[event.GraphFreed](pass.Log) {
 		if !freed.AcrossPasses() {
-			report(pass, freed)
+			report(pass, freed, causes)
 		}
 	}
 }
 
-func report(pass *analysis.Pass, freed *event.GraphFreed) {
+// report takes the cause for each shared tensor, so that a third backward through it makes no second finding.
+func report(pass *analysis.Pass, freed *event.GraphFreed, causes map[*event.Operation]source.Span) {
 	first, second := freed.First, freed.Second
 	shared := freed.Path[max(0, slices.IndexFunc(freed.Path, func(hop event.Hop) bool { return hop.Visited }))]
 	name := analysis.Held(shared.Tensor, "a shared tensor")
@@ -48,6 +54,12 @@ func report(pass *analysis.Pass, freed *event.GraphFreed) {
 		Evidence: analysis.Evidence(second.Site),
 		Trace:    []finding.Step{analysis.Step(made, "%s is computed here, once", name)},
 	}
+	if kept := shared.Tensor.Kept; kept != nil && kept.At.Stmt != stmtOf(made) {
+		found.Trace[0] = analysis.Step(made, "a tensor is computed here, once")
+		found.Trace = append(found.Trace, analysis.Step(kept.At, "it is stored in %s, with its graph", name))
+	}
+	origin := len(found.Trace)
+	var forgot *site.Site
 	switch {
 	case first.Within != nil:
 		found.Message = "each reentrant checkpoint runs a backward of its own through " + name + ", which its function captures"
@@ -57,19 +69,55 @@ func report(pass *analysis.Pass, freed *event.GraphFreed) {
 		found.Help = "Pass `create_graph=True` if the gradient is part of a loss, and `retain_graph=True` if it is only read."
 	case second.ByFramework:
 		found.Help = "The framework calls backward on the loss that is returned. Remove this call, or turn automatic optimization off."
+	default:
+		forgot = advise(&found, sharingOf(pass, freed, shared), shared.Tensor, name)
+		// A helper that makes both calls is right for each alone.
+		if call, other := site.Diverge(first.Site, second.Site); forgot == nil && call != other && first.Site != nil && second.Site != nil &&
+			first.Site.Function == second.Site.Function && call.Depth < first.Site.Depth {
+			found.MoveTo(call.Span())
+		}
+	}
+	cause := found.At
+	if forgot == nil {
+		cause = cmp.Or(causes[shared.Producer], cause)
+		causes[shared.Producer] = cause
 	}
 	found.Trace = append(found.Trace, analysis.Via(first.Site, second.Site, "this call frees its graph")...)
 	if shared.User != nil {
 		found.Trace = append(found.Trace, analysis.Step(shared.User.Site, "the second loss uses %s too", name))
-		slices.SortStableFunc(found.Trace[1:], func(a, b finding.Step) int {
+		slices.SortStableFunc(found.Trace[origin:], func(a, b finding.Step) int {
 			return order(a, shared.User, first) - order(b, shared.User, first)
 		})
 	}
 	found.Trace = append(found.Trace, analysis.Fails(second, first.Site, "finds it freed")...)
 	pass.Report(analysis.Claim{
-		Guard: freed.Guard, Leads: []guard.Guard{first.Guard, second.Guard},
+		Guard: freed.Guard, Cause: cause, Leads: []guard.Guard{first.Guard, second.Guard},
 		Assumes: analysis.Assumptions(freed.Operations()...),
 	}, found)
+}
+
+// advise fits a finding to losses that have different optimizers. It returns the use that forgot to detach, if it can tell.
+func advise(found *finding.Finding, shared sharing, tensor event.Tensor, name string) (forgot *site.Site) {
+	if !shared.apart {
+		return nil
+	}
+	found.Help = "The two losses have different optimizers. `detach()` " + name + " in the loss that should not train it, or compute it again for the second."
+	if shared.needless != nil {
+		forgot = naming(shared.needless, tensor)
+	}
+	if forgot != nil {
+		found.MoveTo(forgot.Span())
+		found.Message = name + " is not detached here, so two backward calls run through its graph"
+		found.Help = "`detach()` " + name + " here: the optimizer of this loss has none of the parameters that made it."
+	}
+	return forgot
+}
+
+func stmtOf(at *site.Site) syntax.Stmt {
+	if at == nil {
+		return nil
+	}
+	return at.Stmt
 }
 
 // order puts the second use before the first backward if it happened before.

@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
 
@@ -38,23 +39,27 @@ func run(pass *analysis.Pass) {
 			continue
 		}
 		name := analysis.QuoteNode(store.At, store.Holder)
-		help := "Keep `item()` or `detach()` of the tensor."
+		help := "Use `item()` or `detach()` of the tensor here."
 		scope := pass.Guards.And(first.Guard, second.Guard)
 		claim := analysis.Claim{Guard: pass.Regardless(kept.Guard, scope), Leads: []guard.Guard{scope}, Silent: true}
 		if !kept.Trains {
 			claim.Cause = loop.At.Span() // one no_grad mends all that the loop keeps
-			help = "Run the loop under `torch.no_grad()`, or keep `detach()` of the tensor. `eval()` does not turn gradients off."
+			help = "Run the loop under `torch.no_grad()`, or use `detach()` of the tensor here. `eval()` does not turn gradients off."
 		}
-		pass.Report(claim, finding.Finding{
+		found := finding.Finding{
 			At:      store.At.Span(),
 			Message: name + " keeps the graph of every pass, so memory grows with each batch",
 			Help:    help,
-			Trace: []finding.Step{
-				analysis.Step(loop.At, "in each pass of this loop"),
-				analysis.Step(store.At, "%s takes a tensor with a graph, and no backward reaches it through there", name),
-			},
-			Fixes: fixes(kept, loop),
-		})
+			Trace:   []finding.Step{analysis.Step(loop.At, "in each pass of this loop")},
+			Fixes:   fixes(kept, loop),
+		}
+		if call := place(kept, loop); call != store.At {
+			found.MoveTo(call.Span())
+			found.Message = analysis.QuoteNode(call, call.Node.(*syntax.Call).Callee) + " keeps the graph of every pass, so memory grows with each batch"
+			found.Trace = append(found.Trace, analysis.Step(call, "this call passes on a tensor with its graph"))
+		}
+		found.Trace = append(found.Trace, analysis.Step(store.At, "%s takes a tensor with a graph, and no backward reaches it through there", name))
+		pass.Report(claim, found)
 	}
 }
 

@@ -84,7 +84,7 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 		pass.Withhold(second.Site, cmp.Or(hop.User, hop.Producer).Site.Span())
 		return
 	}
-	at, name := hop.Producer.Site, "this tensor"
+	at, name := hop.Producer.Site, "this result"
 	if store != nil {
 		at, name = store.At, analysis.QuoteNode(store.At, store.Holder)
 	} else if hop.Producer.Clock > loop.Began {
@@ -99,6 +99,17 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 	if store != nil && hop.User != nil && !pass.Crashed && mayBeResetUnseen(pass, store, hop.Producer.Moment, hop.User.Moment) {
 		pass.Withhold(second.Site, at.Span())
 		return
+	}
+	arises := name + " gets a tensor with a graph"
+	if store == nil {
+		arises = "this result has a graph"
+	}
+	found.Trace = analysis.Via(at, first.Site, "%s", arises)
+	if call := receiver(at, store, loop); call != nil && hop.Producer.Clock < loop.Began {
+		found.MoveTo(call.Span())
+		name = "the result of " + analysis.QuoteNode(call, call.Node.(*syntax.Call).Callee)
+		found.Trace = []finding.Step{analysis.Step(at, "the graph is made here"), analysis.Step(call, "this call returns the tensor with its graph")}
+		store = &site.Store{At: call, Holder: call.Node, Value: call.Node}
 	}
 	const notRetain = " `retain_graph=True` and `clone()` do not help."
 	switch {
@@ -116,7 +127,6 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 		found.Fixes = fixes(pass, hop, store, reuse)
 	}
 
-	found.Trace = analysis.Via(at, first.Site, "%s gets a tensor with a graph", name)
 	if step == nil {
 		found.Trace = append(found.Trace, analysis.Fails(first, at, "frees that graph")...)
 	} else {

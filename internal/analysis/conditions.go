@@ -58,14 +58,13 @@ func (p *Pass) testConditions(literals []guard.Literal, witness guard.Witness) (
 	}
 	said := map[source.Span]test{}
 	for _, literal := range literals {
-		onlyLeads := literal.Kind == guard.Opaque && !literal.IsGuess
-		if literal.At.File == nil || onlyLeads && p.leadsToTraining(literal, witness) {
+		if literal.At.File == nil || !literal.IsGuess && p.leadsToTraining(literal, witness) {
 			continue
 		}
 		at, value, isWritten := p.Guards.Written(literal, witness)
 		earlier, known := said[at]
 		switch {
-		case !isWritten && onlyLeads:
+		case !isWritten && literal.Kind == guard.Opaque && !literal.IsGuess:
 		case !isWritten:
 			words = append(words, "an unknown value in "+Quote(literal.At)+" leads there")
 		case !known:

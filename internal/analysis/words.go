@@ -85,6 +85,8 @@ func Held(tensor event.Tensor, fallback string) string {
 // Parameter words a leaf.
 func Parameter(leaf *event.Leaf) string {
 	switch {
+	case len(leaf.Path) > len(leaf.Name) && !leaf.Summary:
+		return "the parameter `" + leaf.Path + "`"
 	case leaf.Name != "" && !leaf.Summary:
 		return "the parameter `" + leaf.Name + "`"
 	case leaf.IsParameter:

@@ -25,6 +25,7 @@ type gatherer struct {
 	plan         *plan
 	result       *Result
 	fingerprints baseline.Fingerprints
+	former       formerPrints
 	seen         map[findingKey]bool
 	// accepted holds the fingerprints of each baseline, by its path.
 	accepted map[string]map[string]bool
@@ -32,7 +33,7 @@ type gatherer struct {
 
 func newGatherer(c *Checker, p *plan) *gatherer {
 	result := &Result{Skipped: p.unreadable, Repositories: p.repositories, Checked: map[string]string{}, configs: map[string]*config.Config{}}
-	return &gatherer{checker: c, plan: p, result: result, seen: map[findingKey]bool{}, accepted: map[string]map[string]bool{}}
+	return &gatherer{checker: c, plan: p, result: result, former: formerPrints{known: map[findingKey]string{}}, seen: map[findingKey]bool{}, accepted: map[string]map[string]bool{}}
 }
 
 func (g *gatherer) add(u *unit, outcome outcome) error {
@@ -41,7 +42,9 @@ func (g *gatherer) add(u *unit, outcome outcome) error {
 			return err
 		}
 	}
-	for _, found := range g.suppressed(outcome) {
+	findings := g.suppressed(outcome)
+	g.former.add(findings, u.repository)
+	for _, found := range findings {
 		key := findingKey{found.Rule, found.At.File.Abs, found.Message, found.At.Start, found.At.End}
 		if owner := g.plan.targets[key.abs].unit; g.seen[key] || owner != nil && owner != u {
 			continue
@@ -51,10 +54,11 @@ func (g *gatherer) add(u *unit, outcome outcome) error {
 		path := source.Relative(u.repository, key.abs)
 		fingerprint := g.fingerprints.Next(found.Rule, path, found.At)
 		settings := g.governing(u, found)
-		if settings == nil || settings.IgnoresIn(key.abs, found.Rule) {
+		isIgnored := func(at source.Span) bool { return settings.IgnoresIn(at.File.Abs, found.Rule) }
+		if settings == nil || isIgnored(found.At) || slices.ContainsFunc(found.Formerly, isIgnored) {
 			continue
 		}
-		if g.accepted[settings.Baseline][fingerprint] {
+		if accepted := g.accepted[settings.Baseline]; accepted[fingerprint] || g.former.areIn(accepted, found) {
 			g.result.Baselined++
 			continue
 		}

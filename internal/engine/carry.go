@@ -66,6 +66,7 @@ func (m *mover) outcome(o *outcome) *outcome {
 // finding leaves the proposed fixes as they were: their edits depend on comments, so a trial proposes them anew.
 func (m *mover) finding(found analysis.Judged) analysis.Judged {
 	found.At, found.Cause = m.span(found.At), m.span(found.Cause)
+	found.Formerly = each(found.Formerly, m.span)
 	found.Evidence.Stack = each(found.Evidence.Stack, m.span)
 	found.Trace = each(found.Trace, func(step finding.Step) finding.Step { return finding.Step{At: m.span(step.At), Message: step.Message} })
 	return found

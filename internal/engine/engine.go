@@ -196,8 +196,9 @@ func (s *session) result() Result {
 	sorted := slices.SortedFunc(maps.Values(best), func(a, b analysis.Judged) int {
 		return cmp.Or(compareSpans(a.At, b.At), cmp.Compare(a.Rule, b.Rule), compareDoubt(a, b), compareSpans(a.Cause, b.Cause))
 	})
+	ways := s.ways()
 	for _, judged := range slices.CompactFunc(sorted, func(a, b analysis.Judged) bool { return a.At == b.At && a.Rule == b.Rule }) {
-		result.Findings = append(result.Findings, judged.Finding)
+		result.Findings = append(result.Findings, fold(judged, ways))
 	}
 	if s.options.Crash != nil {
 		result.Findings = s.everyWay()

@@ -77,7 +77,9 @@ type Operation struct {
 // Leaf is a tensor that receives gradients.
 type Leaf struct {
 	// Name is a parameter's dotted name in the largest module that has listed it.
-	Name        string
+	Name string
+	// Path is that name as the project would spell it, from the variable that holds the module.
+	Path        string
 	Made        *site.Site
 	IsParameter bool
 	// Summary says that the leaf stands for the parameters of a module that could not be followed.

@@ -36,6 +36,10 @@ type Finding struct {
 	Message string
 	// At is the code to change.
 	At source.Span
+	// Formerly holds the places at which released versions report the finding, if that is not At. Comments and baselines know it by those too.
+	Formerly []source.Span
+	// Folded holds the places of further findings of the same cause, which this one stands for.
+	Folded []source.Span
 	// Predicts is the error that PyTorch raises; empty for a silent fault.
 	Predicts   string
 	Conditions []string
@@ -54,6 +58,13 @@ type Finding struct {
 	Inputs []string
 	// Evidence lets a crash log be matched with the finding.
 	Evidence Evidence
+}
+
+// MoveTo gives the finding a better place than the one at which it was released.
+func (f *Finding) MoveTo(at source.Span) {
+	if at != f.At {
+		f.At, f.Formerly = at, []source.Span{f.At}
+	}
 }
 
 // Trial finds out which of the proposed fixes are right. It takes as long as an analysis, and is safe for concurrent use.

@@ -95,21 +95,30 @@ func NewFilter(scanned map[*source.File][]Comment) *Filter {
 	return &Filter{scanned, map[source.Span]bool{}}
 }
 
-// Silences reports whether a comment silences a finding.
+// Silences reports whether a comment at a finding's place, or at a former one, silences it.
+// One at a finding that is folded into it silences nothing, but is not idle.
 func (f *Filter) Silences(found finding.Finding) bool {
-	comments, scanned := f.comments[found.At.File]
-	if !scanned {
-		comments = Scan(found.At.File)
+	for _, at := range found.Folded {
+		f.covers(found.Rule, at)
 	}
-	silenced := false
-	for _, comment := range comments {
-		if comment.start <= found.At.Start && found.At.Start < comment.end {
-			if i := comment.index(found.Rule); i >= 0 {
-				f.used[comment.Rules[i]], silenced = true, true
-			}
-		}
+	silenced := f.covers(found.Rule, found.At)
+	for _, at := range found.Formerly {
+		silenced = f.covers(found.Rule, at) || silenced
 	}
 	return silenced
+}
+
+func (f *Filter) covers(rule string, at source.Span) (covered bool) {
+	comments, scanned := f.comments[at.File]
+	if !scanned {
+		comments = Scan(at.File)
+	}
+	for _, comment := range comments {
+		if i := comment.index(rule); i >= 0 && comment.start <= at.Start && at.Start < comment.end {
+			f.used[comment.Rules[i]], covered = true, true
+		}
+	}
+	return covered
 }
 
 func (c Comment) index(rule string) int {

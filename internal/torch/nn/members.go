@@ -167,8 +167,10 @@ func (st *State) ListMembers(module py.Value, kind MemberKind, named bool, recur
 		// Whoever asks for parameters expects some.
 		st.Guards.Confirm(tensor.Of(found[0].Value).Own().RequiresGrad)
 	}
+	owner := listedModule(st.In.Here())
 	for _, m := range found {
 		if kind == Parameters && tensor.Of(m.Value).Own().Leaf != nil {
+			notePath(tensor.Of(m.Value).Own().Leaf, owner, m.Name)
 			tensor.Of(m.Value).Own().Leaf.Listed = true
 		}
 		if named {
