@@ -55,6 +55,15 @@ for step in range(1000):
     out = model(torch.ones(2))
     out.backward()
     note(out)`, want: "main.py:5: warning[graph-retained]"},
+		"a helper that is passed no tensor": {program: `
+model = torch.nn.Linear(2, 1)
+kept, latest = [], {}
+def note(key):
+    kept.append(latest[key])
+for step in range(1000):
+    latest["out"] = model(torch.ones(2))
+    latest["out"].backward()
+    note("out")`, want: "main.py:5: warning[graph-retained]"},
 		"a consequence": {program: `
 model = torch.nn.Linear(2, 1).eval()
 outs, total = [], 0

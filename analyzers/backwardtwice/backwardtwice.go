@@ -35,7 +35,7 @@ func run(pass *analysis.Pass) {
 	}
 }
 
-// report takes the cause for each shared tensor, so that a third backward through it makes no second finding.
+// report takes the cause for each shared tensor, so that other backwards through it make no further finding.
 func report(pass *analysis.Pass, freed *event.GraphFreed, causes map[*event.Operation]source.Span) {
 	first, second := freed.First, freed.Second
 	shared := freed.Path[max(0, slices.IndexFunc(freed.Path, func(hop event.Hop) bool { return hop.Visited }))]

@@ -77,27 +77,39 @@ func (p *Pass) testConditions(literals []guard.Literal, witness guard.Witness) (
 	return words
 }
 
+// demand says how some backwards depend on a test.
+type demand struct {
+	// atoms are the evaluations of the test that they need; waived says that one of them runs without.
+	atoms  []*guard.Atom
+	waived bool
+}
+
+func (d demand) with(atoms []*guard.Atom) demand {
+	return demand{union(d.atoms, atoms), d.waived || len(atoms) == 0}
+}
+
 // leadsToTraining reports whether there is no training unless a test goes this way, which makes it no condition of a fault
-// in training. Either every backward of the run needs it, or each backward of a loop does, in each pass anew.
+// in training. Either every backward of the run needs it, or a loop needs it anew to train in each further pass.
 func (p *Pass) leadsToTraining(literal guard.Literal, witness guard.Witness) bool {
-	type demand struct {
-		atoms  []*guard.Atom
-		waived bool
-	}
 	var run demand
-	loops := map[*site.Loop]demand{}
+	first, later := map[*site.Loop]demand{}, map[*site.Loop]demand{}
 	for backward := range event.Of[event.Backward](p.Log) {
 		atoms, possible := p.Guards.Demands(backward.Guard, literal, witness)
 		if !possible {
 			continue
 		}
-		add := func(to demand) demand { return demand{union(to.atoms, atoms), to.waived || len(atoms) == 0} }
-		if run = add(run); backward.Pass != nil {
-			loops[backward.Pass.Loop] = add(loops[backward.Pass.Loop])
+		run = run.with(atoms)
+		for pass := backward.Pass; pass != nil; pass = pass.Outer {
+			if pass.Index == 0 {
+				first[pass.Loop] = first[pass.Loop].with(atoms)
+			} else {
+				later[pass.Loop] = later[pass.Loop].with(atoms)
+			}
 		}
 	}
-	for _, loop := range loops {
-		if !loop.waived && slices.Contains(loop.atoms, literal.Atom) && len(loop.atoms) > 1 {
+	for loop, further := range later {
+		all := union(slices.Clone(first[loop].atoms), further.atoms)
+		if !further.waived && len(all) > len(first[loop].atoms) && slices.Contains(all, literal.Atom) {
 			return true
 		}
 	}

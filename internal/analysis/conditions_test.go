@@ -1,6 +1,7 @@
 package analysis_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -38,6 +39,9 @@ func TestConditionsAreThoseThatTheFaultNeeds(t *testing.T) {
 		"a test before one loop's training": {
 			strings.Replace(inLoop("if not math.isfinite(loss):\n    break\nloss.backward()\nloss.backward()"), "for x", "model(torch.ones(2)).backward()\nfor x", 1), nil,
 		},
+		"a test that ends the loop": {
+			prelude + "state = torch.ones(1)\nfor x in batches:\n    state = state * model(torch.ones(2))\n    state.backward()\n    if x.done:\n        break\n", nil,
+		},
 		"one device":  {inLoop("loss.backward()\nif torch.cuda.device_count() > 0:" + again), []string{"a CUDA device"}},
 		"two devices": {inLoop("loss.backward()\nif torch.cuda.is_available() and torch.cuda.device_count() > 1:" + again), []string{"two or more CUDA devices"}},
 		"a launcher":  {inLoop("loss.backward()\nif 'RANK' in os.environ:" + again), []string{"a distributed launch"}},
@@ -53,5 +57,19 @@ func TestConditionsAreThoseThatTheFaultNeeds(t *testing.T) {
 				t.Errorf("want one finding with %q:\n%s", c.want, enginetest.Text(result))
 			}
 		})
+	}
+}
+
+// A run explores few values of a string setting, so the last of many takes a run of its own.
+func TestASelectedValueBringsItsSettingIntoTheTrace(t *testing.T) {
+	program := "import argparse, torch\nparser = argparse.ArgumentParser()\nparser.add_argument('--method', default='m0')\n" +
+		"def sound(loss):\n    loss.backward()\ndef faulty(loss):\n    loss.backward()\n    loss.backward()\nmethods = {"
+	for i := range 40 {
+		program += fmt.Sprintf("'m%d': sound, ", i)
+	}
+	program += "'faulty': faulty}\nmethods[parser.parse_args().method](torch.ones(1, requires_grad=True).exp())\n"
+	text := enginetest.Text(enginetest.Analyze(t, enginetest.Project(program)))
+	if !strings.Contains(text, `method = \"faulty\"`) || !strings.Contains(text, "main.py:3: the setting that it takes") {
+		t.Error(text)
 	}
 }

@@ -49,7 +49,7 @@ func TestReleasedBaselineMatchesMovedFindings(t *testing.T) {
 func TestACommentWorksAtEitherPlace(t *testing.T) {
 	rules := map[string]string{
 		"meter.py": "graph-retained", "logged.py": "graph-retained", "style.py": "stale-graph", "early.py": "step-before-backward",
-		"gan.py": "backward-twice", "helper.py": "backward-twice", "thrice.py": "backward-twice",
+		"gan.py": "backward-twice", "helper.py": "backward-twice", "branches.py": "backward-twice",
 	}
 	for _, mark := range []string{"now", "then"} {
 		t.Run(mark, func(t *testing.T) {
