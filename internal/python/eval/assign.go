@@ -132,7 +132,7 @@ func (in *Interp) execAugAssign(s *syntax.AugAssign) {
 		in.frame.node = s
 		result := in.operate(s.Op, old, operand, true)
 		if step, ok := operand.(int64); ok && step > 0 && s.Op == "+" && in.countsSamples(holder) {
-			return in.Incremented(result)
+			return in.Incremented(result, holder)
 		}
 		return result
 	}

@@ -191,7 +191,12 @@ func (in *Interp) listItem(list *py.List, index py.Value) py.Value {
 	unknown := in.Remember("[]", in.LengthSymbol(list), index)
 	if _, anywhere := index.(*py.Symbol); anywhere && len(list.Items) > 0 {
 		if first, ok := list.Items[0].Value.(*py.Instance); ok {
-			return in.Either(in.Guards.And(list.Items[0].Guard, in.equal(index, int64(0))), first, unknown)
+			// A sample's last item stands for all but the first.
+			other := py.Value(unknown)
+			if last := list.Items[len(list.Items)-1]; list.Sampled && py.ClassOf(last.Value) == first.Class {
+				other = in.Either(last.Guard, last.Value, unknown)
+			}
+			return in.Either(in.Guards.And(list.Items[0].Guard, in.equal(index, int64(0))), first, other)
 		}
 	}
 	return unknown

@@ -18,9 +18,9 @@ func (h *Heap) Counted(value py.Value) py.Value {
 	})
 }
 
-// Incremented is counted for an increment in a loop. While no pass has been skipped the count is still exact.
-func (h *Heap) Incremented(value py.Value) py.Value {
-	for pass := h.InPass; pass != nil; pass = pass.Outer {
+// Incremented is Counted for an increment in a loop. While no pass has been skipped the count is still exact.
+func (h *Heap) Incremented(value py.Value, holder py.Birth) py.Value {
+	for pass := h.InPass; pass != nil && pass.Began > holder.Clock; pass = pass.Outer {
 		if pass.Sampled && pass.Index > 0 {
 			return h.Counted(value)
 		}
