@@ -29,7 +29,7 @@ var Analyzer = &analysis.Analyzer{
 func run(pass *analysis.Pass) {
 	causes := map[*event.Operation]source.Span{}
 	for freed := range event.Of[event.GraphFreed](pass.Log) {
-		if !freed.AcrossPasses() {
+		if !freed.AcrossPasses() && !pass.WithholdsSplit(&freed.Reuse) {
 			report(pass, freed, causes)
 		}
 	}

@@ -118,7 +118,8 @@ func (f *fate) follow(pass *analysis.Pass, touches []analysis.Touch, index int) 
 			}
 		case touch.Is(event.Cleared):
 			step, trains := stepBeside(touches, backward)
-			if trains && inLoopOf(touch, backward) && !isSetByHand(touches, touch, step) && !pass.MayCall("step", backward.Moment, touch.Moment) {
+			if trains && inLoopOf(touch, backward) && !isSetByHand(touches, touch, step) && !isLeftover(pass, touches, backward, touch, step) &&
+				!pass.MayCall("step", backward.Moment, touch.Moment) {
 				// A batch that a test of its data drops is no fault.
 				g = guards.And(guards.Throughout(g, backward.Guard, guard.Opaque|guard.Rank), guards.Sometimes(step.Guard, withinRun))
 				if g != guard.False {
@@ -128,6 +129,27 @@ func (f *fate) follow(pass *analysis.Pass, touches []analysis.Touch, index int) 
 			held = guards.Unless(held, touch.Guard)
 		}
 	}
+}
+
+// isLeftover reports whether a step has a backward of its own after a clear, and the cleared one has served another end:
+// it runs only once in the loop, as a warm-up does, or another optimizer has stepped on it in an earlier pass.
+func isLeftover(pass *analysis.Pass, touches []analysis.Touch, backward, clear, step analysis.Touch) bool {
+	if !slices.ContainsFunc(touches, func(touch analysis.Touch) bool {
+		return touch.Backward != nil && clear.Clock < touch.Clock && touch.Clock < step.Clock && pass.Guards.Implies(step.Guard, touch.Guard)
+	}) {
+		return false
+	}
+	repeats := func(of analysis.Touch) bool {
+		return slices.ContainsFunc(touches, func(touch analysis.Touch) bool {
+			return site.Same(touch.Site, of.Site) && site.Crossing(touch.Pass, of.Pass) != nil
+		})
+	}
+	if !repeats(backward) && repeats(clear) {
+		return true
+	}
+	other := pass.NextStep(backward.Clock)
+	return other.Optimizer != step.Step.Optimizer && other.Clock < clear.Clock && site.Crossing(other.Pass, clear.Pass) != nil &&
+		pass.Guards.Implies(backward.Guard, other.Guard)
 }
 
 // isSetByHand reports whether the program assigns the gradient between a clear and a step.

@@ -52,6 +52,8 @@ func run(pass *analysis.Pass) {
 			Help:    help,
 			Trace:   []finding.Step{analysis.Step(loop.At, "in each pass of this loop")},
 			Fixes:   fixes(kept, loop),
+			// Such code is often dead, and its loop may be short.
+			Speculative: pass.Assumes != "",
 		}
 		if call := place(kept, loop); call != store.At {
 			found.MoveTo(call.Span())
@@ -63,11 +65,14 @@ func run(pass *analysis.Pass) {
 	}
 }
 
-// isPartOfStep reports whether a loop runs over the terms or the chunks of one step: it lies within loops over both
-// epochs and batches, or follows a backward in one pass of the loop around it.
+// isPartOfStep reports whether a loop runs over the terms or the chunks of one step: it is the third or a middle one
+// of a nest of loops, or follows a backward in one pass of the loop around it.
 func isPartOfStep(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool {
-	for inside.Loop != loop {
-		inside = inside.Outer
+	within := 0
+	for ; inside.Loop != loop; inside = inside.Outer {
+		if inside.Sampled {
+			within++
+		}
 	}
 	around := 0
 	for outer := inside.Outer; outer != nil; outer = outer.Outer {
@@ -75,7 +80,7 @@ func isPartOfStep(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool 
 			around++
 		}
 	}
-	if around >= 2 {
+	if around > 0 && around+within >= 2 {
 		return true
 	}
 	for backward := range event.Of[event.Backward](pass.Log) {

@@ -68,8 +68,13 @@ func (t *tracker) store(now *event.Stored) {
 	earlier := t.latest[now.Store.Holder]
 	for _, before := range slices.Backward(earlier) {
 		// The latest leaf tells a loop over batches from one over models.
-		if loop := site.Crossing(before.Pass, now.Pass); loop == nil || !loop.Sampled || before.LatestLeaf != now.LatestLeaf {
+		loop := site.Crossing(before.Pass, now.Pass)
+		if loop == nil || !loop.Sampled || before.LatestLeaf != now.LatestLeaf {
 			continue
+		}
+		// Graphs that were there before the loop take no more memory in a second holder.
+		if !slices.ContainsFunc(now.Producers, func(e event.Edge) bool { return e.Op().Clock > loop.Began }) {
+			break
 		}
 		if kept := t.compare(before, now); kept != nil {
 			if kept.Trains || kept.Evaluates || kept.Loads {

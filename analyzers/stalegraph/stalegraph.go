@@ -76,6 +76,9 @@ func writtenInPlace(at *site.Site) *site.Store {
 
 // report takes the optimizer's step if the old graph was retained, and so fails on the changed weights instead.
 func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.Write) {
+	if pass.WithholdsSplit(reuse) {
+		return
+	}
 	hop, store := carrier(reuse)
 	first, second := reuse.First, reuse.Second
 	loop := site.Crossing(first.Pass, second.Pass)
@@ -92,6 +95,8 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 		return
 	}
 	found := finding.Finding{At: at.Span(), Predicts: analysis.SecondBackward, Evidence: analysis.Evidence(second.Site)}
+	// A library's model often detaches the state that it returns beside its output.
+	found.Speculative = pass.IsModule && reuse.Splitter() != nil
 	// Between calls that no script makes, the real caller may reset the state in ways that were not run.
 	if pass.Assumes != "" && loop.At == nil && hop.Producer.Clock > loop.Began && resetElsewhere(pass, store) {
 		return

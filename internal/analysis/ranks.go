@@ -69,12 +69,26 @@ func (p *Pass) Splits(atom *guard.Atom) []Split {
 		}
 	}
 	for _, split := range m.open {
+		// The other ranks' next forward matches a lone one, so it is left over only if the last pass makes it.
+		if split.Collective.Name == event.ForwardCollective {
+			split.Guard = p.atTrueEnd(split.Guard)
+		}
 		// The other ranks may match a barrier in a function that the run does not hold.
 		if p.IsWhole() || !p.CutShort && split.Collective.Name != "barrier" {
 			m.splits = append(m.splits, split)
 		}
 	}
 	return m.splits
+}
+
+// atTrueEnd leaves out the paths on which a schedule fires in a last pass whose index is known not to fit.
+func (p *Pass) atTrueEnd(g guard.Guard) guard.Guard {
+	for _, literal := range p.Guards.Literals(g) {
+		if literal.FailsAtEnd {
+			g = p.Guards.Sides(g, literal.Atom)[0]
+		}
+	}
+	return g
 }
 
 func (m *matching) stop(sides [2]guard.Guard) {

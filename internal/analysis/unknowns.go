@@ -28,6 +28,16 @@ func (p *Pass) MayCall(method string, from, to event.Moment) bool {
 	})
 }
 
+// WithholdsSplit notes, and reports, that a reuse rests on two results of an unknown method having one graph.
+func (p *Pass) WithholdsSplit(reuse *event.Reuse) bool {
+	call := reuse.Splitter()
+	if call == nil || !call.MayBeMethod || p.Crashed {
+		return false
+	}
+	p.Withhold(reuse.Second.Site, call.Site.Span())
+	return true
+}
+
 // Regardless returns the part of scope on which g holds whatever the unknown tests within that scope give.
 func (p *Pass) Regardless(g, scope guard.Guard) guard.Guard {
 	return p.Guards.Throughout(g, scope, guard.Opaque)

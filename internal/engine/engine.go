@@ -178,7 +178,9 @@ func (s *session) result() Result {
 		for _, path := range inputs {
 			result.Used[path] = true
 		}
+		unlikely := len(o.findings) > 0 && s.isUnlikelyTrained(r, result.Steps)
 		for _, judged := range o.findings {
+			judged.Speculative = judged.Speculative || unlikely
 			key := causeOf(judged)
 			if r.Confirms && !s.sought[key] {
 				continue

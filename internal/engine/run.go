@@ -38,6 +38,8 @@ type outcome struct {
 	trained     map[*syntax.Function]bool
 	steps       int
 	wantsConfig bool
+	// forwardOnly says that the run applied a custom function that has no backward.
+	forwardOnly bool
 	trail       trail
 	// selectors are the string settings by which the script chose among its code.
 	selectors []heap.Selector
@@ -116,6 +118,7 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 		in.Assumptions = append(in.Assumptions, "the configuration is `"+r.Config+"`")
 	}
 	o.trained, context.Guessed, context.Selected = m.world.Engine.Trained, in.Assumptions, in.SelectedAt
+	o.forwardOnly = m.world.Engine.AppliedForwardOnly
 	o.trail, o.selectors = newTrail(m, r, o.cutShort), in.Selectors()
 	if r.Kind == plan.Hook && m.mayBeCalledByBase(r) {
 		o.trail.hooks = append(o.trail.hooks, r.Function)

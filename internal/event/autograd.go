@@ -1,6 +1,8 @@
 package event
 
 import (
+	"slices"
+
 	"gradvet/internal/guard"
 	"gradvet/internal/precision"
 	"gradvet/internal/site"
@@ -67,6 +69,8 @@ type Hop struct {
 	Producer *Operation
 	// Visited says that the earlier backward ran the producer.
 	Visited bool
+	// IsOtherResult says that the producer could not be followed, and that the earlier backward came through its other results.
+	IsOtherResult bool
 }
 
 // Reuse is a backward running into a part of the graph that an earlier one ran.
@@ -83,6 +87,15 @@ func (r *Reuse) Operations() []*Operation {
 		operations[len(r.Path)-1-i] = hop.Producer
 	}
 	return operations
+}
+
+// Splitter returns the unknown call at which the two graphs meet, if they take different results of it; or nil.
+// Only its code could tell whether those have a graph in common.
+func (r *Reuse) Splitter() *Operation {
+	if at := slices.IndexFunc(r.Path, func(hop Hop) bool { return hop.Visited }); at >= 0 && r.Path[at].IsOtherResult {
+		return r.Path[at].Producer
+	}
+	return nil
 }
 
 // AcrossPasses reports whether the two calls belong to different training steps.

@@ -72,6 +72,8 @@ type Operation struct {
 	Loss *precision.Loss
 	// Guessed says that nothing shows such a call to be a module at all.
 	Guessed bool
+	// MayBeMethod says that such a call may as well be a method of an unknown object, which can run any of its networks.
+	MayBeMethod bool
 }
 
 // Leaf is a tensor that receives gradients.

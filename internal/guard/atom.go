@@ -42,7 +42,9 @@ type Atom struct {
 	Recurs bool
 	// Unlikely marks an Opaque atom that it is no guess to take for false.
 	Unlikely bool
-	// Vague marks an Opaque atom that stands for a condition too complex to keep. It counts as two guesses.
+	// FailsAtEnd marks a Schedule atom that is false for the true index of its pass, which is a loop's last.
+	FailsAtEnd bool
+	// Vague marks an Opaque atom that stands for a condition too complex to keep, or too far-fetched to guess. It counts as two guesses.
 	Vague bool
 	// PerRank marks a test whose outcome can differ between the processes of one job.
 	PerRank bool

@@ -5,6 +5,16 @@ import _torch
 import torch
 
 
+def watch(optimizer, own_step):
+    def step(*args, **kwargs):
+        began = _torch.clock()
+        result = own_step(*args, **kwargs)
+        _torch.own_step(optimizer, optimizer._parameters(), began)
+        return result
+
+    return step
+
+
 class Optimizer:
     def __init__(self, params, defaults):
         self.defaults = defaults
@@ -16,6 +26,8 @@ class Optimizer:
                 self.add_param_group(group)
         if not self.param_groups:
             self.add_param_group({"params": params})
+        if not isinstance(self, Builtin) and hasattr(self, "step"):
+            self.step = watch(self, self.step)
 
     def add_param_group(self, group):
         params = group["params"]

@@ -24,6 +24,9 @@ class TrainingArguments:
     def __post_init__(self):
         self._made_at = _torch.here()
 
+    def to_dict(self):
+        return dataclasses.asdict(self)
+
     @property
     def local_rank(self):
         return _host.rank() if _host.launched() else -1

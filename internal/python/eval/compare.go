@@ -95,11 +95,13 @@ func (in *Interp) ordered(value py.Value) py.Value {
 }
 
 func (in *Interp) identical(a, b py.Value) guard.Guard {
-	_, aUnknown := a.(*py.Symbol)
-	_, bUnknown := b.(*py.Symbol)
+	left, aUnknown := a.(*py.Symbol)
+	right, bUnknown := b.(*py.Symbol)
 	switch {
 	case a == b:
 		return guard.True
+	case aUnknown && bUnknown && left.Facts != nil && right.Facts != nil && (left.Class == nil || right.Class == nil):
+		return in.Atom(guard.Opaque, heap.SameObject, a, b)
 	case aUnknown && py.IsConstant(b), bUnknown && py.IsConstant(a), py.ClassOf(a) == py.IntClass, py.ClassOf(a) == py.StrClass:
 		return in.equal(a, b)
 	case py.ClassOf(a) == nil || py.ClassOf(b) == nil:

@@ -18,6 +18,8 @@ type attempt struct {
 	// classes holds the names that each handler catches; none means all.
 	classes [][]string
 	caught  []guard.Guard
+	// statement is nil for an attempt that the interpreter makes itself.
+	statement *syntax.Try
 }
 
 func lastName(e syntax.Expr) string {
@@ -64,6 +66,35 @@ func (in *Interp) handlerFor(class string, bases ...string) *guard.Guard {
 
 // Catches reports whether the running code is prepared for an exception.
 func (in *Interp) Catches(class string) bool { return in.handlerFor(class) != nil }
+
+// Provokes reports whether the running statement is tried only to see whether it raises: it ends the body of a try
+// whose handler goes on. A handler in a loop is there for the odd bad batch, and would hide a fault in every pass.
+func (in *Interp) Provokes(class string) bool {
+	if len(in.tries) == 0 || in.InPass != nil {
+		return false
+	}
+	try := in.tries[len(in.tries)-1]
+	if try.statement == nil || len(try.statement.Body) == 0 || in.Here() == nil || in.Here().Stmt != try.statement.Body[len(try.statement.Body)-1] {
+		return false
+	}
+	for i, names := range try.classes {
+		if len(names) == 0 || slices.Contains(names, class) || slices.Contains(names, "Exception") {
+			return !mayRaise(try.statement.Handlers[i].Body)
+		}
+	}
+	return false
+}
+
+func mayRaise(block []syntax.Stmt) (raises bool) {
+	for _, statement := range block {
+		syntax.Inspect(statement, func(node syntax.Node) bool {
+			_, isRaise := node.(*syntax.Raise)
+			raises = raises || isRaise
+			return !raises
+		})
+	}
+	return raises
+}
 
 // Throw sends the current paths to the handler of an exception, if there is one.
 func (in *Interp) Throw(class string, bases ...string) bool {
@@ -143,8 +174,8 @@ func (in *Interp) rejects(arm []syntax.Stmt) bool {
 }
 
 // try runs body, and returns the paths that each handler caught.
-func (in *Interp) try(classes [][]string, body func()) []guard.Guard {
-	try := &attempt{frame: in.frame, classes: classes, caught: make([]guard.Guard, len(classes))}
+func (in *Interp) try(statement *syntax.Try, classes [][]string, body func()) []guard.Guard {
+	try := &attempt{frame: in.frame, statement: statement, classes: classes, caught: make([]guard.Guard, len(classes))}
 	in.tries = append(in.tries, try)
 	body()
 	in.tries = in.tries[:len(in.tries)-1]
@@ -158,7 +189,7 @@ func (in *Interp) try(classes [][]string, body func()) []guard.Guard {
 func (in *Interp) catching(class string, body func() py.Value) py.Value {
 	var result py.Value
 	entry := in.Paths
-	caught := in.try([][]string{{class}}, func() { result = body() })[0]
+	caught := in.try(nil, [][]string{{class}}, func() { result = body() })[0]
 	if caught == guard.False {
 		return result
 	}
@@ -172,7 +203,7 @@ func (in *Interp) execTry(s *syntax.Try) {
 	for i, handler := range s.Handlers {
 		classes[i] = caughtNames(handler.Class)
 	}
-	caught := in.try(classes, func() { in.block(s.Body) })
+	caught := in.try(s, classes, func() { in.block(s.Body) })
 	in.block(s.Else)
 	after := in.Paths
 	for i, handler := range s.Handlers {

@@ -79,7 +79,7 @@ func (in *Interp) dictItem(object py.Value, d *py.Dict, key py.Value) py.Value {
 	}
 	found := in.lookup(d, key)
 	if instance, ok := object.(*py.Instance); ok && instance.Class.Has("__missing__") {
-		return in.OrElse(found, func() py.Value { return in.CallMethod(instance, "__missing__", py.Positional(key)) })
+		return in.OrElse(found, func() py.Value { return in.missing(instance, key) })
 	}
 	if in.Catches("KeyError") {
 		in.Branch(in.Present(found), nil, func() { in.Throw("KeyError") })
@@ -90,6 +90,15 @@ func (in *Interp) dictItem(object py.Value, d *py.Dict, key py.Value) py.Value {
 		return in.Blame(missing, precision.MissingKey, py.Repr(in.Concrete(key)))
 	}
 	return found
+}
+
+// missing calls __missing__. An unknown key may have been there all along, so its entry is no difference between the ranks.
+func (in *Interp) missing(mapping *py.Instance, key py.Value) py.Value {
+	if paths := in.Paths; heap.IsSymbolicKey(in.KeyOf(key)) && in.Guards.Mentions(paths, guard.Rank) {
+		in.Paths = in.Guards.Sometimes(paths, guard.Rank)
+		defer func() { in.Paths = in.Guards.And(in.Paths, paths) }()
+	}
+	return in.CallMethod(mapping, "__missing__", py.Positional(key))
 }
 
 func (in *Interp) setItem(object, index, value py.Value) {

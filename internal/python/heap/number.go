@@ -97,6 +97,9 @@ func (h *Heap) Modulo(n *py.Number, divisor py.Value) py.Value {
 	key := py.NumberKey{Base: n.Base, Offset: n.Offset}
 	result := h.Remember("%", key, divisor)
 	result.Residue = &py.Residue{Number: key, Divisor: h.KeyOf(divisor)}
+	if n.Stage == py.LastStage && n.Low == n.High {
+		result.Residue.AtEnd = n
+	}
 	return result
 }
 
@@ -120,7 +123,13 @@ func (h *Heap) residueIs(s *py.Symbol, wanted int64) guard.Guard {
 	multiple := s.Residue.Number
 	multiple.Offset -= wanted
 	return h.Exclusive("==", s, wanted, func() guard.Guard {
-		return h.Atom(guard.Schedule, divisible, multiple, s.Residue.Divisor)
+		test := h.Atom(guard.Schedule, divisible, multiple, s.Residue.Divisor)
+		if divisor, _ := s.Residue.Divisor.(int64); s.Residue.AtEnd != nil && divisor > 0 && (s.Residue.AtEnd.Low-wanted)%divisor != 0 {
+			for _, literal := range h.Guards.Literals(test) {
+				literal.FailsAtEnd = true
+			}
+		}
+		return test
 	})
 }
 

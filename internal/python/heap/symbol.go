@@ -50,13 +50,16 @@ func (h *Heap) Remember(question string, subject, other py.Value) *py.Symbol {
 	return result
 }
 
+// SameObject asks whether two tensors or modules that were met apart are one. No finding may guess that they are.
+const SameObject = "same object"
+
 // Atom returns the guard for a question that cannot be decided.
 func (h *Heap) Atom(kind guard.Kind, question string, subject, other py.Value) guard.Guard {
 	key := TestKey{question, h.KeyOf(subject), h.KeyOf(other)}
 	known, ok := h.Tests[key]
 	if !ok {
 		known = h.Guards.New(guard.Atom{
-			Kind: kind, At: h.client.TestedAt(), Unlikely: question == UnseenKey,
+			Kind: kind, At: h.client.TestedAt(), Unlikely: question == UnseenKey || question == SameObject, Vague: question == SameObject,
 			Recurs: question == divisible || question == Repeated, PerRank: differsByRank(question, subject, other),
 		})
 		h.Tests[key] = known

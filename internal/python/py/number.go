@@ -62,6 +62,8 @@ type NumberKey struct {
 
 // Residue is number % divisor.
 type Residue struct {
+	// AtEnd is the dividend, if that is exact and comes from the last pass of a loop.
+	AtEnd   *Number
 	Number  NumberKey
 	Divisor Value
 }

@@ -62,6 +62,13 @@ func (task *GraphTask) reported(write *event.Write, g guard.Guard) bool {
 	return task.writes[write] == known
 }
 
+// sharesResultWith reports whether an earlier backward came to the node through one of the same tensors.
+func (v *visit) sharesResultWith(earlier *event.Backward) bool {
+	return slices.ContainsFunc(v.Runs, func(run tensor.NodeRun) bool {
+		return run.Backward == earlier && slices.ContainsFunc(v.Arrivals, func(a Arrival) bool { return slices.Contains(run.Results, a.edge.Variable) })
+	})
+}
+
 // reuse traces the way from the loss down to a node, on paths where g can hold.
 func (task *GraphTask) reuse(v *visit, first *event.Backward, g guard.Guard) event.Reuse {
 	var path []event.Hop
@@ -72,6 +79,7 @@ func (task *GraphTask) reuse(v *visit, first *event.Backward, g guard.Guard) eve
 		}
 		hop := event.Hop{Tensor: tensor.Describe(best.edge.Via, best.edge.Variable), Producer: v.Operation}
 		hop.Visited = slices.ContainsFunc(v.Runs, func(r tensor.NodeRun) bool { return r.Backward == first })
+		hop.IsOtherResult = v.Assumed && hop.Visited && !v.sharesResultWith(first)
 		if best.From != nil {
 			hop.User = best.From.Operation
 		}

@@ -18,6 +18,8 @@ type Engine struct {
 	Steps int
 	// BackwardAt is the clock's reading at the latest finished backward that trains.
 	BackwardAt int
+	// AppliedForwardOnly says that a custom function without a backward has run, as in code for export.
+	AppliedForwardOnly bool
 
 	// current is the backward that is recomputing a checkpoint, or nil.
 	current        *GraphTask

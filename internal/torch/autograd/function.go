@@ -18,6 +18,7 @@ func (en *Engine) recordFunction(call py.Args) py.Value {
 	if !isClass {
 		return result
 	}
+	en.AppliedForwardOnly = en.AppliedForwardOnly || !class.Has("backward") && !class.Has("vjp")
 	var inputs []tensor.Operand
 	for _, item := range en.In.Live(en.In.ToList(call.At(2))) {
 		en.In.Under(item.Guard, func() {

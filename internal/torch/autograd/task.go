@@ -143,7 +143,11 @@ func (task *GraphTask) run(v *visit) {
 		task.checkVersion(v, s)
 	}
 	if len(v.Runs) < task.Limits.NodeRuns {
-		v.Runs = append(v.Runs, tensor.NodeRun{Backward: task.Backward, Ran: v.Executes, Freed: task.Guards.Unless(v.Executes, task.Retains)})
+		run := tensor.NodeRun{Backward: task.Backward, Ran: v.Executes, Freed: task.Guards.Unless(v.Executes, task.Retains)}
+		for i := 0; v.Assumed && i < len(v.Arrivals); i++ {
+			run.Results = append(run.Results, v.Arrivals[i].edge.Variable)
+		}
+		v.Runs = append(v.Runs, run)
 	}
 	if v.Reentrant != nil && !task.IsGrad {
 		task.reenter(v)
@@ -187,7 +191,7 @@ func (task *GraphTask) noteLossOrigins(roots []tensor.Operand) {
 		}
 		switch origin := root.Via.Origin.(type) {
 		case *event.Cut:
-			if task.EscapedAt <= task.BackwardAt && task.ExpectedErrors == 0 {
+			if task.EscapedAt <= task.BackwardAt && !task.ExpectsError() {
 				task.Cut, task.CutOn = origin, task.Guards.Or(task.CutOn, task.Guards.And(root.Guard, origin.Guard))
 			}
 		case *tensor.Gathering:

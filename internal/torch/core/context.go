@@ -21,8 +21,8 @@ type Context struct {
 
 	// Layer is the library's module whose forward is running, or nil.
 	Layer *event.Layer
-	// ExpectedErrors is positive while the program expects an exception, as a test may.
-	ExpectedErrors int
+	// expectedErrors is positive while the program expects an exception, as a test may.
+	expectedErrors int
 	// EscapedAt is the clock's reading when unknown code was last handed a model.
 	EscapedAt int
 

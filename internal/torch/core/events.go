@@ -23,9 +23,12 @@ func (c *Context) NewOperation(name, node string) *event.Operation {
 	return op
 }
 
+// ExpectsError reports whether the program means the running code to raise, as a test or a tutorial may.
+func (c *Context) ExpectsError() bool { return c.expectedErrors != 0 || c.In.Provokes("RuntimeError") }
+
 // LogFailure logs an event that predicts an exception, if its guard can hold.
 func (c *Context) LogFailure(g guard.Guard, failure any) {
-	if c.ExpectedErrors == 0 && c.Guards.Possible(g) {
+	if c.Guards.Possible(g) && !c.ExpectsError() {
 		c.Log.Add(failure)
 	}
 }

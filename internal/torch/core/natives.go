@@ -25,7 +25,7 @@ var Natives = map[string]Native[*Context]{
 	},
 	"_torch.expect_failure": func(c *Context, call py.Args) py.Value {
 		change, _ := call.At(0).(int64)
-		c.ExpectedErrors += int(change)
+		c.expectedErrors += int(change)
 		return py.None
 	},
 	"_torch.here": func(c *Context, _ py.Args) py.Value { return c.In.Here() },

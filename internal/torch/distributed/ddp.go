@@ -69,7 +69,7 @@ func (pg *Group) synchronised(r *reducer, kind nn.MemberKind) []nn.Member {
 
 func (pg *Group) beforeForward(r *reducer, _ py.Args) {
 	if pg.In.Possible(pg.tensors.GradEnabled) {
-		begins := &event.ForwardBegins{Moment: pg.Now(), Wrapper: r.Wrapper, Expected: pg.ExpectedErrors != 0}
+		begins := &event.ForwardBegins{Moment: pg.Now(), Wrapper: r.Wrapper, Expected: pg.ExpectsError()}
 		begins.Guard = pg.Guards.And(begins.Guard, pg.tensors.GradEnabled)
 		pg.Log.Add(begins)
 	}

@@ -42,7 +42,7 @@ func (pg *Group) reduce(task *autograd.GraphTask) {
 	}
 	for _, r := range pg.reducers {
 		red.run(r, &event.Reduction{
-			BackwardFinished: task.Finished, Wrapper: r.Wrapper, Static: r.Static, Ready: ready, EscapedAt: pg.EscapedAt, Expected: pg.ExpectedErrors != 0,
+			BackwardFinished: task.Finished, Wrapper: r.Wrapper, Static: r.Static, Ready: ready, EscapedAt: pg.EscapedAt, Expected: pg.ExpectsError(),
 		})
 	}
 }

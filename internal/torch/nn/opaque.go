@@ -14,8 +14,10 @@ type OpaqueModule struct {
 	Trains guard.Guard
 	// IsModule says that it was used as only an nn.Module is.
 	IsModule bool
-	parent   *OpaqueModule
-	parts    []*OpaqueModule
+	// IsShown says that it was so used itself, and is not just an attribute of such a module.
+	IsShown bool
+	parent  *OpaqueModule
+	parts   []*OpaqueModule
 }
 
 // Opaque takes an unknown for a callable that may be a module. It returns nil if the symbol is known to be something else.
@@ -47,7 +49,7 @@ func IsOpaqueModule(v py.Value) bool {
 func (st *State) Trainable(symbol *py.Symbol) *OpaqueModule {
 	module := st.Opaque(symbol)
 	if module != nil {
-		module.IsModule = true
+		module.IsModule, module.IsShown = true, true
 		st.Guards.Confirm(module.Trains)
 	}
 	return module

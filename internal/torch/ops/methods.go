@@ -30,7 +30,7 @@ func (dp *Dispatcher) CallMethod(receiver py.Value, name string, call py.Args) p
 	switch {
 	case likely == tensor.NotTensor:
 		return nil
-	case likely != tensor.SurelyTensor && slices.Contains(unknown.Placements, name):
+	case likely != tensor.SurelyTensor && slices.Contains(unknown.Placements, name) && !dp.castsToIndices(call):
 		return receiver
 	case likely != tensor.SurelyTensor && !single && (!dp.allTensors(receiver) || name == "backward" && dp.tensors.Matters(call.At(0))):
 		return nil
@@ -127,6 +127,11 @@ func (dp *Dispatcher) convert(receiver py.Value, call py.Args) py.Value {
 		}
 	}
 	return symbol
+}
+
+// castsToIndices reports whether the arguments of to() or type() name int64, which no module can be cast to.
+func (dp *Dispatcher) castsToIndices(call py.Args) bool {
+	return slices.ContainsFunc(call.Values(), func(argument py.Value) bool { return dp.tensors.DTypeOf(argument) == optable.Integer })
 }
 
 func isDevice(v py.Value) bool {

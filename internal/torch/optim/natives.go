@@ -28,6 +28,8 @@ var Natives = map[string]core.Native[*State]{
 	},
 	"_torch.scaler_call": (*State).scalerCall,
 	"_torch.step":        (*State).step,
+	"_torch.own_step":    (*State).ownStep,
+	"_torch.clock":       func(st *State, _ py.Args) py.Value { return int64(st.In.Tick()) },
 	"_torch.zero_grad":   (*State).ZeroGrad,
 	// optimize(parameters) is told of what an optimizer is given.
 	"_torch.optimize": func(st *State, call py.Args) py.Value {

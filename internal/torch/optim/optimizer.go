@@ -1,6 +1,8 @@
 package optim
 
 import (
+	"slices"
+
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
@@ -14,21 +16,54 @@ var stepBumpsVersion = settings.Version{Major: 1, Minor: 5}
 
 // step(optimizer, parameters, fused) changes each parameter that has a gradient.
 func (st *State) step(call py.Args) py.Value {
-	st.engine.Steps++
-	step := &event.Step{Moment: st.Now(), Optimizer: st.In.Plain(call.At(0))}
+	leaves := st.tensors.Leaves(call.At(1))
+	st.logStep(call.At(0), leaves)
 	write := &event.Write{Operation: st.NewOperation("step", ""), Kind: event.ByOptimizer}
 	// The fused kernels leave the version counter alone.
 	bumps := st.Guards.Not(st.Flag(call.At(2), guard.False))
 	if st.Host.SurelyBelow("torch", stepBumpsVersion) {
 		bumps = st.Guards.And(bumps, st.Host.Condition("torch >= 1.5 (the older one that is used here computes wrong gradients instead)", "torch < 1.5"))
 	}
-	for _, o := range st.tensors.Leaves(call.At(1)) {
-		step.Parameters = append(step.Parameters, event.Gradient{Leaf: o.Leaf, Guard: o.Guard})
+	for _, o := range leaves {
 		o.Guard = st.Guards.All(o.Guard, o.HasGrad, bumps)
 		st.tensors.BumpVersion([]tensor.Operand{o}, write)
 	}
+	return py.None
+}
+
+func (st *State) logStep(optimizer py.Value, leaves []tensor.Operand) {
+	st.engine.Steps++
+	step := &event.Step{Moment: st.Now(), Optimizer: st.In.Plain(optimizer)}
+	for _, o := range leaves {
+		step.Parameters = append(step.Parameters, event.Gradient{Leaf: o.Leaf, Guard: o.Guard})
+	}
 	st.Log.Add(step)
 	clear(st.latestUse[event.Cleared:event.Read])
+}
+
+// ownStep(optimizer, parameters, began) ends the step of an optimizer that the project wrote, whose code has made its own writes.
+// It counts as a step if that code has only read the gradients. One that changes them, or calls another step, speaks for itself.
+func (st *State) ownStep(call py.Args) py.Value {
+	began, _ := call.At(2).(int64)
+	reads := false
+	for _, logged := range slices.Backward(st.Log.All()) {
+		switch e := logged.(type) {
+		case *event.Step:
+			if e.Clock > int(began) {
+				return py.None
+			}
+		case *event.Backward:
+			if reads && e.Clock < int(began) {
+				st.logStep(call.At(0), st.tensors.Leaves(call.At(1)))
+			}
+			return py.None
+		case *event.GradientUse:
+			if e.Action != event.Read && e.Clock > int(began) {
+				return py.None
+			}
+			reads = reads || e.Action == event.Read
+		}
+	}
 	return py.None
 }
 

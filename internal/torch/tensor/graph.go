@@ -48,6 +48,8 @@ type SavedTensor struct {
 type NodeRun struct {
 	*event.Backward
 	Ran, Freed guard.Guard
+	// Results are those through which it reached a node that stands for an unknown module.
+	Results []*Variable
 }
 
 // Connect adds edges from a node to the producers of its operands.

@@ -58,6 +58,7 @@ func (uc *Calls) result(callee *py.Symbol, call py.Args) py.Value {
 	result := uc.modules.Summarize(weights, inputs, others, given)
 	for _, l := range tensor.Of(result).Own().History {
 		l.Assumed, l.Guessed = true, !module.IsModule && uc.Guards.Proven(module.Trains) == guard.False
+		l.MayBeMethod = callee.Parent != nil && !module.IsShown
 	}
 	return result
 }

@@ -25,7 +25,7 @@ func (uc *Calls) CallModuleMethod(receiver *py.Symbol, name string, call py.Args
 			return nil
 		}
 		if module := uc.modules.Opaque(receiver); module != nil {
-			module.IsModule = true
+			module.IsModule, module.IsShown = true, true
 			return receiver
 		}
 	case "children", "named_children":
@@ -42,6 +42,10 @@ func (uc *Calls) CallModuleMethod(receiver *py.Symbol, name string, call py.Args
 			return uc.optimizers.ZeroGrad(py.Positional(uc.modules.ListMembers(receiver, nn.Parameters, false, guard.True)))
 		}
 	case "backward":
+		// Neither a tensor nor an engine takes a tensor after the first argument, so this is a kernel.
+		if slices.ContainsFunc(call.After(1).Positional, func(v py.Value) bool { return uc.tensors.KindOf(v) == tensor.SurelyTensor }) {
+			return uc.tensors.LostResult(name, uc.tensors.Contents(uc.In.Tuple(call.Values()...)), uc.tensors.UnknownRequiresGrad, call.Values()...)
+		}
 		// An engine or an optimizer wrapper that is handed the loss.
 		loss := call.Get(0, "loss")
 		if uc.tensors.KindOf(loss) >= tensor.MayCarryGraph && (isModule || uc.tensors.KindOf(receiver) < tensor.MayCarryGraph) || uc.tensors.Matters(loss) {
