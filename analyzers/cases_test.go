@@ -30,6 +30,9 @@ var missed = map[string]string{
 	"styles/saved-flow-coupling-halves": "Linear saves a column slice only if it has two dimensions, and ranks are not tracked",
 }
 
+// graphless lists the safe programs whose point is a backward without a known graph.
+var graphless = []string{"truth/backward-error-is-caught", "truth/failure-shown-on-purpose", "truth/guessed-module-has-two-networks"}
+
 func analyze(t *testing.T, files map[string]string) engine.Result {
 	t.Helper()
 	result, err := new(engine.Engine).Analyze(context.Background(), source.InMemory(files), engine.Options{Analyzers: analyzers.All()})
@@ -55,7 +58,7 @@ func finds(t *testing.T, rules []string, tree cases.Tree) (bool, []string) {
 	t.Helper()
 	findings := analyze(t, tree.Files).Findings
 	return slices.ContainsFunc(findings, func(f finding.Finding) bool {
-		return slices.Contains(rules, f.Rule) && (tree.Expect == nil || touches(f, tree.Expect))
+		return slices.Contains(rules, f.Rule) && !f.Speculative && (tree.Expect == nil || touches(f, tree.Expect))
 	}), summarize(findings)
 }
 
@@ -74,7 +77,7 @@ func expectFinding(t *testing.T, name, rule string, tree cases.Tree) {
 }
 
 // expectSilence also demands that the backward was understood: a blind analysis is silent too.
-func expectSilence(t *testing.T, rule string, tree cases.Tree) {
+func expectSilence(t *testing.T, name, rule string, tree cases.Tree) {
 	t.Helper()
 	result := analyze(t, tree.Files)
 	crashes := slices.Concat(families...)
@@ -84,7 +87,7 @@ func expectSilence(t *testing.T, rule string, tree cases.Tree) {
 		}
 	}
 	understood := func(backward engine.Backward) bool { return backward.Obstacle == "" }
-	if len(result.Backwards) > 0 && !slices.ContainsFunc(result.Backwards, understood) {
+	if len(result.Backwards) > 0 && !slices.Contains(graphless, name) && !slices.ContainsFunc(result.Backwards, understood) {
 		t.Errorf("no backward was reached with a known graph: %s", result.Backwards[0].Obstacle)
 	}
 }
@@ -104,7 +107,7 @@ func TestCases(t *testing.T) {
 				if tree.Kind == cases.Bug {
 					expectFinding(t, c.Name, c.Rule, tree)
 				} else {
-					expectSilence(t, c.Rule, tree)
+					expectSilence(t, c.Name, c.Rule, tree)
 				}
 			})
 		}
@@ -126,7 +129,7 @@ func TestPages(t *testing.T) {
 				t.Fatalf("the page has %d examples, want a failing and a fixed one", len(programs))
 			}
 			expectFinding(t, analyzer.Name, analyzer.Name, cases.Tree{Files: map[string]string{"main.py": programs[0][1]}})
-			expectSilence(t, analyzer.Name, cases.Tree{Files: map[string]string{"main.py": programs[1][1]}})
+			expectSilence(t, analyzer.Name, analyzer.Name, cases.Tree{Files: map[string]string{"main.py": programs[1][1]}})
 		})
 	}
 }

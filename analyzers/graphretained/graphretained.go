@@ -35,7 +35,7 @@ func run(pass *analysis.Pass) {
 		if pass.Assumes != "" && loop.At == nil {
 			continue // the caller may empty it
 		}
-		if !kept.Loads && isPartOfStep(pass, loop, second.Pass) {
+		if !kept.Loads && (isPartOfStep(pass, loop, second.Pass) || kept.Summed && isOneRound(pass, loop, second.Pass)) {
 			continue
 		}
 		name := analysis.QuoteNode(store.At, store.Holder)
@@ -65,22 +65,39 @@ func run(pass *analysis.Pass) {
 	}
 }
 
-// isPartOfStep reports whether a loop runs over the terms or the chunks of one step: it is the third or a middle one
-// of a nest of loops, or follows a backward in one pass of the loop around it.
-func isPartOfStep(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool {
-	within := 0
-	for ; inside.Loop != loop; inside = inside.Outer {
-		if inside.Sampled {
-			within++
+// isOneRound reports whether a loop repeats an inner loop of steps, and is itself repeated by an outer one,
+// as the few epochs of one PPO update or one federated round are.
+func isOneRound(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool {
+	if inside.Loop == loop || !site.InSample(passOf(loop, inside).Outer, 0) {
+		return false
+	}
+	for backward := range event.Of[event.Backward](pass.Log) {
+		if analysis.Within(backward.Pass, inside) {
+			return true
 		}
 	}
+	return false
+}
+
+// passOf returns the pass of a loop in which an inner pass lies.
+func passOf(loop *site.Loop, inside *site.Pass) *site.Pass {
+	for inside.Loop != loop {
+		inside = inside.Outer
+	}
+	return inside
+}
+
+// isPartOfStep reports whether a loop runs over the terms or the chunks of one step: it lies within loops over both
+// epochs and batches, or follows a backward in one pass of the loop around it.
+func isPartOfStep(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool {
+	inside = passOf(loop, inside)
 	around := 0
 	for outer := inside.Outer; outer != nil; outer = outer.Outer {
 		if outer.Sampled {
 			around++
 		}
 	}
-	if around > 0 && around+within >= 2 {
+	if around >= 2 {
 		return true
 	}
 	for backward := range event.Of[event.Backward](pass.Log) {

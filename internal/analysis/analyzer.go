@@ -26,6 +26,8 @@ type Analyzer struct {
 
 // Root says how much of a run was assumed.
 type Root struct {
+	// File holds the script, function or module that the run starts from.
+	File *source.File
 	// Assumes words what was made up to run code that no script reaches. It is empty for a script.
 	Assumes string
 	// ShippedOnly says that the events are right only for the shipped settings.

@@ -66,6 +66,10 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 		judged.Doubt += doubt(literal)
 		judged.NeedsEnvironment = judged.NeedsEnvironment || literal.Kind == guard.Environment && wording(literal) != ""
 	}
+	// Whether anyone builds the module so that it reaches this other file is one assumption more.
+	if p.IsModule && found.At.File != p.File && slices.ContainsFunc(needed, func(l guard.Literal) bool { return l.Kind == guard.Opaque }) {
+		judged.Speculative = true
+	}
 	judged.Conditions = p.conditions(needed, witness)
 	claim.Assumes = append(claim.Assumes, p.Guessed...)
 	if p.Assumes != "" {

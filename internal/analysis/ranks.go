@@ -69,13 +69,15 @@ func (p *Pass) Splits(atom *guard.Atom) []Split {
 		}
 	}
 	for _, split := range m.open {
-		// The other ranks' next forward matches a lone one, so it is left over only if the last pass makes it.
-		if split.Collective.Name == event.ForwardCollective {
-			split.Guard = p.atTrueEnd(split.Guard)
-		}
 		// The other ranks may match a barrier in a function that the run does not hold.
 		if p.IsWhole() || !p.CutShort && split.Collective.Name != "barrier" {
 			m.splits = append(m.splits, split)
+		}
+	}
+	for i, split := range m.splits {
+		// The other ranks' next forward matches a lone one, so it outlasts the loops only if their last pass makes it.
+		if split.Collective.Name == event.ForwardCollective && (split.Instead == nil || split.Instead.Pass == nil) {
+			m.splits[i].Guard = p.atTrueEnd(split.Guard)
 		}
 	}
 	return m.splits

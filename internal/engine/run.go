@@ -105,7 +105,7 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 	if prepare != nil {
 		prepare(m)
 	}
-	context := analysis.Root{Crashed: e.options.Crash != nil, IsScript: r.Kind == plan.Script, IsTest: plan.IsTest(r.File.Path)}
+	context := analysis.Root{File: r.File.File, Crashed: e.options.Crash != nil, IsScript: r.Kind == plan.Script, IsTest: plan.IsTest(r.File.Path)}
 	o.consulted, o.searched = in.Consulted, map[string]bool{}
 	context.Searched = o.searched
 	o.cutShort = in.Run(func() { m.start(r, &context) })

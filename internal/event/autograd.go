@@ -69,7 +69,7 @@ type Hop struct {
 	Producer *Operation
 	// Visited says that the earlier backward ran the producer.
 	Visited bool
-	// IsOtherResult says that the producer could not be followed, and that the earlier backward came through its other results.
+	// IsOtherResult says that the producer is a summary, and that the earlier backward came through its other results.
 	IsOtherResult bool
 }
 
@@ -89,7 +89,7 @@ func (r *Reuse) Operations() []*Operation {
 	return operations
 }
 
-// Splitter returns the unknown call at which the two graphs meet, if they take different results of it; or nil.
+// Splitter returns the summarised call at which the two graphs meet, if they take different results of it; or nil.
 // Only its code could tell whether those have a graph in common.
 func (r *Reuse) Splitter() *Operation {
 	if at := slices.IndexFunc(r.Path, func(hop Hop) bool { return hop.Visited }); at >= 0 && r.Path[at].IsOtherResult {

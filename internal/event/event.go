@@ -66,6 +66,8 @@ type Operation struct {
 	Layer *Layer
 	// Assumed says that the operation is a call which could not be followed, taken for a trainable module.
 	Assumed bool
+	// IsSummary says that the operation stands for a whole stack of layers, whose results cannot be told apart.
+	IsSummary bool
 	// Inferred says that the operation stands for the unknown graph of a loss, which a backward has shown to have one.
 	Inferred bool
 	// Loss says why what lies behind the operation is not known, if that is so.

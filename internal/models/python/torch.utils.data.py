@@ -60,7 +60,7 @@ class DataLoader:
 
     def __init__(self, dataset, batch_size=1, shuffle=None, sampler=None, batch_sampler=None, *args, **kwargs):
         self.dataset, self.batch_size, self.sampler, self.batch_sampler = dataset, batch_size, sampler, batch_sampler
-        self._length = len(_host.unknown())
+        self._length = 1 if _torch.is_full_batch(batch_size, dataset) else len(_host.unknown())
 
     def __len__(self):
         return self._length

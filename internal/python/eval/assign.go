@@ -6,6 +6,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/precision"
 	"gradvet/internal/python/py"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
@@ -126,12 +127,31 @@ func itemExpr(display *syntax.Sequence, index, count int) syntax.Expr {
 	return display.Items[index]
 }
 
+// countsDepth reports whether an increment is undone when a block is left, so that skipped passes add nothing to it.
+func (in *Interp) countsDepth(increment *syntax.AugAssign) (undone bool) {
+	function := in.frame.Function
+	if function == nil {
+		return false
+	}
+	if !summary.Of(function.Syntax).Yields {
+		return function.Syntax.Name == "__enter__"
+	}
+	for _, statement := range function.Syntax.Code().Body {
+		syntax.Inspect(statement, func(node syntax.Node) bool {
+			decrement, ok := node.(*syntax.AugAssign)
+			undone = undone || ok && decrement.Op == "-" && summary.Same(decrement.Target, increment.Target)
+			return !undone
+		})
+	}
+	return undone
+}
+
 func (in *Interp) execAugAssign(s *syntax.AugAssign) {
 	update := func(old py.Value, holder py.Birth) py.Value {
 		operand := in.eval(s.Value)
 		in.frame.node = s
 		result := in.operate(s.Op, old, operand, true)
-		if step, ok := operand.(int64); ok && step > 0 && s.Op == "+" && in.countsSamples(holder) {
+		if step, ok := operand.(int64); ok && step > 0 && s.Op == "+" && in.countsSamples(holder) && !in.countsDepth(s) {
 			return in.Incremented(result, holder)
 		}
 		return result

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"cmp"
+
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
@@ -75,7 +77,11 @@ func (in *Interp) enterContext(manager py.Value, inside func(entered py.Value)) 
 		in.enterGenerator(manager, inside)
 	case *py.Instance:
 		inside(in.CallMethod(manager, "__enter__", py.Args{}))
+		// A call that is being abandoned still puts back what it changed, such as the grad mode.
+		abandoning := in.abandoning
+		in.abandoning = nil
 		in.CallMethod(manager, "__exit__", py.Positional(py.None, py.None, py.None))
+		in.abandoning = cmp.Or(abandoning, in.abandoning)
 	default:
 		inside(manager)
 	}

@@ -79,7 +79,7 @@ func (task *GraphTask) reuse(v *visit, first *event.Backward, g guard.Guard) eve
 		}
 		hop := event.Hop{Tensor: tensor.Describe(best.edge.Via, best.edge.Variable), Producer: v.Operation}
 		hop.Visited = slices.ContainsFunc(v.Runs, func(r tensor.NodeRun) bool { return r.Backward == first })
-		hop.IsOtherResult = v.Assumed && hop.Visited && !v.sharesResultWith(first)
+		hop.IsOtherResult = v.IsSummary && hop.Visited && !v.sharesResultWith(first)
 		if best.From != nil {
 			hop.User = best.From.Operation
 		}

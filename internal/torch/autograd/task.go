@@ -144,7 +144,7 @@ func (task *GraphTask) run(v *visit) {
 	}
 	if len(v.Runs) < task.Limits.NodeRuns {
 		run := tensor.NodeRun{Backward: task.Backward, Ran: v.Executes, Freed: task.Guards.Unless(v.Executes, task.Retains)}
-		for i := 0; v.Assumed && i < len(v.Arrivals); i++ {
+		for i := 0; v.IsSummary && i < len(v.Arrivals); i++ {
 			run.Results = append(run.Results, v.Arrivals[i].edge.Variable)
 		}
 		v.Runs = append(v.Runs, run)

@@ -39,6 +39,15 @@ func (ls *Loaders) noteBatch(call py.Args) py.Value {
 	return call.At(1)
 }
 
+// isFullBatch(batch_size, dataset) reports whether a computed size is surely the data set's length.
+func (ls *Loaders) isFullBatch(call py.Args) py.Value {
+	switch size := ls.In.Plain(call.At(0)).(type) {
+	case *py.Symbol, *py.Number:
+		return ls.In.Compare("==", size, ls.In.Length(call.At(1))) == guard.True
+	}
+	return false
+}
+
 // holdsGraph reports whether a data set keeps a tensor that certainly has a graph.
 func (ls *Loaders) holdsGraph(call py.Args) py.Value {
 	dataset := ls.In.Plain(call.At(0))

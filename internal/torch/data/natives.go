@@ -14,9 +14,10 @@ var Natives = map[string]core.Native[*Loaders]{
 		batch.NotEmpty, tensor.Of(batch).InBatch = true, true
 		return batch
 	},
-	"_torch.shuffle":     (*Loaders).shuffle,
-	"_torch.note_batch":  (*Loaders).noteBatch,
-	"_torch.holds_graph": (*Loaders).holdsGraph,
+	"_torch.is_full_batch": (*Loaders).isFullBatch,
+	"_torch.shuffle":       (*Loaders).shuffle,
+	"_torch.note_batch":    (*Loaders).noteBatch,
+	"_torch.holds_graph":   (*Loaders).holdsGraph,
 	"_torch.collate": func(ls *Loaders, call py.Args) py.Value {
 		return ls.collate(call.At(0))
 	},

@@ -98,6 +98,7 @@ func (st *State) Summarize(weights, inputs, parts []tensor.Operand, source py.Va
 	t := st.tensors.Attach(symbol)
 	t.Permuted = true
 	n := &tensor.Node{Operation: st.NewOperation("forward", ""), Frees: guard.True}
+	n.IsSummary = true
 	st.tensors.Connect(n, weights, guard.True)
 	st.tensors.Connect(n, inputs, guard.True)
 	st.tensors.Connect(n, parts, st.tensors.UnknownRequiresGrad)

@@ -48,7 +48,7 @@ type SavedTensor struct {
 type NodeRun struct {
 	*event.Backward
 	Ran, Freed guard.Guard
-	// Results are those through which it reached a node that stands for an unknown module.
+	// Results are those through which it reached a node that stands for a stack of layers.
 	Results []*Variable
 }
 
