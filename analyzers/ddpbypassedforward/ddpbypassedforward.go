@@ -67,7 +67,7 @@ func check(pass *analysis.Pass, history analysis.History, wrappers []*event.Wrap
 			unsynchronised := guards.Unless(guards.And(wrapped, touch.Guard), synchronised(pass, wrappers, since, touch.Moment))
 			for i, backward := range pending {
 				pending[i].Guard = guards.Unless(backward.Guard, touch.Guard)
-				if backward.Reader != nil && !pass.MayCall("forward", backward.Reader.Moment, touch.Moment) {
+				if backward.Reader != nil && !pass.MayCall("forward", backward.Reader.Moment, touch.Moment, history.Objects()...) {
 					report(pass, guards.And(unsynchronised, backward.Guard), wrapper, backward, touch)
 				}
 			}

@@ -44,6 +44,11 @@ func run(pass *analysis.Pass) {
 			Evidence: analysis.Evidence(unreduced.Next.Site),
 		}
 		found.Evidence.Parameter = leaf.Name
+		if unreduced.ByChance {
+			found.Message = parameter + " is skipped by chance, and DDP's next forward then fails"
+			found.Help = "Set " + option + ", or use the parameter in every step, with a weight of zero where it is skipped."
+			found.Trace[2].Message = "a random draw leaves it out of this forward"
+		}
 		if unreduced.Again {
 			found.Message = parameter + " does not reach the loss, so DDP is still waiting at the next backward, and fails"
 			found.Predicts, found.Evidence.Parameter = analysis.ReadyTwice, ""

@@ -23,12 +23,15 @@ type unusedParameter struct {
 	Again bool
 	// Dropped says that the forward's output does depend on the parameter.
 	Dropped bool
+	// ByChance says that a random draw decides whether the parameter is used.
+	ByChance bool
 
 	reduction *event.Reduction
 }
 
 // reducers follows what the reducer of each wrapper waits for.
 type reducers struct {
+	pass    *analysis.Pass
 	guards  *guard.Table
 	awaited map[*event.Wrapper][]*unusedParameter
 	failed  []*unusedParameter
@@ -36,7 +39,7 @@ type reducers struct {
 
 // unfinishedReductions lists the parameters that a reducer still waits for when the next step begins.
 func unfinishedReductions(pass *analysis.Pass) []*unusedParameter {
-	r := &reducers{guards: pass.Guards, awaited: map[*event.Wrapper][]*unusedParameter{}}
+	r := &reducers{pass: pass, guards: pass.Guards, awaited: map[*event.Wrapper][]*unusedParameter{}}
 	for _, logged := range pass.Log.All() {
 		switch e := logged.(type) {
 		case *event.Reduction:
@@ -95,7 +98,7 @@ func (r *reducers) reduce(reduction *event.Reduction) {
 	searches := r.guards.Or(reduction.Wrapper.FindsUnused, r.guards.Shipped(reduction.Wrapper.FindsUnused))
 	for _, forward := range reduction.Prepared {
 		g := r.guards.Unless(r.guards.And(forward.Guard, reduction.Fired), searches)
-		if r.guards.Possible(g) && reduction.EscapedAt < forward.Began && !analysis.HidesLeaves(reduction, forward.Began) {
+		if r.guards.Possible(g) {
 			r.findUnused(reduction, forward, g)
 		}
 	}
@@ -108,15 +111,24 @@ func (r *reducers) findUnused(reduction *event.Reduction, forward event.Prepared
 	if sampled {
 		dynamic |= guard.Schedule // a test of a layer's index may hold in a pass that was left out
 	}
+	unknowns := unknownsOf(r.pass, reduction, forward)
 	for _, p := range wrapper.Parameters {
 		used := r.used(reduction, p.Leaf)
 		if used == reduces || len(r.awaited[wrapper]) >= maxAwaited || !isExact(reduction, p.Leaf, sampled) {
 			continue
 		}
 		// What data decides is reached dynamically, and what the shipped settings use is no mistake.
-		used = guards.Sometimes(guards.Or(used, guards.Shipped(used)), dynamic)
+		used = guards.Or(used, guards.Shipped(used))
+		draw := r.soleDraw(guards.Restrict(used, reduces))
+		used = guards.Exists(used, func(test *guard.Atom) bool { return test.Kind&dynamic != 0 && test != draw })
 		g := guards.Proven(guards.Unless(guards.And(reduces, guards.Always(p.Guard, guard.Opaque)), used))
 		if !guards.Possible(g) {
+			continue
+		}
+		if unknown, mayUse := unknowns.mayUse(p.Leaf); mayUse {
+			if r.pass.Holds(analysis.Claim{Guard: g, Leads: []guard.Guard{reduction.Guard}}) {
+				r.pass.Withhold(reduction.Site, unknown.Span())
+			}
 			continue
 		}
 		inOutput := r.reaches(slices.Values(forward.Output), p.Leaf, map[event.Node]guard.Guard{})
@@ -124,8 +136,22 @@ func (r *reducers) findUnused(reduction *event.Reduction, forward event.Prepared
 		g = guards.Unless(g, guards.Unless(reduction.Static, guards.And(inOutput, reduction.Ran(forward.Output))))
 		r.awaited[wrapper] = append(r.awaited[wrapper], &unusedParameter{
 			Guard: g, Leaf: p.Leaf, Forward: forward.Forward, Backward: reduction.Backward, Dropped: inOutput != guard.False, reduction: reduction,
+			ByChance: guards.Possible(guards.And(used, guards.Sometimes(g, guard.Opaque))) && draw != nil,
 		})
 	}
+}
+
+// soleDraw returns the one random draw that a condition depends on, or nil. Of several draws, one may well succeed in every step.
+func (r *reducers) soleDraw(g guard.Guard) (draw *guard.Atom) {
+	for _, literal := range r.guards.Literals(g) {
+		if literal.ByChance && literal.Atom != draw {
+			if draw != nil {
+				return nil
+			}
+			draw = literal.Atom
+		}
+	}
+	return draw
 }
 
 // reaches returns the condition under which one of the edges leads to a leaf.

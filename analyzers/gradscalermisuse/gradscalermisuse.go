@@ -43,13 +43,18 @@ func checkRepeat(pass *analysis.Pass, first *event.ScalerCall, later []*event.Sc
 	pending := first.Guard
 	for _, call := range later {
 		switch {
-		case pending == guard.False || pass.MayCall("update", first.Moment, call.Moment):
+		case pending == guard.False:
 			return
 		case call.Scaler != first.Scaler:
 		case call.Method == "update":
 			pending = pass.Guards.Unless(pending, call.Guard)
 		case call.Optimizer == first.Optimizer && (call.Method == "unscale_" || first.Method == "step"):
-			reportRepeat(pass, pass.Guards.And(pending, call.Guard), first, call)
+			g := pass.Guards.And(pending, call.Guard)
+			if !pass.MayCall("update", first.Moment, call.Moment, first.Scaler) {
+				reportRepeat(pass, g, first, call)
+			} else if unknown := pass.UnknownCaller("update", first.Clock, call.Clock, first.Scaler); unknown != nil && pass.Guards.Possible(g) {
+				pass.Withhold(call.Site, unknown.Site.Span())
+			}
 			pending = pass.Guards.Unless(pending, call.Guard)
 		}
 	}
@@ -94,7 +99,7 @@ func checkClipping(pass *analysis.Pass, history analysis.History, calls []*event
 					scaled = guards.Unless(scaled, call.Guard)
 				}
 			}
-			if !readsScale && !pass.MayCall("unscale_", backward.Moment, touch.Moment) {
+			if !readsScale && !pass.MayCall("unscale_", backward.Moment, touch.Moment, history.Objects(calls[0].Scaler)...) {
 				reportClipping(pass, pass.Regardless(scaled, guards.And(backward.Guard, touch.Guard)), backward, touch)
 			}
 		}

@@ -59,7 +59,7 @@ func run(pass *analysis.Pass) {
 				at, calls = len(calls), append(calls, call{at: touch.Site, fates: make([]fate, len(histories))})
 			}
 			calls[at].isPartial = calls[at].isPartial || !touch.Backward.Complete || !stepped
-			calls[at].fates[h].follow(pass, history.Touches, i)
+			calls[at].fates[h].follow(pass, history, i)
 		}
 	}
 	for _, c := range calls {
@@ -100,8 +100,8 @@ func (f *fate) lost(guards *guard.Table) guard.Guard {
 }
 
 // follow traces the gradient of the backward at an index.
-func (f *fate) follow(pass *analysis.Pass, touches []analysis.Touch, index int) {
-	guards, backward := pass.Guards, touches[index]
+func (f *fate) follow(pass *analysis.Pass, history analysis.History, index int) {
+	guards, touches, backward := pass.Guards, history.Touches, history.Touches[index]
 	held := backward.Guard
 	for _, touch := range touches[index+1:] {
 		switch g := guards.And(held, touch.Guard); {
@@ -119,7 +119,7 @@ func (f *fate) follow(pass *analysis.Pass, touches []analysis.Touch, index int) 
 		case touch.Is(event.Cleared):
 			step, trains := stepBeside(touches, backward)
 			if trains && inLoopOf(touch, backward) && !isSetByHand(touches, touch, step) && !isLeftover(pass, touches, backward, touch, step) &&
-				!pass.MayCall("step", backward.Moment, touch.Moment) {
+				!pass.MayCall("step", backward.Moment, touch.Moment, history.Objects()...) {
 				// A batch that a test of its data drops is no fault.
 				g = guards.And(guards.Throughout(g, backward.Guard, guard.Opaque|guard.Rank), guards.Sometimes(step.Guard, withinRun))
 				if g != guard.False {

@@ -24,15 +24,20 @@ var Analyzer = &analysis.Analyzer{
 }
 
 func run(pass *analysis.Pass) {
+	reportConstants(pass)
+	previous := 0 // the clock's reading at the latest backward that trained
 	for backward := range event.Of[event.Backward](pass.Log) {
 		switch {
 		case backward.Assumed || backward.Within != nil:
 		// The terms that give the loss its graph may be missing only from the made-up run.
 		case backward.Cut != nil && backward.Cut.NoGradAt == nil && !pass.Crashed && (pass.OnMadeUpObject || pass.IsTest && !pass.IsScript):
 		case backward.Cut != nil && backward.Requires != guard.True:
-			reportCrash(pass, backward)
+			reportCrash(pass, backward, previous)
 		case backward.Complete && !backward.IsGrad && isDisguised(pass, backward):
 			reportDisguise(pass, backward)
+		}
+		if backward.Trains() {
+			previous = backward.Clock
 		}
 	}
 }
@@ -50,9 +55,25 @@ func cutSteps(cut *event.Cut, backward *event.Backward) []finding.Step {
 	return append([]finding.Step{analysis.Step(cut.NoGradAt, "gradients are turned off")}, analysis.Via(at, backward.Site, "%s drops the graph", by)...)
 }
 
+const predicted = "RuntimeError: element 0 of tensors does not require grad and does not have a grad_fn"
+
 const help = "Compute the loss from the model's output with differentiable operations, and with gradients on. Setting `requires_grad` on the loss only hides the fault."
 
-func reportCrash(pass *analysis.Pass, backward *event.Backward) {
+// unseenGraph looks for unknown code since a reading of the clock that may give the loss a graph after all:
+// the project's own can add a term to it, and a library's can do so only through a function of the project.
+func unseenGraph(pass *analysis.Pass, since int, backward *event.Backward) (at *site.Site, found bool) {
+	if checkpoint := pass.LibraryCheckpoint(since, backward.Clock); checkpoint != nil {
+		return checkpoint.Enabled, true
+	}
+	for call := range event.Of[event.Unfollowed](pass.Log) {
+		if since < call.Clock && call.Clock < backward.Clock && call.Method == "" && !call.Lasting && (!call.Installed || call.Reach == nil) {
+			return call.Site, true
+		}
+	}
+	return nil, false
+}
+
+func reportCrash(pass *analysis.Pass, backward *event.Backward, since int) {
 	at, by := cutting(backward.Cut)
 	if backward.Cut.NoGradAt != nil {
 		at = backward.Cut.NoGradAt
@@ -61,10 +82,17 @@ func reportCrash(pass *analysis.Pass, backward *event.Backward) {
 	// If the shipped program has this cut and a graph as well, the cut is not what another setting breaks.
 	harmless := pass.Guards.Shipped(pass.Guards.All(backward.Guard, backward.Requires, backward.CutOn))
 	cut = pass.Guards.Unless(cut, pass.Guards.Sometimes(harmless, guard.Opaque))
-	pass.Report(analysis.Claim{Guard: pass.Guards.And(cut, backward.CutOn), Leads: []guard.Guard{backward.Guard}}, finding.Finding{
+	claim := analysis.Claim{Guard: pass.Guards.And(cut, backward.CutOn), Leads: []guard.Guard{backward.Guard}}
+	if unknown, found := unseenGraph(pass, since, backward); found {
+		if pass.Holds(claim) {
+			pass.Withhold(backward.Site, unknown.Span())
+		}
+		return
+	}
+	pass.Report(claim, finding.Finding{
 		At:       at.Span(),
 		Message:  by + " cuts the loss off from the parameters, so it has no graph",
-		Predicts: "RuntimeError: element 0 of tensors does not require grad and does not have a grad_fn",
+		Predicts: predicted,
 		Help:     help,
 		Trace:    append(cutSteps(backward.Cut, backward), analysis.Fails(backward, at, "has nothing to differentiate")...),
 		Evidence: analysis.Evidence(backward.Site),

@@ -31,7 +31,7 @@ func run(pass *analysis.Pass) {
 			case clears(touch):
 				held = pass.Guards.Unless(held, touch.Guard)
 			case touch.Step != nil:
-				follow(pass, pass.Guards.And(held, touch.Guard), touch, history.Touches[i+1:])
+				follow(pass, pass.Guards.And(held, touch.Guard), touch, history.Touches[i+1:], history.Objects(touch.Step.Optimizer))
 			}
 		}
 	}
@@ -40,7 +40,7 @@ func run(pass *analysis.Pass) {
 func clears(touch analysis.Touch) bool { return touch.Is(event.Cleared) || touch.Is(event.Replaced) }
 
 // follow traces the gradients that the first step has applied, on the paths where they are held, to the optimizer's next steps.
-func follow(pass *analysis.Pass, held guard.Guard, first analysis.Touch, later []analysis.Touch) {
+func follow(pass *analysis.Pass, held guard.Guard, first analysis.Touch, later []analysis.Touch, trained []any) {
 	guards := pass.Guards
 	var backward analysis.Touch
 	added, cleared := guard.False, guard.False
@@ -53,7 +53,7 @@ func follow(pass *analysis.Pass, held guard.Guard, first analysis.Touch, later [
 		case touch.Backward != nil:
 			backward, added = touch, guards.Or(added, touch.Guard)
 		case touch.Step != nil && touch.Step.Optimizer == first.Step.Optimizer && added != guard.False:
-			if pass.MayCall("zero_grad", first.Moment, touch.Moment) {
+			if pass.MayCall("zero_grad", first.Moment, touch.Moment, trained...) {
 				return
 			}
 			cleared = guards.Or(cleared, clearedWhole(pass, first, touch))

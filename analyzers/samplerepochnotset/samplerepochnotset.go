@@ -33,7 +33,7 @@ func run(pass *analysis.Pass) {
 			continue
 		}
 		loop := site.Crossing(first.Pass, second.Pass)
-		if loop == nil || !trainOneModel(trains[first], trains[second], second) || pass.MayCall("set_epoch", first.Moment, second.Moment) {
+		if loop == nil || !trainOneModel(trains[first], trains[second], second) || pass.MayCall("set_epoch", first.Moment, second.Moment, first.Made, second.Made) {
 			continue
 		}
 		trace := []finding.Step{analysis.Step(second.Made, "the sampler shuffles by its seed and its epoch")}

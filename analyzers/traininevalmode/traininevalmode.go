@@ -27,7 +27,7 @@ func run(pass *analysis.Pass) {
 	for _, trained := range trainedInEval(pass) {
 		switched, backward := trained.Switched, trained.Backward
 		// A backward that no step follows serves an attack or a saliency map.
-		if pass.NextStep(backward.Clock) == nil || pass.MayCall("train", switched, trained.Moment) {
+		if pass.NextStep(backward.Clock) == nil || pass.MayCall("train", switched, trained.Moment, trained.Module) {
 			continue
 		}
 		forward, _ := site.Diverge(trained.Site, backward.Site)

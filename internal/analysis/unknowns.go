@@ -16,16 +16,44 @@ func (p *Pass) IsWhole() bool { return p.IsScript && !p.CutShort }
 
 // MayCall reports whether code that the run did not follow may call a method between two moments:
 // something unknown, or the unseen caller of a function that is run twice.
-func (p *Pass) MayCall(method string, from, to event.Moment) bool {
+// If objects are given, only the code that can reach one of them counts.
+func (p *Pass) MayCall(method string, from, to event.Moment, on ...any) bool {
 	if loop := site.Crossing(from.Pass, to.Pass); p.Assumes != "" && loop != nil && loop.At == nil {
 		return true
 	}
+	return p.UnknownCaller(method, from.Clock, to.Clock, on...) != nil
+}
+
+// UnknownCaller returns a call of unknown code between two readings of the clock that may call a method of one of the objects, or nil.
+func (p *Pass) UnknownCaller(method string, from, to int, on ...any) *event.Unfollowed {
 	if p.unfollowed == nil {
 		p.unfollowed = slices.AppendSeq([]*event.Unfollowed{}, event.Of[event.Unfollowed](p.Log))
 	}
-	return slices.ContainsFunc(p.unfollowed, func(call *event.Unfollowed) bool {
-		return (call.Method == "" || call.Method == method) && (call.Lasting || call.Clock > from.Clock) && call.Clock < to.Clock
-	})
+	for _, call := range p.unfollowed {
+		if (call.Method == "" || call.Method == method) && (call.Lasting || call.Clock > from) && call.Clock < to && (len(on) == 0 || call.Reach.Has(on...)) {
+			return call
+		}
+	}
+	return nil
+}
+
+// Objects lists the leaves of a history, and others, for MayCall.
+func (h History) Objects(others ...any) []any {
+	for _, leaf := range h.Leaves {
+		others = append(others, leaf)
+	}
+	return others
+}
+
+// LibraryCheckpoint returns a checkpoint between two readings of the clock that drops the graph inside a library's network, or nil.
+// The network is one summary, but its layers after the checkpoint may still train.
+func (p *Pass) LibraryCheckpoint(from, to int) *event.Checkpoint {
+	for starved := range event.Of[event.CheckpointWithoutGrad](p.Log) {
+		if c := starved.Checkpoint; c.Enabled != nil && from < c.Clock && c.Clock < to {
+			return c
+		}
+	}
+	return nil
 }
 
 // WithholdsSplit notes, and reports, that a reuse rests on two results of an unknown method having one graph.

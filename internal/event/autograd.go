@@ -35,10 +35,12 @@ type Backward struct {
 	Within *Checkpoint
 	// Scaled is the condition under which a GradScaler has multiplied the loss.
 	Scaled guard.Guard
-	// Cut is an operation on the way to the loss that dropped a graph, if all of that way was followed.
+	// Cut is an operation on the way to the loss that dropped a graph.
 	// CutOn holds the paths on which the loss is a value with such a past.
 	Cut   *Cut
 	CutOn guard.Guard
+	// Constants are the operations that made a tensor of plain numbers which the loss is, or has as a term or a factor.
+	Constants []*Operation
 }
 
 // Gradient is a leaf that a backward reaches where the guard holds.

@@ -75,8 +75,11 @@ type Reduction struct {
 	Prepared []Prepared
 	// Ready holds, for each leaf, the condition for each gradient that it got, recomputations included.
 	Ready map[*Leaf][]guard.Guard
-	// EscapedAt is the clock's reading when unknown code was last handed a model.
-	EscapedAt int
+	// ReadAt holds, for each of the wrapper's leaves, the clock's reading when an operation last used it in grad mode.
+	// It and Exposed are filled only for a graph that is not complete.
+	ReadAt map[*Leaf]int
+	// Exposed holds the leaves that a look-up by an unknown name, key or index may have given.
+	Exposed map[*Leaf]bool
 	// Expected says that the program expects an exception here, as a test may.
 	Expected bool
 }

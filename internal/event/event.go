@@ -78,6 +78,14 @@ type Operation struct {
 	MayBeMethod bool
 }
 
+// IsFailedLookup reports whether the operation stands for what a name or a key gave that is not known.
+func (op *Operation) IsFailedLookup() bool {
+	return op.Loss != nil && (op.Loss.Reason == precision.UnknownName || op.Loss.Reason == precision.MissingKey)
+}
+
+// IsLeftOut reports whether the operation stands for an item that the sample of a list lacks.
+func (op *Operation) IsLeftOut() bool { return op.Loss != nil && op.Loss.Reason == precision.Sampled }
+
 // Leaf is a tensor that receives gradients.
 type Leaf struct {
 	// Name is a parameter's dotted name in the largest module that has listed it.

@@ -5,15 +5,6 @@ import (
 	"gradvet/internal/site"
 )
 
-// Unfollowed is a call into code that could not be followed, which may do what a rule finds missing.
-type Unfollowed struct {
-	Moment
-	// Method is the name that was called. It is empty if the code was handed a model, an optimizer or their like, and may do anything.
-	Method string
-	// Lasting says that the code was installed as a hook, and may run at any later time.
-	Lasting bool
-}
-
 // UnknownTouched says that a loop set an attribute of something unknown, or called a method of it. It may be any object of the project.
 type UnknownTouched struct {
 	Clock int
@@ -85,7 +76,7 @@ type NumpyConversion struct {
 // Shuffle is one pass over a shuffling DistributedSampler.
 type Shuffle struct {
 	Moment
-	// Made is where the sampler is built, and EpochSet where set_epoch was last called, if it was.
+	// Made is where the sampler is built, and identifies it in a Reach. EpochSet is where set_epoch was last called, if it was.
 	Made, EpochSet *site.Site
 	// Inputs decide the order: the data set, the seed and the epoch.
 	Inputs [3][]Alternative

@@ -46,6 +46,8 @@ type Atom struct {
 	FailsAtEnd bool
 	// Vague marks an Opaque atom that stands for a condition too complex to keep, or too far-fetched to guess. It counts as two guesses.
 	Vague bool
+	// ByChance marks an Opaque atom that a random draw decides, with both outcomes possible.
+	ByChance bool
 	// PerRank marks a test whose outcome can differ between the processes of one job.
 	PerRank bool
 

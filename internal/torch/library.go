@@ -46,6 +46,7 @@ func (w *World) Item(object, index py.Value) py.Value {
 
 // SetItem implements eval.Library.
 func (w *World) SetItem(object, index, assigned py.Value) bool {
+	w.calls.NoteGiven(object, assigned)
 	return w.dispatcher.SetItem(object, index, assigned)
 }
 

@@ -124,6 +124,8 @@ def ddp_options(strategy, devices):
     if isinstance(strategy, DDPStrategy):
         return {"find_unused_parameters": searches, "configured_at": strategy.made_at, **strategy.options}
     strategy = _host.shipped(strategy)
+    if _host.is_known(devices) and isinstance(devices, list):
+        devices = len(devices)
     several = _host.is_known(devices) and (isinstance(devices, int) and devices > 1)
     if isinstance(strategy, str) and strategy.startswith("ddp"):
         return {"find_unused_parameters": strategy.endswith("true") or (searches and not strategy.endswith("false"))}

@@ -47,8 +47,5 @@ func (en *Engine) noteNoInputRequiresGrad(class *py.Class, context py.Value, n *
 	}
 	g := en.Guards.Unless(en.Guards.All(n.Guard, en.tensors.GradEnabled, leaf.Guard), requires)
 	checkpoint := &event.Checkpoint{Operation: n.Operation, Enabled: en.SiteOf(en.In.Attr(context, "enabled_at")), Custom: !class.Module.IsModel}
-	if checkpoint.Enabled != nil && g != guard.False {
-		en.EscapedAt = en.In.Tick() // what a library's model does after the checkpoint may still be trainable
-	}
 	en.LogFailure(g, &event.CheckpointWithoutGrad{Guard: g, Checkpoint: checkpoint, Leaf: leaf.Leaf})
 }

@@ -189,9 +189,12 @@ func (task *GraphTask) noteLossOrigins(roots []tensor.Operand) {
 		if pass, ok := root.Via.Batch.(*event.Shuffle); ok {
 			task.Finished.Shuffles = append(task.Finished.Shuffles, pass)
 		}
+		if root.Constant != nil && !task.ExpectsError() {
+			task.Constants = append(task.Constants, root.Constant)
+		}
 		switch origin := root.Via.Origin.(type) {
 		case *event.Cut:
-			if task.EscapedAt <= task.BackwardAt && !task.ExpectsError() {
+			if !task.ExpectsError() {
 				task.Cut, task.CutOn = origin, task.Guards.Or(task.CutOn, task.Guards.And(root.Guard, origin.Guard))
 			}
 		case *tensor.Gathering:

@@ -23,8 +23,8 @@ type Context struct {
 	Layer *event.Layer
 	// expectedErrors is positive while the program expects an exception, as a test may.
 	expectedErrors int
-	// EscapedAt is the clock's reading when unknown code was last handed a model.
-	EscapedAt int
+	// Wrapped says that the program has a DDP wrapper.
+	Wrapped bool
 
 	classes       map[string]*py.Class
 	operationSlab slab.Of[event.Operation]

@@ -13,15 +13,22 @@ import (
 var watchedMethods = []string{"zero_grad", "step", "train", "set_epoch", "unscale_", "update"}
 
 // NoteUnknownMethod logs a call of a method of something unknown, if it may be one that a rule misses.
-func (c *Context) NoteUnknownMethod(name string) {
+// It returns the event, which can reach anything, or nil.
+func (c *Context) NoteUnknownMethod(name string) *event.Unfollowed {
+	var call *event.Unfollowed
 	switch {
 	case slices.Contains(watchedMethods, name):
-		c.Log.Add(&event.Unfollowed{Moment: c.Now(), Method: name})
+		call = &event.Unfollowed{Method: name}
 	case strings.Contains(name, "zero_") && strings.HasPrefix(name, "_foreach"):
-		c.Log.Add(&event.Unfollowed{Moment: c.Now(), Method: "zero_grad"})
+		call = &event.Unfollowed{Method: "zero_grad"}
 	case strings.HasPrefix(name, "register_") && (strings.Contains(name, "_step_") || strings.Contains(name, "_accumulate_")):
-		c.Log.Add(&event.Unfollowed{Moment: c.Now(), Lasting: true})
+		call = &event.Unfollowed{Lasting: true}
+	default:
+		return nil
 	}
+	call.Moment = c.Now()
+	c.Log.Add(call)
+	return call
 }
 
 // NoteCallback logs a function of the project that unseen code may call.

@@ -55,7 +55,7 @@ func (pg *Group) newReducer(call py.Args) py.Value {
 		r.Parameters = append(r.Parameters, event.Gradient{Leaf: v.Leaf, Guard: pg.Guards.And(m.Guard, v.RequiresGrad)})
 	}
 	pg.logCollective(event.WrapCollective, guard.True)
-	pg.reducers = append(pg.reducers, r)
+	pg.reducers, pg.Wrapped = append(pg.reducers, r), true
 	pg.Log.Add(r.Wrapper)
 	return r
 }

@@ -42,7 +42,7 @@ func (pg *Group) reduce(task *autograd.GraphTask) {
 	}
 	for _, r := range pg.reducers {
 		red.run(r, &event.Reduction{
-			BackwardFinished: task.Finished, Wrapper: r.Wrapper, Static: r.Static, Ready: ready, EscapedAt: pg.EscapedAt, Expected: pg.ExpectsError(),
+			BackwardFinished: task.Finished, Wrapper: r.Wrapper, Static: r.Static, Ready: ready, Expected: pg.ExpectsError(),
 		})
 	}
 }
@@ -62,6 +62,9 @@ func (red *reduction) run(r *reducer, seen *event.Reduction) {
 		}
 		output := slices.Collect((&tensor.Node{Edges: forward.output}).Next())
 		seen.Prepared = append(seen.Prepared, event.Prepared{Guard: forward.guard, Forward: forward.Forward, Began: forward.began, Output: output})
+	}
+	if !red.Complete && len(r.prepared) > 0 && r.FindsUnused != guard.True {
+		red.noteHiddenUses(r, seen)
 	}
 	red.Log.Add(seen)
 	red.logCollective(event.BackwardCollective, reduces)

@@ -26,7 +26,7 @@ type MemberKind uint8
 const (
 	Parameters MemberKind = iota
 	Buffers
-	modules
+	Modules
 	children
 )
 
@@ -70,7 +70,7 @@ func (m *memberWalk) enter(g guard.Guard, name string, module py.Value, isRoot b
 	if g = m.first(g, module); g == guard.False {
 		return
 	}
-	if m.kind == modules || m.kind == children && !isRoot {
+	if m.kind == Modules || m.kind == children && !isRoot {
 		m.found = append(m.found, Member{g, name, module})
 	}
 	if !isRoot && (m.kind == children || !m.recurse) {

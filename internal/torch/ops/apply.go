@@ -147,6 +147,7 @@ func (dp *Dispatcher) Resolve(path string) py.Value {
 // applyFunction runs a function of the torch package.
 func (dp *Dispatcher) applyFunction(forms []*optable.Op, call py.Args) py.Value {
 	output := dp.apply(forms, call)
+	dp.calls.NoteDraw(forms[0].Name, call, output)
 	dp.modules.NoteFunction(forms[0].Name, call, output)
 	return output
 }

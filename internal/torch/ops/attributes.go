@@ -102,6 +102,7 @@ func (dp *Dispatcher) SetAttr(object *py.Symbol, name string, assigned py.Value)
 		// The tensor now shows other memory, under its old version counter.
 	default:
 		dp.calls.NoteTouched(object, name)
+		dp.calls.NoteGiven(object, assigned)
 		return false
 	}
 	return tensor.Of(object) != nil

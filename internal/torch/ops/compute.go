@@ -102,6 +102,7 @@ func (a *application) result(n *tensor.Node, result optable.Result) py.Value {
 		all = append(all, operands...)
 	}
 	t.Inherit(all)
+	t.Own().MayBeEmpty = n.Name == "nonzero" || n.Name == "masked_select"
 	a.trace(symbol, n, result, all)
 	if result.DType != optable.Inherited {
 		t.DType = result.DType

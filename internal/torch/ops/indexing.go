@@ -7,6 +7,7 @@ import (
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/nn"
+	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -100,11 +101,19 @@ func hasStep(index py.Value) bool {
 func (dp *Dispatcher) gather(object py.Value, of []tensor.Operand, kind indexing) py.Value {
 	symbol, t := dp.tensors.NewTensor(append(slices.Clone(kind.tensors), object)...)
 	t.Inherit(of)
+	t.Own().MayBeEmpty = slices.ContainsFunc(kind.tensors, func(index py.Value) bool {
+		return tensor.Of(index) != nil && tensor.Of(index).DType == optable.Boolean || mayBeEmpty(index)
+	})
 	n := &tensor.Node{Operation: dp.NewOperation("indexing", "IndexBackward0"), Frees: guard.True}
 	dp.tensors.Connect(n, of, guard.True)
 	dp.tensors.Produce(t.Own(), n, dp.tensors.RequiresGrad(of))
 	dp.saveIndices(n, kind)
 	return symbol
+}
+
+func mayBeEmpty(v py.Value) bool {
+	t := tensor.Of(v)
+	return t != nil && len(t.Bases) == 1 && t.Own().MayBeEmpty
 }
 
 func (dp *Dispatcher) saveIndices(n *tensor.Node, kind indexing) {

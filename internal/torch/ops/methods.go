@@ -20,8 +20,7 @@ func (dp *Dispatcher) CallMethod(receiver py.Value, name string, call py.Args) p
 	if name == "to" || name == "cuda" {
 		dp.tensors.NotePlacement(call)
 	}
-	dp.NoteUnknownMethod(name)
-	dp.calls.NoteTouched(receiver, name)
+	dp.calls.NoteMethod(receiver, name, call)
 	if single && likely != tensor.SurelyTensor {
 		if result := dp.calls.CallModuleMethod(symbol, name, call); result != nil {
 			return result
@@ -80,7 +79,12 @@ func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args
 		}
 		return size
 	case "numel", "nelement":
-		// The branches that programs have for empty tensors are rarely run, and costly to follow.
+		if mayBeEmpty(receiver) {
+			count := dp.In.Member(receiver.(*py.Symbol), "numel()")
+			count.Class, count.NotNone = eval.Builtin("int"), true
+			return count
+		}
+		// The branches that programs have for other empty tensors are rarely run, and costly to follow.
 		count := dp.In.Derived()
 		count.Class, count.NotEmpty = eval.Builtin("int"), true
 		return count
@@ -105,6 +109,7 @@ func (dp *Dispatcher) item(receiver py.Value) py.Value {
 		number := dp.In.Derived(receiver)
 		number.Class = eval.Builtin("float")
 		dp.tensors.MarkCut(number, "item", dp.tensors.KnownContents(receiver))
+		dp.calls.NoteCopy(receiver, number)
 		dp.tensors.ItemCache[receiver] = number
 	}
 	return dp.tensors.ItemCache[receiver]

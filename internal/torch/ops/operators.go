@@ -34,6 +34,9 @@ func isCollection(v py.Value) bool {
 func (dp *Dispatcher) Operate(op syntax.Operator, left, right py.Value, inPlace bool) py.Value {
 	leftKind, rightKind := dp.tensors.KindOf(left), dp.tensors.KindOf(right)
 	kind := max(leftKind, rightKind)
+	if outcome := dp.calls.CompareDraw(op, left, right); outcome != nil {
+		return outcome
+	}
 	if mask := dp.compareBatch(op, left, right); mask != nil {
 		return mask
 	}

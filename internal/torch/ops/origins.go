@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/optable"
@@ -24,6 +25,7 @@ func (a *application) trace(result *py.Symbol, n *tensor.Node, kind optable.Resu
 		}
 	}
 	result.PerRank = result.PerRank || a.tensors.SeedsDiffer && slices.Contains(randomFactories, n.Name)
+	a.traceConstant(result, n.Operation, operands)
 	switch {
 	case !kind.Differentiable:
 		a.markCutOf(result, n.Name, operands)
@@ -32,6 +34,32 @@ func (a *application) trace(result *py.Symbol, n *tensor.Node, kind optable.Resu
 	case n.Live == guard.False:
 		a.tensors.MarkNoGrad(result, n.Operation, operands)
 	}
+}
+
+// traceConstant follows a tensor of plain numbers through the arithmetic that sums and weights a loss. Of several, it keeps the latest.
+func (a *application) traceConstant(result *py.Symbol, op *event.Operation, operands []tensor.Operand) {
+	v := tensor.Of(result).Own()
+	switch op.Name {
+	case "zeros", "new_zeros", "zeros_like":
+		v.Constant = op
+	case "tensor", "new_tensor":
+		if a.isLiteral(a.call.At(len(a.call.Positional) - 1)) {
+			v.Constant = op
+		}
+	case "+", "*", "/", "sum", "mean":
+		for _, o := range operands {
+			if o.Constant != nil && (v.Constant == nil || o.Constant.Clock > v.Constant.Clock) {
+				v.Constant = o.Constant
+			}
+		}
+	}
+}
+
+func (a *application) isLiteral(data py.Value) bool {
+	if list := py.AsList(data); list != nil {
+		return !slices.ContainsFunc(list.Values(), func(item py.Value) bool { return !py.IsConstant(item) })
+	}
+	return py.IsConstant(data)
 }
 
 var randomFactories = []string{"rand", "randn", "randint", "randperm", "rand_like", "randn_like", "normal", "bernoulli", "multinomial"}

@@ -63,6 +63,9 @@ func (st *State) Connect(n *Node, operands []Operand, flows guard.Guard) {
 			l.Guard = st.Guards.All(flows, o.Guard, l.Guard)
 			if l.LeafVariable != nil {
 				l.Guard, st.latestLeaf = st.Guards.And(l.Guard, o.RequiresGrad), l.LeafVariable.Leaf
+				if n.Operation != nil && st.GradEnabled != guard.False {
+					l.LeafVariable.ReadAt = n.Clock
+				}
 			}
 			if l.Guard = st.In.Simplify(l.Guard); l.Guard != guard.False {
 				if st.mayTrain(o.RequiresGrad) {

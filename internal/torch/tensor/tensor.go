@@ -45,6 +45,12 @@ type Variable struct {
 	Leaf    *event.Leaf
 	HasGrad guard.Guard
 	Grad    py.Value
+	// ReadAt is the clock's reading when an operation last used the leaf in grad mode.
+	ReadAt int
+	// MayBeEmpty says that a test of values has picked its elements.
+	MayBeEmpty bool
+	// Constant made a tensor of plain numbers that this one is, or has as a term or a factor.
+	Constant *event.Operation
 	// aliased says that the storage belongs to another variable.
 	aliased bool
 	// IsCheckpointInput says that a checkpoint made the leaf, in place of an input.

@@ -14,6 +14,7 @@ import (
 // Call returns the result of an unknown callee, or nil if that has nothing to do with tensors.
 func (uc *Calls) Call(callee *py.Symbol, call py.Args) py.Value {
 	result := uc.result(callee, call)
+	uc.NoteDraw(installedPath(callee), call, result)
 	if t := tensor.Of(result); t != nil {
 		for _, l := range t.Own().History {
 			l.Loss = uc.In.LossOfCall(callee)

@@ -2,15 +2,18 @@ package unknown
 
 import (
 	"slices"
+	"sync"
 
 	"gradvet/internal/event"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/heap"
 	"gradvet/internal/python/py"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/tensor"
 )
 
-// noteUnknownCall logs a call that cannot be followed, if it can reach a model, an optimizer or a loader.
+// noteUnknownCall logs what a call that cannot be followed may do, and to which objects.
 func (uc *Calls) noteUnknownCall(callee *py.Symbol, arguments []py.Value) {
 	if callee.Parent == nil {
 		uc.NoteUnknownMethod(callee.Name)
@@ -18,10 +21,70 @@ func (uc *Calls) noteUnknownCall(callee *py.Symbol, arguments []py.Value) {
 	for _, argument := range arguments {
 		uc.NoteCallback(argument)
 	}
-	if slices.ContainsFunc(arguments, func(argument py.Value) bool { return uc.steersTraining(argument, 2) }) {
-		uc.EscapedAt = uc.In.Tick()
-		uc.Log.Add(&event.Unfollowed{Moment: uc.Now()})
+	if slices.ContainsFunc(arguments, mayHoldObjects) {
+		uc.holdings.add(uc.In.LossOfCall(callee), arguments)
 	}
+	reach := sync.OnceValue(func() event.Reach { return uc.reach(append(slices.Clip(arguments), callee, owner(callee))...) })
+	if slices.ContainsFunc(arguments, func(argument py.Value) bool { return uc.steersTraining(argument, 2) }) {
+		call := &event.Unfollowed{Moment: uc.Now(), Installed: installedPath(callee) != "" || owner(callee).Foreign}
+		// The project's own code has its globals too.
+		if call.Installed {
+			call.Reach = reach()
+		}
+		uc.Log.Add(call)
+	}
+	if uc.Wrapped && uc.In.Possible(uc.tensors.GradEnabled) {
+		uc.Log.Add(uc.computation(callee, arguments, reach))
+	}
+}
+
+// computation says which parameters the result of an unknown call may depend on. That goes beyond
+// what it was handed if the callee may be one of the project's own layers, to which the link is lost.
+func (uc *Calls) computation(callee *py.Symbol, arguments []py.Value, handed func() event.Reach) *event.UnknownComputation {
+	call, root := &event.UnknownComputation{Moment: uc.Now()}, owner(callee)
+	switch {
+	case root.Called || root.Path != "" || root.Class != nil:
+		call.Reach = handed() // unknown code has made it
+	case root != callee && (tensor.Of(root) != nil && root.Loss == nil || !uc.mentionsTensors(arguments)):
+		call.Reach = handed() // a method of data
+	case root.Skipped && uc.modules.Running != nil:
+		call.Reach = uc.reach(append(slices.Clip(arguments), callee, uc.modules.Running)...)
+	case root == callee && uc.callsHeldItem():
+		call.Reach, call.MayBeMember = handed(), true
+	case root.Loss == nil:
+	// An attribute without a name is missing from no instance, but from None, a container or super().
+	case root.Loss.Reason == precision.Sampled, root.Loss.Reason == precision.NeverSet && root.Name == "":
+		call.Reach, call.MayBeMember = handed(), true
+	}
+	return call
+}
+
+// callsHeldItem reports whether a module calls an item of an attribute, as in self.layers[i](x).
+func (uc *Calls) callsHeldItem() bool {
+	here := uc.In.Here()
+	if here == nil || uc.modules.Running == nil || uc.In.InLibrary() {
+		return false
+	}
+	if call, ok := here.Node.(*syntax.Call); ok {
+		if item, ok := call.Callee.(*syntax.Subscript); ok {
+			_, isAttribute := item.Object.(*syntax.Attribute)
+			return isAttribute
+		}
+	}
+	return false
+}
+
+// NoteMethod is told of each method call on a symbol.
+func (uc *Calls) NoteMethod(receiver py.Value, name string, call py.Args) {
+	symbol, single := receiver.(*py.Symbol)
+	if !single || symbol.Class == nil {
+		uc.NoteGiven(receiver, call.Values()...)
+	}
+	// Any unknown but a library's own object may be the very one whose call a rule misses.
+	if unfollowed := uc.NoteUnknownMethod(name); unfollowed != nil && single && !unfollowed.Lasting && owner(symbol).Foreign {
+		unfollowed.Installed, unfollowed.Reach = true, uc.reach(symbol, owner(symbol))
+	}
+	uc.NoteTouched(receiver, name)
 }
 
 func (uc *Calls) steersTraining(v py.Value, depth int) bool {

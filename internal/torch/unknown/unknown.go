@@ -2,6 +2,7 @@
 package unknown
 
 import (
+	"gradvet/internal/python/py"
 	"gradvet/internal/torch/autograd"
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/nn"
@@ -16,9 +17,12 @@ type Calls struct {
 	engine     *autograd.Engine
 	modules    *nn.State
 	optimizers *optim.State
+	holdings   holdings
+	// draws are the numbers that were drawn evenly from 0 to 1.
+	draws map[*py.Symbol]bool
 }
 
 // New returns the handler for a program.
 func New(tensors *tensor.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State) *Calls {
-	return &Calls{tensors.Context, tensors, engine, modules, optimizers}
+	return &Calls{tensors.Context, tensors, engine, modules, optimizers, holdings{}, map[*py.Symbol]bool{}}
 }

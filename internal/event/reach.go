@@ -1,0 +1,33 @@
+package event
+
+import "slices"
+
+// Reach holds the objects that some unknown code can get at, by the identities that other events give them:
+// leaves, modules, optimizers and their like. A nil Reach stands for all objects.
+type Reach map[any]bool
+
+// Has reports whether the code can get at one of the objects.
+func (r Reach) Has(objects ...any) bool {
+	return r == nil || slices.ContainsFunc(objects, func(object any) bool { return r[object] })
+}
+
+// Unfollowed is a call into code that could not be followed, which may do what a rule finds missing.
+type Unfollowed struct {
+	Moment
+	// Method is the name that was called. It is empty if the code was handed a model, an optimizer or their like, and may do anything.
+	Method string
+	// Lasting says that the code was installed as a hook, and may run at any later time.
+	Lasting bool
+	// Installed says that the code is a library's, which leaves the project's variables and containers alone.
+	Installed bool
+	Reach     Reach
+}
+
+// UnknownComputation is a call that could not be followed, whose result may depend on the leaves that it can reach.
+// It is logged once the program has a DDP wrapper.
+type UnknownComputation struct {
+	Moment
+	Reach Reach
+	// MayBeMember says that the callee may also be a layer in a container, or a method that a module has from an unknown base.
+	MayBeMember bool
+}
