@@ -33,7 +33,8 @@ type Options struct {
 // Result is a finished run.
 type Result struct {
 	*torch.World
-	tb testing.TB
+	tb   testing.TB
+	main *eval.Module
 }
 
 // Run runs a program as a distributed job. The code starts with a line break, and the line after that is line 1.
@@ -55,7 +56,7 @@ func RunWith(tb testing.TB, options Options, code string) *Result {
 	if options.AnswersProbes {
 		result.AnswerProbes()
 	}
-	if err := in.Run(func() { in.RunScript("main.py") }); err != nil {
+	if err := in.Run(func() { result.main = in.RunModule("main.py") }); err != nil {
 		tb.Fatal(err)
 	}
 	return result
@@ -111,4 +112,13 @@ func Lines(leaves []event.Gradient) (lines []int) {
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines)
+}
+
+// Truth returns the condition under which a global of the program is true at its end.
+func (r *Result) Truth(name string) (truth guard.Guard) {
+	r.tb.Helper()
+	if err := r.In.Run(func() { truth = r.In.Truth(r.In.Attr(r.main, name)) }); err != nil {
+		r.tb.Fatal(err)
+	}
+	return truth
 }
