@@ -1,19 +1,24 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/python/py"
-	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
 )
 
-// Every way of declaring command-line options is modelled as argparse's: a list
-// of (names, keywords, place), where the place is None for a library's own option.
+// Every way of declaring command-line options is modelled as argparse's: a list of (names, keywords, place),
+// where the place is None for a library's own option. With None for the names, it is a call of set_defaults.
+
+// suppress is argparse.SUPPRESS.
+const suppress = "==SUPPRESS=="
 
 // option is one declared command-line option.
 type option struct {
@@ -21,275 +26,288 @@ type option struct {
 	dest     string
 	keywords *py.Dict
 	action   string
+	nargs    value
 	at       source.Span
-	// given holds the words that the launch passes; mention is the flag itself.
-	given   []settings.Word
-	mention *settings.Word
+	// fallback is the default, or nil; overrides are those that set_defaults gives on some paths.
+	fallback  value
+	overrides []py.Guarded
 }
 
-func (h *Host) words() []settings.Word {
-	if h.Launch == nil {
-		return nil
-	}
-	words := h.Launch.Args
-	if h.Launch.Launcher == "torch.distributed.launch" || h.Launch.Launcher == "deepspeed" {
-		words = append([]settings.Word{{Text: localRankFlag}}, words...)
-	}
-	return words
-}
-
-// localRankFlag is what some launchers add to the command line.
-const localRankFlag = "--local_rank=0"
-
-func (h *Host) word(word settings.Word) value {
-	if word.Partial && !settings.IsConfig(word.Text) {
-		return h.openArgument(word.Text)
-	}
-	return word.Text
-}
-
-func (h *Host) argv(args) value {
-	list := h.in.NewList(py.ListKind, h.Script)
-	for _, word := range h.words() {
-		list.Add(guard.True, h.word(word))
-	}
-	return list
-}
-
-func (h *Host) declared(spec value) *option {
+func (h *Host) declared(names value, keywords *py.Dict, place value) *option {
 	in := h.in
-	o := &option{keywords: py.AsDict(in.Plain(in.Item(spec, int64(1))))}
-	if o.keywords == nil {
-		return nil
-	}
-	if at, ok := in.Plain(in.Item(spec, int64(2))).(*site.Site); ok {
+	o := &option{keywords: keywords, nargs: in.Plain(in.Get(keywords, "nargs")), fallback: in.Get(keywords, "default")}
+	if at, ok := in.Plain(place).(*site.Site); ok {
 		o.at = at.Span()
 	}
-	for _, name := range in.ToList(in.Item(spec, int64(0))).Values() {
-		switch text := h.text(name); {
-		case strings.HasPrefix(text, "-"):
-			o.flags = append(o.flags, strings.ReplaceAll(text, "_", "-"))
-			if o.dest == "" || strings.HasPrefix(text, "--") && !strings.HasPrefix(o.flags[0], "--") {
-				o.dest = strings.ReplaceAll(strings.TrimLeft(text, "-"), "-", "_")
-			}
-		case text != "":
+	for _, name := range in.ToList(names).Values() {
+		if text := h.text(name); strings.HasPrefix(text, "-") {
+			o.flags = append(o.flags, text)
+		} else if text != "" {
 			o.dest = text
 		}
 	}
-	if dest := h.text(in.Get(o.keywords, "dest")); dest != "" {
-		o.dest = dest
+	if len(o.flags) > 0 {
+		long := slices.IndexFunc(o.flags, func(flag string) bool { return strings.HasPrefix(flag, "--") })
+		o.dest = strings.ReplaceAll(strings.TrimLeft(o.flags[max(long, 0)], "-"), "-", "_")
 	}
-	switch action := in.Plain(in.Get(o.keywords, "action")).(type) {
+	o.dest = cmp.Or(h.text(in.Get(keywords, "dest")), o.dest)
+	// The constructor of an action may set the default, and so may keywords that are not known.
+	hidesDefault := keywords.Open
+	switch action := in.Plain(in.Get(keywords, "action")).(type) {
 	case string:
 		o.action = action
 	case *py.Class:
-		o.action = action.Name
+		constructor := action.Method("__init__")
+		o.action, hidesDefault = action.Name, hidesDefault || constructor != nil && !constructor.Module.IsModel
 	case *py.Symbol:
-		o.action = action.Name
+		o.action, hidesDefault = cmp.Or(action.Name, "unknown"), true
+	}
+	if o.fallback == nil && hidesDefault {
+		o.fallback = in.Unknown()
+	}
+	if o.action == "BooleanOptionalAction" {
+		for _, flag := range o.flags {
+			o.flags = append(o.flags, strings.Replace(flag, "--", "--no-", 1))
+		}
 	}
 	return o
 }
 
-func (h *Host) arity(o *option) (most int) {
-	const many = 1 << 20
-	switch nargs := h.in.Plain(h.in.Get(o.keywords, "nargs")).(type) {
-	case int64:
-		return int(nargs)
-	case string:
-		if nargs != "?" {
-			return many
-		}
-	}
-	if strings.HasPrefix(o.action, "store_") || o.action == "count" || o.action == "BooleanOptionalAction" {
-		return 0
-	}
-	return 1
-}
-
-func isFlag(word settings.Word) bool {
-	return strings.HasPrefix(word.Text, "-") && py.ParseConstant(word.Text) == nil
-}
-
-// match hands the launch's words to the options, and returns the rest.
-func (h *Host) match(options []*option, words []settings.Word) (rest []settings.Word) {
-	var positional []settings.Word
-	for len(words) > 0 {
-		word := words[0]
-		if words = words[1:]; !isFlag(word) {
-			positional = append(positional, word)
+// options reads the specs in order, and returns with them the parser's own defaults.
+func (h *Host) options(specs, commonDefault value) (options []*option, defaults *py.Dict) {
+	in := h.in
+	defaults = in.NewDict()
+	for _, spec := range in.Live(in.ToList(specs)) {
+		names, keywords := in.Item(spec.Value, int64(0)), py.AsDict(in.Plain(in.Item(spec.Value, int64(1))))
+		if keywords == nil {
 			continue
 		}
-		flag, inline, joined := strings.Cut(word.Text, "=")
-		flag = strings.ReplaceAll(flag, "_", "-")
-		at := slices.IndexFunc(options, func(o *option) bool {
-			return slices.Contains(o.flags, flag) || o.action == "BooleanOptionalAction" && slices.Contains(o.flags, strings.Replace(flag, "--no-", "--", 1))
-		})
-		if at < 0 {
-			if rest = append(rest, word); !joined && len(words) > 0 && !isFlag(words[0]) {
-				rest, words = append(rest, words[0]), words[1:]
+		if names == py.None {
+			h.setDefaults(options, defaults, keywords, spec.Guard)
+			continue
+		}
+		o := h.declared(names, keywords, in.Item(spec.Value, int64(2)))
+		if o.action == "help" || o.action == "version" {
+			continue
+		}
+		if o.fallback == nil {
+			o.fallback = in.Get(defaults, o.dest)
+		}
+		if o.fallback == nil && commonDefault != py.None {
+			o.fallback = commonDefault
+		}
+		if spec.Guard == guard.True {
+			options = resolveConflicts(options, o)
+		}
+		options = append(options, o)
+	}
+	return options, defaults
+}
+
+func (h *Host) setDefaults(options []*option, defaults, given *py.Dict, where guard.Guard) {
+	in := h.in
+	defaults.Open = defaults.Open || given.Open
+	for entry := range in.Entries(given) {
+		holds := in.Guards.And(where, entry.Guard)
+		in.Under(holds, func() { in.Put(defaults, entry.Key, entry.Value) })
+		for _, o := range options {
+			if o.dest == entry.Key && holds == guard.True {
+				o.fallback, o.overrides = entry.Value, nil
+			} else if o.dest == entry.Key {
+				o.overrides = append(o.overrides, py.Guarded{Guard: holds, Value: entry.Value})
 			}
-			continue
-		}
-		o := options[at]
-		if o.mention, o.given = &word, nil; joined {
-			o.given = []settings.Word{{Text: inline, Partial: word.Partial, At: word.At}}
-		}
-		for most := h.arity(o); !joined && len(o.given) < most && len(words) > 0 && !isFlag(words[0]); words = words[1:] {
-			o.given = append(o.given, words[0])
 		}
 	}
-	for _, o := range options {
-		if count := min(h.arity(o), len(positional)); len(o.flags) == 0 && count > 0 {
-			o.mention, o.given, positional = &positional[0], positional[:count], positional[count:]
-		}
-	}
-	return append(rest, positional...)
 }
 
-// parseArguments(specs, defaults, words) returns the values by destination, and the words that were not used.
-// With words other than None the program supplies its own command line.
+// resolveConflicts takes a new option's flags from the earlier ones, and drops those that have none left.
+func resolveConflicts(options []*option, latest *option) []*option {
+	return slices.DeleteFunc(options, func(o *option) bool {
+		if len(o.flags) == 0 {
+			return false
+		}
+		o.flags = slices.DeleteFunc(o.flags, func(flag string) bool { return slices.Contains(latest.flags, flag) })
+		return len(o.flags) == 0
+	})
+}
+
+// parseArguments(specs, words, namespace=, default=, abbreviates=, exact=, file_prefixes=) returns the values
+// by destination, and the words that were not used. It gives no default for what the namespace has.
 func (h *Host) parseArguments(call args) value {
 	in := h.in
-	var options []*option
-	for _, spec := range in.ToList(call.At(0)).Values() {
-		if o := h.declared(spec); o != nil {
-			options = append(options, o)
-		}
+	options, defaults := h.options(call.At(0), call.Named("default"))
+	unnamed := slices.ContainsFunc(options, func(o *option) bool { return o.dest == "" })
+	m := matcher{
+		options: options, exact: call.Named("exact") == true, filePrefixes: h.text(call.Named("file_prefixes")),
+		// What looks like an abbreviation may be the whole flag of an option that is not known.
+		abbreviates: in.Plain(call.Named("abbreviates")) == true && !unnamed,
 	}
-	words := h.words()
-	if own := py.AsList(in.Plain(call.At(2))); own != nil && h.Launch == nil {
-		for _, item := range own.Values() {
-			text, known := in.Plain(item).(string)
-			words = append(words, settings.Word{Text: text, Partial: !known, At: h.here()})
-		}
-	}
-	rest := in.NewList(py.ListKind)
-	for _, word := range h.match(options, words) {
-		rest.Add(guard.True, h.word(word))
-	}
+	m.match(h.wordsIn(call.At(1)))
 
-	values, defaults := in.NewDict(), py.AsDict(in.Plain(call.At(1)))
-	// Several options may share a destination; the one that is given decides.
-	for _, wantGiven := range []bool{true, false} {
-		for _, o := range options {
-			if o.dest == "" {
-				values.Open = true
-			} else if (o.mention != nil) == wantGiven && in.Get(values, o.dest) == nil {
-				in.Put(values, o.dest, h.valueOf(o, defaults))
+	held := func(string) value { return nil }
+	if namespace, ok := in.Plain(call.Named("namespace")).(*py.Instance); ok {
+		held = func(name string) value {
+			if namespace.Attrs.Partial(name) != nil || namespace.Attrs.Open || namespace.Class.Has(name) {
+				return in.Attr(namespace, name)
 			}
+			return nil
 		}
 	}
-	return in.Tuple(values, rest)
+	values := in.NewDict()
+	values.Open = unnamed || defaults.Open || m.readsFile
+	for _, o := range options {
+		if o.dest != "" && values.Partial(o.dest) == nil {
+			in.Put(values, o.dest, h.valueOf(o, &m, held(o.dest)))
+		}
+	}
+	for entry := range in.Entries(defaults) {
+		if name := h.text(entry.Key); values.Partial(name) == nil && held(name) == nil {
+			in.Under(entry.Guard, func() { in.Put(values, entry.Key, entry.Value) })
+		}
+	}
+	return in.Tuple(values, h.wordList(m.rest()))
 }
 
-func (h *Host) valueOf(o *option, defaults *py.Dict) value {
+// valueOf gives the value of an option's destination, which others may share; or nil if it has none.
+func (h *Host) valueOf(o *option, m *matcher, held value) value {
+	in := h.in
+	var uses []use
+	for _, u := range m.uses {
+		if u.option.dest == o.dest {
+			uses = append(uses, u)
+		}
+	}
 	setting := py.Setting{Name: o.dest, At: o.at}
-	if choices := py.AsList(h.in.Plain(h.in.Get(o.keywords, "choices"))); choices != nil && !choices.Sampled {
+	if choices := py.AsList(in.Plain(in.Get(o.keywords, "choices"))); choices != nil && !choices.Sampled {
 		for _, choice := range choices.Values() {
 			setting.Choices = append(setting.Choices, h.text(choice))
 		}
 	}
-	switch {
-	case o.dest == "local_rank" && (o.mention == nil || o.mention.At.File == nil):
-		// It is the launcher's to set.
-		fallback := h.in.Get(o.keywords, "default")
-		return h.in.Either(h.Launched(), h.Rank(), orNone(fallback))
-	case o.mention != nil && len(o.given) == 1 && o.given[0].Partial && !settings.IsConfig(o.given[0].Text) && h.text(h.in.Get(o.keywords, "default")) != "":
-		// The script leaves the value to its caller, and the default is one that is meant to work.
-		setting.Shipped = h.defaultValue(o, defaults, setting.Choices)
-	case o.mention != nil:
-		setting.At, setting.Chosen = o.mention.At, true
-		setting.Shipped = h.givenValue(o)
-		setting.Optional = h.defaultValue(o, defaults, nil) == py.None
-	default:
-		setting.Shipped = h.defaultValue(o, defaults, setting.Choices)
+	if m.readsFile {
+		held = in.Lost(precision.UnreadFile, "")
 	}
+	switch last := len(uses) - 1; {
+	case o.dest == "local_rank" && (last < 0 || uses[last].mention.At.File == nil):
+		// It is the launcher's to set.
+		return in.Either(h.Launched(), h.Rank(), orNone(o.fallback))
+	case last < 0 && held != nil:
+		return held
+	case last < 0 && o.fallback == suppress:
+		return nil
+	case last < 0, uses[last].isLeftOpen() && h.text(o.fallback) != "" && o.fallback != suppress:
+		// If a script leaves the value to its caller, the default is one that is meant to work.
+		setting.Shipped = h.defaultValue(o, setting.Choices)
+		result := h.offer(setting)
+		for _, override := range o.overrides {
+			result = in.Either(override.Guard, h.typed(o, "type", override.Value), result)
+		}
+		return result
+	default:
+		fallback := h.defaultValue(o, nil)
+		setting.At, setting.Chosen, setting.Optional = uses[last].mention.At, true, fallback == py.None
+		if setting.Shipped = cmp.Or(held, fallback); o.fallback == suppress && held == nil {
+			setting.Shipped = py.None
+		}
+		for _, u := range uses {
+			setting.Shipped = h.apply(u, setting.Shipped)
+		}
+		return h.offer(setting)
+	}
+}
+
+func (h *Host) offer(setting py.Setting) value {
 	if setting.At.File == nil || !py.IsConstant(setting.Shipped) {
 		return setting.Shipped
 	}
 	return h.in.Offer(setting)
 }
 
-func (h *Host) givenValue(o *option) value {
-	in := h.in
+// apply gives a destination's value after one use of an option.
+func (h *Host) apply(u use, before value) value {
+	in, o := h.in, u.option
+	constant := orNone(in.Plain(in.Get(o.keywords, "const")))
 	switch o.action {
+	case "", "store":
+		return h.givenValue(u, constant)
 	case "store_true", "store_false":
 		return o.action == "store_true"
+	case "store_const":
+		return constant
 	case "BooleanOptionalAction":
-		return !strings.HasPrefix(o.mention.Text, "--no-") && !strings.HasPrefix(o.mention.Text, "--no_")
+		return !strings.HasPrefix(u.flag, "--no-")
 	case "count":
-		return int64(1)
+		if before = in.Plain(before); before == py.None {
+			return int64(1)
+		}
+		return in.Operate("+", before, int64(1))
+	case "append":
+		return h.extended(before, in.NewList(py.ListKind, h.givenValue(u, constant)))
+	case "append_const":
+		return h.extended(before, in.NewList(py.ListKind, constant))
+	case "extend":
+		return h.extended(before, in.ToList(h.givenValue(u, constant)))
 	case "DictAction":
 		overrides := in.NewDict()
-		for _, word := range o.given {
+		for _, word := range u.given {
 			if key, text, ok := strings.Cut(word.Text, "="); ok && !word.Partial {
 				in.Put(overrides, key, h.convert(settings.ParseScalar(text, word.At), key, nil))
 			}
 		}
 		return overrides
 	}
-	list := in.NewList(py.ListKind)
-	for _, word := range o.given {
-		list.Add(guard.True, h.typed(o, h.word(word)))
-	}
-	switch values := list.Values(); {
-	case h.arity(o) > 1 || o.action == "append":
-		return list
-	case len(values) == 0:
-		return orNone(in.Plain(in.Get(o.keywords, "const")))
-	default:
-		return values[0]
-	}
+	return in.Unknown()
 }
 
-func (h *Host) typed(o *option, v value) value {
-	convert := h.in.Plain(h.in.Get(o.keywords, "type"))
-	if _, isText := v.(string); !isText || convert == nil || convert == py.None {
+func (h *Host) extended(before value, items *py.List) value {
+	if h.in.Plain(before) == py.None {
+		return items
+	}
+	return h.in.Operate("+", before, items)
+}
+
+// givenValue converts the words of one use. The keyword reader is a type that leaves the default alone.
+func (h *Host) givenValue(u use, constant value) value {
+	var values []value
+	for _, word := range u.given {
+		values = append(values, h.typed(u.option, "reader", h.typed(u.option, "type", h.word(word))))
+	}
+	switch {
+	case u.option.takesList():
+		return h.in.NewList(py.ListKind, values...)
+	case len(values) == 0:
+		return h.typed(u.option, "type", constant)
+	}
+	return values[0]
+}
+
+func (h *Host) typed(o *option, keyword string, v value) value {
+	convert := h.in.Plain(h.in.Get(o.keywords, keyword))
+	if _, isText := h.in.Concrete(v).(string); !isText || convert == nil || convert == py.None || convert == eval.Builtin("str") {
 		return v
 	}
 	return h.in.Plain(h.in.Call(convert, py.Positional(v)))
 }
 
-func (h *Host) defaultValue(o *option, defaults *py.Dict, choices []string) value {
+func (h *Host) defaultValue(o *option, choices []string) value {
 	in := h.in
-	if defaults != nil && in.Get(defaults, o.dest) != nil {
-		return in.Get(defaults, o.dest)
-	}
-	fallback := in.Get(o.keywords, "default")
-	required := in.Get(o.keywords, "required") == true || len(o.flags) == 0 && in.Get(o.keywords, "nargs") == nil
+	least, _ := o.arity()
+	required := in.Get(o.keywords, "required") == true || len(o.flags) == 0 && least > 0
+	hasChoice := len(choices) > 0 && choices[0] != "" && !o.takesList()
 	switch {
-	case py.ClassOf(fallback) == nil && len(choices) > 0 && choices[0] != "":
+	case py.ClassOf(o.fallback) == nil && hasChoice:
 		return choices[0]
-	case fallback != nil && fallback != py.None:
-		return h.typed(o, fallback)
-	case required && len(choices) > 0 && choices[0] != "":
+	case o.nargs == remainder && len(o.flags) == 0:
+		return in.NewList(py.ListKind)
+	case o.fallback != nil && o.fallback != py.None:
+		return h.typed(o, "type", o.fallback)
+	case required && hasChoice:
 		return choices[0]
 	case required:
 		return h.openArgument(o.dest)
-	case fallback == nil && (o.action == "store_true" || o.action == "store_false"):
+	case len(o.flags) == 0 && o.takesList():
+		return in.NewList(py.ListKind)
+	case o.fallback == nil && (o.action == "store_true" || o.action == "store_false"):
 		return o.action == "store_false"
 	}
 	return py.None
-}
-
-// parametersOf lists a function's named parameters as (name, has_default, default, annotation, place).
-func (h *Host) parametersOf(call args) value {
-	list := h.in.NewList(py.ListKind)
-	function, skip := py.Underlying(h.in.Plain(call.At(0)))
-	if function == nil {
-		return list
-	}
-	file := function.Module.Syntax.File
-	for i := skip; i < len(function.Syntax.Params); i++ {
-		param := &function.Syntax.Params[i]
-		if param.Kind >= syntax.StarArgs {
-			continue
-		}
-		annotation := ""
-		if param.Annotation != nil {
-			annotation = param.Annotation.Extent().In(file).Text()
-		}
-		list.Add(guard.True, h.in.Tuple(param.Name, function.Default(i) != nil, orNone(function.Default(i)), annotation, &site.Site{File: file, Node: param}))
-	}
-	return list
 }

@@ -16,6 +16,8 @@ import (
 
 // Files gives a run the project's data files.
 type Files interface {
+	// Paths lists the project's files in order.
+	Paths() []string
 	// Find returns the files that a path may mean, best first, as seen from a folder. A * stands for an unknown part.
 	Find(pattern, dir string) []string
 	// Load returns nil for a file that cannot be used.
@@ -58,13 +60,15 @@ type Host struct {
 	writtenAt map[dictEntry]*site.Site
 	// declaredFields caches fieldsOf.
 	declaredFields map[*py.Class][]field
+	// dataclasses has the fields that each dataclass adds to those of its bases.
+	dataclasses map[*py.Class][]field
 }
 
 // New returns the surroundings for one run.
 func New(in *eval.Interp, setup Setup) *Host {
 	return &Host{
 		Setup: setup, openArguments: map[*py.Symbol]bool{}, in: in, atoms: map[string]guard.Guard{},
-		offered: map[[2]py.Value]py.Value{}, declaredFields: map[*py.Class][]field{},
+		offered: map[[2]py.Value]py.Value{}, declaredFields: map[*py.Class][]field{}, dataclasses: map[*py.Class][]field{},
 		loading: map[string]bool{}, writtenAt: map[dictEntry]*site.Site{},
 	}
 }

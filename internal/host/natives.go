@@ -1,7 +1,6 @@
 package host
 
 import (
-	"path"
 	"strings"
 
 	"gradvet/internal/guard"
@@ -50,13 +49,20 @@ var natives = map[string]func(h *Host, call args) value{
 	"callers_parameters": func(h *Host, _ args) value { return h.in.CallersParameters() },
 	"shipped":            func(h *Host, call args) value { return h.in.Plain(call.At(0)) },
 	"copy":               func(h *Host, call args) value { return h.in.Copy(call.At(0)) },
-	"deepcopy":           func(h *Host, call args) value { return h.in.DeepCopy(call.At(0)) },
+	"deepcopy":           func(h *Host, call args) value { return h.in.DeepCopy(call.At(0), py.AsDict(call.At(1))) },
 	"literal":            (*Host).literal,
 	"matches":            (*Host).matches,
 	"truthy":             (*Host).truthy,
 	"stream":             (*Host).stream,
 	"fields":             (*Host).fields,
-	"set_fields":         (*Host).setFields,
+	"declare_fields":     (*Host).declareFields,
+	"field_of":           (*Host).fieldOf,
+	"sample_of":          (*Host).sampleOf,
+	"is_sample": func(h *Host, call args) value {
+		list := py.AsList(h.in.Plain(call.At(0)))
+		return list != nil && list.Sampled
+	},
+	"set_fields": (*Host).setFields,
 	"as_context": func(h *Host, call args) value {
 		h.in.Each(call.At(0), eval.MarkContext)
 		return call.At(0)
@@ -93,6 +99,7 @@ var natives = map[string]func(h *Host, call args) value{
 		return py.None
 	},
 	"path": (*Host).pathOperation,
+	"glob": (*Host).glob,
 
 	"load":            (*Host).load,
 	"offer_globals":   (*Host).offerGlobals,
@@ -100,6 +107,7 @@ var natives = map[string]func(h *Host, call args) value{
 	"argv":            (*Host).argv,
 	"parse_arguments": (*Host).parseArguments,
 	"parameters_of":   (*Host).parametersOf,
+	"signature":       (*Host).signature,
 }
 
 // Natives lists the dotted names of the functions of the module _host.
@@ -179,6 +187,16 @@ func (h *Host) stream(call args) value {
 	}}
 }
 
+// sampleOf(items) is a list of unknown length, for whose items these stand.
+func (h *Host) sampleOf(call args) value {
+	list := h.in.NewList(py.ListKind)
+	for _, item := range h.in.Live(h.in.ToList(call.At(0))) {
+		list.Add(item.Guard, item.Value)
+	}
+	list.Sampled = true
+	return list
+}
+
 func (h *Host) importModule(call args) value {
 	return h.in.Map(call.At(0), func(name value) value {
 		dotted, known := h.in.Concrete(name).(string)
@@ -191,53 +209,4 @@ func (h *Host) importModule(call args) value {
 		}
 		return h.in.Import(dotted)
 	})
-}
-
-// workingDir is where relative paths start, as a project path.
-func (h *Host) workingDir() string {
-	if h.Launch != nil && h.Launch.Dir != "" {
-		return h.Launch.Dir
-	}
-	return path.Dir(h.Script)
-}
-
-// resolve turns a path that the program built into a project path. A program sees the project's root as /.
-func (h *Host) resolve(name string) string {
-	if absolute, ok := strings.CutPrefix(name, "/"); ok {
-		return path.Clean(absolute)
-	}
-	return path.Join(h.workingDir(), name)
-}
-
-func (h *Host) addSearchPath(dir string) {
-	h.in.AddSearchPath(h.resolve(dir))
-	if !path.IsAbs(dir) {
-		h.in.AddSearchPath(path.Clean(dir))
-	}
-}
-
-// pathOperation(name, path) is one of the functions of os.path that take a path apart.
-func (h *Host) pathOperation(call args) value {
-	name, known := h.in.Plain(call.At(1)).(string)
-	if !known {
-		if h.text(call.At(0)) == "absolute" {
-			return call.At(1)
-		}
-		return h.in.Derived()
-	}
-	switch h.text(call.At(0)) {
-	case "absolute":
-		return path.Clean("/" + h.resolve(name))
-	case "dirname":
-		return path.Dir(name)
-	case "basename":
-		return path.Base(name)
-	case "extension":
-		return path.Ext(name)
-	case "exists":
-		if len(h.find(name)) > 0 {
-			return true
-		}
-	}
-	return h.in.Derived()
 }

@@ -11,7 +11,7 @@ class FlagValues:
         return PARSED[name]
 
 
-PARSER = argparse.ArgumentParser()
+PARSER = argparse.ArgumentParser(allow_abbrev=False)
 PARSED = {}
 FLAGS = FlagValues()
 

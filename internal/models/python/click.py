@@ -42,7 +42,7 @@ def pass_context(function):
 def command(*args, **kwargs):
     def decorate(function):
         def run(*args, **kwargs):
-            parser = argparse.ArgumentParser()
+            parser = argparse.ArgumentParser(allow_abbrev=False)
             parser._specs.extend(getattr(function, "options", ()))
             return function(**vars(parser.parse_args()))
 

@@ -18,11 +18,11 @@ class ArgumentParser(argparse.ArgumentParser):
     add = add_argument
 
     def parse_known_args(self, args=None, namespace=None):
-        named, _ = _host.parse_arguments(self._file_specs, {}, args)
+        named, _ = _host.parse_arguments(self._file_specs, args)
         for path in [*self._files, *named.values()]:
             loaded = None if _host.shipped(path) is None else _host.load(path)
             if _host.is_known(loaded) and isinstance(loaded, dict):
-                self._defaults.update({key.replace("-", "_"): value for key, value in loaded.items()})
+                self.set_defaults(**{key.replace("-", "_"): value for key, value in loaded.items()})
         return super().parse_known_args(args, namespace)
 
 

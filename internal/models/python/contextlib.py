@@ -1,52 +1,83 @@
 import _host
 
 
-def contextmanager(function):
+def contextmanager(func):
     def manager(*args, **kwargs):
-        return _host.as_context(function(*args, **kwargs))
+        return _host.as_context(func(*args, **kwargs))
 
+    manager.__wrapped__, manager.__name__ = func, func.__name__
     return manager
 
 
-class nullcontext:
-    def __init__(self, enter_result=None):
-        self.result = enter_result
-
+class AbstractContextManager:
     def __enter__(self):
-        return self.result
+        return self
 
     def __exit__(self, *exception):
         pass
 
 
+class nullcontext(AbstractContextManager):
+    def __init__(self, enter_result=None):
+        self.enter_result = enter_result
+
+    def __enter__(self):
+        return self.enter_result
+
+
+class closing(nullcontext):
+    def __init__(self, thing):
+        self.enter_result = thing
+
+    def __exit__(self, *exception):
+        self.enter_result.close()
+
+
 class suppress(nullcontext):
-    pass
+    def __init__(self, *exceptions):
+        self.enter_result, self.__suppresses__ = None, exceptions
 
 
 class ContextDecorator:
-    def __call__(self, function):
-        def inner(*args, **kwargs):
-            with _host.copy(self):
-                return function(*args, **kwargs)
+    def _recreate_cm(self):
+        return self
 
+    def __call__(self, func):
+        def inner(*args, **kwargs):
+            with self._recreate_cm():
+                return func(*args, **kwargs)
+
+        inner.__wrapped__ = func
         return inner
 
 
-class ExitStack:
+class ExitStack(AbstractContextManager):
     def __init__(self):
-        self.entered = []
+        self._exits = []
 
-    def __enter__(self):
-        return self
-
-    def enter_context(self, manager):
-        if _host.enter_later(manager):
+    def enter_context(self, cm):
+        if _host.enter_later(cm):
             return _host.unknown()
-        self.entered.insert(0, manager)
-        return manager.__enter__()
+        self.callback(cm.__exit__, None, None, None)
+        return cm.__enter__()
+
+    def callback(self, callback, /, *args, **kwds):
+        self._exits.insert(0, lambda: callback(*args, **kwds))
+        return callback
+
+    def push(self, exit):
+        self.callback(exit.__exit__ if _host.defines(exit, "__exit__") else exit, None, None, None)
+        return exit
+
+    def pop_all(self):
+        other = ExitStack()
+        other._exits, self._exits = self._exits, []
+        return other
+
+    def close(self):
+        exits, self._exits = self._exits, []
+        for leave in exits:
+            leave()
 
     def __exit__(self, *exception):
-        for manager in self.entered:
-            manager.__exit__(None, None, None)
-
-    close = __exit__
+        self.close()

@@ -1,4 +1,9 @@
 import _host
 
-copy = _host.copy
-deepcopy = _host.deepcopy
+
+def copy(x):
+    return _host.copy(x)
+
+
+def deepcopy(x, memo=None):
+    return _host.deepcopy(x, memo)

@@ -1,3 +1,5 @@
+import sys
+
 import _host
 import _typed_options
 
@@ -24,18 +26,23 @@ class ChoiceRegistry:
         return next((name for name, known in cls._choice_registry.items() if known is subclass), _host.unknown())
 
 
-def choose(declared, name, place):
-    if not issubclass(declared, ChoiceRegistry):
+class Parser(_typed_options.Parser):
+    none = ("null", "None")
+
+    def choose(self, owner, name, path, place):
+        for kind in _host.annotated(owner, name):
+            if issubclass(kind, ChoiceRegistry):
+                choice = _host.shipped(self.option(path + ".type", None, place))
+                return None if choice is None else kind.get_choice_class(choice)
         return None
-    choice = _host.shipped(_typed_options.option(name + ".type", None, place))
-    return None if choice is None else declared.get_choice_class(choice)
 
 
 def parse(config_class, config_path=None, args=None, **options):
+    parser = Parser(sys.argv[1:] if args is None else args)
     # A file's values take the place of the defaults.
-    if not _host.is_known(config_class) or _host.shipped(config_path) is not None:
+    if not _host.is_known(config_class) or _host.shipped(parser.option("config_path", config_path, None)) is not None:
         return _host.unknown()
-    return _typed_options.build(config_class, choose=choose)
+    return parser.build(config_class)
 
 
 def wrap(config_path=None, **options):

@@ -9,17 +9,18 @@ class partial:
         return self.func(*self.args, *args, **{**self.keywords, **keywords})
 
 
-def wraps(wrapped, *args, **kwargs):
-    return lambda wrapper: update_wrapper(wrapper, wrapped)
+def wraps(wrapped, assigned=("__name__",), updated=("__dict__",)):
+    return lambda wrapper: update_wrapper(wrapper, wrapped, assigned)
 
 
-def update_wrapper(wrapper, wrapped):
+def update_wrapper(wrapper, wrapped, assigned=("__name__",), updated=("__dict__",)):
     wrapper.__wrapped__ = wrapped
-    wrapper.__name__ = wrapped.__name__
+    if not _host.is_known(assigned) or "__name__" in assigned:
+        wrapper.__name__ = wrapped.__name__
     return wrapper
 
 
-def reduce(function, iterable, *initial):
+def reduce(function, iterable, /, *initial):
     items = [*initial, *iterable]
     result = items[0]
     for item in items[1:]:
@@ -28,48 +29,62 @@ def reduce(function, iterable, *initial):
 
 
 def lru_cache(maxsize=128, typed=False):
-    return cache(maxsize) if callable(maxsize) else cache
+    if _host.is_known(maxsize) and callable(maxsize):
+        return cache(maxsize)
+    return lambda function: memoized(function, _host.shipped(maxsize), typed)
 
 
-def cache(function):
+def cache(user_function, /):
+    return memoized(user_function, None, False)
+
+
+def memoized(function, maxsize, typed):
+    """A cache of two entries or more is taken never to fill."""
     results = {}
 
     def cached(*args, **kwargs):
-        key = (*args, *kwargs.values())
+        if _host.is_known(maxsize) and maxsize == 0:
+            return function(*args, **kwargs)
+        key = (*args, *kwargs, *kwargs.values(), *([type(each) for each in args] if typed else ()))
         if key not in results:
+            if _host.is_known(maxsize) and maxsize == 1:
+                results.clear()
             results[key] = _host.keep(function(*args, **kwargs))
         return results[key]
 
     cached.cache_clear = results.clear
-    return cached
+    return update_wrapper(cached, function)
 
 
-def cached_property(function):
-    name = function.__name__
+def cached_property(func):
+    name = func.__name__
 
     def read(self):
         if name not in self.__dict__:
-            self.__dict__[name] = _host.keep(function(self))
+            self.__dict__[name] = _host.keep(func(self))
         return self.__dict__[name]
 
     return property(read)
 
 
 class singledispatch:
-    def __init__(self, function):
-        self.fallback, self.registered, self.is_complete = function, [], True
+    def __init__(self, func):
+        self.registered, self.is_complete = {object: func}, True
 
-    def register(self, kind, function=None):
-        if not isinstance(kind, type):
+    def register(self, cls, func=None):
+        if not isinstance(cls, type):
             self.is_complete = False  # an annotation names the type
-            return kind
-        if function is None:
-            return partial(self.register, kind)
-        self.registered.append((kind, function))
-        return function
+            return cls
+        if func is None:
+            return partial(self.register, cls)
+        self.registered[cls] = func
+        return func
 
     def __call__(self, value, *args, **kwargs):
-        for kind, function in self.registered:
-            if isinstance(value, kind):
-                return function(value, *args, **kwargs)
-        return self.fallback(value, *args, **kwargs) if self.is_complete else _host.unknown()
+        nearest = object
+        for kind in self.registered:
+            if issubclass(kind, nearest) and kind is not object and isinstance(value, kind):
+                nearest = kind
+        if nearest is object and not self.is_complete:
+            return _host.unknown()
+        return self.registered[nearest](value, *args, **kwargs)

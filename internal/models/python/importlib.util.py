@@ -1,7 +1,7 @@
 import _host
 
 
-class Loader:
+class FileLoader:
     def exec_module(self, module):
         pass
 
@@ -10,13 +10,13 @@ class Loader:
 
 
 class ModuleSpec:
-    def __init__(self, path):
-        self.origin, self.loader = path, Loader()
+    def __init__(self, name, path):
+        self.name, self.origin, self.loader = name, path, FileLoader()
         self.loader.path = path
 
 
-def spec_from_file_location(name, location=None, **options):
-    return ModuleSpec(str(location))
+def spec_from_file_location(name, location=None, *, loader=None, submodule_search_locations=()):
+    return ModuleSpec(name, str(location)) if loader is None else _host.unknown()
 
 
 def module_from_spec(spec):

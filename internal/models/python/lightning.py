@@ -152,6 +152,7 @@ class Trainer:
 
     @classmethod
     def add_argparse_args(cls, parser, **options):
+        parser._abbreviates = False  # a flag may be one of the trainer's
         return parser
 
     @classmethod

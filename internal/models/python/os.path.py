@@ -4,11 +4,16 @@ sep = "/"
 pardir = ".."
 
 
-def join(first, *rest):
-    path = str(first)
-    for part in rest:
-        part = _host.shipped(str(part))
-        path = part if _host.is_known(part) and part.startswith("/") else f"{path}/{part}"
+def join(a, *p):
+    path = str(a)
+    for part in p:
+        part, start = _host.shipped(str(part)), _host.shipped(path)
+        if _host.is_known(part) and part.startswith("/"):
+            path = part
+        elif _host.is_known(start) and (start == "" or start.endswith("/")):
+            path = f"{path}{part}"
+        else:
+            path = f"{path}/{part}"
     return path
 
 
@@ -16,29 +21,48 @@ def abspath(path):
     return _host.path("absolute", str(path))
 
 
-realpath = abspath
-normpath = expanduser = expandvars = str
+def realpath(filename, *, strict=False):
+    return abspath(filename)
 
 
-def dirname(path):
-    return _host.path("dirname", str(path))
+def normpath(path):
+    return _host.path("normal", str(path))
 
 
-def basename(path):
-    return _host.path("basename", str(path))
+def expanduser(path):
+    text = _host.shipped(str(path))
+    return f"{_host.unknown()}{text[1:]}" if _host.is_known(text) and text.startswith("~") else str(path)
 
 
-def split(path):
-    return dirname(path), basename(path)
+def expandvars(path):
+    text = _host.shipped(str(path))
+    return _host.truthy() if _host.is_known(text) and "$" in text else str(path)
 
 
-def splitext(path):
-    extension = _host.path("extension", str(path))
-    return str(path).removesuffix(extension), extension
+def dirname(p):
+    return _host.path("dirname", str(p))
+
+
+def basename(p):
+    return _host.path("basename", str(p))
+
+
+def split(p):
+    return dirname(p), basename(p)
+
+
+def splitext(p):
+    extension = _host.path("extension", str(p))
+    return str(p).removesuffix(extension), extension
 
 
 def exists(path):
     return _host.path("exists", str(path))
 
 
-isfile = exists
+def isfile(path):
+    return exists(path)
+
+
+def isdir(s):
+    return _host.path("is_folder", str(s))

@@ -1,3 +1,6 @@
+import glob
+import os.path
+
 import _host
 
 sep = "/"
@@ -24,3 +27,8 @@ fspath = str
 
 def getcwd():
     return _host.path("absolute", ".")
+
+
+def listdir(path=None):
+    found = glob.listing(os.path.join("." if path is None else path, "*"))
+    return [os.path.basename(each) for each in found] if _host.is_known(found) else found

@@ -9,6 +9,9 @@ class autocast(contextlib.ContextDecorator):
     def __init__(self, device_type=None, dtype=None, enabled=True, **kwargs):
         self.enabled = enabled
 
+    def _recreate_cm(self):
+        return _host.copy(self)
+
     def __enter__(self):
         self.previous = torch.is_autocast_enabled()
         _torch.set_autocast_enabled(self.enabled)

@@ -48,6 +48,9 @@ class GradMode(contextlib.ContextDecorator):
         mode = object.__new__(cls)
         return mode(function) if callable(function) else mode
 
+    def _recreate_cm(self):
+        return _host.copy(self)
+
     def __call__(self, function):
         def generate(*args, **kwargs):
             """The mode holds while the generator runs, and not while its consumer does."""

@@ -147,7 +147,12 @@ func (in *Interp) lookupAttr(object py.Value, name string) py.Value {
 }
 
 func (in *Interp) instanceAttr(instance *py.Instance, name string) py.Value {
-	plain := in.plainAttr(instance, name)
+	var plain py.Value
+	if instance.Class.Intercepts && !in.frame.isLibrary {
+		plain = in.catching("AttributeError", func() py.Value { return in.callSpecial(instance, "__getattribute__", py.Positional(name), nil) })
+	} else {
+		plain = in.plainAttr(instance, name)
+	}
 	if _, partial := plain.(*py.Choice); plain != nil && !partial {
 		return plain
 	}

@@ -65,6 +65,7 @@ func Builtin(name string) *py.Class {
 func objectMethods() map[string]nativeFunc {
 	return map[string]nativeFunc{
 		"__init__": func(*Interp, py.Args) py.Value { return py.None },
+		"__dir__":  (*Interp).ownNames,
 		"__new__": func(in *Interp, args py.Args) py.Value {
 			if class, ok := args.At(0).(*py.Class); ok {
 				return in.NewInstance(class)
@@ -165,15 +166,7 @@ func attributeBuiltins() map[string]nativeFunc {
 			return py.None
 		},
 		"vars": func(in *Interp, args py.Args) py.Value { return in.Attr(args.At(0), "__dict__") },
-		"dir": func(in *Interp, args py.Args) py.Value {
-			module, ok := in.Plain(args.At(0)).(*py.Module)
-			if !ok || module.IsModel {
-				return nil
-			}
-			names := in.NewList(py.SetKind)
-			in.names(module, map[*py.Module]bool{}, names)
-			return names
-		},
+		"dir":  (*Interp).dir,
 	}
 }
 

@@ -48,6 +48,7 @@ func (in *Interp) derive(class *py.Class, header py.Args) {
 		}
 	}
 	class.Linearize(bases)
+	class.Intercepts = class.Overrides("__getattribute__")
 	if class.Open {
 		if standIn := in.Library.StandIn(class); standIn != nil {
 			class.Linearize(append(bases, standIn))

@@ -7,12 +7,15 @@ import (
 // Copy is copy.copy.
 func (in *Interp) Copy(value py.Value) py.Value {
 	return in.Map(value, func(value py.Value) py.Value {
+		if instance := overriding(value, "__copy__"); instance != nil {
+			return in.CallMethod(instance, "__copy__", py.Args{})
+		}
 		return in.copyObject(value, map[py.Value]py.Value{}, func(part py.Value) py.Value { return part })
 	})
 }
 
-// DeepCopy is copy.deepcopy.
-func (in *Interp) DeepCopy(value py.Value) py.Value {
+// DeepCopy is copy.deepcopy. The memo, which may be nil, has copies by their originals, as id(x) is x.
+func (in *Interp) DeepCopy(value py.Value, memo *py.Dict) py.Value {
 	const maxNesting = 100
 	copies := map[py.Value]py.Value{}
 	depth := 0
@@ -20,6 +23,16 @@ func (in *Interp) DeepCopy(value py.Value) py.Value {
 	deep = func(value py.Value) py.Value {
 		if known, ok := copies[value]; ok {
 			return known
+		}
+		if memo != nil && !py.IsConstant(value) && memo.Find(value) >= 0 {
+			return in.Defined(memo.Entries[memo.Find(value)].Value)
+		}
+		if instance := overriding(value, "__deepcopy__"); instance != nil {
+			if memo == nil {
+				memo = in.NewDict()
+			}
+			copies[value] = in.CallMethod(instance, "__deepcopy__", py.Positional(memo))
+			return copies[value]
 		}
 		if depth++; depth > maxNesting {
 			depth--

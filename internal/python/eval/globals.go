@@ -19,8 +19,13 @@ func (in *Interp) moduleAttr(module *py.Module, name string) py.Value {
 	if child, ok := in.loader.Child(packageDir(module.Name), name); ok {
 		return in.ProjectModule(child)
 	}
-	if name == "__dict__" {
+	switch name {
+	case "__dict__":
 		return in.namespace(module)
+	case "__dir__":
+		return &py.Method{Self: module, Function: builtins["dir"]}
+	case "__getattribute__":
+		return &py.Method{Self: module, Function: builtins["getattr"]}
 	}
 	return in.moduleDunder(module, name)
 }
@@ -54,6 +59,8 @@ func (in *Interp) moduleDunder(module *py.Module, name string) py.Value {
 		return "/" + module.Name
 	case "__name__":
 		return dotted
+	case "__path__":
+		return in.NewList(py.ListKind, "/"+packageDir(module.Name))
 	case "__package__":
 		return strings.ReplaceAll(path.Dir(module.Name), "/", ".")
 	}

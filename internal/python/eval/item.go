@@ -40,6 +40,9 @@ func (in *Interp) Item(object, index py.Value) py.Value {
 			return in.Defined(in.callSpecial(o, "__getitem__", py.Positional(index), nil))
 		}
 	case *py.Class:
+		if o.Has("__members__") {
+			return in.Item(o.Find("__members__"), index)
+		}
 		return o // a generic alias
 	}
 	return in.Defined(in.Map(index, func(index py.Value) py.Value { return in.storedItem(object, index) }))

@@ -98,6 +98,10 @@ func (in *Interp) source(iterable py.Value) py.Value {
 		return in.mergeSources(value)
 	case *py.Instance:
 		return in.instanceSource(value)
+	case *py.Class:
+		if value.Has("__class_iter__") {
+			return in.source(in.CallMethod(value, "__class_iter__", py.Args{}))
+		}
 	case *py.Symbol:
 		return &py.Stream{Length: in.Remember("len", value, nil), Element: func(py.Value) py.Value { return in.nextOf(value) }}
 	case string:

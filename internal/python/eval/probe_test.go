@@ -28,7 +28,8 @@ import (
 //	show(x)  # 1 | 2 | 3 | 4    with neither a nor b, with a, with b, and with both
 //
 // The interpreter runs a program once, and cannot decide a and b. It shows what it does not know as ?.
-const preamble = "from probe import a, b, show, unknown\n"
+// Shipped(x) is the value of a setting that nobody changes.
+const preamble = "from probe import a, b, shipped, show, unknown\n"
 
 // shown holds the values that a line showed in each of the four worlds.
 type shown map[string]*[4][]string
@@ -72,6 +73,8 @@ func (p *probe) External(path string) py.Value {
 		return flag(p.b)
 	case "probe.show":
 		return &eval.Native{Name: path, Run: p.show}
+	case "probe.shipped":
+		return &eval.Native{Name: path, Run: func(in *eval.Interp, args py.Args) py.Value { return in.Plain(args.At(0)) }}
 	case "probe.unknown":
 		return &eval.Native{Name: path, Run: func(in *eval.Interp, _ py.Args) py.Value { return in.Unknown() }}
 	}
@@ -128,7 +131,7 @@ func (p *probe) listRepr(list *py.List) string {
 func interpret(t *testing.T, files map[string]string, kind guard.Kind) shown {
 	t.Helper()
 	reader := plan.NewReader(project.Open(source.InMemory(files), nil, nil))
-	in := eval.New(t.Context(), reader, precision.Default(), 100_000)
+	in := eval.New(t.Context(), reader, precision.Default(), 1_000_000)
 	world := torch.New(in, host.New(in, host.Setup{Script: "main.py", Files: reader}))
 	p := &probe{Library: world, in: in, a: in.Guards.New(guard.Atom{Kind: kind}), b: in.Guards.New(guard.Atom{Kind: kind}), shown: shown{}}
 	in.Library = p
@@ -193,6 +196,13 @@ func TestExact(t *testing.T) {
 				t.Errorf("%s shows %s under opaque tests", line, vague.comment(line))
 			}
 		}
+	})
+}
+
+// TestLibraries holds the models to their expectations, in which ? stands for a value that they must not claim to know.
+func TestLibraries(t *testing.T) {
+	forPrograms(t, "libraries", func(t *testing.T, files map[string]string) {
+		compare(t, files, interpret(t, files, guard.Environment))
 	})
 }
 

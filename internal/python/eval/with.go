@@ -15,8 +15,29 @@ func (in *Interp) execWith(s *syntax.With) {
 		if s.Target != nil {
 			in.assign(s.Target, entered, nil)
 		}
-		in.withBody(s.Body)
+		in.suppressing(manager, func() { in.withBody(s.Body) })
 	})
+}
+
+// suppressing runs body, and goes on after the exceptions that a manager's __suppresses__ names.
+func (in *Interp) suppressing(manager py.Value, body func()) {
+	var names []string
+	if instance, ok := manager.(*py.Instance); ok && instance.Attrs.Stored("__suppresses__") != nil {
+		for _, class := range in.ToList(instance.Attrs.Stored("__suppresses__")).Values() {
+			switch class := class.(type) {
+			case *py.Class:
+				names = append(names, class.Name)
+			case *py.Symbol:
+				names = append(names, class.Name)
+			}
+		}
+	}
+	if len(names) == 0 {
+		body()
+		return
+	}
+	caught := in.try([][]string{names}, body)[0]
+	in.Paths = in.Guards.Or(in.Paths, caught)
 }
 
 // EnterLater is ExitStack.enter_context for a generator, which cannot be left halfway. It reports whether the manager

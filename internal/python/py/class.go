@@ -25,6 +25,8 @@ type Class struct {
 	Fields []Field
 
 	UnknownBases []string
+	// Intercepts says that the class or a base defines __getattribute__.
+	Intercepts bool
 }
 
 // Field is an annotated name in a class body.
