@@ -36,7 +36,7 @@ func (in *Interp) suppressing(manager py.Value, body func()) {
 		body()
 		return
 	}
-	caught := in.try([][]string{names}, body)[0]
+	caught := in.try(nil, [][]string{names}, body)[0]
 	in.Paths = in.Guards.Or(in.Paths, caught)
 }
 
