@@ -74,7 +74,7 @@ var mayImport = map[string]string{
 }
 
 // forTests may import anything, and only tests may import them.
-var forTests = []string{"cases", "check/checktest", "engine/enginetest", "torch/torchtest", "invariance"}
+var forTests = []string{"cases", "check/checktest", "engine/enginetest", "torch/torchtest", "torch/differential", "invariance"}
 
 // withoutIO get their files from a source.Project.
 var withoutIO = []string{"py", "heap", "syntax", "summary", "finding", "guard", "site", "event", "py heap eval", "models", "host", "torch", "project", "plan", "analysis", rule}

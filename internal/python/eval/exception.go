@@ -7,6 +7,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/site"
 )
 
 // Only exceptions that are certain are followed: an explicit raise, a missing
@@ -74,12 +75,26 @@ func (in *Interp) Provokes(class string) bool {
 		return false
 	}
 	try := in.tries[len(in.tries)-1]
-	if try.statement == nil || len(try.statement.Body) == 0 || in.Here() == nil || in.Here().Stmt != try.statement.Body[len(try.statement.Body)-1] {
+	if try.statement == nil || !ends(in.Here(), try.statement.Body) {
 		return false
 	}
 	for i, names := range try.classes {
 		if len(names) == 0 || slices.Contains(names, class) || slices.Contains(names, "Exception") {
 			return !mayRaise(try.statement.Handlers[i].Body)
+		}
+	}
+	return false
+}
+
+// ends reports whether a site is the last statement of a block, or of the functions that this statement calls.
+func ends(at *site.Site, block []syntax.Stmt) bool {
+	isLastOf := func(block []syntax.Stmt) bool { return len(block) > 0 && at.Stmt == block[len(block)-1] }
+	for ; at != nil; at = at.Caller {
+		if isLastOf(block) {
+			return true
+		}
+		if at.Function == nil || !isLastOf(at.Function.Code().Body) {
+			return false
 		}
 	}
 	return false

@@ -13,6 +13,7 @@ import (
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/py"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
 	"gradvet/internal/torch"
@@ -34,7 +35,7 @@ type Options struct {
 type Result struct {
 	*torch.World
 	tb   testing.TB
-	main *eval.Module
+	main *py.Module
 }
 
 // Run runs a program as a distributed job. The code starts with a line break, and the line after that is line 1.
