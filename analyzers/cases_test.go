@@ -82,6 +82,9 @@ func expectSilence(t *testing.T, name, rule string, tree cases.Tree) {
 	result := analyze(t, tree.Files)
 	crashes := slices.Concat(families...)
 	for _, found := range result.Findings {
+		if found.Speculative {
+			continue
+		}
 		if found.Rule == rule || found.Severity == finding.Error || slices.Contains(crashes, found.Rule) && slices.Contains(crashes, rule) {
 			t.Errorf("false alarm: %v", summarize([]finding.Finding{found}))
 		}

@@ -143,8 +143,10 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 		found.Trace = append(found.Trace, analysis.Step(hop.User.Site, "a later step uses the old tensor"))
 	}
 	found.Trace = append(found.Trace, analysis.Fails(second, second.Site, "then runs into the old graph")...)
-	pass.Report(analysis.Claim{
+	claim := analysis.Claim{
 		Guard: g, Leads: []guard.Guard{first.Guard, second.Guard, hop.Producer.Guard},
 		Assumes: analysis.Assumptions(reuse.Operations()...),
-	}, found)
+	}
+	found.Speculative = found.Speculative || hop.User != nil && isSwitchedOff(pass, claim, at, hop.User.Site)
+	pass.Report(claim, found)
 }

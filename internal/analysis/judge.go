@@ -32,6 +32,17 @@ func (p *Pass) Holds(claim Claim) bool {
 	return ok
 }
 
+// ChangedSetting names the setting that a claim needs changed, or is empty.
+func (p *Pass) ChangedSetting(claim Claim) string {
+	witness, _ := p.explain(claim)
+	for _, literal := range witness.Literals {
+		if literal.Kind == guard.Change {
+			return literal.Setting
+		}
+	}
+	return ""
+}
+
 func (p *Pass) explain(claim Claim) (guard.Witness, bool) {
 	witness, ok := p.Guards.Explain(claim.Guard, claim.Leads...)
 	allowed := maxGuesses

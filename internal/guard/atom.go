@@ -34,6 +34,8 @@ type Atom struct {
 	Implies string
 	// Presumed marks an Environment atom that no finding may take for false.
 	Presumed bool
+	// Setting names the setting of a Change atom.
+	Setting string
 	// Shipped words the value of a setting that a script or configuration file sets.
 	Shipped string
 	// IsOff says that this shipped value is false, zero or None.
