@@ -110,7 +110,9 @@ func (g *gatherer) suppressed(outcome outcome) []finding.Finding {
 	// A comment may be idle only because the analysis of its code broke off.
 	damaged := map[string]bool{}
 	for _, skipped := range outcome.Skipped {
-		damaged[skipped.Path], damaged[skipped.LoadedBy] = true, true
+		if !skipped.Completed {
+			damaged[skipped.Path], damaged[skipped.LoadedBy] = true, true
+		}
 	}
 	for file, comments := range outcome.comments {
 		if len(comments) == 0 || damaged[file.Path] || len(outcome.Failures) > 0 {

@@ -82,4 +82,6 @@ type Skipped struct {
 	Path, Reason string
 	// LoadedBy is, for a configuration file, that of the root whose run loaded it.
 	LoadedBy string
+	// Completed says that the part is a half-typed line, which was analysed as far as it goes.
+	Completed bool
 }

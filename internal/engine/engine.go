@@ -223,7 +223,7 @@ func (s *session) skipped() (skipped []Skipped) {
 	for _, r := range s.roots {
 		for path, fault := range s.outcomes[r].reads.Settings {
 			if fault != nil {
-				skipped = append(skipped, Skipped{path, fault.Error(), r.File.Path})
+				skipped = append(skipped, Skipped{Path: path, Reason: fault.Error(), LoadedBy: r.File.Path})
 			}
 		}
 	}
@@ -237,7 +237,7 @@ func (s *session) skipped() (skipped []Skipped) {
 			continue
 		}
 		for _, damage := range module.Damage() {
-			skipped = append(skipped, Skipped{Path: file.Path, Reason: describeDamage(file, damage)})
+			skipped = append(skipped, Skipped{Path: file.Path, Reason: describeDamage(file, damage), Completed: damage.Completed})
 		}
 	}
 	slices.SortStableFunc(skipped, func(a, b Skipped) int { return cmp.Compare(a.Path, b.Path) })
@@ -245,7 +245,7 @@ func (s *session) skipped() (skipped []Skipped) {
 }
 
 func describeDamage(file *project.File, damage syntax.Damage) string {
-	place := file.Place(int(damage.Start))
+	place := file.Place(int(damage.At))
 	at := fmt.Sprintf("line %d", place.Line)
 	if place.Cell > 0 {
 		at = fmt.Sprintf("cell %d, %s", place.Cell, at)

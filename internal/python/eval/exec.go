@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 )
@@ -77,6 +78,21 @@ func (in *Interp) exec(statement syntax.Stmt) {
 		in.bind(s.Target, in.decorate(s.Decorators, in.makeClass(s)))
 	case *syntax.Import:
 		in.execImport(s)
+	case *syntax.BadStmt:
+		in.execBad(s)
+	}
+}
+
+// execBad takes a statement that does not parse for a call of lost code, with all that it names.
+func (in *Interp) execBad(s *syntax.BadStmt) {
+	var args py.Args
+	for _, name := range s.Reads {
+		args.Positional = append(args.Positional, in.eval(name))
+	}
+	in.frame.node = s
+	result := in.callOpaque(in.Lost(precision.Damaged, ""), args)
+	for _, target := range s.Targets {
+		in.assign(target, result, nil)
 	}
 }
 

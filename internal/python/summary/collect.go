@@ -55,6 +55,7 @@ func (c *collector) visit(node syntax.Node) bool {
 		c.Yields = c.Yields || c.depth == 0
 	case *syntax.BadStmt:
 		c.Damaged = true
+		c.targets(n.Targets...)
 	case *syntax.Lambda:
 		c.function(n.Function)
 		return false

@@ -36,7 +36,7 @@ func TestOf(t *testing.T) {
 		"for self.i in x: del self.j":       {AttributesWritten: Names{"i", "j"}},
 		"yield x":                           {Yields: true},
 		"def g():\n  nonlocal x\n  x=yield": {},
-		"x = (":                             {Damaged: true},
+		"1 = 2":                             {Damaged: true},
 		"x.__dict__":                        {AttributesRead: Names{"__dict__"}, GetsComputedAttributes: true, SetsComputedAttributes: true},
 		"setattr(self, 'h', x)": {
 			Calls: Names{"setattr"}, DottedCalls: Names{"setattr"}, GlobalsRead: Names{"setattr"}, AttributesWritten: Names{"h"},

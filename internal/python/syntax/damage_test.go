@@ -26,7 +26,7 @@ var halfTyped = []string{
 	"def inner():", "@decorator", "%magic", "x = $a", "x = else", "a.'b'", "x = \x00", "with a as 1: pass",
 }
 
-func TestHalfTypedCodeCostsOnlyItsFunction(t *testing.T) {
+func TestHalfTypedCodeCostsOnlyItsStatement(t *testing.T) {
 	for _, text := range halfTyped {
 		damaged := "def second(self):\n        y = 1\n        " + text
 		for _, rest := range []string{
@@ -35,7 +35,7 @@ func TestHalfTypedCodeCostsOnlyItsFunction(t *testing.T) {
 			"",
 		} {
 			module := parse(t, "class A:\n    def first(self):\n        \"\"\"Doc.\"\"\"\n    "+damaged+rest)
-			if got := damageOf(module); !slices.Equal(got, []string{damaged}) {
+			if got := damageOf(module); len(got) != 1 || !strings.HasSuffix(text, got[0]) {
 				t.Errorf("%q before %q damages %q", text, rest, got)
 			}
 		}
@@ -49,9 +49,9 @@ func TestDamageOutsideFunctions(t *testing.T) {
 		{"if a:\n  b c\n  d\n", "b c"},
 		{"if a b:\n  def f(): pass\nelse:\n  c\nd\n", "if a b:\n  def f(): pass|else:\n  c"},
 		{"class A:\n  def f(self, x\n    a\n  def g(self): pass\n", "def f(self, x\n    a"},
-		{"class A:\n  def f(self)\n    a\n  def g(self): pass\n", "def f(self)\n    a"},
+		{"class A:\n  def f(self)\n    a\n  def g(self): pass\n", "def f(self)"},
 		{"class A:\n  def f(self):\n  def g(self): pass\n", "def f(self):"},
-		{"def f():\n  a + \\\ndef g(): pass\n", "def f():\n  a + \\"},
+		{"def f():\n  a + \\\ndef g(): pass\n", "a + \\"},
 		{"class A:\nb\n", "class A:"},
 		{"  a = 1\nb = 2\n", "a = 1"},
 		{"!pip install x\nb\n", "!pip install x"},
@@ -59,6 +59,54 @@ func TestDamageOutsideFunctions(t *testing.T) {
 		if got := strings.Join(damageOf(parse(t, c[0])), "|"); got != c[1] {
 			t.Errorf("%q damages %q, want %q", c[0], got, c[1])
 		}
+	}
+}
+
+func TestHalfTypedLinesAreCompleted(t *testing.T) {
+	// 1j is a value that the tree does not hold.
+	for text, reads := range map[string]string{
+		"y = f(a, [b":       "y = f(a, [b])",
+		"y = f(a + , k=)":   "y = f(a + 1j, k=1j)",
+		"y =":               "y = 1j",
+		"y += a.":           "y += 1j",
+		`f(a, f"{b} and`:    "f(a, 1j)",
+		"y = {a: b[c:":      "y = {a: b[c:]}",
+		"y = lambda":        "",
+		"if a and":          "if a and 1j: pass",
+		"if a ==\n  b":      "if a == 1j: b",
+		"for a in":          "for a in 1j: pass",
+		"while f(a":         "while f(a): pass",
+		"def f(a, /)\n  b":  "def f(a, /): b",
+		"for a in f(b":      "for a in f(b): pass",
+		"y = [a for a in b": "y = [a for a in b]",
+	} {
+		module := parse(t, text)
+		got, damage := dump(module.Body), module.Damage()
+		if len(damage) != 1 || damage[0].Completed != (reads != "") || reads != "" && got != dump(parse(t, reads).Body) {
+			t.Errorf("%q reads as %s, with the damage %v", text, got, damage)
+		}
+	}
+}
+
+func TestLostStatementKeepsWhatItNames(t *testing.T) {
+	for text, want := range map[string]string{
+		"b, a.c = g(a d.e, 'f')": `[(BadStmt [g a@0:0 d] [b@0:1 (Attribute a@0:0 "c")])]`,
+		"return a b":             `[(BadStmt [a@0:0 b] []) (Return (BadExpr))]`,
+		"if a b:\n  return\n c":  `[(BadStmt [a@0:0 b] []) (If (BadExpr) [(Return (BadExpr))] []) (ExprStmt c)]`,
+		"yield a b":              `[]`,
+	} {
+		if got := dump(parse(t, "def f(a):\n "+text).Functions[0].Code().Body); got != want {
+			t.Errorf("%q gives %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestDamageNamesTheLineAtFault(t *testing.T) {
+	const text = "def f():\n a\n if b:\n  c\n elif d e:\n  g\n h(\n"
+	module := parse(t, text)
+	damageOf(module)
+	if got := module.Damage(); len(got) != 2 || int(got[0].At) != strings.Index(text, "elif") || int(got[1].At) != strings.Index(text, "h(") {
+		t.Errorf("the damage is %v", got)
 	}
 }
 

@@ -21,7 +21,7 @@ type Deferred struct {
 	text   string
 	parse  sync.Once
 	code   Code
-	damage atomic.Pointer[Damage]
+	damage atomic.Pointer[[]Damage]
 }
 
 // Code returns the assignment, which is parsed on first use. Its slots are the module's.
@@ -35,7 +35,7 @@ func (d *Deferred) Code() *Code {
 		l.enterFrame(moduleScope)
 		body, err := l.lowerLines([]line{{Range: d.Range}})
 		if err != nil || len(l.damage) > 0 {
-			d.damage.Store(l.damageOf(d.Range, err))
+			d.damage.Store(l.lossOf(d.Range, err))
 			return
 		}
 		d.code = l.leaveFrame(body)

@@ -85,6 +85,9 @@ func (visit inspector) insideStatement(n Node) {
 	switch n := n.(type) {
 	case *ExprStmt:
 		visit.node(n.Value)
+	case *BadStmt:
+		visit.nodes(n.Reads...)
+		visit.nodes(n.Targets...)
 	case *Assign:
 		visit.nodes(n.Targets...)
 		visit.nodes(n.Annotation, n.Value)

@@ -12,6 +12,8 @@ type lowerer struct {
 	class   *ClassDef
 	outline *outline
 	damage  []Damage
+	// losesYield says that a statement which is left out makes its function a generator.
+	losesYield bool
 
 	// shape and tokens are those of the line that is being lowered.
 	shape  []byte
@@ -40,8 +42,15 @@ func (l *lowerer) lowerLines(lines []line) ([]Stmt, error) {
 	if err := knownShapes.parse(o); err != nil {
 		return nil, err
 	}
+	if o.completeFailed() {
+		if err := knownShapes.parse(o); err != nil {
+			return nil, err
+		}
+	}
 	l.outline = o
-	return l.block(o.clauses), nil
+	body := l.block(o.clauses)
+	l.noteCompleted(o.clauses)
+	return body, nil
 }
 
 // block lowers statements, and puts a BadStmt for each that fails.
@@ -65,7 +74,8 @@ func (l *lowerer) block(b block) []Stmt {
 		}
 		if body = l.statement(body, &b); l.failed || l.alias != nil {
 			at := extentOf(before, b)
-			body, l.damage = append(body[:sound], &BadStmt{at}), append(l.damage[:damage], Damage{at, l.beyondLimits})
+			body = append(body[:sound], l.lostStatement(at)...)
+			l.damage = append(l.damage[:damage], Damage{Range: at, At: faultIn(before[:len(before)-len(b)]), BeyondLimits: l.beyondLimits})
 			if l.module != nil {
 				l.module.Functions = functions
 			}
@@ -80,10 +90,9 @@ func extentOf(b, rest block) Range {
 	return Range{b[0].Start, b[len(b)-len(rest)-1].End}
 }
 
-// suite lowers the block of a header, which must have one.
+// suite lowers the block of a header.
 func (l *lowerer) suite(b block) []Stmt {
-	if len(b) == 0 || l.exceeds(l.statementDepth > maxStatementDepth) {
-		l.failed = true
+	if l.exceeds(l.statementDepth > maxStatementDepth) {
 		return nil
 	}
 	return l.block(b)
@@ -126,7 +135,7 @@ func (l *lowerer) extent(n node) Range {
 
 // identifier returns the name that an atom stands for.
 func (l *lowerer) identifier(n node) string {
-	if n.kind() != kindAtom || n.end()-n.start() != 1 {
+	if n.kind() != kindAtom || n.end()-n.start() != 1 || l.tokens[n.start()].missing {
 		l.failed = true
 		return ""
 	}

@@ -30,6 +30,9 @@ func (l *lowerer) exprOfKind(n node, at Range) Expr {
 		return &Constant{at, Ellipsis{}}
 	case kindAttribute:
 		object, name := n.pair()
+		if l.tokens[name.start()].missing {
+			return &BadExpr{at}
+		}
 		return &Attribute{at, l.expr(object), l.identifier(name)}
 	case kindCall:
 		callee, arguments := n.pair()
@@ -136,6 +139,8 @@ func (l *lowerer) walrus(at Range, name node, value Expr) Expr {
 func (l *lowerer) atom(n node, at Range) Expr {
 	text := at.of(l.text)
 	switch {
+	case l.tokens[n.start()].missing:
+		return &BadExpr{at}
 	case isQuote(text[len(text)-1]):
 		return l.plainString(at)
 	case startsNumber(text, 0):

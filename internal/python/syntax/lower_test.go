@@ -177,7 +177,7 @@ func TestBodiesAreParsedOnFirstUse(t *testing.T) {
 	var group sync.WaitGroup
 	for range 8 {
 		group.Go(func() {
-			if !module.Functions[0].Code().Damaged || len(module.Damage()) != 1 {
+			if len(module.Functions[0].Code().Body) != 1 || len(module.Damage()) != 1 {
 				t.Error("the function is not damaged")
 			}
 		})

@@ -33,6 +33,9 @@ type clause struct {
 	role role
 	// tooLong says that the line is bad only for its length.
 	tooLong bool
+	// incomplete says that the line is half typed, and its shape completed. headEnd is where it ends.
+	incomplete bool
+	headEnd    int32
 	// shape is the place of the line's shape in the shaper. It is empty for else, try and the like.
 	shape Range
 	// nodes are the statements of the shape, or nil if it does not parse.
@@ -87,13 +90,14 @@ func (o *outline) addBlock(text string, lines []line, parent role) {
 }
 
 func (o *outline) addClause(text string, head line, under []line, parent role) {
-	c := clause{Range: head.Range, size: 1, lines: under}
+	c := clause{Range: head.Range, headEnd: head.End, size: 1, lines: under}
 	if len(under) > 0 {
 		c.End = under[len(under)-1].End
 	}
 	switch {
-	case head.broken:
-	case o.defers && parent == roleBad && len(under) == 0 && isDeferrable(head.of(text)):
+	case head.broken && len(under) > 0:
+		// What lies under it may be the rest of the line, or its block.
+	case o.defers && !head.broken && parent == roleBad && len(under) == 0 && isDeferrable(head.of(text)):
 		c.role = roleDeferred
 	default:
 		o.shapeClause(&c, text[:head.End], head, parent)
@@ -122,9 +126,13 @@ func (o *outline) shapeClause(c *clause, text string, head line, parent role) {
 	if end < len(text) {
 		c.lines = []line{{Range: between(end, len(text)), inline: true}}
 	}
-	c.role = role
 	if role != roleTypeAlias {
 		c.shape = between(start, len(o.shapes))
+	}
+	// The missing body of an outermost def is noted when that is parsed.
+	lacksBlock := role.isHeader() && len(c.lines) == 0 && (role != roleDef || !o.skipBodies)
+	if c.role = role; (head.broken || o.incomplete || lacksBlock) && !o.complete(c) {
+		c.role, c.shape = roleBad, Range{}
 	}
 }
 

@@ -8,13 +8,12 @@
 //  4. shapecache.go has tree-sitter parse, in one call, the shapes that it has not seen before.
 //  5. lower*.go build the tree from each shape's nodes and the line's own tokens; scope.go resolves its names.
 //
-// As each line is parsed apart from its neighbours, a syntax error does not spread.
+// As each line is parsed apart from its neighbours, a syntax error costs at most its statement: complete.go
+// keeps a half-typed line, and damage.go stands in for any other.
 package syntax
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 
 	"gradvet/internal/source"
 )
@@ -63,43 +62,16 @@ func (f *Function) parseBody() {
 	l := &lowerer{text: f.unparsed.text}
 	l.enterFunction(f)
 	body, err := l.lowerLines(f.unparsed.lines)
-	if err != nil || len(l.damage) > 0 || len(f.unparsed.lines) == 0 {
+	if err != nil || l.isBeyondLimits() || l.losesYield || len(f.unparsed.lines) == 0 {
 		f.code = Code{Slots: len(f.Params), Damaged: true}
-		f.unparsed.damage.Store(l.damageOf(f.Range, err))
+		f.unparsed.damage.Store(l.lossOf(f.Range, err))
 		return
+	}
+	if len(l.damage) > 0 {
+		f.unparsed.damage.Store(&l.damage)
 	}
 	f.code = l.leaveFrame(body)
 	l.resolveNames()
-}
-
-// Damage is code that was left out.
-type Damage struct {
-	Range
-	// BeyondLimits says that the code may be valid, but is too long or too deeply nested for this parser.
-	BeyondLimits bool
-}
-
-// damageOf sums up why a part that was lowered on its own is lost.
-func (l *lowerer) damageOf(part Range, err error) *Damage {
-	return &Damage{part, err != nil || len(l.damage) > 0 && l.damage[0].BeyondLimits}
-}
-
-// Damage lists, in source order, the module's BadStmts, and those of its Functions
-// and Deferreds whose Code has been asked for and does not parse.
-func (m *Module) Damage() []Damage {
-	damage := slices.Clone(m.badStatements)
-	for _, f := range m.Functions {
-		if lost := f.unparsed.damage.Load(); lost != nil {
-			damage = append(damage, *lost)
-		}
-	}
-	for _, d := range m.deferred {
-		if lost := d.damage.Load(); lost != nil {
-			damage = append(damage, *lost)
-		}
-	}
-	slices.SortFunc(damage, func(a, b Damage) int { return cmp.Compare(a.Start, b.Start) })
-	return damage
 }
 
 // Comments lists a file's comments, each from its # to the end of its line.

@@ -18,6 +18,8 @@ const atom = 'x'
 type token struct {
 	Range
 	starred bool
+	// missing marks what completes a half-typed line.
+	missing bool
 }
 
 // shaper writes the shapes of lines one after the other.
@@ -35,6 +37,8 @@ type shaper struct {
 	starred     bool
 	inBackticks bool
 	failed      bool
+	// incomplete says that the line lacks its colon, or the end of a string.
+	incomplete bool
 }
 
 // write shapes text[at:]. For a header it stops at the colon, and returns the offset after it.
@@ -47,21 +51,20 @@ func (s *shaper) write(text string, at int, role role) (end int, ok bool) {
 	if !role.isHeader() {
 		return end, !s.failed
 	}
-	if end == len(text) {
-		return end, false
-	}
+	after := min(end+1, len(text))
+	s.incomplete = s.incomplete || end == len(text)
 	switch role {
 	case roleFor, roleDef, roleClass:
-		s.put(':', end, end+1)
+		s.put(':', end, after)
 	case roleCase:
 		s.put(']', end, end)
 	}
-	return end + 1, !s.failed
+	return after, !s.failed
 }
 
 func (s *shaper) put(c byte, start, end int) {
 	s.shapes = append(s.shapes, c)
-	s.tokens = append(s.tokens, token{between(start, end), s.starred})
+	s.tokens = append(s.tokens, token{Range: between(start, end), starred: s.starred})
 	s.starred = false
 }
 
@@ -159,8 +162,9 @@ func (s *shaper) writeStrings(at int) int {
 	outer := len(s.pieces)
 	end, closed := scanStrings(s.text, at, &s.pieces)
 	if !closed {
-		s.failed = true
-		return end
+		s.putAtom(at, len(s.text))
+		s.tokens[len(s.tokens)-1].missing, s.incomplete, s.pieces = true, true, s.pieces[:outer]
+		return len(s.text)
 	}
 	text, fields := s.text, 0
 	for _, p := range s.pieces[outer:] {

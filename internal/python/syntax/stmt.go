@@ -131,4 +131,8 @@ type Import struct {
 }
 
 // BadStmt stands for text that does not parse.
-type BadStmt struct{ Range }
+type BadStmt struct {
+	Range
+	// Reads are the variables that the text names, and Targets what it seems to assign to.
+	Reads, Targets []Expr
+}

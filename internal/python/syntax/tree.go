@@ -47,8 +47,7 @@ type Code struct {
 	// locals, then the variables of its comprehensions.
 	Slots       int
 	IsGenerator bool
-	// Damaged says that the function holds a syntax error; its Body is then empty.
-	// In a module, a BadStmt stands for each damaged statement.
+	// Damaged says that the whole function is left out; its Body is then empty. Most syntax errors cost only a BadStmt.
 	Damaged bool
 }
 
@@ -87,7 +86,7 @@ type unparsedBody struct {
 	text   string
 	lines  []line
 	parse  sync.Once
-	damage atomic.Pointer[Damage]
+	damage atomic.Pointer[[]Damage]
 }
 
 // Code returns the body, which is parsed on first use.
