@@ -30,6 +30,8 @@ type Root struct {
 	File *source.File
 	// Assumes words what was made up to run code that no script reaches. It is empty for a script.
 	Assumes string
+	// IsJob says that the user named the run's command, and asks what this very job will raise.
+	IsJob bool
 	// ShippedOnly says that the events are right only for the shipped settings.
 	ShippedOnly bool
 	// Guessed words the links between parts of the project that were guessed by name.

@@ -77,6 +77,14 @@ func (p *Pass) testConditions(literals []guard.Literal, witness guard.Witness) (
 	return words
 }
 
+// comesToPass reports whether a job that trains at all meets the conditions sooner or later.
+func (p *Pass) comesToPass(needed []guard.Literal, witness guard.Witness) bool {
+	return !slices.ContainsFunc(needed, func(literal guard.Literal) bool {
+		isTest := literal.Kind&(guard.Opaque|guard.Schedule) != 0
+		return doubt(literal) > 0 && !literal.ByChance && (!isTest || literal.IsGuess || !p.leadsToTraining(literal, witness))
+	})
+}
+
 // demand says how some backwards depend on a test.
 type demand struct {
 	// atoms are the evaluations of the test that they need; waived says that one of them runs without.

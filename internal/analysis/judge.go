@@ -89,6 +89,8 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	judged.Conditions = append(judged.Conditions, claim.Assumes...)
 	if judged.Doubt += 2 * len(claim.Assumes); judged.Doubt == 0 && !claim.Silent {
 		judged.Severity = finding.Error
+	} else if p.IsJob && !claim.Silent && len(claim.Assumes) == 0 && p.comesToPass(needed, witness) {
+		judged.Severity, judged.Conditions, judged.Doubt = finding.Error, nil, 0
 	}
 	judged.Trace = tidy(p.settingSteps(witness), judged.Trace)
 	p.findings = append(p.findings, judged)

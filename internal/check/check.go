@@ -23,6 +23,10 @@ import (
 type Request struct {
 	// Paths are absolute files and folders. Only findings that touch them are returned.
 	Paths []string
+	// Jobs are shell commands, as typed in the absolute folder Dir. If there are any, nothing else is analysed,
+	// and Paths may be left empty for the whole of their projects.
+	Jobs []string
+	Dir  string
 	// ConfigFile, an absolute path, replaces the configuration that would be found.
 	ConfigFile string
 	// Isolated ignores all configuration files, and the active Python environment.
@@ -118,7 +122,7 @@ func (c *Checker) Rule(name string) *analysis.Analyzer {
 	return nil
 }
 
-// Check fails on a missing path, on a bad configuration or baseline (with a *config.Error), and when ctx ends.
+// Check fails on a missing path, on a job that starts no program, on a bad configuration or baseline (with a *config.Error), and when ctx ends.
 func (c *Checker) Check(ctx context.Context, snapshot *source.Snapshot, request Request) (*Result, error) {
 	plan, err := c.plan(snapshot, request)
 	if err != nil {

@@ -51,7 +51,7 @@ func (c *Checker) Suspects(ctx context.Context, snapshot *source.Snapshot, reque
 	g := newGatherer(c, plan)
 	for _, u := range plan.units {
 		analysed, err := c.analyse(ctx, plan, u, func(options *engine.Options) {
-			options.Crash = &crash
+			options.Crash, options.Jobs = &crash, nil
 			underCrash(&options.TorchVersion, &options.Distributed)
 			for dir, nested := range options.Nested {
 				underCrash(&nested.TorchVersion, &nested.Distributed)

@@ -82,7 +82,7 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 		prefix = source.Relative(u.repository, u.tree.Root) + "/"
 	}
 	for _, path := range u.targets {
-		if abs := u.tree.Abs(path); source.IsCode(path) || outcome.Used[path] {
+		if abs := u.tree.Abs(path); source.IsCode(path) && !g.plan.request.onlyJobs() || outcome.Used[path] {
 			g.result.Checked[abs], g.result.configs[abs] = prefix+path, g.plan.targets[abs].config
 		} else if slices.Contains(u.named, abs) && !g.plan.request.ForceExclude { // A hook names whatever has changed.
 			g.result.Skipped = append(g.result.Skipped, Skipped{abs, "none of the analysed runs uses it"})
@@ -107,7 +107,7 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 func (g *gatherer) suppressed(outcome outcome) []finding.Finding {
 	filter := suppress.NewFilter(outcome.comments)
 	findings := slices.DeleteFunc(slices.Clone(outcome.Findings), filter.Silences)
-	// A comment may be idle only because the analysis of its code broke off.
+	// A comment may be idle only because the analysis of its code broke off, or was of some jobs alone.
 	damaged := map[string]bool{}
 	for _, skipped := range outcome.Skipped {
 		if !skipped.Completed {
@@ -115,7 +115,7 @@ func (g *gatherer) suppressed(outcome outcome) []finding.Finding {
 		}
 	}
 	for file, comments := range outcome.comments {
-		if len(comments) == 0 || damaged[file.Path] || len(outcome.Failures) > 0 {
+		if len(comments) == 0 || damaged[file.Path] || len(outcome.Failures) > 0 || g.plan.request.onlyJobs() {
 			continue
 		}
 		enabled := map[string]bool{}

@@ -18,7 +18,7 @@ func (c *Checker) options(p *plan, u *unit) engine.Options {
 	top := p.folderOptions(u, u.root.abs)
 	options := engine.Options{
 		TorchVersion: top.TorchVersion, Distributed: top.Distributed, Src: top.Src, Progress: p.request.Progress,
-		Nested: map[string]engine.FolderOptions{}, ImportedOnly: map[string]bool{},
+		Nested: map[string]engine.FolderOptions{}, ImportedOnly: map[string]bool{}, Jobs: u.jobs, OnlyJobs: p.request.onlyJobs(),
 	}
 	for _, file := range u.tree.Paths() {
 		if name := path.Base(file); (name == config.OwnFile || name == config.Pyproject) && name != file {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gradvet/internal/config"
+	"gradvet/internal/settings"
 	"gradvet/internal/source"
 )
 
@@ -21,6 +22,7 @@ type unit struct {
 	targets []string
 	// repository is the folder that stable paths start from.
 	repository string
+	jobs       []*settings.Launch
 }
 
 // target is a checked file: code, or settings that lie in a named path other than the whole project.
@@ -59,6 +61,9 @@ func (c *Checker) plan(snapshot *source.Snapshot, request Request) (*plan, error
 	} else if request.Isolated {
 		p.fixed = &config.Config{}
 	}
+	if len(request.Paths) == 0 {
+		p.request.Paths = p.projectsOfJobs()
+	}
 	if err := p.groupByRoot(); err != nil {
 		return nil, err
 	}
@@ -67,7 +72,7 @@ func (c *Checker) plan(snapshot *source.Snapshot, request Request) (*plan, error
 			return nil, err
 		}
 	}
-	return p, nil
+	return p, p.addJobs()
 }
 
 // groupByRoot gives a path inside a named folder to that folder's project, so that no file is analysed twice.
@@ -99,7 +104,7 @@ func (p *plan) groupByRoot() error {
 
 // open lists a unit's project, and finds its targets.
 func (p *plan) open(u *unit) error {
-	u.listed = p.snapshot.Tree(u.root.abs, u.root.depth, slices.Concat(u.named, u.packages))
+	u.listed = p.snapshot.Tree(u.root.abs, u.root.depth, slices.Concat(u.named, u.packages, p.namedByJobs(u)))
 	u.tree = u.listed
 	repository, _ := nearestWith(p.snapshot, u.root.abs, repositoryMarkers)
 	u.repository = cmp.Or(repository, u.root.abs)

@@ -49,6 +49,9 @@ func (c *Checker) run(ctx context.Context, p *plan, u *unit) (outcome, error) {
 	}
 	state := c.state(u)
 	comments, unread := readTargets(ctx, u, state.comments)
+	if p.request.onlyJobs() {
+		unread = nil // The engine names those that the jobs need.
+	}
 	state.comments, result.Skipped = comments, slices.Concat(result.Skipped, unread)
 	return outcome{result, comments}, ctx.Err()
 }

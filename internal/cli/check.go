@@ -29,6 +29,7 @@ type checkRun struct {
 	failOn, minCoverage       string
 	baseline, writeBaseline   string
 	stdinName                 string
+	jobs                      []string
 	fix, unsafeFixes, diff    bool
 	coverage, quiet, exitZero bool
 	speculative               bool
@@ -45,7 +46,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [PATH...]",
 		Short: "Lint files and folders",
 		Long: "Lint files and folders (default: the working folder). A named file is analysed within its project;\n" +
-			"only findings that touch the named paths are shown.\n\n" +
+			"only findings that touch the named paths are shown. With --launch, only that job is analysed; nothing is run.\n\n" +
 			"Exit status: 0, no finding at or above --fail-on; 1, findings, or less than --min-coverage; 2, bad usage or an error.",
 		RunE: func(command *cobra.Command, paths []string) error {
 			if err := c.prepare(paths); err != nil {
@@ -60,6 +61,7 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
+	flags.StringArrayVar(&c.jobs, "launch", nil, "analyse only this job, with exactly its settings: a shell `COMMAND`, or a job script")
 	flags.StringVar(&c.format, "output-format", cmp.Or(os.Getenv("GRADVET_OUTPUT_FORMAT"), report.Formats[0].Name),
 		"the `FORMAT` of findings: "+strings.Join(formatNames(), ", "))
 	flags.StringVarP(&c.outputFile, "output-file", "o", "", "write findings to `FILE`")
@@ -93,6 +95,7 @@ func (c *checkRun) prepare(paths []string) error {
 		badCoverage,
 		config.CheckName("output format", c.format, formatNames()),
 		conflict(c.diff && c.writeBaseline != "", "--diff", "--write-baseline"),
+		conflict(len(c.jobs) > 0 && c.writeBaseline != "", "--launch", "--write-baseline"),
 		conflict(c.stdinName != "" && len(paths) > 0 && !slices.Equal(paths, []string{c.stdinName}), "--stdin-filename", "other paths"),
 	)
 	if err != nil {
@@ -101,7 +104,7 @@ func (c *checkRun) prepare(paths []string) error {
 	if err := c.checkDestinations(); err != nil {
 		return err
 	}
-	if len(paths) == 0 {
+	if len(paths) == 0 && (len(c.jobs) == 0 || c.stdinName != "") {
 		paths = []string{cmp.Or(c.stdinName, ".")}
 	}
 	if c.request, err = c.app.request(&c.project, paths); err != nil {
@@ -110,7 +113,9 @@ func (c *checkRun) prepare(paths []string) error {
 	if c.baseline != "" {
 		c.request.Overrides.Baseline = c.abs(c.baseline)
 	}
-	c.request.NoBaseline, c.request.MinCoverage = c.writeBaseline != "", minCoverage
+	c.request.Jobs, c.request.Dir, c.request.MinCoverage = c.jobs, c.dir, minCoverage
+	// A job fails on a known fault as it does on a new one, so the configured baseline hides nothing from it.
+	c.request.NoBaseline = c.writeBaseline != "" || len(c.jobs) > 0 && c.baseline == ""
 	c.snapshot = source.NewSnapshot()
 	if c.stdinName == "" {
 		return nil

@@ -32,6 +32,14 @@ type Config struct {
 	MinCoverage float64
 	// Speculative shows the findings of the less reliable kinds too.
 	Speculative bool
+	// Launches are jobs to check with exactly their settings, besides those that the project's scripts show.
+	Launches []Launch
+}
+
+// Launch is a command as it is typed in the configuration's folder.
+type Launch struct {
+	Command string
+	Line    int
 }
 
 // PerFileIgnore turns rules off for some files.

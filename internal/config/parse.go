@@ -23,7 +23,7 @@ const (
 // Keys lists the valid keys.
 var Keys = []string{
 	"select", "extend-select", "ignore", "exclude", "per-file-ignores", "severity", "src", "torch-version", "distributed", "baseline",
-	"min-coverage", "speculative",
+	"min-coverage", "speculative", "launches",
 }
 
 // Parse reads the text of the configuration file at an absolute path.
@@ -133,6 +133,11 @@ func (p *parser) set(setting entry) {
 		c.MinCoverage = p.percentage(setting)
 	case "speculative":
 		c.Speculative = expect[bool](p, setting, "true or false")
+	case "launches":
+		lines := indexLines([]byte(p.text))
+		for _, command := range p.list(setting) {
+			c.Launches = append(c.Launches, Launch{command.name(), lines.line(command.keys)})
+		}
 	default:
 		p.check(setting, CheckName("key", setting.name(), Keys))
 	}

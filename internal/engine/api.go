@@ -27,6 +27,9 @@ type Options struct {
 	Nested map[string]FolderOptions
 	// Named lists, sorted, the files that the user asks about. Launches and configurations that use them run first.
 	Named []string
+	// Jobs are run with exactly their settings. OnlyJobs leaves out every other root.
+	Jobs     []*settings.Launch
+	OnlyJobs bool
 	// ImportedOnly holds files that are not scripts, and that count only once a run has read them.
 	ImportedOnly map[string]bool
 	// Crash takes a crash as a fact: findings that rest on more assumptions than usual are kept, once for each stack.

@@ -11,6 +11,9 @@ import (
 // backwards tells of every backward call, tests included, whether any run reached it with a known graph.
 func (s *session) backwards() (backwards []Backward) {
 	for _, file := range s.index.Files {
+		if !s.concerns(file) {
+			continue
+		}
 		start := len(backwards)
 		for function, calls := range plan.BackwardsIn(file) {
 			for _, call := range calls {

@@ -113,7 +113,7 @@ func Withholding(steps []Step, hidden finding.Finding) []Step {
 
 // isEntry reports whether a root is a program that users run.
 func (s *session) isEntry(r plan.Root) bool {
-	return r.Kind == plan.Script && !plan.IsTest(r.File.Path) && !r.Confirms
+	return r.IsJob() || r.Kind == plan.Script && !plan.IsTest(r.File.Path) && !r.Confirms
 }
 
 // stepPlace is a training step in the source. Its node is a call, or the function of a hook.

@@ -59,7 +59,11 @@ func (e *Engine) Analyze(ctx context.Context, tree source.Project, options Optio
 	e.update(tree, options)
 	// Each kind of root is needed only for what the kinds before it left unreached.
 	all := func(roots func() []plan.Root) func() { return func() { s.runAll(roots()) } }
-	for _, stage := range []func(){all(s.scripts), all(s.variants), s.seekSteps, all(s.functions), all(s.modules), s.seekFindings} {
+	stages := []func(){all(s.scripts), all(s.variants), s.seekSteps, all(s.functions), all(s.modules), s.seekFindings}
+	if options.OnlyJobs {
+		stages = []func(){all(s.jobs)}
+	}
+	for _, stage := range stages {
 		if stage(); ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
@@ -79,9 +83,9 @@ func (e *Engine) update(tree source.Project, options Options) {
 	e.index = project.Open(tree, options.Src, previous)
 	e.index.Prefer(options.Named)
 	if !e.index.SameLayout(previous) || !reflect.DeepEqual(options, e.options) {
-		e.outcomes = map[plan.Root]*outcome{}
+		// Equal options stay, since roots know their jobs by identity.
+		e.outcomes, e.options = map[plan.Root]*outcome{}, options
 	}
-	e.options = options
 	if len(e.outcomes) > 0 {
 		e.outcomes = carryOver(e.outcomes, e.index, e.index.MovesSince(previous))
 	}
@@ -165,7 +169,9 @@ func falseFirst(a, b bool) int {
 func (s *session) result() Result {
 	best := map[cause]analysis.Judged{}
 	result := Result{Steps: s.coverage(), Backwards: s.backwards(), Skipped: s.skipped(), Used: maps.Clone(s.read), Sought: s.index.Sought()}
-	result.Unfinished = s.unfinished()
+	if result.Unfinished = s.unfinished(); s.options.OnlyJobs {
+		result.Steps = s.stepsOfJobs(result.Steps)
+	}
 	for _, r := range s.roots {
 		o := s.outcomes[r]
 		if o.failure != nil {
@@ -217,8 +223,11 @@ func compareSpans(a, b source.Span) int {
 
 // skipped names the files that could not be read, and what does not parse in those that the analysis wanted.
 func (s *session) skipped() (skipped []Skipped) {
+	skipped = s.unreadOfJobs()
 	for path, err := range s.index.Unreadable {
-		skipped = append(skipped, Skipped{Path: path, Reason: err.Error()})
+		if !s.options.OnlyJobs || s.read[path] {
+			skipped = append(skipped, Skipped{Path: path, Reason: err.Error()})
+		}
 	}
 	for _, r := range s.roots {
 		for path, fault := range s.outcomes[r].reads.Settings {
@@ -228,7 +237,7 @@ func (s *session) skipped() (skipped []Skipped) {
 		}
 	}
 	for _, file := range s.index.Files {
-		if !s.read[file.Path] && !plan.MayHoldRoot(file) {
+		if !s.concerns(file) || !s.read[file.Path] && !plan.MayHoldRoot(file) {
 			continue
 		}
 		module, err := file.Parse()

@@ -17,7 +17,9 @@ func (s *session) reach() plan.Reach {
 	return reach
 }
 
-func (s *session) scripts() []plan.Root { return s.withPrinted(plan.Scripts(s.index)) }
+func (s *session) scripts() []plan.Root {
+	return append(s.jobs(), s.withPrinted(plan.Scripts(s.index))...)
+}
 
 func (s *session) variants() (roots []plan.Root) {
 	for _, first := range s.roots {

@@ -38,6 +38,8 @@ type outcome struct {
 	trained     map[*syntax.Function]bool
 	steps       int
 	wantsConfig bool
+	// absentConfigs are the configuration files that the launch names, and that the project lacks.
+	absentConfigs []string
 	// forwardOnly says that the run applied a custom function that has no backward.
 	forwardOnly bool
 	trail       trail
@@ -106,6 +108,7 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 		prepare(m)
 	}
 	context := analysis.Root{File: r.File.File, Crashed: e.options.Crash != nil, IsScript: r.Kind == plan.Script, IsTest: plan.IsTest(r.File.Path)}
+	context.IsJob = r.IsJob()
 	o.consulted, o.searched = in.Consulted, map[string]bool{}
 	context.Searched = o.searched
 	o.cutShort = in.Run(func() { m.start(r, &context) })
@@ -114,6 +117,7 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 	}
 	o.entered, context.CutShort = in.Entered, o.cutShort != nil
 	o.steps, o.wantsConfig = in.Steps()+in.Guards.Work(), m.host.WantsConfig
+	o.absentConfigs = m.host.AbsentConfigs
 	if r.Config != "" {
 		in.Assumptions = append(in.Assumptions, "the configuration is `"+r.Config+"`")
 	}
@@ -155,7 +159,10 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 
 // distributed says whether a root starts as several processes, or is nil.
 func (e *Engine) distributed(r plan.Root) *bool {
-	if e.options.Crash == nil && r.RunsAlone() {
+	switch {
+	case r.IsJob():
+		return nil
+	case e.options.Crash == nil && r.RunsAlone():
 		return new(false)
 	}
 	return e.options.forFile(r.File.Path).Distributed

@@ -194,7 +194,7 @@ func (h *Host) valueOf(o *option, m *matcher, held value) value {
 		return held
 	case last < 0 && o.fallback == suppress:
 		return nil
-	case last < 0, uses[last].isLeftOpen() && h.text(o.fallback) != "" && o.fallback != suppress:
+	case last < 0, uses[last].isLeftOpen() && !h.IsJob() && h.text(o.fallback) != "" && o.fallback != suppress:
 		// If a script leaves the value to its caller, the default is one that is meant to work.
 		setting.Shipped = h.defaultValue(o, setting.Choices)
 		result := h.offer(setting)

@@ -22,6 +22,7 @@ func (h *Host) guessed(name value) []string {
 		if !settings.IsConfig(name) || !slices.ContainsFunc(h.words(), given) {
 			return nil
 		}
+		h.AbsentConfigs = append(h.AbsentConfigs, name)
 	default:
 		return nil
 	}

@@ -48,6 +48,8 @@ type Host struct {
 	Setup
 	// WantsConfig says that the run read a configuration whose path is an argument that nothing sets.
 	WantsConfig bool
+	// AbsentConfigs are the configuration files that the launch names and the run reads, but that are not in the project.
+	AbsentConfigs []string
 
 	openArguments map[*py.Symbol]bool
 	in            *eval.Interp
@@ -73,6 +75,9 @@ func New(in *eval.Interp, setup Setup) *Host {
 	}
 }
 
+// IsJob reports whether the user named the launch, so that nothing about it is guessed.
+func (h *Host) IsJob() bool { return h.Launch != nil && h.Launch.IsJob }
+
 func (h *Host) atom(key string, atom guard.Atom) guard.Guard {
 	if h.atoms[key] == guard.False {
 		h.atoms[key] = h.in.Guards.New(atom)
@@ -94,6 +99,8 @@ func (h *Host) Launched() guard.Guard {
 		return guard.Of(*h.Distributed)
 	case h.Launch != nil && h.Launch.MakesGroup():
 		return guard.True
+	case h.Launch != nil && h.Launch.RunsAlone():
+		return guard.False
 	}
 	return h.Condition(launched, "a launch without torch.distributed")
 }

@@ -121,3 +121,19 @@ func TestTensorHover(t *testing.T) {
 	contains(t, factsAt("train.py", "loss.backward"), "graph")
 	equal(t, "hover on what is no tensor", factsAt("train.py", "optimizer.step"), "")
 }
+
+func TestConfiguredLaunchIsAnalysedAfterEachEdit(t *testing.T) {
+	const script = `import sys, torch
+loss = torch.ones(1, requires_grad=True).exp()
+if sys.argv[1:] == ["--again"]:
+    loss.backward()
+loss.backward()
+`
+	c := launch(t, check.New, files{"train.py": script, "gradvet.toml": `launches = ["python train.py --again"]`})
+	c.initialize(capable(markdownReader))
+	c.open("train.py", script)
+	c.settle()
+	equal(t, "findings", len(c.marks()), 1)
+	c.edit("train.py", find(t, script, "--again"), "--other")
+	c.expect()
+}

@@ -66,6 +66,9 @@ func (r Root) Entry() string {
 	return r.Console
 }
 
+// IsJob reports whether the user named the root's command, which then runs with exactly its settings.
+func (r Root) IsJob() bool { return r.Launch != nil && r.Launch.IsJob }
+
 // Budget is the number of steps that the root may take.
 func (r Root) Budget() int {
 	switch {
@@ -99,7 +102,9 @@ func (r Root) String() string {
 		return r.File.Path + " as the console script " + r.Console
 	case r.State.Parameter != "":
 		return r.File.Path + " " + r.Function.Class.Target.ID + ".forward with its state"
-	case r.Launch != nil:
+	case r.IsJob():
+		return r.File.Path + " as a job"
+	case r.Launch != nil && r.Launch.At.File != nil:
 		at := r.Launch.At
 		return fmt.Sprintf("%s from %s:%d", r.File.Path, at.File.Path, at.File.Position(at.Start).Line)
 	case r.Function != nil && r.Function.Class != nil:

@@ -76,7 +76,7 @@ func Variants(index *project.Index, first Root, run Run) (others []Root) {
 		other.Launched = true
 		return []Root{other}
 	}
-	if !first.Trains || affordable <= 0 {
+	if !first.Trains || first.IsJob() || affordable <= 0 {
 		return nil
 	}
 	for _, launch := range index.Launches(first.File.Path) {

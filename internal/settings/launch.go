@@ -28,6 +28,8 @@ type Launch struct {
 	At       source.Span
 	// Entry is the project path of the script or Markdown file that leads to the command.
 	Entry string
+	// IsJob says that the user named this command, so that its settings are exact.
+	IsJob bool
 }
 
 // Sources lists the project paths of the scripts that the command and its words come from. A path may come twice.
@@ -57,4 +59,10 @@ func (l *Launch) MakesGroup() bool {
 		return l.Processes > 1 || l.Processes != 1 && l.Strategy != "" && l.Strategy != "NO"
 	}
 	return l.Launcher != "" && l.Launcher != "srun"
+}
+
+// RunsAlone reports whether a job surely has no launcher. Its program may still spawn processes.
+func (l *Launch) RunsAlone() bool {
+	_, hasSize := l.Env["WORLD_SIZE"]
+	return l.IsJob && !hasSize && (l.Launcher == "" || l.Processes == 1 && !l.MakesGroup())
 }

@@ -58,6 +58,15 @@ func programOf(word string) program {
 	return otherProgram
 }
 
+// programOf also knows the scripts of a job, which may have any name.
+func (sh *shell) programOf(word string, s *state) program {
+	kind := programOf(word)
+	if kind == otherProgram && sh.jobScript(word, s) != nil {
+		return shellScript
+	}
+	return kind
+}
+
 // wrappers run the command that follows their own options.
 var wrappers = []string{
 	"srun", "mpirun", "mpiexec", "env", "nohup", "time", "timeout", "exec", "nice", "sudo", "setsid", "stdbuf", "taskset", "numactl", "xvfb-run",
@@ -67,7 +76,7 @@ var wrappers = []string{
 func (sh *shell) command(c command) {
 	for len(c.words) > 0 && sh.spend(1) {
 		first := c.words[0].text
-		kind := programOf(first)
+		kind := sh.programOf(first, c.state)
 		switch {
 		case kind == pythonScript || sh.console(first) != nil:
 			sh.launch(c, first)
@@ -89,6 +98,9 @@ func (sh *shell) command(c command) {
 			sh.caller = outer
 			return
 		case kind == otherProgram && first != unknownMark:
+			if sh.isTyped(c.state) && len(c.words) == 1 && strings.ContainsAny(first, "./") {
+				sh.noteMissing(first, c.state)
+			}
 			return
 		}
 		c = sh.unwrap(c)
@@ -98,7 +110,9 @@ func (sh *shell) command(c command) {
 // unwrap skips to the next word that names a program.
 func (sh *shell) unwrap(c command) command {
 	wrapper, rest := path.Base(c.words[0].text), c.words[1:]
-	count := slices.IndexFunc(rest, func(word fragment) bool { return programOf(word.text) != otherProgram || sh.console(word.text) != nil })
+	count := slices.IndexFunc(rest, func(word fragment) bool {
+		return sh.programOf(word.text, c.state) != otherProgram || sh.console(word.text) != nil
+	})
 	if count < 0 {
 		return command{}
 	}
@@ -136,6 +150,7 @@ func batchOptions(file *source.File) (all options) {
 func (sh *shell) callScript(c command) {
 	file, dir := sh.findScript(c.words[0].text, c.state)
 	if file == nil {
+		sh.noteMissing(c.words[0].text, c.state)
 		return
 	}
 	inner := &state{arguments: c.words[1:], hasArguments: true, dir: dir}
@@ -162,8 +177,12 @@ func (sh *shell) python(c command) {
 		case programOf(text) == pythonScript:
 			sh.launch(c, text)
 			return
-		case text == "-c" || !strings.HasPrefix(text, "-") && text != unknownMark:
+		case text == "-c":
 			return
+		case !strings.HasPrefix(text, "-"):
+			if sh.noteMissing(text, c.state); text != unknownMark {
+				return
+			}
 		}
 	}
 }
@@ -188,6 +207,9 @@ func (sh *shell) module(c command) {
 				sh.launch(c, file)
 				return
 			}
+		}
+		if sh.isTyped(c.state) {
+			sh.noteMissing(c.words[0].text, c.state)
 		}
 		if strings.Contains(name, "/") { // a bare name is more likely an installed tool's
 			sh.launch(c, name+".py")
@@ -284,6 +306,9 @@ func (sh *shell) launch(c command, script string) {
 	function := ""
 	if console := sh.console(script); console != nil {
 		file, dir, function = console.Script, c.state.dir, console.Function
+	}
+	if file == "" {
+		sh.noteMissing(script, c.state)
 	}
 	if file == "" || sh.variants[c.at] >= maxVariants || !sh.spend(len(c.words)) {
 		return

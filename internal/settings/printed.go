@@ -57,16 +57,23 @@ func (l pathList) closestTo(name string) (files []string) {
 }
 
 func printedLaunches(p source.Project, paths pathList, command string) []Launch {
-	file := source.NewFile("command.sh", command)
+	file := source.NewFile(typedName, command)
 	sh := &shell{project: p, paths: paths, entry: file, file: file}
 	sh.runScript(file, &state{})
+	return withoutPlacesIn(file, sh.found.launches)
+}
+
+// typedName names the text of a command that stands in no file.
+const typedName = "command.sh"
+
+func withoutPlacesIn(file *source.File, launches []Launch) []Launch {
 	unplace := func(at *source.Span) {
 		if at.File == file {
 			*at = source.Span{}
 		}
 	}
-	for i := range sh.found.launches {
-		launch := &sh.found.launches[i]
+	for i := range launches {
+		launch := &launches[i]
 		unplace(&launch.At)
 		for j := range launch.Args {
 			unplace(&launch.Args[j].At)
@@ -76,5 +83,5 @@ func printedLaunches(p source.Project, paths pathList, command string) []Launch 
 			launch.Env[name] = word
 		}
 	}
-	return sh.found.launches
+	return launches
 }

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -32,6 +33,10 @@ type shell struct {
 	// caller holds what a wrapper such as srun says of the processes that the script starts.
 	caller       launcher
 	steps, depth int
+
+	// job is set while a command that the user typed is followed, and missing is the first program that it names in vain.
+	job     *Job
+	missing string
 
 	found    launchSet
 	variants map[source.Span]int
@@ -147,7 +152,7 @@ func (sh *shell) runAll(statements []statement, states []*state) []*state {
 			clear(sh.variants)
 		}
 		next := sh.run([]*bash.Stmt{stmt.Stmt}, states...)
-		if len(next) > 0 || isScript(sh.file.Path) { // a reader goes on after an exit
+		if len(next) > 0 || path.Ext(sh.file.Path) != ".md" { // a reader goes on after an exit
 			states = next
 		}
 	}

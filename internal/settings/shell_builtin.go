@@ -191,7 +191,11 @@ func (sh *shell) locate(name string, s *state, exists func(string) bool) (found,
 		return "", ""
 	}
 	name = strings.TrimPrefix(name, unknownMark+"/")
-	for _, folder := range sh.startingFolders(s) {
+	folders := sh.startingFolders(s)
+	if sh.isTyped(s) {
+		folders = folders[:1]
+	}
+	for _, folder := range folders {
 		if found = path.Join(folder, name); exists(found) {
 			return found, folder
 		}
@@ -207,7 +211,7 @@ func (sh *shell) findFolder(name string, s *state) string {
 // findFile falls back on the one file whose path ends as the name does. Of a path that
 // starts outside the project, such as one on the author's machine, the leading folders may differ.
 func (sh *shell) findFile(name string, s *state) (file, dir string) {
-	if file, dir = sh.locate(name, s, sh.paths.has); file != "" {
+	if file, dir = sh.locate(name, s, sh.paths.has); file != "" || sh.isTyped(s) && isKnown(name) {
 		return file, dir
 	}
 	name = path.Clean(name)
@@ -222,6 +226,9 @@ func (sh *shell) findFile(name string, s *state) (file, dir string) {
 }
 
 func (sh *shell) findScript(name string, s *state) (*source.File, string) {
+	if file := sh.jobScript(name, s); file != nil {
+		return file, s.dir
+	}
 	found, dir := sh.findFile(name, s)
 	if !isScript(found) {
 		return nil, ""
