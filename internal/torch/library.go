@@ -82,6 +82,9 @@ func (w *World) Leaves(paths guard.Guard, stops bool) {
 
 // Lacks implements eval.Observer.
 func (w *World) Lacks(instance *py.Instance, name string) py.Value {
+	if computed := w.Modules.Parametrized(instance, name); computed != nil {
+		return computed
+	}
 	return w.group.Lacks(instance, name)
 }
 

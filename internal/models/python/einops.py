@@ -1,16 +1,19 @@
-"""Whether a rearrangement copies depends on its pattern, so each is taken to."""
-
+import _host
 import _torch
-import torch
+from torch import einsum as product
+from torch.nn import Module
 
 __exports_inner__ = True
 
 
-def rearrange(tensor, pattern, **sizes):
-    return _torch.rearrange(tensor)
+def rearrange(tensor, pattern, **axes_lengths):
+    """Splitting and moving axes gives a view. Whether merging them copies depends on the strides, so it is taken to."""
+    merges = "(" in pattern.split("->")[-1].replace("()", "") if _host.is_known(pattern) else True
+    return _torch.rearrange(tensor, not merges and _torch.is_parameter(tensor))
 
 
-repeat = rearrange
+def repeat(tensor, pattern, **axes_lengths):
+    return _torch.rearrange(tensor, False)
 
 
 def reduce(tensor, pattern, reduction, **sizes):
@@ -18,12 +21,18 @@ def reduce(tensor, pattern, reduction, **sizes):
 
 
 def einsum(*operands):
-    return torch.einsum("", *operands[:-1])
+    return product("", *operands[:-1])
 
 
-class Rearrange(torch.nn.Module):
+class Rearrange(Module):
+    def __init__(self, pattern, **axes_lengths):
+        Module.__init__(self)
+        self.pattern = pattern
+
     def forward(self, input):
-        return _torch.rearrange(input)
+        return rearrange(input, self.pattern)
 
 
-Reduce = Rearrange
+class Reduce(Module):
+    def forward(self, input):
+        return _torch.rearrange(input, False)

@@ -6,7 +6,7 @@ import torch
 
 
 class autocast(contextlib.ContextDecorator):
-    def __init__(self, device_type=None, dtype=None, enabled=True, **kwargs):
+    def __init__(self, device_type=None, dtype=None, enabled=True, cache_enabled=None):
         self.enabled = enabled
 
     def _recreate_cm(self):
@@ -21,7 +21,15 @@ class autocast(contextlib.ContextDecorator):
 
 
 class GradScaler:
-    def __init__(self, *args, enabled=True, **kwargs):
+    def __init__(
+        self,
+        device="cuda",
+        init_scale=2.0**16,
+        growth_factor=2.0,
+        backoff_factor=0.5,
+        growth_interval=2000,
+        enabled=True,
+    ):
         self._enabled = enabled
 
     def is_enabled(self):

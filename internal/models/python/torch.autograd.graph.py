@@ -4,7 +4,7 @@ import _torch
 class saved_tensors_hooks:
     """PyTorch checks no version of what is saved inside."""
 
-    def __init__(self, *args, **kwargs):
+    def __init__(self, pack_hook=None, unpack_hook=None):
         pass
 
     def __enter__(self):

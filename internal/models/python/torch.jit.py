@@ -1,8 +1,8 @@
 from torch.nn import Module as ScriptModule
 
 
-def script(code, *args, **kwargs):
-    return code
+def script(obj, *args, **kwargs):
+    return obj
 
 
 def is_scripting():
@@ -13,5 +13,5 @@ script_method = trace = script
 is_tracing = is_scripting
 
 
-def annotate(kind, value):
-    return value
+def annotate(the_type, the_value):
+    return the_value

@@ -57,8 +57,8 @@ class ModuleList(Module):
         self._items.extend(modules)
         return self
 
-    def pop(self, index):
-        return self._items.pop(index)
+    def pop(self, key):
+        return self._items.pop(key)
 
     __iadd__ = extend
 

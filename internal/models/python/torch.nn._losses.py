@@ -16,6 +16,37 @@ class _WeightedLoss(_Loss):
         _Loss.__init__(self, **kwargs)
         self.register_buffer("weight", weight)
 
+    def forward(self, input, target):
+        return self._function(input, target, self.weight)
+
+
+class BCEWithLogitsLoss(_Loss):
+    def __init__(self, weight=None, size_average=None, reduce=None, reduction="mean", pos_weight=None):
+        _Loss.__init__(self, reduction=reduction)
+        self.register_buffer("weight", weight)
+        self.register_buffer("pos_weight", pos_weight)
+
+    def forward(self, input, target):
+        return F.binary_cross_entropy_with_logits(input, target, self.weight, pos_weight=self.pos_weight)
+
+
+class KLDivLoss(_Loss):
+    def __init__(self, size_average=None, reduce=None, reduction="mean", log_target=False):
+        _Loss.__init__(self, reduction=reduction)
+        self.log_target = log_target
+
+    def forward(self, input, target):
+        return F.kl_div(input, target, log_target=self.log_target)
+
+
+class PoissonNLLLoss(_Loss):
+    def __init__(self, log_input=True, full=False, size_average=None, eps=1e-8, reduce=None, reduction="mean"):
+        _Loss.__init__(self, reduction=reduction)
+        self.log_input = log_input
+
+    def forward(self, log_input, target):
+        return F.poisson_nll_loss(log_input, target, self.log_input)
+
 
 def loss(name, function, base=_Loss):
     return type(name, (base,), {"_function": function})
@@ -24,18 +55,16 @@ def loss(name, function, base=_Loss):
 CrossEntropyLoss = loss("CrossEntropyLoss", F.cross_entropy, _WeightedLoss)
 NLLLoss = loss("NLLLoss", F.nll_loss, _WeightedLoss)
 BCELoss = loss("BCELoss", F.binary_cross_entropy, _WeightedLoss)
-BCEWithLogitsLoss = loss("BCEWithLogitsLoss", F.binary_cross_entropy_with_logits, _WeightedLoss)
 MSELoss = loss("MSELoss", F.mse_loss)
 L1Loss = loss("L1Loss", F.l1_loss)
 SmoothL1Loss = loss("SmoothL1Loss", F.smooth_l1_loss)
 HuberLoss = loss("HuberLoss", F.huber_loss)
-KLDivLoss = loss("KLDivLoss", F.kl_div)
 CTCLoss = loss("CTCLoss", F.ctc_loss)
 CosineEmbeddingLoss = loss("CosineEmbeddingLoss", F.cosine_embedding_loss)
 GaussianNLLLoss = loss("GaussianNLLLoss", F.gaussian_nll_loss)
 HingeEmbeddingLoss = loss("HingeEmbeddingLoss", F.hinge_embedding_loss)
 MarginRankingLoss = loss("MarginRankingLoss", F.margin_ranking_loss)
 MultiLabelSoftMarginLoss = loss("MultiLabelSoftMarginLoss", F.multilabel_soft_margin_loss)
-PoissonNLLLoss = loss("PoissonNLLLoss", F.poisson_nll_loss)
+MultiMarginLoss = loss("MultiMarginLoss", F.multi_margin_loss)
 SoftMarginLoss = loss("SoftMarginLoss", F.soft_margin_loss)
 TripletMarginLoss = loss("TripletMarginLoss", F.triplet_margin_loss)

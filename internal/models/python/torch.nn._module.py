@@ -10,13 +10,28 @@ class Parameter(torch.Tensor):
         return _torch.parameter(data, requires_grad)
 
 
-class Hook:
-    def __init__(self, hooks, function):
-        self.hooks, self.function = hooks, function
-        hooks.append(self)
+class Buffer(torch.Tensor):
+    def __new__(cls, data=None, *, persistent=True):
+        return _torch.buffer(data)
+
+
+class RemovableHandle:
+    def __init__(self, hooks, function, prepend=False, with_kwargs=False):
+        self.hooks, self.function, self.with_kwargs = hooks, function, with_kwargs
+        if prepend:
+            hooks.insert(0, self)
+        else:
+            hooks.append(self)
 
     def remove(self):
-        self.hooks.remove(self)
+        if self in self.hooks:
+            self.hooks.remove(self)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.remove()
 
 
 class Members(builtins.Namespace):
@@ -85,9 +100,9 @@ class Module:
     def zero_grad(self, set_to_none=None):
         _torch.zero_grad(self.parameters(), set_to_none)
 
-    def apply(self, function):
+    def apply(self, fn):
         for module in reversed(self.modules()):
-            function(module)
+            fn(module)
         return self
 
     def add_module(self, name, module):
@@ -118,37 +133,50 @@ class Module:
     def _buffers(self):
         return Members(self, self.named_buffers("", False))
 
-    def state_dict(self, *args, **kwargs):
-        return _torch.state_dict(self)
+    def state_dict(self, destination=None, prefix="", keep_vars=False):
+        state = dict([*self.named_parameters(), *self.named_buffers()]) if keep_vars else _torch.state_dict(self)
+        if prefix:
+            state = {prefix + name: value for name, value in state.items()}
+        if destination is None:
+            return state
+        destination.update(state)
+        return destination
 
-    def load_state_dict(self, state_dict, *args, **kwargs):
-        _torch.load_state(self, state_dict)
+    def load_state_dict(self, state_dict, strict=True, assign=False):
+        _torch.load_state(self, state_dict, assign)
         return _host.unknown()
 
     def _hook_lists(self):
         return vars(self).setdefault("_hooks", ([], []))
 
-    def register_forward_pre_hook(self, hook, **options):
-        return Hook(self._hook_lists()[0], hook)
+    def register_forward_pre_hook(self, hook, *, prepend=False, with_kwargs=False):
+        return RemovableHandle(self._hook_lists()[0], hook, prepend, with_kwargs)
 
-    def register_forward_hook(self, hook, **options):
-        return Hook(self._hook_lists()[1], hook)
+    def register_forward_hook(self, hook, *, prepend=False, with_kwargs=False, always_call=False):
+        return RemovableHandle(self._hook_lists()[1], hook, prepend, with_kwargs)
 
-    def register_full_backward_hook(self, hook, **options):
+    def register_full_backward_hook(self, hook, prepend=False):
         _torch.call_later(hook)
-        return Hook([], hook)
+        return RemovableHandle([], hook)
 
-    register_backward_hook = register_full_backward_hook
+    register_backward_hook = register_full_backward_pre_hook = register_full_backward_hook
 
     def _forward_with_hooks(self, *args, **kwargs):
         before, after = self._hooks
-        for hook in before:
-            replaced = hook.function(self, args)
-            if replaced is not None:
-                args = replaced if isinstance(replaced, tuple) else (replaced,)
+        for hook in list(before):
+            if hook.with_kwargs:
+                replaced = hook.function(self, args, kwargs)
+                if replaced is not None:
+                    args, kwargs = replaced
+            else:
+                replaced = hook.function(self, args)
+                if replaced is not None:
+                    args = replaced if isinstance(replaced, tuple) else (replaced,)
         output = self.forward(*args, **kwargs)
-        for hook in after:
-            replaced = hook.function(self, args, output)
+        for hook in list(after):
+            replaced = (
+                hook.function(self, args, kwargs, output) if hook.with_kwargs else hook.function(self, args, output)
+            )
             if replaced is not None:
                 output = replaced
         return output

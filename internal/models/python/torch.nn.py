@@ -4,6 +4,8 @@ from torch.nn._containers import *
 from torch.nn._layers import *
 from torch.nn._losses import *
 from torch.nn._module import *
+from torch.nn._sequences import *
+from torch.nn._stateless import *
 from torch.nn.parallel import DataParallel
 
 

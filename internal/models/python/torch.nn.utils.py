@@ -1,52 +1,59 @@
-import _host
 import _torch
 import torch
+from torch.nn.utils._recomputed import can_replace, is_recomputed, recompute, restore
 
 __exports_inner__ = True
 
 
-def clip_grad_norm_(parameters, max_norm=None, *args, **kwargs):
+def clip_grad_norm_(parameters, max_norm=None, norm_type=2.0, error_if_nonfinite=False, foreach=None):
     _torch.clip(parameters, max_norm)
     return torch.FloatTensor()
 
 
-def clip_grad_value_(parameters, clip_value=None, *args, **kwargs):
+def clip_grad_value_(parameters, clip_value=None, foreach=None):
     _torch.clip(parameters, clip_value)
 
 
 clip_grad_norm = clip_grad_norm_
 
 
-def spectral_norm(module, name="weight", *args, **kwargs):
-    """The layer then works with a weight that is computed anew in each forward."""
-
-    def recompute(module, inputs):
-        setattr(module, name, getattr(module, name + "_orig") * 2.0)
-
-    setattr(module, name + "_orig", getattr(module, name))
-    setattr(module, name, _host.unknown())
-    module.register_forward_pre_hook(recompute)
+def weight_norm(module, name="weight", dim=0):
+    if can_replace(module, name):
+        size, direction = name + "_g", name + "_v"
+        setattr(module, size, _torch.parameter())
+        setattr(module, direction, _torch.parameter())
+        recompute(module, name, lambda module: getattr(module, direction) / getattr(module, size), (size, direction))
     return module
 
 
-def register_parametrization(module, tensor_name, *args, **kwargs):
-    return spectral_norm(module, tensor_name)
+def spectral_norm(module, name="weight", n_power_iterations=1, eps=1e-12, dim=None):
+    if can_replace(module, name):
+        original = name + "_orig"
+        setattr(module, original, getattr(module, name))
+        recompute(module, name, lambda module: getattr(module, original) / getattr(module, original).sum(), (original,))
+    return module
 
 
-weight_norm = orthogonal = spectral_norm
-l1_unstructured = random_unstructured = ln_structured = random_structured = custom_from_mask = spectral_norm
+def remove_weight_norm(module, name="weight"):
+    if is_recomputed(module, name):
+        restore(module, name, _torch.parameter())
+    return module
+
+
+remove_spectral_norm = remove_weight_norm
 
 
 def parameters_to_vector(parameters):
     return torch.cat(list(parameters))
 
 
-def pack_padded_sequence(input, *args, **kwargs):
+def pack_padded_sequence(input, lengths, batch_first=False, enforce_sorted=True):
     return _torch.differentiable_copy(input)
 
 
-pad_sequence = pack_sequence = pack_padded_sequence
+def pack_sequence(sequences, enforce_sorted=True):
+    return _torch.differentiable_copy(sequences)
 
 
-def pad_packed_sequence(sequence, *args, **kwargs):
+def pad_packed_sequence(sequence, batch_first=False, padding_value=0.0, total_length=None):
     return _torch.differentiable_copy(sequence), torch.LongTensor()

@@ -29,11 +29,11 @@ class Optimizer:
         if not isinstance(self, Builtin) and hasattr(self, "step"):
             self.step = watch(self, self.step)
 
-    def add_param_group(self, group):
-        params = group["params"]
+    def add_param_group(self, param_group):
+        params = param_group["params"]
         params = [params] if _torch.is_parameter(params) else list(params)
         _torch.optimize(params)
-        self.param_groups.append({**self.defaults, **group, "params": params})
+        self.param_groups.append({**self.defaults, **param_group, "params": params})
 
     def _parameters(self):
         return [group["params"] for group in self.param_groups]
@@ -50,21 +50,20 @@ class Optimizer:
     def state_dict(self):
         return _host.unknown()
 
-    def load_state_dict(self, state):
+    def load_state_dict(self, state_dict):
         pass
 
 
 class Builtin(Optimizer):
     def __init__(self, params, *args, fused=None, **options):
-        super().__init__(params, {"lr": _host.unknown(), **options})
-        self._fused = fused
+        super().__init__(params, {"lr": _host.unknown(), "fused": fused, **options})
 
     def step(self, closure=None):
         loss = None
         if closure is not None:
             with torch.enable_grad():
                 loss = closure()
-        _torch.step(self, self._parameters(), self._fused)
+        _torch.step(self, self._parameters(), any(group.get("fused") for group in self.param_groups))
         return loss
 
 

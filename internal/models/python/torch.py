@@ -99,7 +99,7 @@ class set_grad_enabled(contextlib.ContextDecorator):
         return mode(function)
 
     def __enter__(self):
-        pass
+        _torch.set_grad_enabled(self.enabled)
 
     def __exit__(self, *exception):
         _torch.set_grad_enabled(self.previous)

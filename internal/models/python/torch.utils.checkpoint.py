@@ -1,3 +1,4 @@
+import _host
 import _torch
 import torch
 
@@ -41,11 +42,19 @@ def checkpoint(function, *args, use_reentrant=None, preserve_rng_state=True, ena
 
 def checkpoint_sequential(functions, segments, input, use_reentrant=None, **kwargs):
     functions = list(functions)
+    if _host.is_known(segments) and not _host.is_sample(functions):
+        last_segment = len(functions) // segments * (segments - 1)
+    else:
+        last_segment = -1  # the last layer stands for the last segment
 
     def run(value):
-        for function in functions[:-1]:
+        for function in functions[:last_segment]:
             value = function(value)
         return value
 
-    # The last segment runs as usual; its last layer stands for it.
-    return functions[-1](run(input) if segments == 1 else checkpoint(run, input, use_reentrant=use_reentrant))
+    # One checkpoint stands for all segments but the last, which runs as usual.
+    if last_segment:
+        input = checkpoint(run, input, use_reentrant=use_reentrant)
+    for function in functions[last_segment:]:
+        input = function(input)
+    return input

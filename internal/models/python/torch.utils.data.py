@@ -58,7 +58,19 @@ class DataLoader:
     # A framework that has prepared the loader gives each rank its own batches, and sets the epoch.
     _prepared = False
 
-    def __init__(self, dataset, batch_size=1, shuffle=None, sampler=None, batch_sampler=None, *args, **kwargs):
+    def __init__(
+        self,
+        dataset,
+        batch_size=1,
+        shuffle=None,
+        sampler=None,
+        batch_sampler=None,
+        num_workers=0,
+        collate_fn=None,
+        *args,
+        **kwargs,
+    ):
+        self.collate_fn = collate_fn
         self.dataset, self.batch_size, self.sampler, self.batch_sampler = dataset, batch_size, sampler, batch_sampler
         self._length = 1 if _torch.is_full_batch(batch_size, dataset) else len(_host.unknown())
 
@@ -72,7 +84,8 @@ class DataLoader:
     def _batch(self, index):
         # A data set is worth reading only if it holds tensors with a graph, which the batches then share.
         if _torch.holds_graph(self.dataset):
-            return _torch.collate(self.dataset[index])
+            item = self.dataset[index]
+            return _torch.collate(item) if self.collate_fn is None else self.collate_fn([item])
         return _torch.batch(self._prepared or self.sampler is not None or self.batch_sampler is not None)
 
 

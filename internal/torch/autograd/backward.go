@@ -43,6 +43,8 @@ func (en *Engine) grad(call py.Args) py.Value {
 		symbol, t := en.tensors.NewTensor()
 		if n != nil {
 			t.Own().RequiresGrad, t.Own().History = n.Live, []tensor.Link{{Guard: guard.True, Node: n}}
+		} else {
+			en.tensors.MarkCut(symbol, "a gradient taken without create_graph=True", en.tensors.KnownContents(call.Get(0, "outputs")))
 		}
 		return symbol
 	}

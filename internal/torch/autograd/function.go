@@ -33,6 +33,7 @@ func (en *Engine) recordFunction(call py.Args) py.Value {
 	requires := en.tensors.RequiresGrad(inputs)
 	en.noteNoInputRequiresGrad(class, context, n, requires)
 
+	marked := en.tensors.Contents(en.In.Attr(context, "non_differentiable"))
 	outputs := 0
 	wrapped := en.mapTensors(result, func(raw *py.Symbol) py.Value {
 		outputs++
@@ -46,7 +47,11 @@ func (en *Engine) recordFunction(call py.Args) py.Value {
 		if _, gathered := symbol.Origin.(*tensor.Gathering); gathered {
 			symbol.Origin = nil // the function gives the gather a backward
 		}
-		en.tensors.Produce(t.Own(), n, requires)
+		if returned != nil && en.tensors.IsIntegral(raw) {
+			t.DType = returned.DType
+		} else if !slices.ContainsFunc(marked, func(o tensor.Operand) bool { return o.Via == raw }) {
+			en.tensors.Produce(t.Own(), n, requires)
+		}
 		return en.tensors.UncertainIf(en.tensors.KindOf(raw), symbol)
 	})
 	if n.Live == guard.False {

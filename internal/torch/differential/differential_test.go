@@ -56,6 +56,7 @@ func python(t *testing.T, script string) []byte {
 		t.Fatal("GRADVET_PYTHON must name a Python with PyTorch; .ci/pytorch sets it")
 	}
 	command := exec.CommandContext(t.Context(), executable, "-B", filepath.Join("probe", script))
+	command.Env = append(os.Environ(), "PYTHONPATH="+os.Getenv("GRADVET_PYTHON_PACKAGES"))
 	command.Stderr = os.Stderr
 	output, err := command.Output()
 	if err != nil {

@@ -18,6 +18,8 @@ const (
 	// standInsAttr names the plain tensors that were put in the place of parameters.
 	standInsAttr = "_parameter_names"
 	builtAttr    = "_built_at"
+	// computedAttr maps the name of a parametrized tensor to the module that computes it.
+	computedAttr = "parametrizations"
 )
 
 // MemberKind says which members of a module are wanted.
@@ -146,7 +148,8 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v py.Value, isRegiste
 			return
 		}
 		isParameter := v.Class.Is(m.Class("torch.nn.Parameter"))
-		if m.kind == Parameters && isParameter || isRegistered && m.tensors.Adopt(v) != nil {
+		isBuffer := m.kind == Buffers && v.Class.Is(m.Class("torch.nn.Buffer"))
+		if m.kind == Parameters && isParameter || isBuffer || isRegistered && m.tensors.Adopt(v) != nil {
 			if g = m.first(g, v); g != guard.False {
 				m.found = append(m.found, Member{g, name, v})
 			}

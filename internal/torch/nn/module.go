@@ -35,6 +35,18 @@ func (st *State) callModule(call py.Args) py.Value {
 	})
 }
 
+// Parametrized computes a tensor that a parametrization has taken over, as each read of it does. It returns nil for any other name.
+func (st *State) Parametrized(module *py.Instance, name string) py.Value {
+	computed, _ := st.In.Plain(st.In.Get(module.Attrs, computedAttr)).(*py.Instance)
+	if computed == nil || !computed.Class.Is(st.Class("torch.nn.ModuleDict")) {
+		return nil
+	}
+	if byName := py.AsDict(st.In.Get(computed.Attrs, itemsAttr)); byName != nil && st.In.Get(byName, name) != nil {
+		return st.In.CallMethod(st.In.Get(byName, name), "forward", py.Args{})
+	}
+	return nil
+}
+
 // ModuleRequiresGrad is Module.requires_grad_(requires_grad).
 func (st *State) ModuleRequiresGrad(call py.Args) py.Value {
 	wanted := st.Flag(call.Get(1, "requires_grad"), guard.True)

@@ -28,9 +28,9 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.summarize": func(st *State, call py.Args) py.Value {
 		return st.Summarize(st.tensors.Contents(call.At(0)), st.tensors.Contents(call.At(1)), st.tensors.Contents(call.At(2)), call.At(1))
 	},
-	// load_state(module, state)
+	// load_state(module, state, assign)
 	"_torch.load_state": func(st *State, call py.Args) py.Value {
-		st.overwriteParameters(call.At(0))
+		st.In.Branch(st.Flag(call.At(2), guard.False), func() { st.replaceParameters(call.At(0)) }, func() { st.overwriteParameters(call.At(0)) })
 		return st.useStateDict(call.At(1), call.At(0))
 	},
 	"torch.save": func(st *State, call py.Args) py.Value { return st.useStateDict(call.Get(0, "obj"), nil) },

@@ -17,6 +17,13 @@ func (st *State) overwriteParameters(module py.Value) {
 	}
 }
 
+// replaceParameters gives each parameter other memory than what earlier operations have saved.
+func (st *State) replaceParameters(module py.Value) {
+	for _, m := range st.Members(module, Parameters, true) {
+		st.tensors.RenewStorage(tensor.Of(m.Value).Own(), m.Guard)
+	}
+}
+
 // stateDict maps names to detached aliases of a module's parameters and buffers.
 func (st *State) stateDict(call py.Args) py.Value {
 	state, taken := st.In.NewDict(), st.Now()

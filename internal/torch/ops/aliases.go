@@ -37,9 +37,10 @@ func (a *application) alias() py.Value {
 			symbol, t = a.tensors.NewTensor(source)
 			a.tensors.MarkCut(symbol, shortName(a.op), first)
 		}
+		t.Rank = a.rank()
 		a.noteConversion(symbol, t, shortName(a.op), first)
-		if result.DType != optable.Inherited {
-			t.DType, t.Autocast = result.DType, false
+		if result.DType != optable.Inherited || shortName(a.op) == "type_as" {
+			t.DType, t.Autocast = result.DType, t.Autocast && result.DType == optable.Inherited
 		}
 		return symbol
 	}
@@ -80,6 +81,24 @@ func (a *application) sequence(one func() py.Value) py.Value {
 	}
 	list.Sampled, list.More = !counted, one
 	return list
+}
+
+// viewEach runs an operation that gives one view for each of its tensors, with the graph of that tensor alone.
+func (dp *Dispatcher) viewEach(name string, call py.Args) py.Value {
+	given := dp.In.Tuple(call.Positional...)
+	if list := py.AsList(call.At(0)); list != nil {
+		given = list
+	}
+	if call.Open || given.Sampled || len(given.Values()) < 2 {
+		return dp.applyNamed(name, call)
+	}
+	views := dp.In.Tuple()
+	for _, item := range dp.In.Live(given) {
+		view, t := dp.tensors.View(dp.tensors.Operands(item.Value, true), item.Value)
+		t.Permuted = true
+		views.Add(item.Guard, view)
+	}
+	return views
 }
 
 // noteConversion notices the conversions that return their input as it is, on a CPU in single precision.

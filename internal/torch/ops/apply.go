@@ -19,15 +19,24 @@ type application struct {
 	inputs [][]tensor.Operand
 }
 
-// apply runs the first form of an operation whose condition holds, on each path.
+// apply runs an operation of the table.
 func (dp *Dispatcher) apply(forms []*optable.Op, call py.Args) py.Value {
+	call = dp.respell(forms, call)
+	if usual := forms[len(forms)-1]; !fitsTable(forms, call) && onlyComputes(usual) {
+		return dp.unknownResult(usual, call)
+	}
+	return dp.applyFirst(forms, call)
+}
+
+// applyFirst runs the first form whose condition holds, on each path.
+func (dp *Dispatcher) applyFirst(forms []*optable.Op, call py.Args) py.Value {
 	op := forms[0]
 	holds := dp.formHolds(op, call)
 	if holds == guard.True || len(forms) == 1 {
 		return dp.applyForm(op, call)
 	}
 	var yes, no py.Value
-	dp.In.Branch(holds, func() { yes = dp.applyForm(op, call) }, func() { no = dp.apply(forms[1:], call) })
+	dp.In.Branch(holds, func() { yes = dp.applyForm(op, call) }, func() { no = dp.applyFirst(forms[1:], call) })
 	return dp.In.Narrow(dp.In.Either(holds, yes, no))
 }
 
@@ -52,11 +61,27 @@ func (dp *Dispatcher) formHolds(op *optable.Op, call py.Args) guard.Guard {
 			return guard.Of(!unknown || symbol.Path != "" || symbol.Class != nil && tensor.Of(symbol) == nil)
 		case optable.IsTensor:
 			return guard.Of(dp.tensors.KindOf(given) >= tensor.MayCarryGraph)
+		case optable.IsOneOf:
+			return dp.isOneOf(given, op.When.Words)
+		case optable.HasRank4:
+			return guard.Of(tensor.Of(given) != nil && tensor.Of(given).Rank == 4)
 		case optable.IsTrue:
 			return dp.certainTruth(given, guard.False)
 		}
 		return dp.Guards.Not(dp.certainTruth(given, guard.True))
 	})
+}
+
+// isOneOf takes an unknown for none of the words, since the last form of an operation claims least.
+func (dp *Dispatcher) isOneOf(given py.Value, words []string) guard.Guard {
+	some := guard.False
+	switch given.(type) {
+	case string, *py.Option:
+		for _, word := range words {
+			some = dp.Guards.Or(some, dp.In.Compare("==", given, word))
+		}
+	}
+	return some
 }
 
 // certainTruth takes an unknown flag for the usual value, rather than make an atom of it.
@@ -76,6 +101,9 @@ func shortName(op *optable.Op) string {
 }
 
 func (dp *Dispatcher) applyForm(op *optable.Op, call py.Args) py.Value {
+	if onlyComputes(op) && dp.hasStrayGraph(op, call) {
+		return dp.unknownResult(op, call)
+	}
 	a := application{Dispatcher: dp, op: op, call: call, inputs: dp.inputSlab.Slice(len(op.Params))}
 	// A number can stand beside an operator, or as a later argument.
 	isOperator := strings.HasSuffix(op.Name, "__")
@@ -135,13 +163,24 @@ func (dp *Dispatcher) Resolve(path string) py.Value {
 			return in.CallMethod(call.At(0), method, call.After(1))
 		}}
 	}
-	if path == "torch.einsum" {
-		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call py.Args) py.Value { return dp.einsum(call) }}
+	if special := specialFunctions[path]; special != nil {
+		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call py.Args) py.Value { return special(dp, path, call) }}
 	}
 	if forms := optable.Lookup(path); forms != nil {
 		return &eval.Native{Name: path, Run: func(_ *eval.Interp, call py.Args) py.Value { return dp.applyFunction(forms, call) }}
 	}
 	return nil
+}
+
+// specialFunctions have results that depend on their arguments in a way that the table cannot say.
+var specialFunctions = map[string]func(dp *Dispatcher, name string, call py.Args) py.Value{
+	"torch.einsum":            func(dp *Dispatcher, _ string, call py.Args) py.Value { return dp.einsum(call) },
+	"torch.as_tensor":         (*Dispatcher).asTensor,
+	"torch.meshgrid":          (*Dispatcher).viewEach,
+	"torch.broadcast_tensors": (*Dispatcher).viewEach,
+	"torch.atleast_1d":        (*Dispatcher).viewEach,
+	"torch.atleast_2d":        (*Dispatcher).viewEach,
+	"torch.atleast_3d":        (*Dispatcher).viewEach,
 }
 
 // applyFunction runs a function of the torch package.

@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
@@ -14,7 +15,7 @@ func (a *application) compute() py.Value {
 	n := &tensor.Node{Operation: a.NewOperation(shortName(a.op), a.op.Node)}
 	requires := make([]guard.Guard, len(a.op.Params))
 	some := guard.False
-	if a.In.Possible(a.tensors.GradEnabled) && !a.op.Untracked {
+	if a.In.Possible(a.tensors.GradEnabled) && (!a.op.Untracked || a.op.WritesAside()) {
 		for i, param := range a.op.Params {
 			if param.Flows {
 				requires[i] = a.tensors.RequiresGrad(a.inputs[i])
@@ -24,6 +25,9 @@ func (a *application) compute() py.Value {
 		}
 	}
 	n.Live = a.In.Simplify(a.Guards.And(some, a.tensors.GradEnabled))
+	if a.op.WritesAside() {
+		a.mutate(a.inputs[a.op.Mutates], a.NewOperation(n.Name, ""), nil)
+	}
 	a.saveInputs(n, requires)
 	if a.Log.WantsOperation(n.Name) && len(a.inputs) > 0 {
 		a.Log.Add(&event.Applied{Operation: n.Operation, Input: a.tensors.Producers(a.inputs[0])})
@@ -61,7 +65,7 @@ func (a *application) compute() py.Value {
 
 // target returns the tensor that the call writes to, or nil.
 func (a *application) target() py.Value {
-	if a.op.Mutates >= 0 && len(a.op.Results) > 0 {
+	if a.op.Mutates >= 0 && len(a.op.Results) > 0 && !a.op.WritesAside() {
 		return argument(a.op, a.call, a.op.Mutates)
 	}
 	if out := a.call.Named("out"); tensor.Of(out) != nil && a.op.Returns == optable.Single {
@@ -102,10 +106,13 @@ func (a *application) result(n *tensor.Node, result optable.Result) py.Value {
 		all = append(all, operands...)
 	}
 	t.Inherit(all)
+	t.Rank = a.rank()
 	t.Own().MayBeEmpty = n.Name == "nonzero" || n.Name == "masked_select"
 	a.trace(symbol, n, result, all)
 	if result.DType != optable.Inherited {
 		t.DType = result.DType
+	} else if t.DType.IsIntegral() && slices.ContainsFunc(a.call.Values(), mayBeFraction) {
+		t.DType = optable.Inherited
 	} else if a.op.Params != nil && a.op.Params[0].Frees && t.DType == optable.Inherited && n.Live != guard.False {
 		t.DType = optable.Floating
 	}
@@ -115,13 +122,28 @@ func (a *application) result(n *tensor.Node, result optable.Result) py.Value {
 	if dtype := a.call.Named("dtype"); dtype != nil {
 		t.DType = a.tensors.DTypeOf(dtype)
 	}
-	if result.Differentiable && n.Live != guard.False {
+	if dtype := a.call.Named("dtype"); dtype != nil && a.tensors.IsIntegral(dtype) {
+		a.tensors.MarkCut(symbol, castToIntegers, all)
+	} else if result.Differentiable && n.Live != guard.False {
 		t.Own().RequiresGrad, t.Own().History = n.Live, []tensor.Link{{Guard: guard.True, Node: n}}
 	}
 	if wanted := a.call.Named("requires_grad"); wanted != nil {
 		a.tensors.SetRequiresGrad(t.Own(), guard.True, a.In.Truth(wanted))
 	}
 	return symbol
+}
+
+// mayBeFraction reports whether an argument can be a number that turns a tensor of integers into one of floats.
+func mayBeFraction(v py.Value) bool {
+	switch v := v.(type) {
+	case float64:
+		return true
+	case *py.Symbol:
+		return v.Class == eval.Builtin("float")
+	case *py.Choice:
+		return slices.ContainsFunc(v.Alternatives, func(a py.Guarded) bool { return mayBeFraction(a.Value) })
+	}
+	return false
 }
 
 func (a *application) shape(n *tensor.Node, results []py.Value) py.Value {

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"slices"
-	"strings"
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
@@ -94,6 +93,15 @@ func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args
 		return dp.item(receiver)
 	case "to", "type":
 		return dp.convert(receiver, call)
+	case "type_as", "view":
+		if dp.tensors.IsIntegral(call.At(0)) && (name == "type_as" || tensor.Of(call.At(0)) == nil) {
+			return dp.convert(receiver, call)
+		}
+	case "new":
+		if dp.tensors.KindOf(call.At(0)) == tensor.SurelyTensor && len(call.Positional) == 1 {
+			view, _ := dp.tensors.View(dp.tensors.Operands(call.At(0), false), call.At(0))
+			return view
+		}
 	case "register_hook":
 		dp.NoteCallback(call.At(0))
 		return dp.In.Derived()
@@ -113,35 +121,6 @@ func (dp *Dispatcher) item(receiver py.Value) py.Value {
 		dp.tensors.ItemCache[receiver] = number
 	}
 	return dp.tensors.ItemCache[receiver]
-}
-
-// convert is to() or type(). Whether it copies is seldom known, so its result is taken for a copy.
-func (dp *Dispatcher) convert(receiver py.Value, call py.Args) py.Value {
-	symbol, t := dp.tensors.DifferentiableCopy(dp.tensors.Operands(receiver, false), receiver)
-	t.IsSelf = dp.convertsNothing(call)
-	for _, argument := range call.Values() {
-		switch name := tensor.DTypeName(dp.In.Plain(argument)); {
-		case strings.Contains(strings.ToLower(name), "int") || slices.Contains([]string{"long", "bool", "LongTensor", "BoolTensor", "ByteTensor"}, name):
-			t.Own().RequiresGrad, t.Own().History = guard.False, nil
-			dp.tensors.MarkCut(symbol, "a cast to integers", dp.tensors.KnownContents(receiver))
-			fallthrough
-		case name != "":
-			t.DType, t.Autocast = dp.tensors.DTypeOf(argument), false
-		case dp.tensors.KindOf(argument) != tensor.NotTensor && !isDevice(dp.In.Plain(argument)):
-			t.DType = optable.Inherited
-		}
-	}
-	return symbol
-}
-
-// castsToIndices reports whether the arguments of to() or type() name int64, which no module can be cast to.
-func (dp *Dispatcher) castsToIndices(call py.Args) bool {
-	return slices.ContainsFunc(call.Values(), func(argument py.Value) bool { return dp.tensors.DTypeOf(argument) == optable.Integer })
-}
-
-func isDevice(v py.Value) bool {
-	symbol, ok := v.(*py.Symbol)
-	return ok && symbol.Name == "device"
 }
 
 // unknownTensorMethod covers what the table lacks, and the methods of what a model returned.

@@ -11,7 +11,7 @@ import (
 	"gradvet/internal/torch/tensor"
 )
 
-var unaryMethods = map[syntax.Operator]string{"-": "Tensor.__neg__", "~": "Tensor.__invert__", "+": "Tensor.clone"}
+var unaryMethods = map[syntax.Operator]string{"-": "Tensor.__neg__", "~": "Tensor.__invert__", "+": "Tensor.__pos__"}
 
 // operatorSpellings turns special methods back into what the user wrote.
 var operatorSpellings = func() map[string]string {

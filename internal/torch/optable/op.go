@@ -23,12 +23,21 @@ type Op struct {
 	Untracked bool
 	// Autocasts says that under autocast the operation works on copies of lower precision, and saves those instead.
 	Autocasts bool
+	// KeepsRank says that each result has as many dimensions as the first argument.
+	KeepsRank bool
+}
+
+// WritesAside reports whether the mutated argument is not the result, as with the weight of an embedding that has a max_norm.
+func (op *Op) WritesAside() bool {
+	return op.Untracked && len(op.Results) > 0 && op.Results[0].Differentiable
 }
 
 // Condition tests one argument of a call.
 type Condition struct {
 	Param int
 	Is    Test
+	// Words are the strings that IsOneOf accepts.
+	Words []string
 }
 
 // Test is what a Condition asks of its argument.
@@ -42,6 +51,8 @@ const (
 	IsTensor
 	IsTrue
 	IsFalse // passed, and False or zero
+	IsOneOf
+	HasRank4 // a tensor that is known to have four dimensions
 )
 
 // Param is one parameter of an operation.
@@ -114,3 +125,6 @@ const (
 	Integer
 	Boolean
 )
+
+// IsIntegral reports whether tensors of the family can have no gradient.
+func (d DType) IsIntegral() bool { return d == Integer || d == Boolean }

@@ -10,7 +10,7 @@ import (
 
 // The table's words, in the order of their constants.
 var (
-	testWords  = []string{"Always", "IsGiven", "IsNumber", "IsTensor", "IsTrue", "IsFalse"}
+	testWords  = []string{"Always", "IsGiven", "IsNumber", "IsTensor", "IsTrue", "IsFalse", "Is", "HasRank4"}
 	shapeWords = []string{"plain", "single", "tuple", "sequence"}
 	aliasWords = []string{"fresh", "view", "same", "maybe-view"}
 	dtypeWords = []string{"inherited", "floating", "integer", "boolean"}
@@ -33,8 +33,9 @@ func parseOp(line string) (*Op, error) {
 	for _, param := range params {
 		p.names = append(p.names, nameOf(param))
 	}
-	if param, test, ok := strings.Cut(columns[1], " "); ok {
-		op.When = Condition{Param: p.index(p.names, param), Is: Test(p.index(testWords, test))}
+	if when := strings.Fields(columns[1]); len(when) > 1 {
+		op.When = Condition{Param: p.index(p.names, when[0]), Is: Test(p.index(testWords, when[1]))}
+		op.When.Words = append(op.When.Words, when[2:]...)
 	}
 	for _, param := range params {
 		op.Params = append(op.Params, p.param(param))
@@ -103,6 +104,8 @@ func (p *lineParser) traits(op *Op, text string) {
 			op.Untracked = true
 		case "autocasts":
 			op.Autocasts = true
+		case "keeps-rank":
+			op.KeepsRank = true
 		case "node":
 			op.Node = value
 		default:

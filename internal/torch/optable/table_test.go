@@ -23,7 +23,7 @@ func TestEveryLineIsFoundAndWellFormed(t *testing.T) {
 			t.Errorf("%s: found %d of %d forms", name, len(forms), count)
 		}
 		for i, op := range forms {
-			if (op.When == Condition{}) != (i == count-1) {
+			if (op.When.Is == Always) != (i == count-1) {
 				t.Errorf("%s: the last form, and no other, must be unconditional", name)
 			}
 			checkIndexes(t, op)
@@ -57,7 +57,7 @@ func TestKnownOperations(t *testing.T) {
 		op   Op
 	}{
 		{0, Op{
-			Name: "torch.nn.functional.linear", Returns: Single, Mutates: -1, Autocasts: true, Node: "AddmmBackward0",
+			Name: "torch.nn.functional.linear", Returns: Single, Mutates: -1, Autocasts: true, KeepsRank: true, Node: "AddmmBackward0",
 			Params: []Param{
 				{Name: "input", Kind: Tensor, Flows: true, Frees: true, Saves: []int{1}},
 				{Name: "weight", Kind: Tensor, Flows: true, Frees: true, Saves: []int{0}, UnlessPermuted: []int{0}},
@@ -78,7 +78,7 @@ func TestKnownOperations(t *testing.T) {
 			Results: []Result{{Alias: MaybeView, Differentiable: true}},
 		}},
 		{0, Op{
-			Name: "torch.nn.init.zeros_", Returns: Single, Untracked: true,
+			Name: "torch.nn.init.zeros_", Returns: Single, Untracked: true, KeepsRank: true,
 			Params: []Param{{Name: "tensor", Kind: Tensor}}, Results: []Result{{Alias: Same}},
 		}},
 	} {

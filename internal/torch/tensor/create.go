@@ -88,6 +88,34 @@ func (st *State) Parameter(call py.Args) py.Value {
 	return symbol
 }
 
+// buffer is nn.Buffer(data): an alias without a history, which a module registers when it is assigned.
+func (st *State) buffer(call py.Args) py.Value {
+	symbol := st.Detach(call.At(0))
+	symbol.Class = st.Class("torch.nn.Buffer")
+	if st.KindOf(call.At(0)) == SurelyTensor {
+		st.RequireGrad(symbol, st.RequiresGrad(st.Operands(call.At(0), false)))
+	}
+	return symbol
+}
+
+// legacyConstructor is torch.FloatTensor(data) or one of its kin. Of a tensor it makes an alias, which keeps the graph.
+func (st *State) legacyConstructor(call py.Args) py.Value {
+	class, data := call.At(0), call.At(1)
+	var symbol *py.Symbol
+	var t *Tensor
+	switch kind := st.KindOf(data); {
+	case kind == SurelyTensor && Of(data) != nil:
+		symbol, t = st.View(st.Operands(data, false), data)
+	case kind >= MayCarryGraph && !st.IsIntegral(class):
+		symbol, t = st.DifferentiableCopy(st.Operands(data, false), data)
+	default:
+		symbol, t = st.NewTensor(data)
+		st.MarkCut(symbol, "torch.Tensor", st.KnownContents(data))
+	}
+	t.DType = st.DTypeOf(class)
+	return symbol
+}
+
 // LostResult is the result of something unknown, through which gradients flow where the guard holds.
 func (st *State) LostResult(name string, inputs []Operand, flows guard.Guard, sources ...py.Value) py.Value {
 	symbol := st.In.Derived(sources...)

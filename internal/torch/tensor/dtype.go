@@ -22,12 +22,26 @@ func (st *State) DTypeOf(dtype py.Value) optable.DType {
 	return optable.Inherited
 }
 
-// DTypeName returns the name of a dtype or of a class such as FloatTensor, or "".
+// IsIntegral reports whether a dtype, a tensor type or a tensor is surely one of integers or of booleans.
+func (st *State) IsIntegral(v py.Value) bool {
+	v = st.In.Plain(v)
+	if t := Of(v); t != nil {
+		return t.IsCertain && t.DType.IsIntegral()
+	}
+	name := strings.ToLower(strings.TrimSuffix(DTypeName(v), "Tensor"))
+	return strings.HasPrefix(strings.TrimPrefix(name, "u"), "int") || slices.Contains([]string{"long", "short", "char", "byte", "bool"}, name)
+}
+
+// DTypeName returns the name of a dtype or of a class such as FloatTensor, which may be given as a string, or "".
 func DTypeName(dtype py.Value) string {
 	switch dtype := dtype.(type) {
 	case *py.Symbol:
 		if strings.HasPrefix(dtype.Path, "torch.") {
 			return dtype.Name
+		}
+	case string:
+		if strings.HasPrefix(dtype, "torch.") {
+			return dtype[strings.LastIndexByte(dtype, '.')+1:]
 		}
 	case *py.Class:
 		return dtype.Name

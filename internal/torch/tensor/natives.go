@@ -8,12 +8,8 @@ import (
 
 // Natives are the package's functions, by the name that a program or a model calls.
 var Natives = map[string]core.Native[*State]{
-	"_torch.tensor": func(st *State, call py.Args) py.Value {
-		symbol, t := st.NewTensor(call.At(1))
-		t.DType = st.DTypeOf(call.At(0))
-		st.MarkCut(symbol, "torch.Tensor", st.KnownContents(call.At(1)))
-		return symbol
-	},
+	"_torch.tensor":    (*State).legacyConstructor,
+	"_torch.buffer":    (*State).buffer,
 	"_torch.parameter": (*State).Parameter,
 	"_torch.data":      func(st *State, call py.Args) py.Value { return st.Data(st.In.Truth(call.At(0)) != guard.False) },
 	"_torch.differentiable_copy": func(st *State, call py.Args) py.Value {
@@ -21,7 +17,11 @@ var Natives = map[string]core.Native[*State]{
 		return symbol
 	},
 	"_torch.rearrange": func(st *State, call py.Args) py.Value {
-		symbol, t := st.DifferentiableCopy(st.Contents(call.At(0)), call.At(0))
+		rearrange := st.DifferentiableCopy
+		if call.At(1) == true {
+			rearrange = st.View
+		}
+		symbol, t := rearrange(st.Contents(call.At(0)), call.At(0))
 		t.Permuted = true
 		return symbol
 	},

@@ -17,6 +17,8 @@ type Tensor struct {
 	// IsCertain says that the value is a tensor, and not perhaps a number or a container of tensors.
 	IsCertain bool
 	DType     optable.DType
+	// Rank is the number of dimensions, or 0 if that is not known.
+	Rank int
 	// Permuted says that the tensor may not be contiguous; Autocast that autocast made it.
 	Permuted, Autocast bool
 	// InBatch says that it is a data loader's batch, or a part of one.
@@ -112,6 +114,17 @@ func (t *Tensor) Inherit(from []Operand) {
 			t.DType = optable.Inherited
 		}
 	}
+}
+
+// RankOf returns the number of dimensions that all the operands have, or 0.
+func RankOf(operands []Operand) (rank int) {
+	for i, o := range operands {
+		if i > 0 && o.Rank != rank {
+			return 0
+		}
+		rank = o.Rank
+	}
+	return rank
 }
 
 // Describe says where the project made and kept a tensor.

@@ -47,6 +47,18 @@ func (st *State) BumpVersion(operands []Operand, write *event.Write) {
 	}
 }
 
+// RenewStorage gives a variable new memory, with a version counter of its own, where g holds.
+func (st *State) RenewStorage(v *Variable, g guard.Guard) {
+	g = st.Scope(v, g)
+	storages := []StorageRef{{g, &Storage{Owner: v}}}
+	for _, s := range v.Storages {
+		if s.Guard = st.Guards.Unless(s.Guard, g); s.Guard != guard.False {
+			storages = append(storages, s)
+		}
+	}
+	v.Storages = storages
+}
+
 // CheckInPlace logs a write that PyTorch refuses, where grad mode is on.
 func (st *State) CheckInPlace(operands []Operand, write *event.Write, gradEnabled guard.Guard) {
 	for _, o := range operands {

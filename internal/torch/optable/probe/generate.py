@@ -97,6 +97,8 @@ def describe(form: Form) -> str:
     traits = [f"mutates={name}" for name in seen[0].mutated if all(name in one.mutated for one in seen)][:1]
     if any(one.untracked for one in seen):
         traits.append("untracked")
+    if all(one.keeps_rank for one in seen):
+        traits.append("keeps-rank")
     if autocasts(form, accepted[0][0]):
         traits.append("autocasts")
     nodes = [gradient.node for one in seen for gradient in one.gradients.values() if gradient.flows]

@@ -67,6 +67,7 @@ class Observation:
     """The facts of one sample in one variant."""
 
     permuted: bool  # an argument is not contiguous
+    keeps_rank: bool  # each result has as many dimensions as the first argument
     kinds: dict[str, str]
     returned: Any
     aliases: list[str]
@@ -195,20 +196,23 @@ def observe(form: Form, arguments: Arguments) -> Observation | None:
         return None
     mutated = [name for name, value in given.items() if versions(value) != before[name]]
     untracked = bool(mutated) and writes_leaf(form, arguments, mutated[0])
+    only_writes = untracked and returned is given[mutated[0]]
+    first = tensors_in(given.get(form.params[0]))[:1]
     return Observation(
         permuted=any(not t.is_contiguous() for value in arguments.values() for t in tensors_in(value)),
+        keeps_rank=bool(first) and {result.dim() for result in tensors_in(returned)} == {first[0].dim()},
         kinds={
             name: "tensor" if isinstance(value, torch.Tensor) or name == form.variadic else "list"
             for name, value in given.items()
             if tensors_in(value)
         },
         returned=returned,
-        aliases=[alias(result, tensors_in(given.get(form.params[0]))[:1]) for result in tensors_in(returned)],
+        aliases=[alias(result, first) for result in tensors_in(returned)],
         mutated=mutated,
         gradients={
             name: observe_gradient(form, arguments, name, mutated)
             for name, value in arguments.items()
-            if can_require_grad(value) and not untracked
+            if can_require_grad(value) and not only_writes
         },
         untracked=untracked,
     )

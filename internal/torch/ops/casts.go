@@ -1,0 +1,62 @@
+package ops
+
+import (
+	"slices"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
+	"gradvet/internal/torch/optable"
+	"gradvet/internal/torch/tensor"
+)
+
+const castToIntegers = "a cast to integers"
+
+// convert is to() or type(). Whether it copies is seldom known, so its result is taken for a copy.
+func (dp *Dispatcher) convert(receiver py.Value, call py.Args) py.Value {
+	of := dp.tensors.Operands(receiver, false)
+	symbol, t := dp.tensors.DifferentiableCopy(of, receiver)
+	t.IsSelf, t.Rank = dp.convertsNothing(call), tensor.RankOf(of)
+	for _, argument := range call.Values() {
+		switch {
+		case dp.tensors.IsIntegral(argument):
+			t.Own().RequiresGrad, t.Own().History = guard.False, nil
+			dp.tensors.MarkCut(symbol, castToIntegers, dp.tensors.KnownContents(receiver))
+			fallthrough
+		case tensor.DTypeName(dp.In.Plain(argument)) != "":
+			t.DType, t.Autocast = dp.tensors.DTypeOf(argument), false
+		case dp.tensors.KindOf(argument) != tensor.NotTensor && !isDevice(dp.In.Plain(argument)):
+			t.DType = optable.Inherited
+		}
+	}
+	return symbol
+}
+
+// asTensor keeps the graph of a tensor that stays one of floats. Anything else it copies, as torch.tensor does.
+func (dp *Dispatcher) asTensor(name string, call py.Args) py.Value {
+	data, dtype := call.Get(0, "data"), call.Get(1, "dtype")
+	if py.AsList(data) != nil {
+		copied := py.Positional(data)
+		if dtype != nil {
+			copied.Keywords = []py.Keyword{{Name: "dtype", Value: dtype}}
+		}
+		return dp.applyNamed("torch.tensor", copied)
+	}
+	if dtype != nil && dp.tensors.IsIntegral(dtype) {
+		return dp.convert(data, py.Positional(dtype))
+	}
+	result := dp.applyNamed(name, call)
+	if t := tensor.Of(result); t != nil && dtype != nil && result != data {
+		t.DType = dp.tensors.DTypeOf(dtype)
+	}
+	return result
+}
+
+// castsToIndices reports whether the arguments of to() or type() name int64, which no module can be cast to.
+func (dp *Dispatcher) castsToIndices(call py.Args) bool {
+	return slices.ContainsFunc(call.Values(), func(argument py.Value) bool { return dp.tensors.DTypeOf(argument) == optable.Integer })
+}
+
+func isDevice(v py.Value) bool {
+	symbol, ok := v.(*py.Symbol)
+	return ok && symbol.Name == "device"
+}
