@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"runtime/pprof"
 	"sync"
 )
@@ -14,6 +15,8 @@ const (
 	oneShotGCPercent   = 250
 	oneShotMemoryLimit = 400 << 20
 	usualHeap          = 192 << 20
+	// limitPerLiveByte keeps the limit clear of a large project's live data, near which the collector would never rest.
+	limitPerLiveByte = 3
 )
 
 var tuneForOneShot = sync.OnceFunc(func() {
@@ -24,10 +27,18 @@ var tuneForOneShot = sync.OnceFunc(func() {
 		debug.SetGCPercent(oneShotGCPercent)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(oneShotMemoryLimit)
+		fitMemoryLimit(struct{}{})
 		preferHugePages(usualHeap)
 	}
 })
+
+// fitMemoryLimit sets the limit now, and again after each collection.
+func fitMemoryLimit(again struct{}) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetMemoryLimit(max(oneShotMemoryLimit, limitPerLiveByte*int64(live[0].Value.Uint64())))
+	runtime.AddCleanup(new(*byte), fitMemoryLimit, again)
+}
 
 // profiled runs work, and writes the profiles that GRADVET_CPU_PROFILE and GRADVET_HEAP_PROFILE name.
 func profiled(work func() error) (err error) {

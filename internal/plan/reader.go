@@ -13,25 +13,34 @@ import (
 // Reader adds the questions about training to a run's access to the project.
 type Reader struct {
 	*project.Reader
-	// leads caches LeadsToGoal, which a run asks at many calls.
-	leads map[*syntax.Function]bool
+	// leads caches what a run asks at many calls.
+	leads map[*syntax.Function]nearness
 }
 
 // NewReader returns a reader that has read nothing yet.
 func NewReader(index *project.Index) Reader {
-	return Reader{index.NewReader(), map[*syntax.Function]bool{}}
+	return Reader{index.NewReader(), map[*syntax.Function]nearness{}}
 }
 
+// nearness says how sure it is that a function leads to a training step.
+type nearness struct{ byNames, byCallGraph bool }
+
 // LeadsToGoal reports whether a function of the project may lead to a training step, as far as the names of its calls tell.
-func (r Reader) LeadsToGoal(function *syntax.Function) bool {
-	leads, known := r.leads[function]
+func (r Reader) LeadsToGoal(function *syntax.Function) bool { return r.nearness(function).byNames }
+
+// IsNearGoal reports whether the call graph has a way from a function to a training step.
+func (r Reader) IsNearGoal(function *syntax.Function) bool { return r.nearness(function).byCallGraph }
+
+func (r Reader) nearness(function *syntax.Function) nearness {
+	near, known := r.leads[function]
 	if !known {
-		leads = project.Ask(r.Reader, function, func(index *project.Index, function *syntax.Function) bool {
-			return trainingOf(index).leadsTo(function)
+		near = project.Ask(r.Reader, function, func(index *project.Index, function *syntax.Function) nearness {
+			t := trainingOf(index)
+			return nearness{t.leadsTo(function), t.functions[function] || startsTraining(summary.Of(function))}
 		})
-		r.leads[function] = leads
+		r.leads[function] = near
 	}
-	return leads
+	return near
 }
 
 // method is a class's method that calls backward.

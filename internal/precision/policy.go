@@ -67,6 +67,8 @@ type Calls struct {
 	CheapMode int
 	// IdleCall is the guard work after which such a call is abandoned.
 	IdleCall int
+	// IdleDetour is the guard work after which it is abandoned even if the names that it calls may lead to the goal.
+	IdleDetour int
 	// CallShare is the percentage of a run's budget after which any call that does not lead to the goal is abandoned.
 	CallShare int
 	// IdleCalls is how often a function that went into cheap mode, and gave nothing of note, is entered again.
@@ -89,7 +91,7 @@ func Default() *Policy {
 			Short: 4, Exact: 32, Cheap: 600, CostlyPass: 4000, IdlePass: 600, Idle: 12_000,
 			CyclesPerList: 8, ExactCycles: 8, UpdatesPerList: 4, Block: 150, LargeRun: 12_000, While: 24,
 		},
-		Calls:  Calls{Recursion: 10, UndecidedRecursion: 2, CheapMode: 400, IdleCall: 6000, CallShare: 30, IdleCalls: 4},
+		Calls:  Calls{Recursion: 10, UndecidedRecursion: 2, CheapMode: 400, IdleCall: 6000, IdleDetour: 20_000, CallShare: 30, IdleCalls: 4},
 		Runs:   Runs{GuardWork: 240_000, SettingsShare: 50},
 		Graphs: defaultGraphs(),
 	}

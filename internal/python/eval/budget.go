@@ -101,13 +101,24 @@ func (in *Interp) review() {
 		}
 	}
 	for f := in.frame; in.abandoning == nil && f != nil && (f.Function != nil || f.isLibrary); f = f.below {
-		if f.abandonable && in.overspends(f) {
-			if !in.isOnTheWay(f) {
-				in.abandoning = f
-			}
+		if !f.abandonable || !in.overspends(f) {
+			continue
+		}
+		if !in.isOnTheWay(f) || in.idleWork(f) > in.Policy.IdleDetour && !in.isNearGoal(f) {
+			in.abandoning = f
+		} else if in.isNearGoal(f) {
 			return
 		}
 	}
+}
+
+// isNearGoal is the strict form of isOnTheWay: the function itself, or a callable that it holds, is known to lead there.
+func (in *Interp) isNearGoal(call *frame) bool {
+	near := func(callable py.Value) bool {
+		function := projectFunction(callable)
+		return function != nil && in.loader.IsNearGoal(function)
+	}
+	return near(call.Function) || slices.ContainsFunc(call.Slots, near) || slices.ContainsFunc(call.Function.Outer.Slots, near)
 }
 
 // isOnTheWay reports whether a call may lead to the goal: by its own calls, by one that is running, or by a callable that it holds.
@@ -121,11 +132,20 @@ func (in *Interp) isOnTheWay(call *frame) bool {
 }
 
 func (in *Interp) leadsToGoal(callable py.Value) bool {
+	function := projectFunction(callable)
+	return function != nil && in.loader.LeadsToGoal(function)
+}
+
+// projectFunction returns the code of the project that a call of a value runs, or nil.
+func projectFunction(callable py.Value) *syntax.Function {
 	function, _ := py.Underlying(callable)
 	if instance, ok := callable.(*py.Instance); ok {
 		function = instance.Class.Method("__call__")
 	}
-	return function != nil && !function.Module.IsModel && in.loader.LeadsToGoal(function.Syntax)
+	if function == nil || function.Module.IsModel {
+		return nil
+	}
+	return function.Syntax
 }
 
 func (in *Interp) overspends(f *frame) bool {

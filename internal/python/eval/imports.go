@@ -29,6 +29,8 @@ type Loader interface {
 	TrainingMethod(name, caller string) (file, class string)
 	// LeadsToGoal reports whether a function may be on the way to what the run is for. Its calls are never abandoned.
 	LeadsToGoal(function *syntax.Function) bool
+	// IsNearGoal is the same without the benefit of the doubt.
+	IsNearGoal(function *syntax.Function) bool
 	// Definers lists the files that may register something under a name.
 	Definers(name string) []string
 }
