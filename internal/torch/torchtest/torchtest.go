@@ -27,6 +27,8 @@ type Options struct {
 	Request event.Request
 	// AnswersProbes makes the run the trial of a fix.
 	AnswersProbes bool
+	// MayRunOut says that a spent budget is no failure.
+	MayRunOut bool
 	// Policy defaults to the one that gradvet runs with.
 	Policy *precision.Policy
 }
@@ -57,7 +59,7 @@ func RunWith(tb testing.TB, options Options, code string) *Result {
 	if options.AnswersProbes {
 		result.AnswerProbes()
 	}
-	if err := in.Run(func() { result.main = in.RunModule("main.py") }); err != nil {
+	if err := in.Run(func() { result.main = in.RunModule("main.py") }); err != nil && !options.MayRunOut {
 		tb.Fatal(err)
 	}
 	return result
