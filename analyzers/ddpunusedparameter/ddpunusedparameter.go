@@ -44,6 +44,12 @@ func run(pass *analysis.Pass) {
 			Evidence: analysis.Evidence(unreduced.Next.Site),
 		}
 		found.Evidence.Parameter = leaf.Name
+		if forward.Wrapper.IsManual {
+			found.Message = parameter + " gets no gradient from one `manual_backward`, so DDP's next step fails"
+			found.Help = "DDP expects every parameter in each `manual_backward`. If the optimizers take turns, set " + option + "."
+			found.Trace[2].Message = "this loss does not depend on it"
+			found.Trace[len(found.Trace)-1].Message = "DDP then raises here"
+		}
 		if unreduced.ByChance {
 			found.Message = parameter + " is skipped by chance, and DDP's next forward then fails"
 			found.Help = "Set " + option + ", or use the parameter in every step, with a weight of zero where it is skipped."

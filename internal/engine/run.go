@@ -124,6 +124,12 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 	o.trained, context.Guessed, context.Selected = m.world.Engine.Trained, in.Assumptions, in.SelectedAt
 	o.forwardOnly = m.world.Engine.AppliedForwardOnly
 	o.trail, o.selectors = newTrail(m, r, o.cutShort), in.Selectors()
+	// Under a script's own trainer a hook is checked as it runs, even with the autocast that leaves its modules untried.
+	for function := range m.in.CalledByLibrary {
+		if r.Kind == plan.Script && m.world.Tensors.ShipsAutocast && plan.IsHook(function) {
+			o.trained[function] = o.trained[function] || trains(&m.world.Log)
+		}
+	}
 	if r.Kind == plan.Hook && m.mayBeCalledByBase(r) {
 		o.trail.hooks = append(o.trail.hooks, r.Function)
 	}

@@ -144,3 +144,13 @@ func (m machine) mayBeCalledByBase(r plan.Root) bool {
 	class, ok := m.in.ProjectModule(r.File.Path).Globals.Partial(r.Function.Class.Target.ID).(*py.Class)
 	return ok && class.Loss != nil && class.Loss.Reason == precision.Unmodelled
 }
+
+// trains reports whether a backward of the run reached a parameter.
+func trains(log *event.Log) bool {
+	for backward := range event.Of[event.Backward](log) {
+		if len(backward.Gradients) > 0 {
+			return true
+		}
+	}
+	return false
+}

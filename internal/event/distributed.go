@@ -12,6 +12,8 @@ type Wrapper struct {
 	Framework string
 	// FindsUnused is the condition for find_unused_parameters, and Static for static_graph.
 	FindsUnused, Static guard.Guard
+	// IsManual says that the framework prepares the reducer for each of the project's own backwards, not for each forward.
+	IsManual bool
 	// Configured is where a framework's options for the wrapper are given, if it is known.
 	Configured *site.Site
 	// Parameters are those whose gradients it averages.

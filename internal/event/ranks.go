@@ -2,11 +2,13 @@ package event
 
 import "gradvet/internal/guard"
 
-// The collectives that DDP runs by itself.
+// The collectives that DDP and FSDP run by themselves.
 const (
 	WrapCollective     = "the construction of a DDP model"
 	ForwardCollective  = "the forward of a DDP model with buffers"
 	BackwardCollective = "the backward of a DDP model"
+
+	ShardedBackwardCollective = "the backward of a sharded model"
 )
 
 // Collective is a call that every process of the job must make.

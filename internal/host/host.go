@@ -99,7 +99,7 @@ func (h *Host) Launched() guard.Guard {
 		return guard.Of(*h.Distributed)
 	case h.Launch != nil && h.Launch.MakesGroup():
 		return guard.True
-	case h.Launch != nil && h.Launch.RunsAlone():
+	case h.Launch != nil && (h.Launch.RunsAlone() || h.Launch.Launcher == "accelerate" && h.Launch.Processes == 1):
 		return guard.False
 	}
 	return h.Condition(launched, "a launch without torch.distributed")

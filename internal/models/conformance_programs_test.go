@@ -144,6 +144,8 @@ func difference(got, want []string) (text string, common int) {
 	if common == len(got) && common == len(want) {
 		return "", common
 	}
-	next := func(lines []string) string { return strings.Join(lines[common:min(len(lines), common+4)], "\n        ") }
+	next := func(lines []string) string {
+		return strings.Join(lines[common:min(len(lines), common+4)], "\n        ")
+	}
 	return fmt.Sprintf("after   %s\ngot     %s\nwant    %s", strings.Join(want[max(0, common-3):common], "\n        "), next(got), next(want)), common
 }

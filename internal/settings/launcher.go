@@ -17,6 +17,8 @@ import (
 type launcher struct {
 	name, strategy string
 	processes      int
+	// variables are those that it sets for the program.
+	variables map[string]string
 }
 
 // command is what is left of a command line as its wrappers are taken off.
@@ -260,7 +262,7 @@ func (sh *shell) describe(name string, own options, s *state) launcher {
 				l.strategy = flag[1]
 			}
 		}
-		l.processes = own.count(l.processes, "--num-processes")
+		l.processes, l.variables = own.count(l.processes, "--num-processes"), accelerateVariables(own, config)
 	default:
 		perNode := 1
 		if slices.ContainsFunc(own, func(word fragment) bool { return word.text == unknownMark }) {
@@ -333,6 +335,12 @@ func (sh *shell) launch(c command, script string) {
 			value.at = v.items[0][0].at
 		}
 		launch.Env[name] = value.export(launch.Dir)
+	}
+	for name, text := range c.launcher.variables {
+		if launch.Env == nil {
+			launch.Env = map[string]Word{}
+		}
+		launch.Env[name] = Word{Text: text, At: c.at}
 	}
 	if sh.variants == nil {
 		sh.variants = map[source.Span]int{}

@@ -26,6 +26,9 @@ func (w *World) SetAttr(object *py.Symbol, name string, assigned py.Value) bool 
 
 // CallMethod implements eval.Library.
 func (w *World) CallMethod(receiver py.Value, name string, call py.Args) py.Value {
+	if result := w.group.TensorMethod(receiver, name); result != nil {
+		return result
+	}
 	return w.dispatcher.CallMethod(receiver, name, call)
 }
 

@@ -58,6 +58,7 @@ class Job:
         self.failed = False
         self.deadline = time.monotonic() + seconds
         write_tree(tree, self.scratch / "project")
+        self.uses_deepspeed = any("import deepspeed" in text for text in tree.values())
         port = free_port()
         sys.stdout.flush()
         self.pids = {os.fork() or self.become_rank(args, rank, procs, port) for rank in range(procs)}
@@ -73,6 +74,9 @@ class Job:
             if procs > 1:
                 os.environ.update(RANK=str(rank), LOCAL_RANK=str(rank), MASTER_ADDR="127.0.0.1", MASTER_PORT=str(port))
                 os.environ.update(WORLD_SIZE=str(procs), LOCAL_WORLD_SIZE=str(procs))
+            # The frameworks import DeepSpeed wherever they find it, which takes seconds.
+            if self.uses_deepspeed and "GRADVET_DEEPSPEED" in os.environ:
+                sys.path.append(os.environ["GRADVET_DEEPSPEED"])
             status = run_main(self.scratch / "project" / "main.py", args)
             sys.stdout.flush()
             sys.stderr.flush()

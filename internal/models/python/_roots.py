@@ -27,7 +27,7 @@ def train_unrolled(module, make_arguments, position):
 
 
 def fit_lightning_module(module):
-    lightning.Trainer().fit(module)
+    lightning.Trainer(devices=_host.unknown(), max_epochs=1, num_sanity_val_steps=0).fit(module, _host.unknown(), _host.unknown())
 
 
 def run_trainer(trainer):

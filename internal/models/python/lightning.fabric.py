@@ -1,12 +1,13 @@
 import contextlib
 
 import _host
+import _precision
 import _torch
 import accelerate
-import lightning
 import torch
-from torch.distributed import _gather_for_framework, _reduce_for_framework
-from torch.nn.parallel import DistributedDataParallel
+from lightning._hooks import LightningModule
+from lightning._strategies import DDPStrategy, DeepSpeedStrategy, FSDPStrategy, SingleDeviceStrategy, choose_strategy, rank_zero_only, through
+from lightning._trainer import listed
 
 __exports_inner__ = True
 
@@ -14,96 +15,119 @@ __exports_inner__ = True
 class FabricModule(torch.nn.Module):
     """Calls go through the wrapper, and attributes come from the module."""
 
-    def __init__(self, wrapped, module):
+    def __init__(self, wrapped, module, strategy):
         torch.nn.Module.__init__(self)
-        self._wrapped, self.module = wrapped, module
+        self._forward_module, self.module, self._strategy = wrapped, module, strategy
+        self._forward_methods = ["training_step", "validation_step", "test_step", "predict_step"]
 
     def __getattr__(self, name):
-        return getattr(self.module, name)
+        method = getattr(self.module, name)
+        if name not in self._forward_methods or self._forward_module is self.module:
+            return method
+        return lambda *args, **kwargs: self._cast(through, self._forward_module, method, *args, **kwargs)
 
     def mark_forward_method(self, method):
-        """Calls of the method then go through the wrapper."""
-        _torch.unfollowed("forward")
+        name = method if not _host.is_known(method) or isinstance(method, str) else method.__name__
+        if _host.is_known(name):
+            self._forward_methods.append(name)
+        else:
+            _torch.unfollowed("forward")
 
     def forward(self, *args, **kwargs):
-        return self._wrapped(*args, **kwargs)
+        return self._cast(self._forward_module, *args, **kwargs)
+
+    def _cast(self, function, /, *args, **kwargs):
+        with self._strategy._autocast():
+            output = function(*args, **kwargs)
+        return _precision.to_float32(output) if self._strategy._is_mixed() else output
 
 
-class Processes:
-    """What Fabric and a Trainer's strategy know of the job, and their collectives."""
-
-    def __init__(self, distributed):
-        self._distributed = distributed
-        self.world_size = _host.world_size() if distributed else 1
-        self.global_rank = self.local_rank = _host.rank() if distributed else 0
-        self.is_global_zero = self.global_rank == 0
-
-    def barrier(self, *args, **kwargs):
-        if self._distributed:
-            _torch.log_collective("barrier")
-
-    def broadcast(self, obj, src=0):
-        if self._distributed:
-            _torch.log_collective("broadcast_object_list")
-            return _host.unknown()
-        return obj
-
-    def all_reduce(self, data, *args, **kwargs):
-        return _reduce_for_framework("all_reduce") if self._distributed else _torch.data(False)
-
-    reduce = reduce_boolean_decision = all_reduce
-
-    def all_gather(self, data, group=None, sync_grads=False):
-        if not self._distributed:
-            return _torch.differentiable_copy(data) if sync_grads else _torch.data(False)
-        gathered = _gather_for_framework("all_gather", data)
-        return _torch.gathered("", None, _torch.differentiable_copy(data)) if sync_grads else gathered
-
-
-class Fabric(Processes):
-    def __init__(self, *args, strategy="auto", devices="auto", **kwargs):
-        self._ddp = lightning.ddp_options(strategy, devices)
-        self._made_at = _torch.here()
-        Processes.__init__(self, self._ddp is not None or _host.launched())
-        if self._distributed:
-            _torch.init_process_group(_host.unknown())
+class Fabric:
+    def __init__(self, *, accelerator="auto", strategy="auto", devices="auto", num_nodes=1, precision=None, callbacks=None, **options):
+        strategy = self.strategy = choose_strategy(strategy, accelerator, devices, num_nodes, precision)
+        self.world_size, self.is_global_zero, self.device = strategy.world_size, strategy.is_global_zero, strategy.root_device
+        self.global_rank = self.local_rank = strategy.global_rank
+        self._callbacks = listed(callbacks)
+        strategy._start()
 
     def launch(self, function=None, *args, **kwargs):
         if function is not None:
             return function(self, *args, **kwargs)
 
     def setup_module(self, module, *args, **kwargs):
-        if self._ddp is None:
+        self.strategy._convert(module)
+        if not _host.is_known(module):
             return module
-        options = {"configured_at": self._made_at, **self._ddp}
-        return FabricModule(DistributedDataParallel(module, framework="Fabric", **options), module)
+        if isinstance(module, LightningModule):
+            module._fabric = module.fabric = self
+            self._callbacks.append(module)
+        return FabricModule(self.strategy._wrap(module, "Fabric"), module, self.strategy)
 
-    def setup(self, module, *optimizers, **kwargs):
+    def setup(self, module, *optimizers, scheduler=None, **kwargs):
+        if accelerate.is_a(module, LightningModule):
+            module._optimizers = list(optimizers)
         module = self.setup_module(module)
-        return (module, *optimizers) if optimizers else module
+        if not optimizers:
+            return module
+        return (module, *optimizers) if scheduler is None else (module, *optimizers, scheduler)
 
-    def setup_optimizers(self, *objects, **kwargs):
+    def setup_optimizers(self, *objects):
         return objects[0] if len(objects) == 1 else objects
 
-    to_device = setup_optimizers
+    def setup_dataloaders(self, *loaders, move_to_device=True, **kwargs):
+        return self.setup_optimizers(*[torch.utils.data._prepare(loader, self.device if move_to_device else None) for loader in loaders])
 
-    def setup_dataloaders(self, *loaders, **kwargs):
-        return self.setup_optimizers(*[torch.utils.data._prepare(loader) for loader in loaders])
+    def to_device(self, obj):
+        return obj.to(self.device) if _torch.is_module(obj) else torch.utils.data._move(obj, self.device)
+
+    def autocast(self):
+        return self.strategy._autocast()
+
+    def backward(self, tensor, *args, model=None, **kwargs):
+        tensor.backward(*args, **kwargs)
+
+    @contextlib.contextmanager
+    def no_backward_sync(self, module, enabled=True):
+        wrapper = module._forward_module if accelerate.is_a(module, FabricModule) else None
+        accelerate.set_sync(wrapper, not enabled)
+        yield
+        accelerate.set_sync(wrapper, True)
+
+    def clip_gradients(self, module, optimizer, clip_val=None, max_norm=None, *args, **kwargs):
+        if max_norm is not None and torch.distributed.fsdp.has_layout(module, "flat"):
+            _torch.log_collective("the clipping of sharded gradients")
+        return _torch.data(False)
+
+    def barrier(self, name=None):
+        self.strategy.barrier()
+
+    def broadcast(self, obj, src=0):
+        return self.strategy.broadcast(obj)
+
+    def all_reduce(self, data, *args, **kwargs):
+        return self.strategy.all_reduce(data)
+
+    def all_gather(self, data, group=None, sync_grads=False):
+        return self.strategy.all_gather(data, group, sync_grads)
+
+    def rank_zero_first(self, local=False):
+        self.barrier()
+        return contextlib.nullcontext()
 
     def save(self, path, state, *args, **kwargs):
         torch.save(state)
         self.barrier()
 
-    def backward(self, tensor, *args, model=None, **kwargs):
-        tensor.backward(**kwargs)
+    def load(self, *args, **kwargs):
+        self.barrier()
+        return _host.unknown()
 
-    @contextlib.contextmanager
-    def no_backward_sync(self, module, enabled=True):
-        wrapper = getattr(module, "_wrapped", None) if _host.is_known(module) else None
-        with wrapper.no_sync() if enabled and accelerate.is_wrapper(wrapper) else contextlib.nullcontext():
-            yield
+    def call(self, hook_name, *args, **kwargs):
+        for callback in self._callbacks:
+            if _host.defines(callback, hook_name):
+                getattr(callback, hook_name)(*args, **kwargs)
 
     def print(self, *args, **kwargs):
         pass
 
-    log = log_dict = clip_gradients = print
+    log = log_dict = print

@@ -2,8 +2,13 @@
 
 import _host
 import _torch
+import torch
 
 is_initialized = _torch.is_initialized
+
+
+def __getattr__(name):
+    return getattr(torch.distributed.device_mesh, name) if name in ("init_device_mesh", "DeviceMesh") else None
 
 
 class ReduceOp:
@@ -27,6 +32,24 @@ class group:
 
 
 GroupMember = group
+
+
+class _Everyone:
+    """A group that has every rank."""
+
+    def rank(self):
+        return _host.rank()
+
+    def size(self):
+        return _host.world_size()
+
+
+def new_group(ranks=None, *args, **kwargs):
+    return _Everyone() if _host.is_known(ranks) and ranks is None else _host.unknown()
+
+
+def _get_default_group():
+    return _Everyone()
 
 
 def is_available():
@@ -99,6 +122,18 @@ def all_to_all(output_tensor_list, input_tensor_list, group=None, async_op=False
     return _torch.collective("all_to_all", (), "never", group)
 
 
+def all_to_all_single(output, input, output_split_sizes=None, input_split_sizes=None, group=None, async_op=False):
+    return _torch.collective("all_to_all_single", (), "never", group)
+
+
+def all_gather_coalesced(output_tensor_lists, input_tensor_list, group=None, async_op=False):
+    return _torch.collective("all_gather_coalesced", (), "never", group)
+
+
+_all_gather_base = all_gather_into_tensor
+_reduce_scatter_base = reduce_scatter_tensor
+
+
 def _exchange_objects(name, objects, group):
     """What each rank had put in the list is replaced by what they now share."""
     if objects is not None:
@@ -118,15 +153,21 @@ def gather_object(obj, object_gather_list=None, dst=None, group=None, **kwargs):
     _exchange_objects("gather_object", object_gather_list, group)
 
 
+def scatter_object_list(scatter_object_output_list, scatter_object_input_list=None, src=None, group=None, **kwargs):
+    _exchange_objects("scatter_object_list", scatter_object_output_list, group)
+
+
 def _gather_for_framework(name, tensor):
     """A framework's gather, which has no backward."""
     _torch.log_collective("all_gather")
     return _torch.gathered(name, tensor, _torch.data(False))
 
 
-def _reduce_for_framework(name):
-    _torch.log_collective(name)
-    return _torch.data(False)
+def _reduce_for_framework(tensor, communicates=True):
+    """A framework's reduction. It works on a copy, which keeps the graph of this rank's tensor."""
+    total = _torch.differentiable_copy(tensor)
+    _torch.collective("all_reduce", total, "never", None if communicates else "this process")
+    return total
 
 
 class _Join:

@@ -45,6 +45,7 @@ class DistributedDataParallel(Module):
         if _host.is_known(bucket_cap_mb) and bucket_cap_mb is True:
             find_unused_parameters = True
         _torch.note_wrapper(self, "DistributedDataParallel", framework)
+        self.find_unused_parameters = find_unused_parameters
         self._copies_output = find_unused_parameters or static_graph
         self._replica = _torch.new_reducer(
             module,

@@ -7,6 +7,8 @@ __exports_inner__ = True
 
 def clip_grad_norm_(parameters, max_norm=None, norm_type=2.0, error_if_nonfinite=False, foreach=None):
     _torch.clip(parameters, max_norm)
+    if _torch.has_layout(parameters, "dtensor"):
+        _torch.log_collective("the clipping of sharded gradients")
     return torch.FloatTensor()
 
 

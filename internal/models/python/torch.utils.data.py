@@ -57,6 +57,7 @@ def begin_pass(sampler):
 class DataLoader:
     # A framework that has prepared the loader gives each rank its own batches, and sets the epoch.
     _prepared = False
+    _device = None
 
     def __init__(
         self,
@@ -79,7 +80,10 @@ class DataLoader:
 
     def __iter__(self):
         order = None if self._prepared else begin_pass(self.sampler) or begin_pass(self.batch_sampler)
-        return _host.stream(lambda index: _torch.note_batch(order, self._batch(index)), self._length)
+        return _host.stream(lambda index: self._place(_torch.note_batch(order, self._batch(index))), self._length)
+
+    def _place(self, batch):
+        return batch if self._device is None else _move(batch, self._device)
 
     def _batch(self, index):
         # A data set is worth reading only if it holds tensors with a graph, which the batches then share.
@@ -89,7 +93,22 @@ class DataLoader:
         return _torch.batch(self._prepared or self.sampler is not None or self.batch_sampler is not None)
 
 
-def _prepare(loader):
+def _prepare(loader, device=None):
     if _host.is_known(loader) and isinstance(loader, DataLoader):
-        loader._prepared = True
+        loader._prepared, loader._device = True, device
     return loader
+
+
+def _map_tensors(function, data):
+    """Applies the function to the tensors in plain containers, and to the unknowns there."""
+    if not _host.is_known(data):
+        return function(data)
+    if type(data) is dict:
+        return {key: _map_tensors(function, item) for key, item in data.items()}
+    if type(data) in (list, tuple):
+        return type(data)([_map_tensors(function, item) for item in data])
+    return data
+
+
+def _move(data, device):
+    return _map_tensors(lambda tensor: tensor.to(device), data)

@@ -1,6 +1,7 @@
 package distributed
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/settings"
+	"gradvet/internal/site"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -49,7 +51,9 @@ func (pg *Group) collective(call py.Args) py.Value {
 	write := &event.Write{Operation: pg.NewOperation(pg.Text(call.At(0)), ""), Kind: event.ByCollective, GradEnabled: pg.tensors.GradEnabled}
 	pg.agree(call.At(1), outputs)
 	// Which ranks a subgroup has is not known.
-	everyone := pg.In.Where(call.At(3), func(group py.Value) guard.Guard { return guard.Of(group == py.None) })
+	everyone := pg.In.Where(call.At(3), func(group py.Value) guard.Guard {
+		return guard.Of(group == py.None || py.ClassOf(group) == pg.Class("torch.distributed._Everyone"))
+	})
 	pg.logCollective(write.Name, everyone)
 	if pg.touchesWeights(outputs) {
 		pg.Log.Add(&event.WeightsExchanged{Moment: write.Moment})
@@ -74,8 +78,12 @@ func (pg *Group) collective(call py.Args) py.Value {
 	return nil
 }
 
-func (pg *Group) logCollective(name string, g guard.Guard) {
+func (pg *Group) logCollective(name string, g guard.Guard) { pg.logCollectiveAt(nil, name, g) }
+
+// logCollectiveAt takes nil for the call that is running.
+func (pg *Group) logCollectiveAt(at *site.Site, name string, g guard.Guard) {
 	collective := &event.Collective{Moment: pg.Now(), Name: name}
+	collective.Site = cmp.Or(at, collective.Site)
 	if g = pg.Guards.Unless(pg.Guards.And(collective.Guard, g), pg.inJoin); g != guard.False {
 		collective.Guard = pg.Guards.Unless(g, pg.Host.Alone())
 		pg.Log.Add(collective)

@@ -67,12 +67,24 @@ func (pg *Group) synchronised(r *reducer, kind nn.MemberKind) []nn.Member {
 	})
 }
 
-func (pg *Group) beforeForward(r *reducer, _ py.Args) {
-	if pg.In.Possible(pg.tensors.GradEnabled) {
+// expectFinished logs that the reducer must have finished, where g holds and grad mode is on.
+func (pg *Group) expectFinished(r *reducer, g guard.Guard) {
+	if g = pg.Guards.And(g, pg.tensors.GradEnabled); pg.In.Possible(g) {
 		begins := &event.ForwardBegins{Moment: pg.Now(), Wrapper: r.Wrapper, Expected: pg.ExpectsError()}
-		begins.Guard = pg.Guards.And(begins.Guard, pg.tensors.GradEnabled)
+		begins.Guard = pg.Guards.And(begins.Guard, g)
 		pg.Log.Add(begins)
 	}
+}
+
+// prepareReduction(loss, synchronises) prepares the reducer anew within a forward, as Lightning's manual_backward does.
+func (pg *Group) prepareReduction(r *reducer, call py.Args) {
+	r.IsManual = true
+	pg.expectFinished(r, pg.In.Truth(call.At(1)))
+	pg.afterForward(r, call)
+}
+
+func (pg *Group) beforeForward(r *reducer, _ py.Args) {
+	pg.expectFinished(r, guard.True)
 	r.began = pg.In.Tick()
 	copies := pg.Guards.And(r.broadcasts, r.pending)
 	if !pg.In.Possible(copies) {

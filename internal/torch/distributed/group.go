@@ -1,8 +1,9 @@
-// Package distributed models the process group, its collectives, and DistributedDataParallel with its reducer.
+// Package distributed models the process group, its collectives, DistributedDataParallel with its reducer, and sharded parameters.
 // Two ranks stand for any job.
 package distributed
 
 import (
+	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/torch/autograd"
 	"gradvet/internal/torch/core"
@@ -27,11 +28,13 @@ type Group struct {
 	// inJoin holds the paths that are inside a join block, where ranks that run out of data answer the others.
 	inJoin   guard.Guard
 	reducers []*reducer
+	shards   map[*event.Leaf]*shard
 }
 
 // New returns a group that is not initialized.
 func New(tensors *tensor.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State) *Group {
-	pg := &Group{Context: tensors.Context, tensors: tensors, engine: engine, modules: modules, optimizers: optimizers}
+	pg := &Group{Context: tensors.Context, tensors: tensors, engine: engine, modules: modules, optimizers: optimizers, shards: map[*event.Leaf]*shard{}}
 	engine.AddFinalCallback(pg.reduce)
+	engine.AddFinalCallback(pg.scatterGradients)
 	return pg
 }

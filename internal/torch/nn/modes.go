@@ -72,3 +72,43 @@ func (st *State) setMode(call py.Args) py.Value {
 	}
 	return call.At(0)
 }
+
+// savedModes holds the value of `training` for each module of a tree.
+type savedModes struct{ modules []savedMode }
+
+type savedMode struct {
+	guard    guard.Guard
+	module   *py.Instance
+	training py.Value
+}
+
+// saveModes(module) notes the mode of each module in it. A loop in a model could be sampled, and miss some.
+func (st *State) saveModes(call py.Args) py.Value {
+	saved := &savedModes{}
+	for _, m := range st.Members(call.At(0), Modules, true) {
+		if module, ok := m.Value.(*py.Instance); ok {
+			saved.modules = append(saved.modules, savedMode{m.Guard, module, st.In.Attr(module, "training")})
+		}
+	}
+	return saved
+}
+
+// restoreModes(saved) sets those modes again, without calling train.
+func (st *State) restoreModes(call py.Args) py.Value {
+	now := st.Now()
+	st.In.Each(call.At(0), func(v py.Value) {
+		saved, ok := v.(*savedModes)
+		if !ok {
+			return
+		}
+		for _, m := range saved.modules {
+			st.In.Under(m.guard, func() {
+				st.In.Put(m.module.Attrs, "training", m.training)
+				if st.usesMode[m.module] {
+					st.Log.Add(&event.ModeSet{Guard: st.In.Paths, Module: m.module, Training: st.In.Truth(m.training), Call: &now})
+				}
+			})
+		}
+	})
+	return py.None
+}

@@ -4,6 +4,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/tensor"
 )
 
 // Natives are the package's functions, by the name that a program or a model calls.
@@ -19,6 +20,8 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.named_children":   lister(children, true),
 	"_torch.requires_grad":    (*State).ModuleRequiresGrad,
 	"_torch.set_mode":         (*State).setMode,
+	"_torch.save_modes":       (*State).saveModes,
+	"_torch.restore_modes":    (*State).restoreModes,
 	"_torch.opaque_module": func(st *State, _ py.Args) py.Value {
 		symbol := st.In.Derived()
 		st.Trainable(symbol)
@@ -42,6 +45,14 @@ var Natives = map[string]core.Native[*State]{
 			}
 			return guard.Of(st.IsModule(py.ClassOf(v)))
 		}))
+	},
+	// is_frozen(module) makes no guess: whatever may have a trainable parameter is not.
+	"_torch.is_frozen": func(st *State, call py.Args) py.Value {
+		members, trains := st.Members(call.At(0), Parameters, true), guard.False
+		for _, m := range members {
+			trains = st.Guards.Or(trains, st.Guards.And(m.Guard, tensor.Of(m.Value).Own().RequiresGrad))
+		}
+		return st.In.Bool(st.Guards.Unless(guard.Of(len(members) > 0), st.Guards.Sometimes(trains, guard.Opaque|guard.Unproven)))
 	},
 	"_torch.state_dict": (*State).stateDict,
 }

@@ -25,7 +25,7 @@ func (st *State) step(call py.Args) py.Value {
 		bumps = st.Guards.And(bumps, st.Host.Condition("torch >= 1.5 (the older one that is used here computes wrong gradients instead)", "torch < 1.5"))
 	}
 	for _, o := range leaves {
-		o.Guard = st.Guards.All(o.Guard, o.HasGrad, bumps)
+		o.Guard = st.Guards.All(o.Guard, o.HasGrad, bumps, st.Guards.Not(o.MasterCopy))
 		st.tensors.BumpVersion([]tensor.Operand{o}, write)
 	}
 	return py.None

@@ -47,6 +47,8 @@ type Variable struct {
 	Leaf    *event.Leaf
 	HasGrad guard.Guard
 	Grad    py.Value
+	// MasterCopy holds the paths on which an optimizer updates a copy of the leaf, which no graph has saved.
+	MasterCopy guard.Guard
 	// ReadAt is the clock's reading when an operation last used the leaf in grad mode.
 	ReadAt int
 	// MayBeEmpty says that a test of values has picked its elements.

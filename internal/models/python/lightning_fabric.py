@@ -1,0 +1,3 @@
+from lightning.fabric import *
+
+__exports_inner__ = True
