@@ -195,7 +195,7 @@ func (e *Engine) versions(reader *project.Reader, r plan.Root) settings.Versions
 
 func (o *outcome) noteBackwards(log *event.Log, guards *guard.Table) {
 	for backward := range event.Of[event.Backward](log) {
-		known := hasKnownGraph(backward, guards)
+		known := backward.MeantToFail || hasKnownGraph(backward, guards)
 		for at := backward.Site; at != nil; at = at.Caller {
 			o.reached[at.Node] = o.reached[at.Node] || known
 		}

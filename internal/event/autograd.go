@@ -20,7 +20,9 @@ type Backward struct {
 	ByFramework bool
 	// Assumed says that no code makes the call: a module is checked as if its output were trained.
 	Assumed bool
-	Loss    Tensor
+	// MeantToFail says that the program expects an exception, as a test or a tutorial may.
+	MeantToFail bool
+	Loss        Tensor
 	// Requires is the condition under which the loss has a graph.
 	Requires guard.Guard
 	// Gradients lists the leaves that the call reaches.

@@ -174,6 +174,7 @@ func (task *GraphTask) accumulate(v *visit) {
 // finish logs the end of the backward, and runs the final callbacks.
 func (task *GraphTask) finish(roots []tensor.Operand) {
 	task.Finished = &event.BackwardFinished{Backward: task.Backward, Graph: task}
+	task.MeantToFail = task.ExpectsError()
 	task.noteLossOrigins(roots)
 	task.Log.Add(task.Finished)
 	for _, callback := range task.finalCallbacks {
@@ -189,12 +190,12 @@ func (task *GraphTask) noteLossOrigins(roots []tensor.Operand) {
 		if pass, ok := root.Via.Batch.(*event.Shuffle); ok {
 			task.Finished.Shuffles = append(task.Finished.Shuffles, pass)
 		}
-		if root.Constant != nil && !task.ExpectsError() {
+		if root.Constant != nil && !task.MeantToFail {
 			task.Constants = append(task.Constants, root.Constant)
 		}
 		switch origin := root.Via.Origin.(type) {
 		case *event.Cut:
-			if !task.ExpectsError() {
+			if !task.MeantToFail {
 				task.Cut, task.CutOn = origin, task.Guards.Or(task.CutOn, task.Guards.And(root.Guard, origin.Guard))
 			}
 		case *tensor.Gathering:
