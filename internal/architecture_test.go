@@ -26,7 +26,7 @@ var mayImport = map[string]string{
 	"source":   "",
 	"syntax":   "source",
 	"summary":  "syntax",
-	"settings": "source syntax",
+	"settings": "source syntax summary",
 	"finding":  "source",
 
 	"slab":      "",

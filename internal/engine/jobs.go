@@ -21,19 +21,14 @@ func (s *session) jobs() (roots []plan.Root) {
 // concerns reports whether the analysis is about a file. A job's is only about those that it reads.
 func (s *session) concerns(file *project.File) bool { return !s.options.OnlyJobs || s.read[file.Path] }
 
-// stepsOfJobs drops the steps that the jobs' settings lead past. One that lost code may hide stays,
-// and so do all if the jobs reached none.
+// stepsOfJobs drops the steps that the jobs' settings lead past. One that lost code may hide stays.
+// If the jobs reached none, so do all in the files that they read.
 func (s *session) stepsOfJobs(steps []Step) []Step {
-	if !slices.ContainsFunc(steps, func(step Step) bool { return step.State != Missed }) {
-		read := slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return !s.read[step.At.File.Path] })
-		if len(read) > 0 {
-			return read
-		}
-		return steps
-	}
+	passedBy := []precision.Reason{precision.Uncalled, precision.Unexplored, precision.Unreached, precision.Elsewhere}
+	reachedAny := slices.ContainsFunc(steps, func(step Step) bool { return step.State != Missed })
 	return slices.DeleteFunc(steps, func(step Step) bool {
-		passedBy := []precision.Reason{precision.Uncalled, precision.Unexplored, precision.Unreached, precision.Elsewhere}
-		return step.State == Missed && (step.Obstacle == nil || slices.Contains(passedBy, step.Obstacle.Reason))
+		isHidden := step.Obstacle != nil && !slices.Contains(passedBy, step.Obstacle.Reason)
+		return step.State == Missed && !isHidden && (reachedAny || !s.read[step.At.File.Path])
 	})
 }
 

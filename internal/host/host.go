@@ -125,10 +125,18 @@ func (h *Host) WorldSize() py.Value { return h.in.Either(h.Alone(), int64(1), in
 func (h *Host) Rank() py.Value { return h.in.Either(h.First(), int64(0), int64(1)) }
 
 // HasGPU is the condition that CUDA is available.
-func (h *Host) HasGPU() guard.Guard { return h.Condition(oneGPU, "no CUDA device") }
+func (h *Host) HasGPU() guard.Guard {
+	if h.IsJob() && h.Launch.KnowsGPUs {
+		return guard.Of(h.Launch.GPUs > 0)
+	}
+	return h.Condition(oneGPU, "no CUDA device")
+}
 
 // HasSeveralGPUs is the condition that there is a second device. A job of one process stands for the case that there is not.
 func (h *Host) HasSeveralGPUs() guard.Guard {
+	if h.IsJob() && h.Launch.KnowsGPUs {
+		return guard.Of(h.Launch.GPUs > 1)
+	}
 	return h.atom("devices", guard.Atom{Kind: guard.Environment, WhenTrue: "two or more CUDA devices", Implies: oneGPU, Presumed: true})
 }
 

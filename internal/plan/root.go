@@ -4,14 +4,13 @@ package plan
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
+	"gradvet/internal/source"
 )
 
 // Kind says how a root is started.
@@ -126,11 +125,7 @@ type Reach struct {
 }
 
 // IsTest reports whether pytest would collect a file, or it lies among such.
-func IsTest(file string) bool {
-	folders := strings.Split(path.Dir(file), "/")
-	return slices.Contains(folders, "tests") || slices.Contains(folders, "test") ||
-		strings.HasSuffix(file, "_test.py") || strings.HasPrefix(path.Base(file), "test_")
-}
+func IsTest(file string) bool { return source.IsTest(file) }
 
 // perFile gathers what each file gives, in order of path. It works on all processors, since most of the work is parsing.
 func perFile[T any](index *project.Index, find func(*project.File) []T) []T {

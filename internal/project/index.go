@@ -26,6 +26,7 @@ type Index struct {
 
 	byPath   map[string]*File
 	scripts  []*source.File
+	drivers  []*File
 	consoles []settings.ConsoleScript
 	// allLaunches and launches are by script; the latter holds those that are worth a run.
 	allLaunches, launches map[string][]*settings.Launch

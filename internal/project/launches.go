@@ -19,12 +19,19 @@ func (x *Index) readLaunches(previous *Index) {
 	texts, found := make([]*source.File, len(scripts)), make([][]settings.Launch, len(scripts))
 	Parallel(len(scripts), func(i int) { texts[i], _ = x.Read(scripts[i]) })
 	// One script can call another, so a change in any of them renews all.
-	if x.SameLayout(previous) && slices.Equal(previous.scripts, texts) {
-		x.scripts, x.consoles, x.allLaunches, x.launches = texts, previous.consoles, previous.allLaunches, previous.launches
+	unchanged := x.SameLayout(previous) && slices.Equal(previous.scripts, texts)
+	if unchanged {
+		x.consoles = previous.consoles
+	} else {
+		x.consoles = settings.ConsoleScripts(x.Project)
+	}
+	driven := x.readDrivers()
+	if unchanged && slices.Equal(previous.drivers, x.drivers) {
+		x.scripts, x.allLaunches, x.launches = texts, previous.allLaunches, previous.launches
 		return
 	}
-	x.consoles = settings.ConsoleScripts(x.Project)
 	Parallel(len(scripts), func(i int) { found[i] = settings.LaunchesIn(x.Project, scripts[i], x.consoles...) })
+	found = append(found, driven...)
 	byScript := map[string][]*settings.Launch{}
 	for _, launches := range found {
 		for i := range launches {
@@ -38,6 +45,26 @@ func (x *Index) readLaunches(previous *Index) {
 		x.launches[script] = distinct(launches)
 	}
 }
+
+// readDrivers finds the Python files that launch others, and gives their launches. Those of tests are toys, and left out.
+func (x *Index) readDrivers() [][]settings.Launch {
+	found := make([][]settings.Launch, len(x.Files))
+	Parallel(len(found), func(i int) {
+		file := x.Files[i]
+		if !source.IsTest(file.Path) && Memo(file, "starts processes", startsProcesses) && settings.MayDrive(file.Text, x.consoles) {
+			commands := Memo(file, "commands", func(file *File) []settings.Command { return settings.CommandsOf(file.Tree()) })
+			found[i] = settings.LaunchesBy(x.Project, file.File, commands, x.consoles)
+		}
+	})
+	for i, launches := range found {
+		if len(launches) > 0 {
+			x.drivers = append(x.drivers, x.Files[i])
+		}
+	}
+	return found
+}
+
+func startsProcesses(file *File) bool { return settings.StartsProcesses(file.Text) }
 
 // Prefer puts first, in Launches and Configs, those that use one of some sorted paths. It must come before any run.
 func (x *Index) Prefer(paths []string) { x.preferred = paths }
@@ -106,6 +133,29 @@ func distinct(launches []*settings.Launch) (picked []*settings.Launch) {
 			seen[feature] = true
 		}
 		picked = append(picked, best)
+	}
+	return withPlainer(picked, launches)
+}
+
+// withPlainer puts after a launch the nearest one that only leaves something out, since a further flag
+// such as --eval can turn training off.
+func withPlainer(picked, launches []*settings.Launch) []*settings.Launch {
+	const most = 2
+	covers := func(all, some []string) bool {
+		return !slices.ContainsFunc(some, func(feature string) bool { return !slices.Contains(all, feature) })
+	}
+	for i, added := 0, 0; i < len(picked) && added < most; i++ {
+		own := features(picked[i])
+		var nearest *settings.Launch
+		var shared []string
+		for _, launch := range launches {
+			if other := features(launch); len(other) > len(shared) && covers(own, other) && !covers(other, own) {
+				nearest, shared = launch, other
+			}
+		}
+		if nearest != nil && !slices.Contains(picked, nearest) {
+			picked, added = slices.Insert(picked, i+1, nearest), added+1
+		}
 	}
 	return picked
 }

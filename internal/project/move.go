@@ -88,7 +88,9 @@ func indented(file *File, line syntax.Range) string {
 func (m *Move) withNodes(before, after *syntax.Module) *Move {
 	left := nodesOutside(before, m.Changed)
 	if slices.ContainsFunc(before.Damage(), func(damage syntax.Damage) bool {
-		return !slices.ContainsFunc(m.Changed, func(function *syntax.Function) bool { return function.Start <= damage.Start && damage.End <= function.End })
+		return !slices.ContainsFunc(m.Changed, func(function *syntax.Function) bool {
+			return function.Start <= damage.Start && damage.End <= function.End
+		})
 	}) {
 		return nil
 	}

@@ -84,6 +84,22 @@ class Quoted: pass
 	}
 }
 
+func TestPlainLaunchStaysBesideOneWithAFurtherFlag(t *testing.T) {
+	index := project.Open(enginetest.Project(`
+-- train.py --
+-- run.sh --
+python train.py --amp --ema
+python train.py --amp --ema --eval
+`), nil, nil)
+	var lengths []int
+	for _, launch := range index.Launches("train.py") {
+		lengths = append(lengths, len(launch.Args))
+	}
+	if !slices.Equal(lengths, []int{3, 2}) {
+		t.Errorf("the launches have %v words", lengths)
+	}
+}
+
 func TestLaunchesThatDifferOnlyInSizesAreOne(t *testing.T) {
 	index := project.Open(enginetest.Project(`
 -- train.py --

@@ -1,7 +1,7 @@
 package settings
 
 import (
-	"strconv"
+	"cmp"
 	"strings"
 )
 
@@ -15,23 +15,34 @@ var accelerateOptions = []struct{ section, key, variable string }{
 	{"fsdp_config", "fsdp_auto_wrap_policy", "FSDP_AUTO_WRAP_POLICY"},
 }
 
-// accelerateVariables gives those that the launcher's options or its file set.
-func accelerateVariables(own options, config *Value) map[string]string {
-	variables := map[string]string{}
-	for _, option := range accelerateOptions {
-		section := config
-		if option.section != "" {
-			section = config.Get(option.section)
-		}
-		text, given := own.value("--" + strings.ReplaceAll(option.key, "_", "-"))
-		if value := section.Get(option.key); !given && value != nil {
-			if text = value.String; value.Kind == Int {
-				text = strconv.FormatInt(value.Int, 10)
-			}
-		}
-		if text != "" && isKnown(text) {
-			variables[option.variable] = text
+func (sh *shell) byAccelerate(own options, s *state) launcher {
+	l := launcher{name: "accelerate"}
+	var config *Value
+	if name, given := own.find("--config-file"); given {
+		file, _ := sh.findFile(name.text, s)
+		config, _ = Load(sh.project, file)
+	} else if !own.has("--num-machines") && !own.mayHideOptions() {
+		l.processes, _ = s.gpus()
+	}
+	if processes := config.Get("num_processes"); processes != nil {
+		l.processes = int(processes.Int)
+	}
+	if strategy := config.Get("distributed_type"); strategy != nil {
+		l.strategy = cmp.Or(strategy.String, "NO") // YAML reads a bare NO as false
+	}
+	for _, flag := range [][2]string{{"--multi-gpu", "MULTI_GPU"}, {"--use-deepspeed", "DEEPSPEED"}, {"--use-fsdp", "FSDP"}} {
+		if own.has(flag[0]) {
+			l.strategy = flag[1]
 		}
 	}
-	return variables
+	l.processes = own.count(l.processes, "--num-processes")
+	for _, option := range accelerateOptions {
+		if value, given := own.find("--" + strings.ReplaceAll(option.key, "_", "-")); given {
+			s.export(option.variable, value)
+		} else if value := cmp.Or(config.Get(option.section), config).Get(option.key); value.is(String) || value.is(Int) {
+			text, _ := value.text()
+			s.export(option.variable, fragment{text, value.At})
+		}
+	}
+	return l
 }

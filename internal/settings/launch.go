@@ -23,10 +23,13 @@ type Launch struct {
 	Launcher string
 	// Processes is the number of ranks, or 0 if it is not known.
 	Processes int
+	// GPUs is how many the program sees on its node, if KnowsGPUs.
+	GPUs      int
+	KnowsGPUs bool
 	// Strategy is accelerate's distributed_type, if its options or its file give one: NO, MULTI_GPU, DEEPSPEED, FSDP and so on.
 	Strategy string
 	At       source.Span
-	// Entry is the project path of the script or Markdown file that leads to the command.
+	// Entry is the project path of the script, driver or Markdown file that leads to the command.
 	Entry string
 	// IsJob says that the user named this command, so that its settings are exact.
 	IsJob bool

@@ -84,11 +84,39 @@ var scriptCases = [][2]string{
 	{"deepspeed --num_gpus=8 train.py; deepspeed --include localhost:0,1 train.py", "deepspeed:8 train.py | deepspeed:2 train.py"},
 	{"#SBATCH --nodes=2\n#SBATCH --ntasks-per-node=4\nsrun python train.py; srun -n 3 bash tools/flags.sh", "srun:8 train.py | srun:3 train.py 1"},
 	{"time mpirun -np 4 poetry run python train.py", "mpirun:4 train.py"},
+	{"srun -N2 python train.py a; srun -N 2 -n4 -J python python train.py b; srun --ntasks-per-node 3 --nod=2 python train.py c", "srun:2 train.py a | srun:4 train.py b | srun:6 train.py c"},
+	{"torchrun --nproc 2 --nnode=2:4 train.py a; torchrun --master_port $P train.py b; torchrun $ARGS train.py c", "torchrun:4 train.py a | torchrun:1 train.py b | torchrun:0 train.py c"},
+	{"torchrun --nproc_per_node 2 \\\n-m train a", "torchrun:2 train.py a"},
+	{"torchrun --nproc-per-node 2 --no-python bash tools/flags.sh", "torchrun:2 train.py 1"},
+	{"python -um train a; python -Wignore -X dev -mtrain b; python -uc train.py", "train.py a | train.py b"},
+	{"export CUDA_VISIBLE_DEVICES=0,2,3; torchrun --nproc-per-node gpu train.py", "CUDA_VISIBLE_DEVICES=0,2,3 torchrun:3 train.py"},
+	{"CUDA_VISIBLE_DEVICES=0,1 deepspeed train.py; deepspeed -i a:0,1@b:0 train.py", "CUDA_VISIBLE_DEVICES=0,1 deepspeed:2 train.py | deepspeed:3 train.py"},
+	{"CUDA_VISIBLE_DEVICES=1 accelerate launch --mixed_precision fp16 train.py", "ACCELERATE_MIXED_PRECISION=fp16 CUDA_VISIBLE_DEVICES=1 accelerate:1 train.py"},
+	{"fabric run --devices 0,1 train.py --a --strategy=ddp --num_nodes 2 b", "LT_CLI_USED=1 LT_DEVICES=0,1 LT_NUM_NODES=2 LT_STRATEGY=ddp torchrun:4 train.py --a b"},
+	{"lightning run model train.py", "LT_CLI_USED=1 torchrun:1 train.py"},
+
+	// Schedulers.
+	{"sbatch -N2 --wrap 'srun python train.py'; sbatch --wrap=\"python train.py b\" -t 5", "srun:2 train.py | train.py b"},
+	{"sbatch tools/job.sbatch; sbatch -N 3 --export=ALL,M=x tools/job.sbatch", "torchrun:8 train.py * | M=x torchrun:12 train.py x"},
+	{"sbatch <<EOF\n#SBATCH -n 5\nA=1\nsrun python train.py \\$A \\\n  ${B:-b}\nEOF", "srun:5 train.py 1 b"},
+	{"A=1; cat <<'EOF' | sbatch\npython train.py ${A:-unset}\nEOF\nbsub < tools/flags.sh", "train.py unset | train.py 1"},
+	{"J=$(mktemp)/j; cat > $J <<-EOF\n\tA=\\$1\n\tEOF\necho 'python train.py $A' >> $J; sbatch $J x", "train.py x"},
+	{"cat <<EOF\npython train.py usage\nEOF", ""},
+
+	// Other shells and machines.
+	{"bash -lc 'python train.py a'; sh -e -o pipefail -c 'python train.py \"$@\"' _ b; bash -s c <<< 'python train.py $1'", "train.py a | train.py b | train.py c"},
+	{"ssh node 'cd tools; python test.py'; tmux new -d -s x \"python train.py a\"; ssh node python train.py b", "in:tools tools/test.py | train.py a | train.py b"},
+	{"export A=1 B=2; docker run --rm -it --gpus all -e A -e C=3 --name python -v $PWD:/w -w /w/tools python:3 python test.py --c=/w/conf/one.yaml", "in:tools A=1 C=3 tools/test.py --c=../conf/one.yaml"},
+	{"docker run --entrypoint torchrun image --nproc 2 /app/train.py; docker exec -d box bash -lc 'python train.py a'; docker build -f train.py .", "torchrun:2 train.py | train.py a"},
 }
+
+const batchScript = "#SBATCH -N2 # two\n#SBATCH --gres=gpu:a100:4\nsrun torchrun --nnodes $SLURM_NNODES --nproc-per-node $SLURM_GPUS_ON_NODE train.py $M"
 
 func TestLaunchesInScripts(t *testing.T) {
 	for _, c := range scriptCases {
-		expect(t, c[0], showLaunches(LaunchesIn(projectWith("scripts/go.sh", c[0]), "scripts/go.sh")), c[1])
+		project := maps.Clone(launchProject)
+		project["scripts/go.sh"], project["tools/job.sbatch"] = c[0], batchScript
+		expect(t, c[0], showLaunches(LaunchesIn(source.InMemory(project), "scripts/go.sh")), c[1])
 	}
 }
 
@@ -106,6 +134,20 @@ func TestLaunchesInMarkdown(t *testing.T) {
 		expect(t, "option", where(launches[0].Args[2].At), "README.md:12 --size")
 		expect(t, "command", where(launches[1].At), "tools/dist.sh:2 "+strings.Split(launchProject["tools/dist.sh"], "\n")[1])
 		expect(t, "argument", where(launches[1].Args[1].At), "README.md:17 --fast")
+	}
+}
+
+func TestMarkdownStructure(t *testing.T) {
+	for markdown, want := range map[string]string{
+		"> ```sh\n> python train.py \\\n>   --a\n> ```":                                "train.py --a",
+		"<details><summary>How</summary>\n```bash\npython train.py a\n```\n</details>": "train.py a",
+		"- Step\n\n    python train.py is prose here\n\n      python train.py b":       "train.py b",
+		"````md\n```\npython train.py quoted\n```\n````\n~~~\npython train.py c\n~~~":  "train.py c",
+		"Run ``python train.py\n--d`` now.":                                            "train.py --d",
+		"```\ncat <<EOF > j.sh\npython train.py e\nEOF\nsbatch j.sh\n```":              "train.py e",
+		strings.Repeat(">", 500_000) + " `python train.py`":                            "",
+	} {
+		expect(t, markdown[:min(len(markdown), 99)], showLaunches(LaunchesIn(projectWith("README.md", markdown), "README.md")), want)
 	}
 }
 

@@ -42,9 +42,22 @@ func isScript(name string) bool {
 	return false
 }
 
-func (sh *shell) mentionsProgram(text string) bool {
-	return slices.ContainsFunc(sh.consoles, func(script ConsoleScript) bool { return strings.Contains(text, script.Name) }) ||
-		slices.ContainsFunc([]string{".py", " -m ", " --module", ".sh", ".bash", "sbatch"}, func(word string) bool { return strings.Contains(text, word) })
+// mentionsProgram only saves work: a text without any of these words starts nothing.
+func mentionsProgram(text string, consoles []ConsoleScript) bool {
+	return slices.ContainsFunc([]string{".py", "--module", ".sh", ".bash", "sbatch", ".slurm", ".pbs"}, func(word string) bool { return strings.Contains(text, word) }) ||
+		slices.ContainsFunc(consoles, func(script ConsoleScript) bool { return strings.Contains(text, script.Name) }) || mentionsModule(text)
+}
+
+// mentionsModule looks for the option -m, also after other letters of Python's.
+func mentionsModule(text string) bool {
+	for found := true; found; {
+		var before string
+		before, text, found = strings.Cut(text, "-")
+		if strings.HasPrefix(strings.TrimLeft(text, "uOBEIsS"), "m") && before != "" && strings.ContainsAny(before[len(before)-1:], " \t\n'\"") {
+			return true
+		}
+	}
+	return false
 }
 
 func launchesIn(p source.Project, paths pathList, name string, consoles []ConsoleScript) []Launch {
@@ -53,7 +66,7 @@ func launchesIn(p source.Project, paths pathList, name string, consoles []Consol
 	}
 	file, err := p.Read(name)
 	sh := &shell{project: p, paths: paths, consoles: consoles, entry: file, file: file}
-	if err != nil || !sh.mentionsProgram(file.Text) {
+	if err != nil || !mentionsProgram(file.Text, consoles) {
 		return nil
 	}
 	if isScript(name) {
@@ -79,7 +92,7 @@ func (s *launchSet) add(launch Launch) bool {
 		env = append(env, name+"="+word.Text)
 	}
 	slices.Sort(env)
-	parts := []string{launch.Script, launch.Function, launch.Dir, launch.Launcher, launch.Strategy, fmt.Sprint(launch.Processes, env)}
+	parts := []string{launch.Script, launch.Function, launch.Dir, launch.Launcher, launch.Strategy, fmt.Sprint(launch.Processes, launch.GPUs, env)}
 	for _, arg := range launch.Args {
 		parts = append(parts, arg.Text)
 	}

@@ -30,6 +30,8 @@ type shell struct {
 	origin      origin
 	functions   map[string]shellFunction
 	scripts     map[*source.File][]statement
+	// written holds the files that the scripts have written, by the names that they gave them.
+	written map[string]fragment
 	// caller holds what a wrapper such as srun says of the processes that the script starts.
 	caller       launcher
 	steps, depth int
@@ -135,6 +137,7 @@ func (sh *shell) runScript(file *source.File, s *state) []*state {
 		statements = parseShell(file.Text)
 		sh.scripts[file] = statements
 	}
+	s.obeyDirectives(file.Text)
 	outerFile, outerOrigin := sh.file, sh.origin
 	sh.file, sh.origin = file, origin{source.Span{File: file, End: len(file.Text)}, true}
 	states := sh.runAll(statements, []*state{s})
@@ -166,8 +169,8 @@ func (sh *shell) run(stmts []*bash.Stmt, states ...*state) []*state {
 	for _, stmt := range stmts {
 		var next []*state
 		for _, s := range states {
-			if sh.spend(1 + len(s.variables)/16) {
-				next = append(next, sh.runCommand(stmt.Cmd, s)...)
+			if sh.spend(1 + len(s.variables)/16 + len(s.allocation)/16) {
+				next = append(next, sh.runRedirected(stmt, s)...)
 			}
 		}
 		if states = next; len(next) > 1 {
@@ -226,8 +229,11 @@ func orElse(states []*state, before *state) []*state {
 func (sh *shell) runBinary(cmd *bash.BinaryCmd, s *state) []*state {
 	first, second := []*bash.Stmt{cmd.X}, []*bash.Stmt{cmd.Y}
 	if cmd.Op != bash.AndStmt && cmd.Op != bash.OrStmt {
-		sh.run(first, s.fork())
-		sh.run(second, s.fork())
+		reader := s.fork()
+		if writers := sh.run(first, s.fork()); len(writers) == 1 {
+			reader.input = writers[0].output
+		}
+		sh.run(second, reader)
 		s.output = fragment{unknownMark, sh.span(cmd)}
 		return []*state{s}
 	}

@@ -121,7 +121,7 @@ func (sh *shell) eval(words []fragment, at source.Span, s *state) []*state {
 		return nil
 	}
 	outer := sh.origin
-	sh.origin = origin{span: at}
+	sh.origin = origin{span: at, exact: at.File != nil && strings.HasPrefix(at.Text(), text)}
 	states := sh.runAll(parseShell(text), []*state{s})
 	sh.origin = outer
 	return states
@@ -142,6 +142,10 @@ func printedBy(words []fragment, s *state) string {
 		return s.workingDir()
 	case "echo":
 		return joinTexts(words[1:])
+	case "cat":
+		if len(words) == 1 {
+			return s.input.text
+		}
 	case "realpath", "readlink", "which":
 		return operand
 	case "dirname":

@@ -78,8 +78,9 @@ type state struct {
 	hasArguments bool
 	// dir is the project path of the working folder, or empty.
 	dir string
-	// output is what the last command printed.
-	output fragment
+	// input is what the next command reads, and output what the last one printed.
+	input, output fragment
+	allocation    allocation
 }
 
 func (s *state) fork() *state {
@@ -100,6 +101,12 @@ func (s *state) ownVariables() map[string]variable {
 func (s *state) set(name string, v variable) {
 	v.exported = v.exported || s.variables[name].exported
 	s.ownVariables()[name] = v
+}
+
+func (s *state) export(name string, value fragment) {
+	v := scalar(value)
+	v.exported = true
+	s.set(name, v)
 }
 
 func (s *state) equal(other *state) bool {

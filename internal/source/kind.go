@@ -2,6 +2,7 @@ package source
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -28,4 +29,11 @@ func IsWanted(name string) bool {
 func IsDockerfile(name string) bool {
 	base := strings.ToLower(path.Base(name))
 	return base == "dockerfile" || base == "containerfile" || strings.HasPrefix(base, "dockerfile.") || strings.HasSuffix(base, ".dockerfile")
+}
+
+// IsTest reports whether pytest would collect a file, or it lies among such.
+func IsTest(file string) bool {
+	folders := strings.Split(path.Dir(file), "/")
+	return slices.Contains(folders, "tests") || slices.Contains(folders, "test") ||
+		strings.HasSuffix(file, "_test.py") || strings.HasPrefix(path.Base(file), "test_")
 }

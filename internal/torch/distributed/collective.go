@@ -26,21 +26,34 @@ func (pg *Group) initProcessGroup(call py.Args) py.Value {
 		if option, ok := alternative.Value.(*py.Option); ok && len(option.Choices) != 1 {
 			pg.backends[""] = true
 		}
-		pg.backends[strings.ToLower(pg.Text(alternative.Value))] = true
+		backend := strings.ToLower(pg.Text(alternative.Value))
+		if pg.backends[backend] = true; backend == "gloo" {
+			pg.choseGloo = pg.Guards.Or(pg.choseGloo, alternative.Guard)
+		}
 	}
 	return py.None
 }
 
 // gloo is the condition that gloo is the backend. Where a program chooses among
-// several, its users edit that choice, so it is not tied to the program's own test.
+// several, its users edit that choice, so it is not tied to the program's own test, except in a job.
 func (pg *Group) gloo() guard.Guard {
 	switch backends := pg.backends; {
+	case pg.Host.IsJob() && pg.choseGloo != guard.False:
+		return pg.choseGloo
 	case len(backends) == 1 && backends["gloo"], pg.Host.Crash.Gloo:
 		return guard.True
 	case len(backends) > 0 && !backends["gloo"] && !pg.Host.Crash.Overrules:
 		return guard.False
 	}
 	return pg.Host.Condition("the gloo backend", "")
+}
+
+// onGPU is the condition that a program which moves tensors to a device has moved those of a collective to a GPU.
+func (pg *Group) onGPU() guard.Guard {
+	if pg.Host.IsJob() {
+		return pg.Host.HasGPU()
+	}
+	return pg.Host.Condition("the tensor is on a GPU", "")
 }
 
 // collective(name, outputs, copies, group) is a collective that writes its outputs. Copies says
@@ -72,7 +85,7 @@ func (pg *Group) collective(call py.Args) py.Value {
 		records = pg.Guards.And(records, pg.Guards.Or(pg.tensors.GradEnabled, pg.Host.Below("torch", obeysNoGrad)))
 	}
 	if copies == "device" {
-		records = pg.Guards.All(records, guard.Of(pg.tensors.UsesDevice), pg.Host.Condition("the tensor is on a GPU", ""))
+		records = pg.Guards.All(records, guard.Of(pg.tensors.UsesDevice), pg.onGPU())
 	}
 	pg.tensors.CheckInPlace(outputs, write, records)
 	return nil

@@ -25,6 +25,8 @@ type Group struct {
 
 	// backends holds the names that init_process_group was given; "" is an unknown one.
 	backends map[string]bool
+	// choseGloo is where the program itself names gloo.
+	choseGloo guard.Guard
 	// inJoin holds the paths that are inside a join block, where ranks that run out of data answer the others.
 	inJoin   guard.Guard
 	reducers []*reducer

@@ -1,0 +1,281 @@
+package settings
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"gradvet/internal/python/summary"
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
+)
+
+// A driver is a Python file that starts other programs through os.system or subprocess. The interpreter knows a string
+// wholly or not at all, but a command is of use even with holes in it, so drivers are followed here as scripts are.
+
+// Command is shell text that a driver runs.
+type Command struct {
+	text fragment
+	// certain says that running the driver surely runs the command.
+	certain bool
+}
+
+// StartsProcesses says, from its text alone, whether a Python file may start any program.
+func StartsProcesses(text string) bool {
+	return strings.Contains(text, "subprocess") || strings.Contains(text, "system(") || strings.Contains(text, "popen(")
+}
+
+// MayDrive is StartsProcesses for the project's own programs.
+func MayDrive(text string, consoles []ConsoleScript) bool {
+	return StartsProcesses(text) && mentionsProgram(text, consoles)
+}
+
+// CommandsOf lists the commands that a Python file may run.
+func CommandsOf(module *syntax.Module) []Command {
+	d := &driver{file: module.File, functions: map[string]*syntax.Function{}, imported: map[string]string{}, entered: map[*syntax.Function]bool{}}
+	d.globals = variables{"__file__": textOf(rootMark + "/" + module.File.Path), "__name__": textOf("__main__")}
+	if ends := d.block(module.Body, []variables{d.globals}); len(ends) > 0 {
+		d.globals = ends[0]
+	}
+	d.undecided++
+	for _, function := range module.Functions {
+		if !d.entered[function] && summary.Of(function).Calls.HasAny("system", "popen", "run", "call", "check_call", "check_output", "Popen") {
+			d.enter(function, variables{})
+		}
+	}
+	return d.commands
+}
+
+// LaunchesBy lists the launches among the commands of a driver.
+func LaunchesBy(p source.Project, driver *source.File, commands []Command, consoles []ConsoleScript) []Launch {
+	sh := &shell{project: p, paths: p.Paths(), consoles: consoles, entry: driver, file: driver}
+	for _, c := range commands {
+		sh.runText(c.text, command{state: &state{}})
+	}
+	for i := range sh.found.launches {
+		sh.found.launches[i].Entry = driver.Path
+	}
+	return sh.found.launches
+}
+
+// followDriver adds to a job the commands that one of its programs surely runs.
+func (sh *shell) followDriver(script string, s *state) {
+	if sh.job == nil {
+		return
+	}
+	file, err := sh.project.Read(script)
+	if err != nil || !MayDrive(file.Text, sh.consoles) || !sh.spend(len(file.Text)/16) {
+		return
+	}
+	if module, err := syntax.ParseLazily(file); err == nil {
+		outer := sh.file
+		sh.file = file
+		for _, c := range CommandsOf(module) {
+			if c.certain {
+				sh.runText(c.text, command{state: s})
+			}
+		}
+		sh.file = outer
+	}
+}
+
+// variables are one way in which a driver may have run so far. A name that is missing is a global, or unknown.
+type variables map[string]pyValue
+
+type driver struct {
+	file      *source.File
+	globals   variables
+	functions map[string]*syntax.Function
+	// imported gives the dotted name that an import bound to a variable.
+	imported map[string]string
+	entered  map[*syntax.Function]bool
+	// returned holds the results of the call that is running.
+	returned []pyValue
+	// undecided counts the tests around the running code whose outcome is not known.
+	undecided, steps, depth int
+	commands                []Command
+}
+
+const maxDriverSteps, maxDriverCalls = 100_000, 4
+
+// block runs statements in each of some states, and gives those that reach the end.
+func (d *driver) block(statements []syntax.Stmt, states []variables) []variables {
+	before := d.undecided
+	for _, statement := range statements {
+		var next []variables
+		for _, vars := range states {
+			if d.steps += 1 + len(vars)/8; d.steps < maxDriverSteps {
+				next = append(next, d.statement(statement, vars)...)
+			}
+		}
+		if states = distinctStates(next); len(states) > 1 && d.undecided == before {
+			d.undecided++
+		}
+	}
+	d.undecided = before
+	return states
+}
+
+func distinctStates(states []variables) (kept []variables) {
+	for _, vars := range states {
+		isSame := func(other variables) bool { return maps.EqualFunc(vars, other, pyValue.equal) }
+		if len(kept) < maxStates && !slices.ContainsFunc(kept, isSame) {
+			kept = append(kept, vars)
+		}
+	}
+	return kept
+}
+
+func (d *driver) statement(statement syntax.Stmt, vars variables) []variables {
+	if d.depth == 0 {
+		d.globals = vars
+	}
+	switch s := statement.(type) {
+	case *syntax.Import:
+		if s.Target != nil && (s.Member != "" || s.Aliased) {
+			d.imported[s.Target.ID] = strings.TrimSuffix(s.Module+"."+s.Member, ".")
+		}
+	case *syntax.FunctionDef:
+		d.functions[s.Target.ID] = s.Function
+	case *syntax.ExprStmt:
+		d.value(s.Value, vars)
+	case *syntax.Assign:
+		if s.Value != nil {
+			value := d.value(s.Value, vars)
+			for _, target := range s.Targets {
+				d.assign(target, value, vars)
+			}
+		}
+	case *syntax.Deferred:
+		return d.block(s.Code().Body, []variables{vars})
+	case *syntax.AugAssign:
+		d.assign(s.Target, operate(s.Op, d.value(s.Target, vars), d.value(s.Value, vars)), vars)
+	case *syntax.If:
+		return d.branch(d.value(s.Test, vars).truth(), s.Then, s.Else, vars)
+	case *syntax.While:
+		return d.branch(maybe, s.Body, nil, vars)
+	case *syntax.For:
+		return d.loop(s, vars)
+	case *syntax.With:
+		d.value(s.Context, vars)
+		return d.block(s.Body, []variables{vars})
+	case *syntax.Try:
+		return d.block(slices.Concat(s.Body, s.Else, s.Finally), []variables{vars})
+	case *syntax.Return:
+		d.returned = append(d.returned, d.value(s.Value, vars))
+		return nil
+	case *syntax.Raise, *syntax.Continue, *syntax.Break:
+		return nil
+	}
+	return []variables{vars}
+}
+
+func (d *driver) branch(holds truth, then, otherwise []syntax.Stmt, vars variables) []variables {
+	switch holds {
+	case yes:
+		return d.block(then, []variables{vars})
+	case no:
+		return d.block(otherwise, []variables{vars})
+	default:
+		d.undecided++
+		defer func() { d.undecided-- }()
+		// The way past the test comes first, as the plainest.
+		other := maps.Clone(vars)
+		return append(d.block(otherwise, []variables{vars}), d.block(then, []variables{other})...)
+	}
+}
+
+func (d *driver) loop(loop *syntax.For, vars variables) []variables {
+	over := d.value(loop.Iterable, vars)
+	items := over.items
+	if !over.isList {
+		items = []pyValue{unknownValue}
+	}
+	states := []variables{vars}
+	for _, item := range items[:min(len(items), maxLoopPasses)] {
+		passes := make([]variables, len(states))
+		for i := range states {
+			passes[i] = maps.Clone(states[i])
+			d.assign(loop.Target, item, passes[i])
+		}
+		if ends := d.block(loop.Body, passes); len(ends) > 0 {
+			states = ends
+		}
+	}
+	return states
+}
+
+// environPrefix starts the name under which a variable of the environment is kept.
+const environPrefix = "$"
+
+func (d *driver) assign(target syntax.Expr, value pyValue, vars variables) {
+	switch target := target.(type) {
+	case *syntax.Name:
+		vars[target.ID] = value
+	case *syntax.Sequence:
+		for i, item := range target.Items {
+			d.assign(item, value.item(i), vars)
+		}
+	case *syntax.Subscript:
+		if name, ok := summary.Literal(target.Index); ok && d.dotted(target.Object) == "os.environ" {
+			vars[environPrefix+name] = value
+		} else if changed, ok := target.Object.(*syntax.Name); ok {
+			vars[changed.ID] = unknownValue
+		}
+	}
+}
+
+// enter runs a function. A parameter that is not given has its default, or is unknown.
+func (d *driver) enter(function *syntax.Function, given variables) pyValue {
+	if d.depth >= maxDriverCalls {
+		return unknownValue
+	}
+	for _, param := range function.Params {
+		if _, isGiven := given[param.Name]; !isGiven {
+			given[param.Name] = d.value(param.Default, d.globals)
+		}
+	}
+	outer := d.returned
+	d.entered[function], d.returned = true, nil
+	d.depth++
+	d.block(function.Code().Body, []variables{given})
+	d.depth--
+	result := unknownValue
+	if len(d.returned) == 1 {
+		result = d.returned[0]
+	}
+	d.returned = outer
+	return result
+}
+
+// start notes a call that runs a command, which is shell text or a list of words.
+func (d *driver) start(call *syntax.Call, arguments arguments, vars variables) {
+	line := arguments.get(0, "args")
+	text := line.text
+	if line.isList {
+		words := make([]string, len(line.items))
+		for i, item := range line.items {
+			words[i] = shellQuoted(item.String())
+		}
+		text = strings.Join(words, " ")
+	}
+	if !strings.Contains(text, " ") && !isScript(unquoted(text)) {
+		return
+	}
+	if dir, given := arguments.named["cwd"]; given {
+		text = "cd " + shellQuoted(dir.String()) + "\n" + text
+	}
+	environ := maps.Clone(d.globals)
+	maps.Copy(environ, vars)
+	for _, name := range slices.Sorted(maps.Keys(environ)) {
+		if variable, ok := strings.CutPrefix(name, environPrefix); ok {
+			text = "export " + variable + "=" + shellQuoted(environ[name].String()) + "\n" + text
+		}
+	}
+	found := Command{fragment{text, call.In(d.file)}, d.undecided == 0}
+	if len(d.commands) < maxFragments && !slices.Contains(d.commands, found) {
+		d.commands = append(d.commands, found)
+	}
+}
+
+func shellQuoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
