@@ -44,11 +44,14 @@ func run(pass *analysis.Pass) {
 			Evidence: analysis.Evidence(unreduced.Next.Site),
 		}
 		found.Evidence.Parameter = leaf.Name
+		claim := analysis.Claim{Guard: unreduced.Guard, Leads: []guard.Guard{backward.Guard, unreduced.Next.Guard}}
 		if forward.Wrapper.IsManual {
-			found.Message = parameter + " gets no gradient from one `manual_backward`, so DDP's next step fails"
+			// Each backward leaves out a whole network, and one setting mends them all.
+			found.At, claim.Cause = backward.Site.Span(), forward.Wrapper.Site.Span()
+			found.Message = "this backward gives " + parameter + " no gradient, so DDP's next step fails"
 			found.Help = "DDP expects every parameter in each `manual_backward`. If the optimizers take turns, set " + option + "."
 			found.Trace[2].Message = "this loss does not depend on it"
-			found.Trace[len(found.Trace)-1].Message = "DDP then raises here"
+			found.Trace[len(found.Trace)-1].Message = "DDP raises when it prepares the next step"
 		}
 		if unreduced.ByChance {
 			found.Message = parameter + " is skipped by chance, and DDP's next forward then fails"
@@ -60,6 +63,6 @@ func run(pass *analysis.Pass) {
 			found.Predicts, found.Evidence.Parameter = analysis.ReadyTwice, ""
 			found.Trace[len(found.Trace)-1].Message = "this backward marks the other parameters ready again"
 		}
-		pass.Report(analysis.Claim{Guard: unreduced.Guard, Leads: []guard.Guard{backward.Guard, unreduced.Next.Guard}}, found)
+		pass.Report(claim, found)
 	}
 }

@@ -121,7 +121,7 @@ func (r *reducers) findUnused(reduction *event.Reduction, forward event.Prepared
 		used = guards.Or(used, guards.Shipped(used))
 		draw := r.soleDraw(guards.Restrict(used, reduces))
 		used = guards.Exists(used, func(test *guard.Atom) bool { return test.Kind&dynamic != 0 && test != draw })
-		g := guards.Proven(guards.Unless(guards.And(reduces, guards.Always(p.Guard, guard.Opaque)), used))
+		g := guards.Proven(guards.Unless(guards.And(reduces, guards.Always(p.Guard, guard.Opaque)), guards.Or(used, unknowns.offShipped)))
 		if !guards.Possible(g) {
 			continue
 		}

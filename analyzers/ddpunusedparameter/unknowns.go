@@ -15,6 +15,8 @@ type unknowns struct {
 	// hiding are the operations of the graph behind which leaves may lie. The computations matter only if there is one.
 	hiding       []*event.Operation
 	computations []*event.UnknownComputation
+	// offShipped holds the changed settings under which there are further computations, which are not listed.
+	offShipped guard.Guard
 }
 
 func unknownsOf(pass *analysis.Pass, reduction *event.Reduction, forward event.Prepared) *unknowns {
@@ -25,7 +27,11 @@ func unknownsOf(pass *analysis.Pass, reduction *event.Reduction, forward event.P
 		}
 	}
 	for call := range event.Of[event.UnknownComputation](pass.Log) {
-		if len(u.hiding) > 0 && u.began < call.Clock && call.Clock < reduction.Clock {
+		switch {
+		case len(u.hiding) == 0 || call.Clock <= u.began || call.Clock >= reduction.Clock:
+		case call.Reach == nil && pass.Guards.Shipped(call.Guard) == guard.False && pass.Guards.Shipped(reduction.Guard) != guard.False:
+			u.offShipped = pass.Guards.Or(u.offShipped, pass.Guards.Sometimes(call.Guard, guard.Opaque|guard.Rank|guard.Schedule))
+		default:
 			u.computations = append(u.computations, call)
 		}
 	}

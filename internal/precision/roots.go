@@ -8,6 +8,8 @@ const (
 	RootSteps = 60_000
 	// ModuleSteps is for a module that is trained on its own.
 	ModuleSteps = 30_000
+	// SpareShare is the part of its budget, as one in so many, after which a run gets no more of a framework's rounds than it must.
+	SpareShare = 16
 	// VariantSteps is what all the launches of one script may take together, judging by its first.
 	VariantSteps = 160_000
 )

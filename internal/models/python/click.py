@@ -1,4 +1,5 @@
 import argparse
+import sys
 
 import _host
 import _torch
@@ -35,17 +36,59 @@ def pass_context(function):
     def with_context(**kwargs):
         return function(_host.unknown(), **kwargs)
 
-    with_context.options = getattr(function, "options", ())
+    with_context.options, with_context.__wrapped__ = getattr(function, "options", ()), function
     return with_context
 
 
-def command(*args, **kwargs):
-    def decorate(function):
-        def run(*args, **kwargs):
-            parser = argparse.ArgumentParser(allow_abbrev=False)
-            parser._specs.extend(getattr(function, "options", ()))
-            return function(**vars(parser.parse_args()))
+class Command:
+    def __init__(self, function, name=None):
+        self.callback = function
+        self.name = name or getattr(function, "__wrapped__", function).__name__.lower().replace("_", "-")
 
-        return run
+    def __call__(self, *args, **kwargs):
+        return self.invoke(sys.argv[1:])
 
-    return decorate
+    main = __call__
+
+    def invoke(self, words):
+        parser = argparse.ArgumentParser(allow_abbrev=False)
+        parser._specs.extend(getattr(self.callback, "options", ()))
+        return self.callback(**vars(parser.parse_args(words)))
+
+
+class Group(Command):
+    def __init__(self, function, name=None):
+        Command.__init__(self, function, name)
+        self.commands = {}
+
+    def add_command(self, cmd, name=None):
+        self.commands[name or cmd.name] = cmd
+        return cmd
+
+    def command(self, name=None, *args, **kwargs):
+        return decorator(Command, name, self.add_command)
+
+    def group(self, name=None, *args, **kwargs):
+        return decorator(Group, name, self.add_command)
+
+    def invoke(self, words):
+        """If no word names a command, it may be any."""
+        words = [_host.shipped(word) for word in words]
+        named = [index for index, word in enumerate(words) if _host.is_known(word) and word in self.commands]
+        Command.invoke(self, words[: named[0]] if named else [])
+        name, rest = (words[named[0]], words[named[0] + 1 :]) if named else (_host.truthy(), [])
+        for each, command in self.commands.items():
+            if name == each:
+                command.invoke(rest)
+
+
+def decorator(kind, name, register=lambda made: made):
+    return register(kind(name)) if callable(name) else lambda function: register(kind(function, name))
+
+
+def command(name=None, *args, **kwargs):
+    return decorator(Command, name)
+
+
+def group(name=None, *args, **kwargs):
+    return decorator(Group, name)

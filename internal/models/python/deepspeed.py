@@ -46,7 +46,8 @@ class DeepSpeedEngine(torch.nn.Module):
             module.bfloat16()
         is_given = _host.is_known(optimizer) and isinstance(optimizer, torch.optim.Optimizer)
         self.optimizer = optimizer if is_given else torch.optim.AdamW(module.parameters(), fused=True)
-        if not (surely(self._stage, 0) and surely(halves[0], False) and surely(halves[1], False)):
+        self._is_plain = surely(self._stage, 0) and surely(halves[0], False) and surely(halves[1], False)
+        if not self._is_plain:
             _torch.keep_master_copy(module.parameters())
         self._shards = _torch.shard(module.parameters(), "zero") if surely(self._stage, 3) else ()
         _torch.log_collective("the construction of a DeepSpeed engine")
@@ -74,8 +75,11 @@ class DeepSpeedEngine(torch.nn.Module):
         return loss
 
     def step(self, *args, **kwargs):
-        if self.is_gradient_accumulation_boundary():
+        ends_window = self.is_gradient_accumulation_boundary()
+        if ends_window:
             _torch.log_collective("the step of a DeepSpeed engine")
+        # Any other engine may have moved the gradients into buffers of its own, where nothing is lost to a zero_grad.
+        if ends_window or not self._is_plain:
             self.optimizer.step()
             self.module.zero_grad()
         self._micro_steps += 1

@@ -93,7 +93,7 @@ class Trainer(Optimization):
         validation = self._loader("val_dataloader", val_dataloaders) if self._validates and _host.defines(model, "validation_step") else None
         if self._resets_modes():
             model.train()
-        if is_given(validation) and self._checks_sanity:
+        if is_given(validation) and self._checks_sanity and _host.can_spare():
             self._tell_callbacks("on_sanity_check_start")
             self._evaluate("validation", "sanity_checking", validation)
             self._tell_callbacks("on_sanity_check_end")
@@ -103,6 +103,8 @@ class Trainer(Optimization):
         for epoch in range(1) if is_shipped_as(self.max_epochs, 1) else _host.stream(lambda index: index):
             self.current_epoch = model.current_epoch = epoch
             self._train_epoch(training, validation)
+            if not _host.can_spare():
+                break
         self._notify("on_train_end")
         self.training = False
         self._notify("on_fit_end")
@@ -223,6 +225,8 @@ class Trainer(Optimization):
                 with self.strategy._autocast():
                     outputs = through(self.model, getattr(model, loop + "_step"), batch, index)
                 self._notify(f"on_{loop}_batch_end", outputs, batch, index)
+                if not _host.can_spare():
+                    break
             self._notify(f"on_{loop}_epoch_end")
             self._reduce_metrics()
             self._notify(f"on_{loop}_end")

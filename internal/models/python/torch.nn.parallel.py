@@ -68,7 +68,7 @@ class DistributedDataParallel(Module):
         _torch.before_forward(self._replica)
         output = function(*args, **kwargs)
         _torch.after_forward(self._replica, output, self.require_backward_grad_sync)
-        return output.clone() if self._copies_output and _torch.is_parameter(output) else output
+        return output.clone() if self._copies_output and output is not None and _torch.is_parameter(output) else output
 
     @contextlib.contextmanager
     def no_sync(self):

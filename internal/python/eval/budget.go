@@ -69,6 +69,9 @@ func (in *Interp) Spend(steps int) {
 // Steps returns the work done so far.
 func (in *Interp) Steps() int { return in.steps }
 
+// CanSpare reports whether so little of the budget is spent that a model may run what seldom shows anything new.
+func (in *Interp) CanSpare() bool { return in.steps < in.budget/precision.SpareShare }
+
 // NoteProgress tells the interpreter that the code did something that bears on findings.
 func (in *Interp) NoteProgress() { in.progress = in.cost() }
 
