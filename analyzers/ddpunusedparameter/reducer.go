@@ -183,7 +183,7 @@ func isSampled(graph event.Graph, since int) bool {
 // isExact reports whether the lack of a use in the graph shows that a leaf has none. A library's network has parts
 // that no model names, and an item of a container may lie in the part of a loop that the sample left out.
 func isExact(reduction *event.Reduction, leaf *event.Leaf, sampledForward bool) bool {
-	if leaf.Summary && !strings.HasSuffix(leaf.Name, "._weights") {
+	if leaf.Summary && !leaf.Exact {
 		return false
 	}
 	block := leaf.Name[:strings.LastIndexAny(leaf.Name, "0123456789")+1]

@@ -62,7 +62,7 @@ func Place(op *event.Operation) *site.Site {
 // Name words an operation.
 func Name(op *event.Operation) string {
 	switch {
-	case op.Layer != nil && op.Layer.Class != "Part":
+	case op.Layer != nil && op.Layer.Class != "":
 		return "`" + op.Layer.Class + "`"
 	case op.Name == "forward":
 		return "this call"
@@ -89,6 +89,8 @@ func Parameter(leaf *event.Leaf) string {
 		return "the parameter `" + leaf.Path + "`"
 	case leaf.Name != "" && !leaf.Summary:
 		return "the parameter `" + leaf.Name + "`"
+	case leaf.Exact && strings.Contains(leaf.Name, "."):
+		return "a parameter of `" + leaf.Name[:strings.LastIndexByte(leaf.Name, '.')] + "`"
 	case leaf.IsParameter:
 		return "a parameter"
 	}

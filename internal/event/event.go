@@ -96,6 +96,8 @@ type Leaf struct {
 	IsParameter bool
 	// Summary says that the leaf stands for the parameters of a module that could not be followed.
 	Summary bool
+	// Exact says that a summary stands for just what its layer uses, and that the program reaches those parameters in no other way.
+	Exact bool
 	// Assumed says that the module is not even known to be trained, or frozen.
 	Assumed bool
 	// Sampled says that it was made in a loop whose passes stand for more.

@@ -42,12 +42,14 @@ var environments = map[string]map[string]settings.Version{
 		"torch":             {Major: 2, Minor: 13},
 		"accelerate":        {Major: 1, Minor: 13},
 		"transformers":      {Major: 5, Minor: 17},
+		"trl":               {Major: 1, Minor: 20},
 		"pytorch-lightning": {Major: 2, Minor: 6},
 	},
 	"older": {
 		"torch":             {Major: 2, Minor: 5},
 		"accelerate":        {Major: 1, Minor: 13},
 		"transformers":      {Major: 4, Minor: 57},
+		"trl":               {Minor: 24},
 		"pytorch-lightning": {Major: 2, Minor: 6},
 	},
 }

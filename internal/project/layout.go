@@ -80,7 +80,7 @@ func (l *layout) isPackage(dir string) bool { return strings.HasSuffix(l.modules
 
 // frameworks are taken from their models even where the project holds their source. Following
 // that for each script would cost far more and show less; its own code is still checked.
-var frameworks = []string{"transformers", "diffusers", "accelerate", "peft"}
+var frameworks = []string{"transformers", "diffusers", "accelerate", "peft", "trl"}
 
 func isInstalled(first, importer string) bool {
 	return first == "torch" || slices.Contains(frameworks, first) && !strings.Contains("/"+importer, "/"+first+"/")

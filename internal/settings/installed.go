@@ -36,7 +36,7 @@ func Installed(getenv func(string) string) Versions {
 
 func isModelled(name string) bool {
 	switch name {
-	case "torch", "transformers", "accelerate", "pytorch-lightning":
+	case "torch", "transformers", "accelerate", "pytorch-lightning", "trl":
 		return true
 	}
 	return false

@@ -26,6 +26,9 @@ PRELOAD = {
     "accelerate": "accelerate",
     "transformers": "transformers.trainer",
     "lightning": "lightning",
+    "peft": "peft",
+    "trl": "trl.trainer.sft_trainer",
+    "diffusers": "diffusers.models.unets.unet_2d",
 }
 COMPARISONS = {"<": operator.lt, "<=": operator.le, "==": operator.eq, ">=": operator.ge, ">": operator.gt}
 # An example that fails like this is broken, and shows nothing.
@@ -146,7 +149,8 @@ def main() -> int:
     if elsewhere and args.older:
         command = [args.older, __file__, "--strict", f"--jobs={args.jobs}", *(str(case.path) for case in elsewhere)]
         command += [f"--logs={args.logs}"] if args.logs else []
-        failed += subprocess.run(command, check=False).returncode != 0
+        packages = os.environ.get("GRADVET_OLDER_PYTHON_PACKAGES", os.environ.get("PYTHONPATH", ""))
+        failed += subprocess.run(command, check=False, env=os.environ | {"PYTHONPATH": packages}).returncode != 0
     else:
         for case in elsewhere:
             print(f"not confirmed: {case.path} needs {case.needs or 'a version on which it fails'}")

@@ -33,5 +33,6 @@ def fit_lightning_module(module):
 def run_trainer(trainer):
     trainer.model = _torch.opaque_module()
     trainer.args = transformers.TrainingArguments()
-    trainer.optimizer = None
+    trainer.optimizer = trainer.lr_scheduler = trainer.eval_dataset = trainer.compute_loss_func = None
+    transformers.Trainer._set_up(trainer, None)
     transformers.Trainer.train(trainer)

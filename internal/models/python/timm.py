@@ -1,11 +1,22 @@
+import functools
+
 import _host
 import _network
 import _torch
+import timm._layouts as layouts
 import torch
 from torch import nn
 
 __exports_inner__ = True
-create_model = _network.create
+
+
+def create_model(model_name, *args, **options):
+    return _network.create(model_name, layouts, **options)
+
+
+def __getattr__(name):
+    """Each architecture has a factory of its name."""
+    return None if _network.look_up(layouts, name) is None else functools.partial(create_model, name)
 
 
 def register_model(function):
@@ -44,4 +55,9 @@ class NativeScaler:
 
 
 def create_optimizer(args, model, *rest, **kwargs):
-    return torch.optim.AdamW(model.parameters())
+    return create_optimizer_v2(model)
+
+
+def create_optimizer_v2(model_or_params, *args, **kwargs):
+    is_list = _host.is_known(model_or_params) and not _torch.is_module(model_or_params)
+    return torch.optim.AdamW(model_or_params if is_list else model_or_params.parameters())

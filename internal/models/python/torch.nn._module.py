@@ -68,6 +68,14 @@ class Parameters(Members):
         setattr(self.owner, name, value)
 
 
+def begin_compiled(module, args):
+    module._compiled_call_began = _torch.clock()
+
+
+def end_compiled(module, args, output):
+    _torch.fuse(output, module._compiled_call_began)
+
+
 class Module:
     training = True
 
@@ -91,7 +99,11 @@ class Module:
     def cpu(self):
         return self
 
-    float = share_memory = compile = cpu
+    float = share_memory = cpu
+
+    def compile(self, *args, **options):
+        self.register_forward_pre_hook(begin_compiled)
+        self.register_forward_hook(end_compiled)
 
     def eval(self):
         self.train(False)

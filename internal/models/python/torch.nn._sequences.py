@@ -22,7 +22,7 @@ class Composite(Module):
 
     def __init__(self, *args, **kwargs):
         Module.__init__(self)
-        self._weights = _torch.parameter(summary=True)
+        self._weights = _torch.parameter(summary=True, exact=True)
 
     def __getattr__(self, name):
         if name.startswith(("weight", "bias", "in_proj")):

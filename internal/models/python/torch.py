@@ -5,6 +5,7 @@ import contextlib
 import _host
 import _torch
 from torch.amp import GradScaler, autocast
+from torch.func import vmap
 
 
 class Tensor:
@@ -113,7 +114,27 @@ def device(kind, index=None):
 
 
 def compile(model=None, **options):
-    return (lambda model: model) if model is None else model
+    """A compiled module stays the same object, so that every wrapper and framework still knows it."""
+    if model is None:
+        return lambda model: compile(model, **options)
+    backend = options.get("backend", "inductor")
+    if not _host.is_known(model) or not _host.is_known(backend) or backend == "eager" or options.get("disable"):
+        return model
+    if not _torch.is_module(model):
+        return _compiled(model)
+    model._orig_mod = model
+    model.compile()
+    return model
+
+
+def _compiled(function):
+    def run(*args, **kwargs):
+        began = _torch.clock()
+        result = function(*args, **kwargs)
+        _torch.fuse(result, began)
+        return result
+
+    return run
 
 
 def load(*args, **kwargs):

@@ -1,7 +1,11 @@
 import functools
 
-import _host
 import _network
+import torchvision._layouts as layouts
+
+
+def get_model(name, *args, **options):
+    return _network.create(name, layouts, **options)
 
 
 def __getattr__(name):
@@ -10,13 +14,12 @@ def __getattr__(name):
         or name[0] != name[0].lower()
     ):
         return None
-    return functools.partial(_network.create, name)
+    return functools.partial(get_model, name)
 
 
 class Factories:
     def __getitem__(self, name):
-        return functools.partial(_network.create, name)
+        return functools.partial(get_model, name)
 
 
-get_model = _network.create
 __dict__ = Factories()

@@ -3,33 +3,53 @@ import dataclasses
 
 import _host
 import _torch
+from transformers._fields import Fields
+
+
+class IntervalStrategy:
+    NO = "no"
+    STEPS = "steps"
+    EPOCH = "epoch"
+
+
+class ParallelMode:
+    NOT_PARALLEL = "not_parallel"
+    NOT_DISTRIBUTED = "not_distributed"
+    DISTRIBUTED = "distributed"
+
+
+SaveStrategy = EvaluationStrategy = IntervalStrategy
+
+
+def from_json(value):
+    """The command line gives a dict as JSON. Only a flat one is read."""
+    if not _host.is_known(value) or not isinstance(value, str):
+        return value
+    text = _host.shipped(value).strip() if _host.shipped(value) is not None else ""
+    if not text.startswith("{") or "{" in text[1:] or "[" in text:
+        return _host.unknown()
+    pairs = [entry.partition(":") for entry in text[1:-1].split(",") if entry.strip()]
+    return {_host.literal(key): _host.literal(item) for key, _, item in pairs}
 
 
 @dataclasses.dataclass
-class TrainingArguments:
-    output_dir: str = "output"
+class TrainingArguments(dataclasses.dataclass(Fields)):
+    # Code is there to be reached, and no script is launched just to do nothing.
     do_train: bool = True
-    gradient_accumulation_steps: int = 1
-    gradient_checkpointing: bool = False
-    gradient_checkpointing_kwargs: dict = None
-    ddp_find_unused_parameters: bool = None
-    ddp_broadcast_buffers: bool = None
-    deepspeed: str = None
+    evaluation_strategy: str = None
     fsdp: str = ""
-    fp16: bool = False
-    bf16: bool = False
-    past_index: int = -1
-    resume_from_checkpoint: str = None
 
     def __post_init__(self):
         self._made_at = _torch.here()
+        self.gradient_checkpointing_kwargs = from_json(self.gradient_checkpointing_kwargs)
+        self.local_rank = _host.rank() if _host.launched() else -1
+        if self.evaluation_strategy is not None:
+            self.eval_strategy = self.evaluation_strategy
+        if self.eval_strategy != "no":
+            self.do_eval = True
 
     def to_dict(self):
-        return dataclasses.asdict(self)
-
-    @property
-    def local_rank(self):
-        return _host.rank() if _host.launched() else -1
+        return {name: getattr(self, name) for name in dataclasses.names_of(self)}
 
     @property
     def world_size(self):
@@ -39,6 +59,15 @@ class TrainingArguments:
     def process_index(self):
         return _host.rank() if _host.launched() else 0
 
+    @property
+    def should_save(self):
+        return self.process_index == 0
+
+    @property
+    def parallel_mode(self):
+        return ParallelMode.DISTRIBUTED if _host.launched() else ParallelMode.NOT_PARALLEL
+
+    local_process_index, should_log = process_index, should_save
     n_gpu = 1
 
 
@@ -57,7 +86,7 @@ def converter(annotation):
 
 
 class HfArgumentParser(argparse.ArgumentParser):
-    def __init__(self, dataclass_types, **kwargs):
+    def __init__(self, dataclass_types=(), **kwargs):
         super().__init__()
         self.dataclass_types = dataclass_types if isinstance(dataclass_types, (list, tuple)) else [dataclass_types]
         for kind in self.dataclass_types:
@@ -68,15 +97,15 @@ class HfArgumentParser(argparse.ArgumentParser):
                 self._specs.append((("--" + name,), options, place))
 
     def parse_args_into_dataclasses(self, args=None, return_remaining_strings=False, **kwargs):
-        parsed = self.parse_dict(vars(self.parse_args()))
+        parsed = self.parse_dict(vars(self.parse_args(args if _host.is_known(args) else None)))
         return (*parsed, []) if return_remaining_strings else parsed
 
     def parse_dict(self, args, **kwargs):
-        return tuple(self._build(kind, args) for kind in self.dataclass_types)
+        # What cannot be read may set any field, as the command line can.
+        values = args if _host.is_known(args) else vars(self.parse_args([]))
+        return tuple(self._build(kind, values) for kind in self.dataclass_types)
 
     def _build(self, kind, values):
-        if not _host.is_known(values):
-            return kind()
         return kind(**{name: values[name] for name, _, _ in _host.fields(kind) if name in values})
 
     def parse_json_file(self, json_file, **kwargs):

@@ -1,25 +1,25 @@
+"""What the project's own models inherit."""
+
 import functools
 
 import _host
 import _torch
+import peft
 import torch
-from _network import Part
 from torch import nn
 from torch.utils.checkpoint import checkpoint
 
-# The families whose forward saves a buffer: position or token type indices, or a causal mask.
-INDEXED_BY_BUFFER = ("bert", "roberta", "xlmroberta", "electra", "albert")
-MASKED_BY_BUFFER = ("gpt2",)
-FAMILIES = (*INDEXED_BY_BUFFER, *MASKED_BY_BUFFER, "auto")
+# The starts of the hub's names that are not the model's type.
+HUB_TYPES = {"distilgpt2": "gpt2", "distilroberta": "roberta", "xlm_roberta": "xlm-roberta"}
 
 
-def family_in(name):
-    """The family of a model on the hub, by the start of its name."""
+def model_type_in(name):
+    """The type of a model on the hub, by the start of its name."""
     name = _host.shipped(name)
     if not _host.is_known(name) or not isinstance(name, str):
         return None
-    family = name.split("/")[-1].lower().replace("xlm-", "xlm").removeprefix("distilgpt").split("-")[0]
-    return "gpt2" if family == "2" else family
+    start = name.split("/")[-1].lower().replace("xlm-", "xlm_").split("-")[0]
+    return HUB_TYPES.get(start, start)
 
 
 class PretrainedConfig:
@@ -39,12 +39,16 @@ class PretrainedConfig:
         stored = _host.load(f"{name}/config.json")
         config = cls()
         vars(config).update({**stored, **kwargs} if _host.is_known(stored) else kwargs)
-        if config.model_type in (None, "auto"):
-            config.model_type = family_in(name)
+        if config.model_type is None:
+            config.model_type = model_type_in(name)
         return config
 
+    @classmethod
+    def for_model(cls, model_type, *args, **kwargs):
+        return cls(model_type=model_type, **kwargs)
 
-PreTrainedConfig = PretrainedConfig
+
+PreTrainedConfig = AutoConfig = PretrainedConfig
 
 
 class ModelOutput(dict):
@@ -64,10 +68,26 @@ class ModelOutput(dict):
         return tuple(value for value in self.values() if value is not None)
 
 
-class PreTrainedModel(nn.Module):
+def require_grad(module, input, output):
+    output.requires_grad_(True)
+
+
+class GenerationMixin:
+    def generate(self, inputs=None, *args, return_dict_in_generate=False, input_ids=None, **kwargs):
+        with torch.no_grad():
+            scores = self(input_ids=torch.LongTensor())
+        if _host.is_known(return_dict_in_generate) and not return_dict_in_generate:
+            return torch.LongTensor()
+        with torch.no_grad():
+            return _torch.summarize(self.parameters(), scores, ())
+
+
+class PreTrainedModel(nn.Module, GenerationMixin):
     config_class = PretrainedConfig
     base_model_prefix = ""
-    is_gradient_checkpointing = False
+    main_input_name = "input_ids"
+    is_gradient_checkpointing = _hf_peft_config_loaded = False
+    _require_grads_hooks = ()
 
     def __init__(self, config=None, *args, **kwargs):
         nn.Module.__init__(self)
@@ -76,39 +96,60 @@ class PreTrainedModel(nn.Module):
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path=None, *args, config=None, **kwargs):
         if config is None:
-            config = PretrainedConfig.from_pretrained(pretrained_model_name_or_path)
-        return cls(config, *args).eval()
+            dropouts = {name: kwargs[name] for name in DROPOUTS if name in kwargs}
+            config = PretrainedConfig.from_pretrained(pretrained_model_name_or_path, **dropouts)
+        options = {"add_pooling_layer": kwargs["add_pooling_layer"]} if "add_pooling_layer" in kwargs else {}
+        return cls._from_config(config, *args, **options).eval()
 
     @classmethod
-    def from_config(cls, config, **kwargs):
-        return cls(config)
+    def _from_config(cls, config, *args, **kwargs):
+        return cls(config, *args, **kwargs)
 
     def post_init(self):
         if _host.is_known(self.config) and self.config.gradient_checkpointing:
-            self.gradient_checkpointing_enable({"use_reentrant": True})
+            self._switch_checkpointing(True, functools.partial(checkpoint, enabled_at=_torch.here(), use_reentrant=True))
 
     def gradient_checkpointing_enable(self, gradient_checkpointing_kwargs=None, **kwargs):
-        options = gradient_checkpointing_kwargs
+        options, is_older = gradient_checkpointing_kwargs, _host.below("transformers", "5.0")
         if options is None:
-            options = {"use_reentrant": _host.below("transformers", "5.0")}
+            options = {"use_reentrant": is_older}
         self._switch_checkpointing(True, functools.partial(checkpoint, enabled_at=_torch.here(), **options))
+        if self._hf_peft_config_loaded or not is_older and self.main_input_name == "input_ids":
+            self.enable_input_require_grads()
 
     def gradient_checkpointing_disable(self):
         self._switch_checkpointing(False, None)
+        if self._hf_peft_config_loaded:
+            self.disable_input_require_grads()
 
     def _switch_checkpointing(self, enabled, function):
         self.is_gradient_checkpointing = enabled
-        for module in self.modules():
+        for module in _torch.modules(self):
             if _host.is_known(module) and hasattr(module, "gradient_checkpointing"):
                 module.gradient_checkpointing, module._gradient_checkpointing_func = enabled, function
 
-    def enable_input_require_grads(self):
-        for module in self.modules():
-            if _host.is_known(module) and isinstance(module, Pretrained):
-                module._inputs_require_grad = True
+    def get_input_embeddings(self):
+        base = vars(self).get(self.base_model_prefix)
+        return vars(self).get("embed_tokens") if base is None else base.get_input_embeddings()
 
-    def generate(self, *args, **kwargs):
-        return torch.LongTensor()
+    def enable_input_require_grads(self):
+        hooks, seen = [], []
+        for module in _torch.modules(self):
+            if _host.is_known(module) and isinstance(module, PreTrainedModel):
+                embedding = module.get_input_embeddings()
+                if embedding is not None and _host.is_known(embedding) and embedding not in seen:
+                    seen.append(embedding)
+                    hooks.append(embedding.register_forward_hook(require_grad))
+        self._require_grads_hooks = hooks
+
+    def disable_input_require_grads(self):
+        for hook in self._require_grads_hooks:
+            hook.remove()
+        self._require_grads_hooks = ()
+
+    def add_adapter(self, adapter_config=None, *args, **kwargs):
+        peft.inject_adapter_in_model(adapter_config, self)
+        self._hf_peft_config_loaded = True
 
     def resize_token_embeddings(self, *args, **kwargs):
         pass
@@ -116,73 +157,17 @@ class PreTrainedModel(nn.Module):
     init_weights = tie_weights = save_pretrained = resize_token_embeddings
 
 
-class Pretrained(PreTrainedModel, Part):
-    """Embeddings, and a stack of blocks that may be checkpointed."""
+# The options that can turn a network's dropout off.
+DROPOUTS = ("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "resid_pdrop", "embd_pdrop", "attn_pdrop")
 
-    _family = "auto"
-    _inputs_require_grad = _owns_adapter = False
+
+class GradientCheckpointingLayer(nn.Module):
     gradient_checkpointing = False
 
-    def __init__(self, config=None, *args, **kwargs):
-        Part.__init__(self)
-        self.config = PretrainedConfig() if config is None else config
-        self._blocks = _torch.parameter(None, True, summary=True)
-        family = self._family
-        if family == "auto" and _host.is_known(self.config):
-            family = _host.shipped(self.config.model_type)
-        if family in INDEXED_BY_BUFFER:
-            self._buffer = "position_ids"
-        elif family in MASKED_BY_BUFFER and _host.below("transformers", "4.41"):
-            self._buffer = "attn.bias"
-        else:
-            self._buffer = None
-        if self._buffer is not None:
-            self.register_buffer(self._buffer, torch.LongTensor())
-        self.post_init()
-
-    def get_input_embeddings(self):
-        return Embeddings(self)
-
-    def get_output_embeddings(self):
-        return self["lm_head"]
-
-    def add_adapter(self, *args, **kwargs):
-        Part.add_adapter(self)
-        self._owns_adapter = True
-
-    def _own_weights(self):
-        return self.weight
-
-    def _run_blocks(self, hidden):
-        return _torch.summarize((self._blocks, self._adapter), hidden, ())
-
-    def forward(self, *args, **kwargs):
-        hidden = Part.forward(self, *args, **kwargs)
-        if self._buffer is not None:
-            hidden = hidden.masked_fill(getattr(self, self._buffer), 0.0)
-        if self._inputs_require_grad or self._owns_adapter:
-            hidden = hidden + torch.zeros((), requires_grad=True)
+    def __call__(self, *args, **kwargs):
         if self.gradient_checkpointing and self.training:
-            hidden = self._gradient_checkpointing_func(self._run_blocks, hidden)
-        else:
-            hidden = self._run_blocks(hidden)
-        return _torch.summarize((), hidden, ())
-
-
-class Embeddings:
-    def __init__(self, model):
-        self.model = model
-
-    def __getattr__(self, name):
-        return getattr(self.model["embeddings"], name)
-
-    def __call__(self, input):
-        embedded = self.model["embeddings"](input)
-        return embedded.requires_grad_() if self.model._inputs_require_grad else embedded
-
-    def register_forward_hook(self, hook):
-        """What such a hook is for is to make the embeddings require grad."""
-        self.model._inputs_require_grad = True
+            return self._gradient_checkpointing_func(functools.partial(_torch.call_module, self, **kwargs), *args)
+        return _torch.call_module(self, *args, **kwargs)
 
 
 def unwrap_model(model, *args, **kwargs):

@@ -1,11 +1,12 @@
-import _host
+import _network
+import transformers._layouts as layouts
 from transformers._arguments import *
+from transformers._callbacks import *
 from transformers._modeling import *
+from transformers._networks import HEADS, class_named
 from transformers._trainer import *
 
 __exports_inner__ = True
-
-HEADS = ("For", "LMHead", "DoubleHeads", "Model")
 
 
 def __getattr__(name):
@@ -17,12 +18,10 @@ def __getattr__(name):
     if name.endswith("PreTrainedModel"):
         return PreTrainedModel
     if name.endswith("Config"):
-        family = name.removesuffix("Config").lower()
-        return type(name, (PretrainedConfig,), {"model_type": family}) if family in FAMILIES else None
-    for head in HEADS:
-        if head in name and not name.startswith(("Data", "TF", "Flax")):
-            return type(name, (Pretrained,), {"_family": name.split(head)[0].removesuffix("Model").lower()})
-    return None
+        layout = _network.look_up(layouts, name.removesuffix("Config") + "Model")
+        return None if layout is None else type(name, (PretrainedConfig,), {"model_type": layout["model_type"]})
+    is_network = any(word in name for word in (*HEADS, "Model")) and not name.startswith(("Data", "TF", "Flax"))
+    return class_named(name) if is_network else None
 
 
 def is_deepspeed_zero3_enabled():

@@ -24,6 +24,7 @@ var Natives = map[string]core.Native[*Engine]{
 		en.tensors.Save(held, en.tensors.Operands(call.At(0), false), guard.True, false)
 		return held
 	},
+	"_torch.fuse":         (*Engine).fuse,
 	"_torch.depend_on":    (*Engine).dependOn,
 	"_torch.detach_input": (*Engine).detachInput,
 }

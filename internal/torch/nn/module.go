@@ -18,7 +18,10 @@ func (st *State) callModule(call py.Args) py.Value {
 		}
 		outer := st.Layer
 		if st.Layer = nil; module.Class.Module.IsModel {
-			st.Layer = &event.Layer{Class: module.Class.Name, Built: st.SiteOf(st.In.Get(module.Attrs, builtAttr))}
+			st.Layer = &event.Layer{Built: st.SiteOf(st.In.Get(module.Attrs, builtAttr))}
+			if !module.Class.Has("_is_part") {
+				st.Layer.Class = module.Class.Name
+			}
 		}
 		method := "forward"
 		if st.In.Get(module.Attrs, "_hooks") != nil {

@@ -31,6 +31,9 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.summarize": func(st *State, call py.Args) py.Value {
 		return st.Summarize(st.tensors.Contents(call.At(0)), st.tensors.Contents(call.At(1)), st.tensors.Contents(call.At(2)), call.At(1))
 	},
+	"_torch.take_apart":  (*State).takeApart,
+	"_torch.set_field":   (*State).setField,
+	"_torch.note_frozen": (*State).noteFrozen,
 	// load_state(module, state, assign)
 	"_torch.load_state": func(st *State, call py.Args) py.Value {
 		st.In.Branch(st.Flag(call.At(2), guard.False), func() { st.replaceParameters(call.At(0)) }, func() { st.overwriteParameters(call.At(0)) })

@@ -41,7 +41,18 @@ func (dp *Dispatcher) CallMethod(receiver py.Value, name string, call py.Args) p
 		return dp.unknownTensorMethod(receiver, name, call)
 	}
 	result := dp.apply(forms, dp.In.Prepend(receiver, call))
+	if dp.tensors.Matters(receiver) && isSavedResult(result) {
+		return result
+	}
 	return dp.tensors.UncertainIf(dp.tensors.KindOf(receiver), result)
+}
+
+// isSavedResult reports whether an operation has saved what it returned. No container has such a method, so that is a tensor.
+func isSavedResult(result py.Value) bool {
+	t := tensor.Of(result)
+	return t != nil && len(t.Bases) > 0 && slices.ContainsFunc(t.Own().History, func(l tensor.Link) bool {
+		return slices.ContainsFunc(l.Saved, func(s tensor.SavedTensor) bool { return s.IsOutput })
+	})
 }
 
 func (dp *Dispatcher) allTensors(receiver py.Value) bool {
@@ -125,6 +136,12 @@ func (dp *Dispatcher) item(receiver py.Value) py.Value {
 
 // unknownTensorMethod covers what the table lacks, and the methods of what a model returned.
 func (dp *Dispatcher) unknownTensorMethod(receiver py.Value, name string, call py.Args) py.Value {
+	if t := tensor.Of(receiver); t != nil && t.InBatch && name == "pop" && len(call.Positional) == 1 {
+		return dp.In.Item(receiver, call.At(0))
+	}
+	if name == "sample" && dp.isGraphlessResult(receiver) {
+		return dp.tensors.Data(false)
+	}
 	if dp.tensors.KindOf(receiver) < tensor.MayCarryGraph {
 		return nil
 	}

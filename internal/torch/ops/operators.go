@@ -40,6 +40,9 @@ func (dp *Dispatcher) Operate(op syntax.Operator, left, right py.Value, inPlace 
 	if mask := dp.compareBatch(op, left, right); mask != nil {
 		return mask
 	}
+	if kind == tensor.MayBeAnything && dp.isGraphlessResult(left) && (dp.tensors.KindOf(right) == tensor.NotTensor || dp.isGraphlessResult(right)) {
+		kind = tensor.MayCarryGraph
+	}
 	if kind < tensor.MayCarryGraph || isCollection(left) || isCollection(right) {
 		return nil
 	}
@@ -66,6 +69,14 @@ func (dp *Dispatcher) Operate(op syntax.Operator, left, right py.Value, inPlace 
 		}
 	}
 	return dp.tensors.UncertainIf(kind, dp.applyNamed("Tensor.__"+stem+"__", py.Positional(left, right)))
+}
+
+// isGraphlessResult reports whether a value came from a network that built no graph. Arithmetic on it builds none either.
+func (dp *Dispatcher) isGraphlessResult(v py.Value) bool {
+	return !slices.ContainsFunc(dp.In.Alternatives(v), func(a py.Guarded) bool {
+		t := tensor.Of(a.Value)
+		return t == nil || !t.Permuted || len(t.Bases) == 0 || t.Own().RequiresGrad != guard.False
+	})
 }
 
 // operateInPlace changes the tensors among the left operand's alternatives, and replaces the numbers.

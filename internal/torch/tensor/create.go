@@ -82,7 +82,8 @@ func (st *State) Parameter(call py.Args) py.Value {
 	symbol, t := st.NewTensor()
 	symbol.Class, t.DType = st.Class("torch.nn.Parameter"), optable.Floating
 	v := t.Own()
-	v.Leaf = &event.Leaf{Made: st.In.Here(), IsParameter: true, Assumed: call.Named("assumed") == true, Summary: call.Named("summary") == true, Sampled: site.InSample(st.In.InPass, 0)}
+	v.Leaf = &event.Leaf{Made: st.In.Here(), IsParameter: true, Assumed: call.Named("assumed") == true, Sampled: site.InSample(st.In.InPass, 0)}
+	v.Leaf.Summary, v.Leaf.Exact = call.Named("summary") == true, call.Named("exact") == true
 	st.In.Tick() // so that modules built before and after it can be told apart
 	st.SetRequiresGrad(v, guard.True, st.Flag(call.Get(1, "requires_grad"), guard.True))
 	return symbol
