@@ -58,7 +58,7 @@ var mayImport = map[string]string{
 	"analysis":  "source syntax finding guard site event precision",
 	rule:        "source syntax summary finding guard site event analysis",
 	"analyzers": "analysis " + rule,
-	"engine":    "source syntax settings finding guard site event py heap eval host torch torch/tensor project plan analysis precision",
+	"engine":    "source syntax settings finding guard site event py heap eval host torch torch/tensor torch/autograd torch/nn project plan analysis precision",
 
 	"config":   "source settings finding analysis",
 	"baseline": "source syntax finding",
@@ -68,7 +68,7 @@ var mayImport = map[string]string{
 	"report":      "source finding analysis engine check",
 	"fix":         "source finding check",
 	"explain":     "source finding engine check",
-	"lsp":         "source finding analysis engine config suppress check fix explain",
+	"lsp":         "source finding analysis engine config suppress check report fix explain",
 	"cli":         "source finding analysis engine config baseline check report fix explain lsp",
 	"cmd/gradvet": "cli",
 }

@@ -4,17 +4,13 @@ package check
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
 	"slices"
-	"sync"
 
 	"gradvet/analyzers"
 	"gradvet/internal/analysis"
 	"gradvet/internal/config"
 	"gradvet/internal/engine"
 	"gradvet/internal/finding"
-	"gradvet/internal/settings"
 	"gradvet/internal/source"
 	"gradvet/internal/suppress"
 )
@@ -40,6 +36,10 @@ type Request struct {
 	MinCoverage *float64
 	// DeferFixes leaves the trials of fixes to the caller, who may never need them.
 	DeferFixes bool
+	// Provisional asks for a quick result after an edit; see Result.Provisional.
+	Provisional bool
+	// Environment is the absolute folder of the Python environment, if the user has chosen one.
+	Environment string
 	// Progress, if set, is called from any goroutine.
 	Progress func(done, total int)
 }
@@ -74,9 +74,15 @@ type Result struct {
 	Speculative []Finding
 	// Failures are internal errors; the rest of the result stands.
 	Failures []error
+	// Provisional says that only the edited functions are up to date. A request without that option gives the rest.
+	Provisional bool
+	// Torch is the release of PyTorch that was assumed, in the first project.
+	Torch engine.TorchVersion
 
 	// configs holds, for each file of Checked, the configuration that chose its rules.
 	configs map[string]*config.Config
+	// analyses holds each project with what can be asked about it.
+	analyses []analysed
 }
 
 // Settles reports whether the result holds all the findings of a rule in a file: the rule ran there, and nothing was skipped.
@@ -89,7 +95,6 @@ func (r *Result) Settles(abs string, rule *analysis.Analyzer) bool {
 // Engine is what a Checker needs of engine.Engine.
 type Engine interface {
 	Analyze(ctx context.Context, project source.Project, options engine.Options) (engine.Result, error)
-	Describe(ctx context.Context, project source.Project, options engine.Options, path string, offset int) (engine.TensorFacts, error)
 }
 
 // Checker checks successive snapshots, and keeps what did not change between them. Calls must not overlap.
@@ -97,7 +102,6 @@ type Checker struct {
 	rules     []*analysis.Analyzer
 	newEngine func() Engine
 	states    map[root]*unitState
-	installed func() settings.Versions
 }
 
 // New returns a Checker with gradvet's rules.
@@ -107,8 +111,7 @@ func New() *Checker { return NewWith(analyzers.All(), func() Engine { return &en
 func NewWith(rules []*analysis.Analyzer, newEngine func() Engine) *Checker {
 	rules = append(slices.Clip(rules), suppress.Unused)
 	slices.SortFunc(rules, func(a, b *analysis.Analyzer) int { return cmp.Compare(a.Name, b.Name) })
-	installed := sync.OnceValue(func() settings.Versions { return settings.Installed(os.Getenv) })
-	return &Checker{rules: rules, newEngine: newEngine, states: map[root]*unitState{}, installed: installed}
+	return &Checker{rules: rules, newEngine: newEngine, states: map[root]*unitState{}}
 }
 
 // Rules lists by name every rule that a finding can have.
@@ -148,40 +151,6 @@ func (c *Checker) Check(ctx context.Context, snapshot *source.Snapshot, request 
 		return gatherer.result, nil
 	}
 	return gatherer.result, gatherer.result.SettleFixes(ctx)
-}
-
-// File returns a file as Check, given the same request, sees it.
-func (c *Checker) File(snapshot *source.Snapshot, request Request, abs string) (*source.File, error) {
-	_, _, file, err := c.locate(snapshot, request, abs)
-	return file, err
-}
-
-// Describe tells what is known of the tensor at a byte offset of the Text of File(snapshot, request, abs).
-func (c *Checker) Describe(ctx context.Context, snapshot *source.Snapshot, request Request, abs string, offset int) (engine.TensorFacts, error) {
-	plan, unit, file, err := c.locate(snapshot, request, abs)
-	if err != nil {
-		return engine.TensorFacts{}, err
-	}
-	return c.state(unit).engine.Describe(ctx, unit.tree, c.options(plan, unit), file.Path, offset)
-}
-
-func (c *Checker) locate(snapshot *source.Snapshot, request Request, abs string) (*plan, *unit, *source.File, error) {
-	plan, err := c.plan(snapshot, request)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	for _, u := range plan.units {
-		u.tree, _ = u.listed.Uncover(c.state(u).uncovered)
-		if err := plan.addTargets(u, func(path string) bool { return !u.listed.Has(path) }); err != nil {
-			return nil, nil, nil, err
-		}
-	}
-	found, ok := plan.targets[abs]
-	if !ok {
-		return nil, nil, nil, fmt.Errorf("%s is not among the checked files", abs)
-	}
-	file, err := found.unit.tree.Read(found.path)
-	return plan, found.unit, file, err
 }
 
 func (r *Result) sort() {

@@ -190,11 +190,8 @@ func TestEditorSnapshots(t *testing.T) {
 	if err != nil || len(result.Findings) != 1 {
 		t.Fatalf("got %+v, %v", result, err)
 	}
-	if file, err := checker.File(snapshot, request, unsaved); err != nil || file != result.Findings[0].At.File {
-		t.Errorf("File gave %v, %v", file, err)
-	}
-	if facts, err := checker.Describe(t.Context(), snapshot, request, unsaved, 4); err != nil || facts.Facts[0] != "crash()" {
-		t.Errorf("Describe gave %v, %v", facts, err)
+	if file, _, _ := result.Inspect(unsaved); file != result.Findings[0].At.File {
+		t.Errorf("Inspect gave %v", file)
 	}
 
 	_, err = checker.Check(t.Context(), snapshot.WithText(filepath.Join(dir, "gradvet.toml"), "\nsrcs = []"), request)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -73,6 +74,8 @@ func (g *gatherer) add(u *unit, outcome outcome) error {
 		g.result.Findings = append(g.result.Findings, Finding{found, fingerprint, path})
 	}
 	g.addCoverage(u, outcome)
+	g.result.Provisional, g.result.Torch = g.result.Provisional || outcome.Provisional, cmp.Or(g.result.Torch, outcome.Torch)
+	g.result.analyses = append(g.result.analyses, analysed{u.tree, outcome.Inspector})
 	return nil
 }
 

@@ -2,12 +2,14 @@ package check
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
 	"gradvet/internal/config"
 	"gradvet/internal/engine"
+	"gradvet/internal/settings"
 	"gradvet/internal/source"
 	"gradvet/internal/suppress"
 )
@@ -56,9 +58,20 @@ func (c *Checker) options(p *plan, u *unit) engine.Options {
 		}
 	}
 	if !p.request.Isolated {
-		options.Installed = c.installed()
+		options.Installed = p.installed(u)
 	}
+	options.Provisional = p.request.Provisional
 	return options
+}
+
+// installed reads the versions in the environment that the user chose, or else in the active virtual one,
+// the project's .venv, or conda's, whose base is often active without being meant.
+func (p *plan) installed(u *unit) settings.Versions {
+	prefix := cmp.Or(p.request.Environment, os.Getenv("VIRTUAL_ENV"))
+	if own := filepath.Join(u.root.abs, ".venv"); prefix == "" && p.snapshot.IsFolder(own) {
+		prefix = own
+	}
+	return settings.Installed(cmp.Or(prefix, os.Getenv("CONDA_PREFIX")))
 }
 
 // folderOptions takes the defaults for a bad configuration. One that governs a checked file has already failed the plan.

@@ -90,7 +90,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.PersistentFlags().Var(&a.color, "color", "use colour: auto, always or never")
 	completeWith(root, "color", colorChoices)
-	root.AddCommand(a.checkCommand(), a.explainCommand(), a.serverCommand(), a.ruleCommand(), a.versionCommand())
+	root.AddCommand(a.checkCommand(), a.stepsCommand(), a.explainCommand(), a.serverCommand(), a.ruleCommand(), a.versionCommand())
 	return root
 }
 

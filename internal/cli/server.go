@@ -2,6 +2,8 @@ package cli
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,7 +23,10 @@ func (a *app) serverCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			options := lsp.Options{
 				Version: Version, NewChecker: check.New, Log: a.stderr,
-				Debounce: 50 * time.Millisecond, Poll: time.Second,
+				Debounce: 50 * time.Millisecond, Hold: time.Second, Poll: time.Second,
+			}
+			if cache, err := os.UserCacheDir(); err == nil {
+				options.Pages = filepath.Join(cache, "gradvet", Version, "rules")
 			}
 			err := profiled(func() error { return lsp.Serve(command.Context(), a.stdin, a.stdout, options) })
 			if errors.Is(err, lsp.ErrNoShutdown) {

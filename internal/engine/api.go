@@ -36,6 +36,8 @@ type Options struct {
 	Crash *Crash
 	// Progress, if set, is called after each root, from any goroutine.
 	Progress func(done, total int)
+	// Provisional lets the analysis after an edit rerun only the roots that bear most on the edited functions.
+	Provisional bool
 }
 
 // FolderOptions are those of Options that can differ within a project.
@@ -71,6 +73,10 @@ type Result struct {
 	Sought []string
 	// Failures are internal errors. Each cost one root.
 	Failures []error
+	// Provisional says that some roots have yet to be run on the edited code. An analysis without that option does so.
+	Provisional bool
+	Torch       TorchVersion
+	Inspector   Inspector
 }
 
 // Backward tells how well one backward call was understood.

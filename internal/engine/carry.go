@@ -12,21 +12,23 @@ import (
 )
 
 // carryOver keeps the outcomes that a new run would repeat, and moves their places to the edited text.
+// Those that depend on the body of an edited function are kept as outdated.
 func carryOver(outcomes map[plan.Root]*outcome, index *project.Index, moves project.Moves) map[plan.Root]*outcome {
 	kept := make(map[plan.Root]*outcome, len(outcomes))
 	for r, o := range outcomes {
 		reads, moved, holds := o.reads.In(index, moves)
-		switch {
-		case !holds || slices.ContainsFunc(moved, func(move *project.Move) bool { return o.readsChangeOf(move, r) }):
-		case len(moved) == 0:
-			kept[r] = o
-		default:
-			m := &mover{moves: moves}
-			if carried := m.outcome(o); !m.failed {
-				r.File, r.Function, carried.reads = index.File(r.File.Path), m.function(r.Function), reads
-				kept[r] = carried
-			}
+		if !holds {
+			continue
 		}
+		if len(moved) > 0 {
+			m := &mover{moves: moves}
+			carried := m.outcome(o)
+			if m.failed || slices.ContainsFunc(moved, func(move *project.Move) bool { return o.readsChangeOf(move, r) }) {
+				m.outdate(o, carried, r, moved)
+			}
+			r.File, r.Function, carried.reads, o = index.File(r.File.Path), m.function(r.Function), reads, carried
+		}
+		kept[r] = o
 	}
 	return kept
 }
@@ -83,7 +85,10 @@ func (m *mover) obstacle(o *Obstacle) *Obstacle {
 
 func (m *mover) span(at source.Span) source.Span {
 	moved, ok := m.moves.Span(at)
-	m.failed = m.failed || !ok
+	if !ok {
+		m.failed = true
+		return at
+	}
 	return moved
 }
 

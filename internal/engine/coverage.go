@@ -39,6 +39,23 @@ type Step struct {
 	Entry *source.File
 	// Obstacle is nil for a step that was followed, and may be for another.
 	Obstacle *Obstacle
+
+	// run is nil for a step that did not run.
+	run *stepRun
+}
+
+// FailsBy reports whether the crash that a finding predicts is raised by the step, or comes of it.
+func (s Step) FailsBy(found finding.Finding) bool {
+	isHere := func(at source.Span) bool { return at == s.At }
+	if s.run != nil {
+		if hook, ok := s.run.node.(*syntax.Function); ok {
+			isHere = func(at source.Span) bool {
+				return at.File == s.At.File && int(hook.Start) <= at.Start && at.End <= int(hook.End)
+			}
+		}
+	}
+	return found.Predicts != "" && (isHere(found.At) || slices.ContainsFunc(found.Evidence.Stack, isHere) ||
+		slices.ContainsFunc(found.Trace, func(step finding.Step) bool { return isHere(step.At) }))
 }
 
 // Obstacle is the place in the project's code that stood in the way.
@@ -78,6 +95,7 @@ func (s *session) coverage() (steps []Step) {
 				withheld[node] = cmp.Or(withheld[node], visit.withheld)
 			}
 			if step.State > best[node].State {
+				step.run = &stepRun{s.inspector, r, node}
 				best[node] = step
 			}
 		}

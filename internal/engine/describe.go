@@ -1,13 +1,16 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
+	"gradvet/internal/plan"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/py"
@@ -23,42 +26,81 @@ type TensorFacts struct {
 	Facts []string
 }
 
-// Describe tells what is known of the tensor named at a byte offset of a file's Text.
-func (e *Engine) Describe(ctx context.Context, tree source.Project, options Options, path string, offset int) (TensorFacts, error) {
-	if _, err := e.Analyze(ctx, tree, options); err != nil {
-		return TensorFacts{}, err
-	}
-	file := e.index.File(path)
+// mostRoots is how many runs are asked about a file.
+const mostRoots = 3
+
+// Describe implements Inspector.
+func (i *inspector) Describe(ctx context.Context, path string, offset int) (TensorFacts, error) {
+	file := i.engine.index.File(path)
 	if file == nil {
 		return TensorFacts{}, nil
 	}
-	const mostRoots = 3
-	tried, function := 0, functionAt(file, offset)
-	for _, r := range e.roots {
-		if passes := e.outcomes[r].entered[function] || function == nil && r.File == file; !passes || tried == mostRoots {
-			continue
+	for _, r := range i.rootsFor(file, functionAt(file, offset)) {
+		tensors, err := i.tensorsOf(ctx, r, file)
+		if err != nil {
+			return TensorFacts{}, err
 		}
-		tried++
-		var described TensorFacts
-		var seen []tensor.Facts
-		var guards *guard.Table
-		o := e.run(ctx, r, func(m machine) {
-			guards = m.in.Guards
-			m.in.Watch = &eval.Watch{File: file.File, Offset: offset, Seen: func(at source.Span, value py.Value) {
-				if facts, isTensor := m.world.Tensors.Inspect(value); isTensor {
-					described.At, seen = at, append(seen, facts)
-				}
-			}}
-		})
-		if o.cancelled {
-			return TensorFacts{}, ctx.Err()
-		}
-		if len(seen) > 0 && o.cutShort == nil && o.failure == nil {
-			described.Facts = sentences(guards, seen)
-			return described, nil
+		if at := slices.IndexFunc(tensors, func(t TensorFacts) bool { return t.At.Start <= offset && offset < t.At.End }); at >= 0 {
+			return tensors[at], nil
 		}
 	}
 	return TensorFacts{}, nil
+}
+
+// Prepare implements Inspector.
+func (i *inspector) Prepare(ctx context.Context, path string) error {
+	file := i.engine.index.File(path)
+	if file == nil {
+		return nil
+	}
+	asked := map[plan.Root]bool{}
+	for _, function := range append([]*syntax.Function{nil}, file.Functions()...) {
+		if roots := i.rootsFor(file, function); len(roots) > 0 && len(asked) < mostRoots {
+			if _, err := i.tensorsOf(ctx, roots[0], file); err != nil {
+				return err
+			}
+			asked[roots[0]] = true
+		}
+	}
+	return nil
+}
+
+// rootsFor chooses the runs to ask about a function: first those that train, since an evaluation has no graphs.
+func (i *inspector) rootsFor(file *project.File, function *syntax.Function) []plan.Root {
+	roots := slices.DeleteFunc(slices.Clone(i.roots), func(r plan.Root) bool { return !i.passes(r, file.Path, function) })
+	rank := func(r plan.Root) (bool, bool) { return r.Kind != plan.Script, len(i.outcomes[r].reached) == 0 }
+	slices.SortStableFunc(roots, func(a, b plan.Root) int {
+		aMadeUp, aIdle := rank(a)
+		bMadeUp, bIdle := rank(b)
+		return cmp.Or(falseFirst(aMadeUp, bMadeUp), falseFirst(aIdle, bIdle))
+	})
+	return roots[:min(len(roots), mostRoots)]
+}
+
+// tensorsOf describes all the tensors that one root sees in a file.
+func (i *inspector) tensorsOf(ctx context.Context, r plan.Root, file *project.File) ([]TensorFacts, error) {
+	type question struct {
+		plan.Root
+		watched *project.File
+	}
+	return ask(ctx, i, question{r, file}, func() (tensors []TensorFacts, err error) {
+		seen := map[source.Span][]tensor.Facts{}
+		watch := func(m machine) {
+			m.in.Watch = &eval.Watch{File: file.File, Seen: func(at source.Span, value py.Value) {
+				if facts, ok := m.world.Tensors.Inspect(value); ok && !slices.ContainsFunc(seen[at], facts.SameAs) {
+					seen[at] = append(seen[at], facts)
+				}
+			}}
+		}
+		err = i.observe(ctx, r, watch, func(m machine, _ *outcome) {
+			for _, at := range slices.SortedFunc(maps.Keys(seen), compareSpans) {
+				if slices.ContainsFunc(seen[at], tensor.Facts.IsTensor) {
+					tensors = append(tensors, TensorFacts{at, sentences(m.in.Guards, seen[at])})
+				}
+			}
+		})
+		return tensors, err
+	})
 }
 
 // functionAt returns the outermost function around an offset, or nil.
@@ -71,7 +113,8 @@ func functionAt(file *project.File, offset int) *syntax.Function {
 	return nil
 }
 
-// sentences words what held each time that the place was passed. What differed, or is unproven, is left out.
+// sentences is the description of a tensor. It words what held each time that the place was passed;
+// what differed, or is unproven, is left out.
 func sentences(guards *guard.Table, seen []tensor.Facts) (facts []string) {
 	always := func(condition func(tensor.Facts) guard.Guard) bool {
 		return !slices.ContainsFunc(seen, func(f tensor.Facts) bool { return !guards.Implies(f.Path, guards.Proven(condition(f))) })
@@ -81,7 +124,15 @@ func sentences(guards *guard.Table, seen []tensor.Facts) (facts []string) {
 	}
 	hasGraph := func(f tensor.Facts) guard.Guard { return guards.Unless(f.Requires, f.Leaf) }
 	lacksGrad := func(f tensor.Facts) guard.Guard { return guards.Not(f.Requires) }
+	requires := func(f tensor.Facts) guard.Guard { return f.Requires }
+	isContainer := !slices.ContainsFunc(seen, func(f tensor.Facts) bool { return !f.IsContainer })
 	switch {
+	case isContainer && always(requires):
+		return []string{"Holds tensors, of which some require grad."}
+	case isContainer && always(lacksGrad):
+		return []string{"Holds tensors, of which none carries a graph."}
+	case isContainer:
+		return []string{"Holds tensors, which may carry a graph."}
 	case always(func(f tensor.Facts) guard.Guard { return guards.And(f.Requires, f.Leaf) }):
 		facts = append(facts, "A leaf that requires grad.")
 	case always(hasGraph) && seen[0].Producer != nil && seen[0].Producer.Site != nil:
@@ -92,6 +143,8 @@ func sentences(guards *guard.Table, seen []tensor.Facts) (facts []string) {
 		facts = append(facts, "Carries no graph, and does not require grad.")
 	case sometimes(hasGraph) && sometimes(lacksGrad):
 		facts = append(facts, "Carries a graph on some paths, and none on others.")
+	default:
+		facts = append(facts, "Whether it carries a graph is not known.")
 	}
 	for _, f := range seen {
 		if saver, g := f.SavedBy(); saver != nil && saver.Site != nil && guards.Possible(guards.Proven(g)) {

@@ -23,8 +23,6 @@ type Engine struct {
 	index    *project.Index
 	options  Options
 	outcomes map[plan.Root]*outcome
-	// roots are those of the latest finished analysis, in order.
-	roots []plan.Root
 	// edited is set in an engine that runs the trial of a fix.
 	edited *editedProject
 }
@@ -48,6 +46,10 @@ type session struct {
 	read map[string]bool
 	// trials is made for the first finding that has a fix.
 	trials *trials
+	// provisional lets outdated outcomes stand, once another root has taken on their duties.
+	provisional bool
+	duties      map[duty]bool
+	inspector   *inspector
 }
 
 // Analyze runs the rules. Its only error is the context's.
@@ -55,6 +57,7 @@ func (e *Engine) Analyze(ctx context.Context, tree source.Project, options Optio
 	s := &session{
 		Engine: e, ctx: ctx, progress: options.Progress, read: map[string]bool{}, frameworkHooks: map[*syntax.Function]bool{},
 		entered: map[*syntax.Function]bool{}, trained: map[*syntax.Function]bool{}, reached: map[syntax.Node]bool{},
+		provisional: options.Provisional, duties: map[duty]bool{},
 	}
 	e.update(tree, options)
 	// Each kind of root is needed only for what the kinds before it left unreached.
@@ -72,13 +75,13 @@ func (e *Engine) Analyze(ctx context.Context, tree source.Project, options Optio
 	for _, r := range s.roots {
 		kept[r] = e.outcomes[r]
 	}
-	e.outcomes, e.roots = kept, s.roots
+	e.outcomes = kept
 	return s.result(), nil
 }
 
 // update moves to a new state of the project, and drops the outcomes that it makes stale.
 func (e *Engine) update(tree source.Project, options Options) {
-	options.Progress = nil
+	options.Progress, options.Provisional = nil, false
 	previous := e.index
 	e.index = project.Open(tree, options.Src, previous)
 	e.index.Prefer(options.Named)
@@ -95,10 +98,13 @@ func (s *session) runAll(roots []plan.Root) {
 	roots = slices.DeleteFunc(roots, func(r plan.Root) bool { return s.isLeftOut(r.File) })
 	s.roots = append(s.roots, roots...)
 	outcomes := make([]*outcome, len(roots))
+	for i, r := range roots {
+		outcomes[i] = s.standing(r)
+	}
 	order := longestFirst(roots)
 	project.Parallel(len(roots), func(turn int) {
 		i := order[turn]
-		if outcomes[i] = s.outcomes[roots[i]]; outcomes[i] == nil && s.ctx.Err() == nil {
+		if outcomes[i] == nil && s.ctx.Err() == nil {
 			outcomes[i] = s.run(s.ctx, roots[i], nil)
 			outcomes[i].findings = slices.DeleteFunc(outcomes[i].findings, func(j analysis.Judged) bool { return !roots[i].Reports(j.At) })
 		}
@@ -167,13 +173,15 @@ func falseFirst(a, b bool) int {
 }
 
 func (s *session) result() Result {
-	best := map[cause]analysis.Judged{}
+	best, shownBy := map[cause]analysis.Judged{}, map[cause]*outcome{}
+	s.inspector = s.newInspector()
 	result := Result{Steps: s.coverage(), Backwards: s.backwards(), Skipped: s.skipped(), Used: maps.Clone(s.read), Sought: s.index.Sought()}
 	if result.Unfinished = s.unfinished(); s.options.OnlyJobs {
 		result.Steps = s.stepsOfJobs(result.Steps)
 	}
 	for _, r := range s.roots {
 		o := s.outcomes[r]
+		o.shown, result.Provisional = false, result.Provisional || o.outdated
 		if o.failure != nil {
 			result.Failures = append(result.Failures, fmt.Errorf("%s: %w", r.File.Path, o.failure))
 		}
@@ -193,7 +201,7 @@ func (s *session) result() Result {
 			}
 			known, ok := best[key]
 			if !ok || compareDoubt(judged, known) < 0 {
-				known = s.withTrial(judged, r)
+				known, shownBy[key] = s.withTrial(judged, r), o
 			}
 			if compareDoubt(judged, known) == 0 {
 				known.Inputs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.Inputs, inputs))))
@@ -201,6 +209,10 @@ func (s *session) result() Result {
 			}
 		}
 	}
+	for _, o := range shownBy {
+		o.shown = true
+	}
+	result.Inspector, result.Torch = s.inspector, s.torchVersion()
 	sorted := slices.SortedFunc(maps.Values(best), func(a, b analysis.Judged) int {
 		return cmp.Or(compareSpans(a.At, b.At), cmp.Compare(a.Rule, b.Rule), compareDoubt(a, b), compareSpans(a.Cause, b.Cause))
 	})

@@ -34,6 +34,11 @@ type outcome struct {
 	searched  map[string]bool
 	// moved says that the outcome was carried over an edit, which leaves its course and its proposed fixes out of date.
 	moved bool
+	// outdated says that the run depends on code which has been edited since; duties are what it did there.
+	// urgent says that a finding which it showed passes through that file, and shown that it showed any.
+	outdated, urgent, shown bool
+	duties                  []duty
+	torch                   TorchVersion
 	// trained holds the functions whose operations a backward ran.
 	trained     map[*syntax.Function]bool
 	steps       int
@@ -76,8 +81,10 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 		defer in.Guards.Release()
 	}
 
+	versions := e.versions(reader.Reader, r)
+	o.torch = describeVersion(versions, e.options.forFile(r.File.Path).TorchVersion != "")
 	surroundings := host.New(in, host.Setup{
-		Script: r.File.Path, Config: r.Config, Launch: r.Launch, Versions: e.versions(reader.Reader, r), Distributed: e.distributed(r), Files: reader,
+		Script: r.File.Path, Config: r.Config, Launch: r.Launch, Versions: versions, Distributed: e.distributed(r), Files: reader,
 		Crash: e.options.Crash.forHost(),
 	})
 	m := machine{in, torch.New(in, surroundings), surroundings}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -71,7 +72,7 @@ func (t *trail) noteSteps(log *event.Log, guards *guard.Table, limit *Obstacle) 
 		if backward.Assumed {
 			continue
 		}
-		visit := func(node syntax.Node, at source.Span) {
+		for node, at := range t.stepsOf(backward) {
 			if t.steps[node] == nil {
 				t.steps[node] = &stepVisit{obstacle: limit}
 			}
@@ -79,13 +80,21 @@ func (t *trail) noteSteps(log *event.Log, guards *guard.Table, limit *Obstacle) 
 				v.obstacle = cmp.Or(obstacleIn(backward, guards, at), limit)
 			}
 		}
+	}
+}
+
+// stepsOf yields the steps of which a backward is an execution, each with a place to blame.
+func (t *trail) stepsOf(backward *event.Backward) iter.Seq2[syntax.Node, source.Span] {
+	return func(yield func(syntax.Node, source.Span) bool) {
 		for at := backward.Site; at != nil; at = at.Caller {
-			if call, ok := at.Node.(*syntax.Call); ok && plan.IsBackward(call) {
-				visit(call, at.Span())
+			if call, ok := at.Node.(*syntax.Call); ok && plan.IsBackward(call) && !yield(call, at.Span()) {
+				return
 			}
 		}
 		for _, hook := range t.hooksOf(backward) {
-			visit(hook, cmp.Or(backward.Loss.Made, backward.Site).Span())
+			if !yield(hook, cmp.Or(backward.Loss.Made, backward.Site).Span()) {
+				return
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
@@ -16,10 +17,13 @@ import (
 
 const fixAllKind = protocol.CodeActionKindSourceFixAll + ".gradvet"
 
+// applyEditCommand stands for a code action, in a client that knows only commands.
+const applyEditCommand = "gradvet.applyEdit"
+
 // CodeAction offers the fixes of the findings on the lines of a range, and all the document's safe fixes at once.
 func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
 	address := params.TextDocument.URI
-	done, err := s.reportFor(ctx, address)
+	done, err := s.reportFor(ctx, address, true)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +31,11 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 	offer := func(action protocol.CodeAction, edits []finding.Edit) {
 		if changes, ok := done.textEdits(edits); ok && isAsked(*action.Kind, params.Context.Only) {
 			action.Edit = done.workspaceEdit(changes, s.peer.versionedEdits)
-			actions = append(actions, &action)
+			if s.peer.takesActions {
+				actions = append(actions, &action)
+			} else {
+				actions = append(actions, &protocol.Command{Title: action.Title, Command: applyEditCommand, Arguments: []protocol.LSPAny{encode(action.Edit)}})
+			}
 		}
 	}
 	for _, found := range done.findings[address] {
@@ -51,6 +59,16 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 	}
 	offer(protocol.CodeAction{Title: "Apply gradvet's safe fixes", Kind: new(fixAllKind)}, done.safeEdits(ctx, address))
 	return actions, nil
+}
+
+// ExecuteCommand asks the client to make the edit that a command carries.
+func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (protocol.LSPAny, error) {
+	var asked protocol.ApplyWorkspaceEditParams
+	if params.Command != applyEditCommand || len(params.Arguments) != 1 || protocol.Unmarshal(params.Arguments[0], &asked.Edit) != nil {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "the only command is "+applyEditCommand+", with one edit")
+	}
+	_, err := s.client.ApplyEdit(ctx, &asked)
+	return encode(nil), err
 }
 
 func quickFix(title string, found shown) protocol.CodeAction {

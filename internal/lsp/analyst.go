@@ -5,26 +5,23 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"sync"
 
 	"gradvet/internal/check"
-	"gradvet/internal/engine"
-	"gradvet/internal/source"
 )
 
-// analyst checks each view that the schedule hands it.
+// analyst checks each view that the schedule hands it. Only its own goroutine uses it.
 type analyst struct {
 	server    *server
 	publisher publisher
 	progress  *progress
 
-	// mu keeps the calls of a checker from overlapping.
-	mu       sync.Mutex
+	// checkers and latest are by scope. A scope's latest report stands until there is one on a newer view.
 	checkers map[string]*check.Checker
+	latest   map[string]*report
 }
 
 func newAnalyst(s *server) *analyst {
-	return &analyst{server: s, publisher: publisher{server: s}, checkers: map[string]*check.Checker{}}
+	return &analyst{server: s, publisher: newPublisher(s), checkers: map[string]*check.Checker{}, latest: map[string]*report{}}
 }
 
 func (a *analyst) run(ctx context.Context) {
@@ -33,43 +30,79 @@ func (a *analyst) run(ctx context.Context) {
 		if latest == nil {
 			return
 		}
-		done := a.analyse(ctx, unedited, latest)
-		if unedited.Err() != nil {
-			continue
+		if done := a.analyse(ctx, unedited, latest); done != nil {
+			a.progress.end()
+			a.progress = nil
+			go a.server.prepareHovers(done)
 		}
-		// Publishing first means that the answer to a request follows the diagnostics that it is about.
-		a.publisher.publish(ctx, done)
-		a.server.schedule.finish(done)
-		a.progress.end()
-		a.progress = nil
 	}
 }
 
-// analyse gives an incomplete report if unedited ends.
-func (a *analyst) analyse(ctx, unedited context.Context, v *view) *report {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+// analyse first brings the edited code of each scope up to date, and then all the rest. It announces
+// each step as it is done, and returns the last report, or nil if unedited ends before that.
+func (a *analyst) analyse(ctx, unedited context.Context, v *view) (done *report) {
 	scopes := v.scopes()
 	maps.DeleteFunc(a.checkers, func(folder string, _ *check.Checker) bool { return scopes[folder] == nil })
-	done := newReport(unedited, v, a.server.peer.encoding)
-	for _, folder := range slices.Sorted(maps.Keys(scopes)) {
-		if a.checkers[folder] == nil && a.progress == nil {
-			a.progress = a.server.startProgress(ctx, v.revision)
-		}
-		request := check.Request{Paths: scopes[folder], Progress: a.progress.update, DeferFixes: true}
-		request.Overrides.Speculative = a.server.peer.speculative
-		err := a.withChecker(folder, func(checker *check.Checker) error {
-			result, err := checker.Check(unedited, v.snapshot, request)
-			if err == nil {
-				done.add(folder, result, checker)
+	maps.DeleteFunc(a.latest, func(folder string, _ *report) bool { return scopes[folder] == nil })
+	order := slices.Sorted(maps.Keys(scopes))
+	if i := slices.Index(order, v.scopeOf(v.focus)); i > 0 {
+		order[0], order[i] = order[i], order[0]
+	}
+	announce := func() bool {
+		done = combine(newReport(unedited, v, &a.server.peer), order, a.latest)
+		return a.announce(ctx, done)
+	}
+	for _, provisional := range []bool{true, false} {
+		for _, folder := range order {
+			if provisional || !a.latest[folder].isFinal() {
+				part := a.check(ctx, newReport(unedited, v, &a.server.peer), folder, check.Request{Paths: scopes[folder], Provisional: provisional})
+				if unedited.Err() != nil {
+					return nil
+				}
+				if a.latest[folder] = part; !announce() {
+					return nil
+				}
 			}
-			return err
-		})
-		if err != nil {
-			done.addFailure(folder, err)
 		}
 	}
+	if done == nil && !announce() {
+		return nil
+	}
 	return done
+}
+
+// announce hands a report to the client and to the requests that wait for it. It fails if an edit comes first.
+func (a *analyst) announce(ctx context.Context, done *report) bool {
+	if a.server.peer.Extras && a.publisher.wouldFlicker(done) {
+		a.server.schedule.finish(done)
+		if !sleep(done.unedited, a.server.options.Hold) {
+			return false
+		}
+	}
+	// Publishing first means that the answer to a request follows the diagnostics that it is about.
+	a.publisher.publish(ctx, done)
+	a.server.schedule.finish(done)
+	return true
+}
+
+// check fills in the report on one scope. It is incomplete if an edit outdates it.
+func (a *analyst) check(ctx context.Context, part *report, folder string, request check.Request) *report {
+	if a.checkers[folder] == nil && a.progress == nil {
+		a.progress = a.server.startProgress(ctx, part.view.revision)
+	}
+	request.Progress, request.DeferFixes = a.progress.update, true
+	request.Overrides.Speculative, request.Environment = part.peer.Speculative, part.peer.Environment
+	err := a.withChecker(folder, func(checker *check.Checker) error {
+		result, err := checker.Check(part.unedited, part.view.snapshot, request)
+		if err == nil {
+			part.add(folder, result, func(rule string) rulePage { return a.server.pages.of(checker.Rule(rule)) })
+		}
+		return err
+	})
+	if err != nil {
+		part.addFailure(folder, err)
+	}
+	return part
 }
 
 // withChecker turns a panic into an error, and drops the checker, whose caches may be half written.
@@ -84,33 +117,4 @@ func (a *analyst) withChecker(folder string, use func(*check.Checker) error) (er
 		a.checkers[folder] = a.server.options.NewChecker()
 	}
 	return use(a.checkers[folder])
-}
-
-// describe tells what is known of the tensor at the offset that locate finds in a file. An edit cancels it.
-func (a *analyst) describe(ctx context.Context, done *report, path string, locate func(*source.File) (int, bool)) (engine.TensorFacts, error) {
-	var facts engine.TensorFacts
-	folder, checked := done.scopeOf(path)
-	if !checked {
-		return facts, nil
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(done.unedited, cancel)()
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if done.unedited.Err() != nil {
-		return facts, context.Canceled
-	}
-	request := check.Request{Paths: done.view.scopes()[folder]}
-	err := a.withChecker(folder, func(checker *check.Checker) error {
-		file, err := checker.File(done.view.snapshot, request, path)
-		if err != nil {
-			return nil //nolint:nilerr // The report has already named the file as skipped.
-		}
-		if offset, ok := locate(file); ok {
-			facts, err = checker.Describe(ctx, done.view.snapshot, request, path, offset)
-		}
-		return err
-	})
-	return facts, err
 }

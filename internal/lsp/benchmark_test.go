@@ -19,6 +19,7 @@ import (
 var (
 	benchProject = flag.String("project", "", "the folder that BenchmarkKeystroke opens (default: the example)")
 	benchLines   = flag.String("lines", "train.py:14,model/memory.py:14", "the statements that it types above, as FILE:LINE,...")
+	benchPrefix  = flag.String("prefix", "", "what it types before each statement, such as #")
 )
 
 // BenchmarkKeystroke types statements into a file, key by key, and times each key until its diagnostics arrive.
@@ -90,7 +91,7 @@ func typeInto(b *testing.B, binary, project, name string, line int) (times []tim
 		if typed == len(statement) {
 			// No statement comes twice, so that no cache can know the text.
 			c.edit(name, between(line, len(indent), line, len(indent)+typed), "")
-			statement, typed = fmt.Sprintf("v%d = max(0.5, %[1]d) * len([1, 2])", len(times)), 0
+			statement, typed = *benchPrefix+fmt.Sprintf("v%d = max(0.5, %[1]d) * len([1, 2])", len(times)), 0
 		}
 		c.edit(name, at(line, len(indent)+typed), statement[typed:typed+1])
 		c.pull(name, "")

@@ -40,6 +40,7 @@ type (
 		Range                 span
 		Severity              int
 		Code, Source, Message string
+		CodeDescription       struct{ Href string }
 		RelatedInformation    []struct {
 			Location struct {
 				URI   string
@@ -128,7 +129,7 @@ func launch(tb testing.TB, newChecker func() *check.Checker, project files, adju
 // initialize opens the root as the workspace, unless params name other folders.
 func (c *client) initialize(params object) (capabilities object) {
 	c.tb.Helper()
-	full := object{"processId": nil, "capabilities": object{}, "workspaceFolders": c.folders(".")}
+	full := object{"processId": nil, "capabilities": capable("{}")["capabilities"], "workspaceFolders": c.folders(".")}
 	maps.Copy(full, params)
 	var result struct{ Capabilities object }
 	c.ask("initialize", full, &result)
@@ -136,9 +137,20 @@ func (c *client) initialize(params object) (capabilities object) {
 	return result.Capabilities
 }
 
-// capable gives the parameters of initialize for capabilities written in JSON.
+// capable gives the parameters of initialize for capabilities written in JSON, beside those that most editors have.
 func capable(capabilities string) object {
-	return object{"capabilities": json.RawMessage(capabilities)}
+	var all object
+	if err := json.Unmarshal([]byte(capabilities), &all); err != nil {
+		panic(err)
+	}
+	text := object{
+		"publishDiagnostics": object{"relatedInformation": true},
+		"codeAction":         object{"codeActionLiteralSupport": object{"codeActionKind": object{"valueSet": []string{}}}},
+	}
+	given, _ := all["textDocument"].(object)
+	maps.Copy(text, given)
+	all["textDocument"] = text
+	return object{"capabilities": all}
 }
 
 func (c *client) folders(names ...string) []object {

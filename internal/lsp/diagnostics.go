@@ -10,28 +10,39 @@ import (
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"gradvet/internal/check"
 )
 
 // publisher tells the client how each report differs from the one before.
 type publisher struct {
 	server *server
 	last   *report
+	// documents holds the state of each open document when it was last published, and lenses its lenses.
+	documents map[uri.URI]*document
+	lenses    map[uri.URI]string
+	// sent holds the result ID of each document that has diagnostics in the client.
+	sent   map[uri.URI]string
+	status status
+}
+
+func newPublisher(s *server) publisher {
+	return publisher{server: s, last: &report{}, documents: map[uri.URI]*document{}, lenses: map[uri.URI]string{}, sent: map[uri.URI]string{}}
 }
 
 func (p *publisher) publish(ctx context.Context, done *report) {
-	last := p.last
-	if last == nil {
-		last = &report{places: places{view: &view{}}}
-	}
+	p.tell(ctx, p.last.notices, done.notices)
 	p.last = done
-	p.tell(ctx, last.notices, done.notices)
 	// An edited document is published even if nothing changed, and last, so that its version marks the end.
 	var changed, edited []uri.URI
-	differs := false
-	for _, address := range sortedURIs(maps.Keys(last.diagnostics), maps.Keys(done.diagnostics), maps.Keys(done.view.documents)) {
+	differs, lensesDiffer := false, false
+	for _, address := range sortedURIs(maps.Keys(p.sent), maps.Keys(done.diagnostics), maps.Keys(done.view.documents), maps.Keys(p.documents)) {
 		doc := done.view.documents[address]
-		moved := doc != last.view.documents[address]
-		same := resultID(last.diagnostics[address]) == resultID(done.diagnostics[address])
+		if done.pending[done.view.scopeOf(address)] {
+			continue
+		}
+		moved := doc != p.documents[address]
+		same := p.note(address, done.diagnostics[address])
 		differs = differs || !same
 		switch {
 		case moved && doc != nil:
@@ -39,16 +50,57 @@ func (p *publisher) publish(ctx context.Context, done *report) {
 		case moved || !same:
 			changed = append(changed, address)
 		}
+		if doc == nil {
+			delete(p.documents, address)
+			delete(p.lenses, address)
+			continue
+		}
+		// The client asks for the lenses of an edited document by itself.
+		lenses := string(encode(done.lenses(address)))
+		lensesDiffer = lensesDiffer || lenses != p.lenses[address] && (!moved || done.peer.Run == onSave)
+		p.documents[address], p.lenses[address] = doc, lenses
 	}
-	switch peer := p.server.peer; {
-	case !peer.pulls:
+	// The client may ask anew before it answers a refresh, and that waits for the analyst.
+	if lensesDiffer && done.peer.refreshesLenses {
+		go func() { _ = p.server.client.CodeLensRefresh(ctx) }()
+	}
+	if now := done.status(); done.peer.Extras && now != p.status && (len(done.pending) == 0 || done.isCold) {
+		p.status = now
+		_ = p.server.conn.Notify(ctx, statusMethod, &now)
+	}
+	switch {
+	case !done.peer.pulls:
 		for _, address := range slices.Concat(changed, edited) {
 			p.push(ctx, done, address)
 		}
-	case differs && peer.refreshes:
-		// The client may pull before it answers, and a pull waits for the analyst.
+	case differs && done.peer.refreshes:
 		go func() { _ = p.server.client.DiagnosticRefresh(ctx) }()
 	}
+}
+
+// note records a document's diagnostics, and reports whether the client has them already.
+func (p *publisher) note(address uri.URI, diagnostics []protocol.Diagnostic) (same bool) {
+	before := p.sent[address]
+	if delete(p.sent, address); len(diagnostics) > 0 {
+		p.sent[address] = resultID(diagnostics)
+	}
+	return before == p.sent[address]
+}
+
+// wouldFlicker reports whether the findings have changed while the document that is being edited does not parse.
+func (p *publisher) wouldFlicker(done *report) bool {
+	doc, before := done.view.documents[done.view.focus], p.documents[done.view.focus]
+	result := done.results[done.view.scopeOf(done.view.focus)]
+	if result == nil || before == nil || before == doc || done.peer.pulls {
+		return false
+	}
+	sameVerdicts := func(a, b []protocol.Diagnostic) bool {
+		return slices.EqualFunc(a, b, func(a, b protocol.Diagnostic) bool {
+			return a.Code == b.Code && a.Severity == b.Severity && a.Message == b.Message
+		})
+	}
+	return slices.ContainsFunc(result.Skipped, func(skipped check.Skipped) bool { return skipped.Abs == doc.path }) &&
+		!maps.EqualFunc(p.last.diagnostics, done.diagnostics, sameVerdicts)
 }
 
 func sortedURIs(sets ...iter.Seq[uri.URI]) []uri.URI {
@@ -105,7 +157,8 @@ func (s *server) Diagnostic(ctx context.Context, params *protocol.DocumentDiagno
 	if address == "" {
 		return nil, errNoURI
 	}
-	done, err := s.schedule.await(ctx, requestView(ctx))
+	// A client that can be told to ask again need not wait for the last word.
+	done, err := s.schedule.await(ctx, requestView(ctx), func(r *report) bool { return r.covers(address, !s.peer.refreshes) })
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +181,7 @@ func (s *server) Diagnostic(ctx context.Context, params *protocol.DocumentDiagno
 
 // DiagnosticWorkspace answers for each document that has diagnostics, or that the client has a result for.
 func (s *server) DiagnosticWorkspace(ctx context.Context, params *protocol.WorkspaceDiagnosticParams) (*protocol.WorkspaceDiagnosticReport, error) {
-	done, err := s.schedule.await(ctx, requestView(ctx))
+	done, err := s.schedule.await(ctx, requestView(ctx), (*report).isFinal)
 	if err != nil {
 		return nil, err
 	}

@@ -64,7 +64,17 @@ func matters(event protocol.FileEvent) bool {
 }
 
 func (s *server) DidSave(context.Context, *protocol.DidSaveTextDocumentParams) error {
-	s.schedule.refresh()
+	return s.saved()
+}
+
+func (s *server) DidSaveNotebookDocument(context.Context, *protocol.DidSaveNotebookDocumentParams) error {
+	return s.saved()
+}
+
+func (s *server) saved() error {
+	if s.schedule.refresh(); s.peer.Run == onSave {
+		return s.schedule.edit(func(*view) error { return nil })
+	}
 	return nil
 }
 

@@ -9,32 +9,33 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"gradvet/internal/engine"
 	"gradvet/internal/source"
 )
 
-// Hover shows the findings at a position, what is known of the tensor there, and the pages of the findings' rules.
+// Hover shows the findings at a position, and what is known of the tensor there.
 func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
 	address, point := params.TextDocument.URI, protocol.Range{Start: params.Position, End: params.Position}
-	done, err := s.reportFor(ctx, address)
+	done, err := s.reportFor(ctx, address, false)
 	if err != nil || done.view.documents[address] == nil {
 		return nil, err
 	}
 	var hover protocol.Hover
 	var parts, pages []string
+	style := s.peer.hoverStyle
 	for _, found := range done.findings[address] {
 		if touches(found.diagnostic.Range, point) {
 			hover.Range = &found.diagnostic.Range
-			parts = append(parts, done.explain(found))
-			if page := smallHeadings(found.page); !slices.Contains(pages, page) {
+			parts = append(parts, done.explain(found, style))
+			// Without a link to the rule's page, the page itself follows.
+			if page := smallHeadings(found.page.text); style == inMarkdown && found.page.address == "" && !slices.Contains(pages, page) {
 				pages = append(pages, page)
 			}
 		}
 	}
-	tensor, err := s.analyst.describe(ctx, done, done.view.documents[address].path, func(file *source.File) (int, bool) {
-		return done.offset(file, address, params.Position)
-	})
+	tensor, err := s.describe(ctx, done, address, params.Position)
 	switch {
 	case errors.Is(err, context.Canceled) && ctx.Err() == nil:
 		return nil, protocol.ErrContentModified
@@ -45,41 +46,85 @@ func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	case len(tensor.Facts) > 0:
 		at, _ := done.locate(tensor.At)
 		hover.Range = &at.Range
-		parts = append(parts, describeTensor(tensor))
+		parts = append(parts, describeTensor(tensor, style))
 	}
 	if len(parts) == 0 {
 		return nil, nil
 	}
-	content := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.Join(slices.Concat(parts, pages), "\n\n---\n\n")}
-	if s.peer.markdown {
-		content.Kind = protocol.MarkupKindMarkdown
-	}
-	hover.Contents = content
+	hover.Contents = &protocol.MarkupContent{Kind: protocol.MarkupKind(style), Value: strings.Join(slices.Concat(parts, pages), style.separator())}
 	return &hover, nil
 }
 
-func (p places) explain(found shown) string {
-	paragraphs := []string{fmt.Sprintf("**%s**: %s", found.Rule, sentence(found.Message))}
-	for _, note := range [][2]string{{"Raises", found.Predicts}, {"When", strings.Join(found.Conditions, "; ")}, {"Help", found.Help}} {
-		if note[1] != "" {
-			paragraphs = append(paragraphs, fmt.Sprintf("**%s:** %s", note[0], sentence(note[1])))
+// describe tells what is known of the tensor at a position. An edit cancels it.
+func (s *server) describe(ctx context.Context, done *report, address uri.URI, at protocol.Position) (facts engine.TensorFacts, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(done.unedited, cancel)()
+	err = s.inspect(done, address, func(file *source.File, inspector engine.Inspector) (err error) {
+		if offset, ok := done.offset(file, address, at); ok {
+			facts, err = inspector.Describe(ctx, file.Path, offset)
+		}
+		return err
+	})
+	return facts, err
+}
+
+// prepareHovers uses a pause in the typing to work out the tensors of the document in front.
+func (s *server) prepareHovers(done *report) {
+	if !sleep(done.unedited, s.options.Hold) {
+		return
+	}
+	err := s.inspect(done, done.view.focus, func(file *source.File, inspector engine.Inspector) error {
+		return inspector.Prepare(done.unedited, file.Path)
+	})
+	if err != nil && done.unedited.Err() == nil {
+		s.log.Printf("hover: %v", err)
+	}
+}
+
+// inspect asks about an open document, if it was checked. It turns a panic into an error.
+func (s *server) inspect(done *report, address uri.URI, ask func(*source.File, engine.Inspector) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = errors.New(s.logPanic(cause))
+		}
+	}()
+	if result := done.results[done.view.scopeOf(address)]; result != nil {
+		if file, inspector, ok := result.Inspect(done.view.documents[address].path); ok {
+			return ask(file, inspector)
 		}
 	}
-	// The trace comes last, because VS Code already shows it above.
+	return nil
+}
+
+// explain puts first what the diagnostic does not say, or says last. It leaves out what the client shows above it.
+func (r *report) explain(found shown, style markup) string {
+	var paragraphs []string
+	note := func(label, text string) {
+		if text != "" {
+			paragraphs = append(paragraphs, style.bold(label+":")+" "+style.sentence(text))
+		}
+	}
+	note("When", strings.Join(found.Conditions, "; "))
+	note("Help", found.Help)
+	if !r.peer.DiagnosticsInHover {
+		paragraphs = append(paragraphs, style.bold(style.link(found.Rule, string(found.page.address)))+": "+style.sentence(found.Message))
+	}
+	note("Raises", found.Predicts)
 	var steps []string
 	for i, step := range found.Trace {
-		steps = append(steps, fmt.Sprintf("%d. %s: %s", i+1, p.link(step.At), sentence(step.Message)))
+		steps = append(steps, fmt.Sprintf("%d. %s: %s", i+1, r.link(step.At, style), style.sentence(step.Message)))
 	}
-	if len(steps) > 0 {
+	if len(steps) > 0 && !r.peer.DiagnosticsInHover {
 		paragraphs = append(paragraphs, strings.Join(steps, "\n"))
 	}
 	return strings.Join(paragraphs, "\n\n")
 }
 
 // link names a place, and leads to it if it is in a plain file.
-func (p places) link(span source.Span) string {
+func (p places) link(span source.Span, style markup) string {
 	if span.File == nil {
-		return "*elsewhere*"
+		return "elsewhere"
 	}
 	place, address := span.File.Place(span.Start), p.uriOf(span.File.Abs)
 	name := span.File.Path
@@ -88,18 +133,18 @@ func (p places) link(span source.Span) string {
 	}
 	switch {
 	case place.Cell > 0:
-		return fmt.Sprintf("*%s*, cell %d, line %d", escape(name), place.Cell, place.Line)
+		return style.link(fmt.Sprintf("%s, cell %d, line %d", name, place.Cell, place.Line), "")
 	case !address.IsFile():
-		return fmt.Sprintf("*%s*:%d", escape(name), place.Line)
+		return style.link(fmt.Sprintf("%s:%d", name, place.Line), "")
 	}
-	return fmt.Sprintf("[%s:%d](%s#L%d)", escape(name), place.Line, address, place.Line)
+	return style.link(fmt.Sprintf("%s:%d", name, place.Line), fmt.Sprintf("%s#L%d", address, place.Line))
 }
 
-func describeTensor(tensor engine.TensorFacts) string {
-	lines := []string{"**Tensor** " + sentence("`"+tensor.At.Text()+"`"), ""}
+func describeTensor(tensor engine.TensorFacts, style markup) string {
+	lines := []string{style.bold("Tensor") + " " + style.sentence("`"+tensor.At.Text()+"`"), ""}
 	for _, fact := range tensor.Facts {
 		// Facts quote the user's code, so code is the only Markdown that is let through.
-		lines = append(lines, "- "+sentence(fact))
+		lines = append(lines, style.item(style.sentence(fact)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -13,12 +13,8 @@ func TestHover(t *testing.T) {
 	shown := c.hover("(my)_[file].py", 1, 6)
 	equal(t, "range", shown.Range, between(1, 6, 1, 7))
 	equal(t, "kind", shown.Contents.Kind, "markdown")
-	equal(t, "finding", shown.Contents.Value, fmt.Sprintf("**toy**: `x` is stale\n\n"+
+	equal(t, "finding", shown.Contents.Value, fmt.Sprintf("**When:** steps_per_epoch > 1\n\n**Help:** Keep it fresh.\n\n**toy**: `x` is stale\n\n"+
 		`**Raises:** RuntimeError: spent
-
-**When:** steps_per_epoch > 1
-
-**Help:** Keep it fresh.
 
 1. [(my)\_\[file\].py:1](%[1]s/%%28my%%29_%%5Bfile%%5D.py#L1): made here
 2. [(my)\_\[file\].py:2](%[1]s/%%28my%%29_%%5Bfile%%5D.py#L2): spent here

@@ -2,11 +2,9 @@ package lsp
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"runtime"
-	"slices"
 	"syscall"
 	"time"
 
@@ -14,56 +12,11 @@ import (
 	"go.lsp.dev/uri"
 )
 
-// peer is what the client can do.
-type peer struct {
-	encoding encoding
-	// pulls is true if the client asks for diagnostics; they are then never pushed.
-	pulls            bool
-	refreshes        bool
-	relatedDocuments bool
-	watchesFiles     bool
-	showsProgress    bool
-	versionedEdits   bool
-	markdown         bool
-	// speculative, the editor's setting, takes the place of each configuration's unless it is nil.
-	speculative *bool
-}
-
-// orZero reads a capability that may be absent.
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		value = *pointer
-	}
-	return value
-}
-
-func describePeer(params *protocol.InitializeParams) peer {
-	var options struct {
-		PushDiagnostics bool  `json:"pushDiagnostics"`
-		Speculative     *bool `json:"speculative"`
-	}
-	// Clients without options send anything from null to an empty array.
-	_ = json.Unmarshal(params.InitializationOptions, &options)
-	text, workspace := orZero(params.Capabilities.TextDocument), orZero(params.Capabilities.Workspace)
-	can := peer{
-		encoding:         inUTF16,
-		speculative:      options.Speculative,
-		pulls:            text.Diagnostic != nil && !options.PushDiagnostics,
-		refreshes:        orZero(orZero(workspace.Diagnostics).RefreshSupport),
-		relatedDocuments: orZero(orZero(text.Diagnostic).RelatedDocumentSupport),
-		watchesFiles:     orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
-		showsProgress:    orZero(orZero(params.Capabilities.Window).WorkDoneProgress),
-		versionedEdits:   orZero(orZero(workspace.WorkspaceEdit).DocumentChanges),
-		markdown:         slices.Contains(orZero(text.Hover).ContentFormat, protocol.MarkupKindMarkdown),
-	}
-	if slices.Contains(orZero(params.Capabilities.General).PositionEncodings, protocol.PositionEncodingKindUTF8) {
-		can.encoding = inUTF8
-	}
-	return can
-}
-
 func (s *server) Initialize(ctx context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
 	s.peer = describePeer(params)
+	if s.pages.known = map[string]rulePage{}; s.peer.followsLinks {
+		s.pages.folder = s.options.Pages
+	}
 	s.schedule = newSchedule(newView(initialFolders(params)), s.options.Debounce)
 	s.analyst = newAnalyst(s)
 	s.stage.Store(running)
@@ -97,14 +50,19 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 		TextDocumentSync: &protocol.TextDocumentSyncOptions{
 			OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true),
 		},
-		NotebookDocumentSync: &protocol.NotebookDocumentSyncOptions{NotebookSelector: []protocol.NotebookSelector{
+		NotebookDocumentSync: &protocol.NotebookDocumentSyncOptions{Save: new(true), NotebookSelector: []protocol.NotebookSelector{
 			&protocol.NotebookDocumentFilterWithNotebook{Notebook: protocol.String("*"), Cells: cells},
 		}},
+		CodeLensProvider:   &protocol.CodeLensOptions{},
 		HoverProvider:      protocol.Boolean(true),
 		CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAllKind}},
 		Workspace: &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 			Supported: new(true), ChangeNotifications: protocol.Boolean(true),
 		}},
+	}
+	if !s.peer.takesActions {
+		offered.CodeActionProvider = protocol.Boolean(true)
+		offered.ExecuteCommandProvider = protocol.ExecuteCommandOptions{Commands: []string{applyEditCommand}}
 	}
 	if s.peer.pulls {
 		offered.DiagnosticProvider = &protocol.DiagnosticOptions{Identifier: new("gradvet"), InterFileDependencies: true, WorkspaceDiagnostics: true}

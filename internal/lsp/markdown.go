@@ -4,16 +4,46 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"go.lsp.dev/protocol"
 )
 
-// markup matches what Markdown could act on within a line. An underscore inside a word is harmless.
-var markup = sync.OnceValue(func() *regexp.Regexp {
+// markup is the format of a hover.
+type markup protocol.MarkupKind
+
+const (
+	inMarkdown  = markup(protocol.MarkupKindMarkdown)
+	inPlainText = markup(protocol.MarkupKindPlainText)
+)
+
+func (m markup) choose(markdown, plain string) string {
+	if m == inMarkdown {
+		return markdown
+	}
+	return plain
+}
+
+func (m markup) separator() string           { return m.choose("\n\n---\n\n", "\n\n") }
+func (m markup) bold(text string) string     { return m.choose("**"+text+"**", text) }
+func (m markup) item(text string) string     { return m.choose("- "+text, text) }
+func (m markup) sentence(text string) string { return m.choose(sentence(text), oneLine(text)) }
+
+// link gives the text alone if the address is empty.
+func (m markup) link(text, address string) string {
+	if address == "" {
+		return m.choose(escape(text), oneLine(text))
+	}
+	return m.choose("["+escape(text)+"]("+address+")", oneLine(text))
+}
+
+// special matches what Markdown could act on within a line. An underscore inside a word is harmless.
+var special = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("[[:alnum:]]+(?:_+[[:alnum:]]+)+|[\\\\`*_\\[\\]<&~$]")
 })
 
 // escape keeps text from being read as Markdown, on a line that it does not start.
 func escape(text string) string {
-	return markup().ReplaceAllStringFunc(oneLine(text), func(match string) string {
+	return special().ReplaceAllStringFunc(oneLine(text), func(match string) string {
 		if len(match) > 1 {
 			return match
 		}
@@ -53,3 +83,6 @@ func smallHeadings(page string) string {
 
 // withoutLinks is for messages that pop up, where VS Code turns [label](command:...) into a link that runs the command.
 func withoutLinks(text string) string { return strings.ReplaceAll(text, "](", "]\u200b(") }
+
+// withoutIcons is for the title of a lens, where VS Code turns $(name) into an icon.
+func withoutIcons(text string) string { return strings.ReplaceAll(oneLine(text), "$(", "$\u200b(") }

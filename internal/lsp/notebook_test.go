@@ -38,7 +38,7 @@ func TestNotebookSync(t *testing.T) {
 	const book = "book.ipynb"
 	c := launchToy(t, files{book: savedNotebook}, nil)
 	c.expect("book.ipynb 0:0-0:0")
-	equal(t, "message in a closed notebook", c.shown[book].Diagnostics[0].Message, "cell 2, line 2: `x` is stale")
+	equal(t, "message in a closed notebook", c.shown[book].Diagnostics[0].Message, "cell 2, line 2: `x` is stale (when steps_per_epoch > 1)")
 	equal(t, "actions in a closed notebook", len(c.actions(book, at(0, 0))), 0)
 
 	c.openNotebook(book)

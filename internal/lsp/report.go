@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -13,13 +14,16 @@ import (
 
 	"gradvet/internal/check"
 	"gradvet/internal/config"
-	"gradvet/internal/finding"
-	"gradvet/internal/source"
 )
 
 // report is the outcome of checking one view, in the client's terms. Once the schedule holds it, it never changes.
 type report struct {
 	places
+	peer *peer
+	// pending holds the scopes that have yet to be checked in this view, and provisional those of which only the edited code was.
+	pending, provisional map[string]bool
+	// isCold says that a scope has never been checked.
+	isCold bool
 	// unedited ends when an edit outdates the report.
 	unedited context.Context
 	// results holds the result of each scope that was checked.
@@ -33,7 +37,7 @@ type report struct {
 type shown struct {
 	check.Finding
 	diagnostic protocol.Diagnostic
-	page       string
+	page       rulePage
 }
 
 // notice is something to tell the user once. Errors interrupt; the rest goes to the client's log.
@@ -42,25 +46,28 @@ type notice struct {
 	text  string
 }
 
-func newReport(unedited context.Context, v *view, units encoding) *report {
+func (n notice) isTrouble() bool { return n.level != protocol.MessageTypeInfo }
+
+func newReport(unedited context.Context, v *view, client *peer) *report {
 	return &report{
-		places: newPlaces(v, units), unedited: unedited, results: map[string]*check.Result{},
+		places: newPlaces(v, client.encoding), peer: client, unedited: unedited, results: map[string]*check.Result{},
+		pending: map[string]bool{}, provisional: map[string]bool{},
 		findings: map[uri.URI][]shown{}, diagnostics: map[uri.URI][]protocol.Diagnostic{},
 	}
 }
 
-func (r *report) add(scope string, result *check.Result, checker *check.Checker) {
-	r.results[scope] = result
+func (r *report) add(scope string, result *check.Result, pageOf func(rule string) rulePage) {
+	if r.results[scope] = result; result.Provisional {
+		r.provisional[scope] = true
+	}
 	for _, found := range result.Findings {
-		address, diagnostic := r.diagnose(found)
-		// Two scopes of one project can both reach a finding.
-		if slices.ContainsFunc(r.findings[address], func(other shown) bool {
-			return other.Rule == found.Rule && other.Message == found.Message && other.At.Start == found.At.Start && other.At.End == found.At.End
-		}) {
-			continue
+		page := pageOf(found.Rule)
+		if address, diagnostic := r.diagnose(found, page); r.show(address, diagnostic) {
+			r.findings[address] = append(r.findings[address], shown{found, diagnostic, page})
 		}
-		r.findings[address] = append(r.findings[address], shown{found, diagnostic, orZero(checker.Rule(found.Rule)).Page})
-		r.diagnostics[address] = append(r.diagnostics[address], diagnostic)
+		if r.peer.Extras {
+			r.addMarks(found, page)
+		}
 	}
 	for _, skipped := range result.Skipped {
 		r.notices = append(r.notices, notice{protocol.MessageTypeInfo, fmt.Sprintf("skipped %s: %s", skipped.Abs, skipped.Reason)})
@@ -100,55 +107,51 @@ func (r *report) addFailure(scope string, err error) {
 	}}
 }
 
-// scopeOf finds the scope that checked a file.
-func (r *report) scopeOf(path string) (string, bool) {
-	for scope, result := range r.results {
-		if _, checked := result.Checked[path]; checked {
-			return scope, true
+// combine puts the latest reports on the scopes into an empty one. Of those on an earlier view, only the diagnostics stand.
+func combine(whole *report, scopes []string, latest map[string]*report) *report {
+	for _, scope := range scopes {
+		part := latest[scope]
+		if part == nil || part.view != whole.view {
+			whole.pending[scope] = true
+		}
+		if part == nil {
+			whole.isCold = true
+			continue
+		}
+		for _, address := range sortedURIs(maps.Keys(part.diagnostics)) {
+			for _, diagnostic := range part.diagnostics[address] {
+				isShown := func(found shown) bool { return isSame(found.diagnostic, diagnostic) }
+				if i := slices.IndexFunc(part.findings[address], isShown); whole.show(address, diagnostic) && i >= 0 && !whole.pending[scope] {
+					whole.findings[address] = append(whole.findings[address], part.findings[address][i])
+				}
+			}
+		}
+		if whole.notices = append(whole.notices, part.notices...); !whole.pending[scope] {
+			maps.Copy(whole.results, part.results)
+			maps.Copy(whole.provisional, part.provisional)
 		}
 	}
-	return "", false
+	return whole
 }
 
-var severities = map[finding.Severity]protocol.DiagnosticSeverity{
-	finding.Error:   protocol.DiagnosticSeverityError,
-	finding.Warning: protocol.DiagnosticSeverityWarning,
-}
+// isFinal reports whether the report is all that check would say of its view.
+func (r *report) isFinal() bool { return len(r.pending) == 0 && len(r.provisional) == 0 }
 
-func (p places) diagnose(found check.Finding) (uri.URI, protocol.Diagnostic) {
-	at, message := p.annotate(found.At, found.Message)
-	diagnostic := protocol.Diagnostic{
-		Range:    at.Range,
-		Severity: severities[found.Severity],
-		Code:     protocol.String(found.Rule),
-		Source:   protocol.NewOptional("gradvet"),
-		Message:  protocol.String(message),
+// covers reports whether the report has got to an open document's scope, or for any other to all scopes.
+func (r *report) covers(address uri.URI, finally bool) bool {
+	if scope := r.view.scopeOf(address); scope != "" {
+		return !r.pending[scope] && (!finally || !r.provisional[scope])
 	}
-	for _, step := range found.Trace {
-		if step.At.File != nil {
-			at, message := p.annotate(step.At, step.Message)
-			diagnostic.RelatedInformation = append(diagnostic.RelatedInformation, protocol.DiagnosticRelatedInformation{Location: at, Message: message})
-		}
-	}
-	return at.URI, diagnostic
+	return r.isFinal()
 }
 
-// annotate locates a message. In a closed notebook, the message has to name the cell.
-func (p places) annotate(span source.Span, message string) (protocol.Location, string) {
-	at, _ := p.locate(span)
-	if place := span.File.Place(span.Start); place.Cell > 0 && p.view.documents[at.URI] == nil {
-		message = fmt.Sprintf("cell %d, line %d: %s", place.Cell, place.Line, message)
-	}
-	return at, message
-}
-
-// reportFor waits for the report on a request's view, and fails if the document has changed since.
-func (s *server) reportFor(ctx context.Context, address uri.URI) (*report, error) {
+// reportFor waits for a report on a request's view that covers a document, and fails if that has changed since.
+func (s *server) reportFor(ctx context.Context, address uri.URI, finally bool) (*report, error) {
 	if address == "" {
 		return nil, errNoURI
 	}
 	asked := requestView(ctx)
-	done, err := s.schedule.await(ctx, asked)
+	done, err := s.schedule.await(ctx, asked, func(r *report) bool { return r.covers(address, finally) })
 	if err == nil && done.view.documents[address] != asked.documents[address] {
 		return nil, protocol.ErrContentModified
 	}

@@ -10,8 +10,10 @@ import (
 type schedule struct {
 	debounce time.Duration
 
-	mu     sync.Mutex
-	view   *view
+	mu   sync.Mutex
+	view *view
+	// target is the view to analyse: the latest, unless that has edits which wait for a save.
+	target *view
 	report *report
 	// unedited ends at the next edit, which makes all work on the view useless.
 	unedited context.Context
@@ -23,7 +25,7 @@ type schedule struct {
 }
 
 func newSchedule(first *view, debounce time.Duration) *schedule {
-	s := &schedule{debounce: debounce, view: first, report: &report{places: places{view: &view{}}}, changed: make(chan struct{})}
+	s := &schedule{debounce: debounce, view: first, target: first, report: &report{places: places{view: &view{}}}, changed: make(chan struct{})}
 	s.unedited, s.outdate = context.WithCancel(context.Background())
 	return s
 }
@@ -49,9 +51,21 @@ func (s *schedule) edit(change func(*view) error) error {
 	}
 	s.outdate()
 	s.unedited, s.outdate = context.WithCancel(context.Background())
-	s.view, s.due = next, time.Now().Add(s.debounce)
+	s.view, s.target, s.due = next, next, time.Now().Add(s.debounce)
 	s.announce()
 	return nil
+}
+
+// draft is edit for a change that is not to be analysed before the next edit.
+func (s *schedule) draft(change func(*view) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	next := s.view.successor()
+	err := change(next)
+	if err == nil {
+		s.view = next
+	}
+	return err
 }
 
 // refresh looks at the disk anew. It neither cancels nor puts off work, which a job that keeps writing files would starve.
@@ -61,8 +75,11 @@ func (s *schedule) refresh() {
 	if s.view == s.report.view {
 		s.due = time.Now().Add(s.debounce)
 	}
+	hasDraft := s.view != s.target
 	s.view = s.view.successor()
-	s.view.snapshot = s.view.snapshot.Refreshed()
+	if s.view.snapshot = s.view.snapshot.Refreshed(); !hasDraft {
+		s.target = s.view
+	}
 	s.announce()
 }
 
@@ -70,7 +87,7 @@ func (s *schedule) refresh() {
 func (s *schedule) next(ctx context.Context) (*view, context.Context) {
 	for ctx.Err() == nil {
 		s.mu.Lock()
-		latest, unedited, changed := s.view, s.unedited, s.changed
+		latest, unedited, changed := s.target, s.unedited, s.changed
 		wanted, wait := latest != s.report.view && !s.closed, time.Until(s.due)
 		s.mu.Unlock()
 		var due <-chan time.Time
@@ -96,12 +113,12 @@ func (s *schedule) finish(done *report) {
 	s.announce()
 }
 
-// await gives the report on a view or on a later one. It cuts the debounce short, since someone is waiting.
-func (s *schedule) await(ctx context.Context, wanted *view) (*report, error) {
+// await gives a report, on a view or on a later one, that is enough. It cuts the debounce short, since someone is waiting.
+func (s *schedule) await(ctx context.Context, wanted *view, isEnough func(*report) bool) (*report, error) {
 	for {
 		s.mu.Lock()
 		latest, closed := s.report, s.closed
-		ready := latest.view.revision >= wanted.revision
+		ready := latest.view.revision >= min(wanted.revision, s.target.revision) && isEnough(latest)
 		if !ready && !s.due.IsZero() {
 			s.due = time.Time{}
 			s.announce()

@@ -1,7 +1,7 @@
 // Package lsp is the language server: it gives the findings of package check on an editor's unsaved text.
 //
 // Notifications run in order on the connection's reader, and each replaces the immutable view.
-// One analyst checks the latest view. Requests run concurrently, and wait for the report on theirs.
+// One analyst checks the latest view, the edited code first. Requests run concurrently, and wait for the report on theirs.
 package lsp
 
 import (
@@ -29,6 +29,10 @@ type Options struct {
 	NewChecker func() *check.Checker
 	// Debounce is how long a change waits for the next one before it is analysed.
 	Debounce time.Duration
+	// Hold is how long a pause in the typing lasts before a syntax error may change the findings, and hovers are prepared.
+	Hold time.Duration
+	// Pages is a folder in which to keep the pages of rules, for links to lead to. It may be empty.
+	Pages string
 	// Poll is the shortest time between two looks at the disk, and at the client's process.
 	Poll time.Duration
 	// Log takes what the user need not see.
@@ -49,6 +53,7 @@ type server struct {
 	protocol.UnimplementedServer
 	options  Options
 	log      *log.Logger
+	conn     jsonrpc2.Conn
 	client   protocol.Client
 	dispatch jsonrpc2.Handler
 	stage    atomic.Int32
@@ -58,6 +63,7 @@ type server struct {
 
 	// The rest is set by the initialize request.
 	peer     peer
+	pages    pages
 	schedule *schedule
 	analyst  *analyst
 	stopWork context.CancelFunc
@@ -68,7 +74,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	conn := newConn(in, out, end)
-	s := &server{options: options, log: log.New(options.Log, "gradvet: ", 0), client: protocol.ClientDispatcher(conn), end: end}
+	s := &server{options: options, log: log.New(options.Log, "gradvet: ", 0), conn: conn, client: protocol.ClientDispatcher(conn), end: end}
 	s.dispatch = protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
 	conn.Go(ctx, s.handle)
 	<-ctx.Done()
@@ -135,10 +141,14 @@ func (s *server) call(ctx context.Context, request *jsonrpc2.Request) (result an
 			result, err = nil, jsonrpc2.NewError(jsonrpc2.InternalError, s.logPanic(cause))
 		}
 	}()
-	if request.Method() == protocol.MethodCancelRequest {
+	switch request.Method() {
+	case protocol.MethodCancelRequest:
 		return nil, s.cancelRequest(request.Params())
+	case stepMethod:
+		result, err = s.describeStep(ctx, request.Params())
+	default:
+		result, err = s.dispatch(ctx, request)
 	}
-	result, err = s.dispatch(ctx, request)
 	switch {
 	case errors.Is(err, context.Canceled):
 		return nil, protocol.ErrRequestCancelled
@@ -155,7 +165,8 @@ func (s *server) call(ctx context.Context, request *jsonrpc2.Request) (result an
 func isServed(method string) bool {
 	switch method {
 	case protocol.MethodInitialize, protocol.MethodTextDocumentHover, protocol.MethodTextDocumentCodeAction,
-		protocol.MethodTextDocumentDiagnostic, protocol.MethodWorkspaceDiagnostic:
+		protocol.MethodTextDocumentDiagnostic, protocol.MethodWorkspaceDiagnostic,
+		protocol.MethodTextDocumentCodeLens, protocol.MethodWorkspaceExecuteCommand:
 		return true
 	}
 	return strings.Contains(method, "/did")

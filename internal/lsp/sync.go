@@ -39,10 +39,18 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 }
 
 func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocumentParams) error {
-	return s.schedule.edit(func(v *view) error {
+	return s.typed(func(v *view) error {
 		s.change(v, params.TextDocument, params.ContentChanges)
 		return nil
 	})
+}
+
+// typed makes a change of text, which the user may want checked only at the next save.
+func (s *server) typed(change func(*view) error) error {
+	if s.peer.Run == onSave {
+		return s.schedule.draft(change)
+	}
+	return s.schedule.edit(change)
 }
 
 func (s *server) change(v *view, id protocol.VersionedTextDocumentIdentifier, changes []protocol.TextDocumentContentChangeEvent) {
@@ -96,7 +104,7 @@ func (s *server) DidChangeNotebookDocument(_ context.Context, params *protocol.D
 	if changes == nil {
 		return nil
 	}
-	return s.schedule.edit(func(v *view) error {
+	return s.typed(func(v *view) error {
 		old := v.notebooks[address]
 		if old == nil {
 			return fmt.Errorf("%q is not open", address)

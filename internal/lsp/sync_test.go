@@ -16,7 +16,7 @@ func TestDiagnosticCarriesTheFinding(t *testing.T) {
 	c.expect("train.py 0:6-0:7")
 	equal(t, "version", *c.shown["train.py"].Version, 1)
 	equal(t, "diagnostic", fmt.Sprint(c.shown["train.py"].Diagnostics[0]), fmt.Sprintf(
-		"{0:6-0:7 1 toy gradvet `x` is stale [{{%s/my%%20model/%%C3%%A9.py 1:4-1:9} made here} {{%[1]s/train.py 0:6-0:7} spent here}]}", c.uri(".")))
+		"{0:6-0:7 1 toy gradvet `x` is stale (when steps_per_epoch > 1) {} [{{%s/my%%20model/%%C3%%A9.py 1:4-1:9} made here} {{%[1]s/train.py 0:6-0:7} spent here}]}", c.uri(".")))
 
 	c.edit("train.py", at(1, 0), "# no change in the findings")
 	c.settle()

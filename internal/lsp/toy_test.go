@@ -15,6 +15,7 @@ import (
 
 // toy is an engine whose findings are plain to see, for tests of the protocol: it reports
 // spend(x) if any file says x = stale. It panics at the word PANIC, and works for ever at ENDLESS.
+// At BACKLOG it gives only a provisional result.
 type toy struct{}
 
 var (
@@ -62,6 +63,11 @@ func (toy) Analyze(ctx context.Context, project source.Project, options engine.O
 	if matches(project, regexp.MustCompile("ENDLESS")) != nil {
 		<-ctx.Done()
 	}
+	if matches(project, regexp.MustCompile("BACKLOG")) != nil {
+		if result.Provisional = options.Provisional; !options.Provisional {
+			<-ctx.Done()
+		}
+	}
 	for _, defined := range matches(project, definition) {
 		for _, spent := range matches(project, spending) {
 			if name := spent[0]; name.Text() == defined[0].Text() && len(options.Analyzers) > 0 {
@@ -69,6 +75,7 @@ func (toy) Analyze(ctx context.Context, project source.Project, options engine.O
 			}
 		}
 	}
+	result.Inspector = toyInspector{project}
 	return result, ctx.Err()
 }
 
@@ -86,7 +93,13 @@ func toyFinding(name, value source.Span) finding.Finding {
 	}
 }
 
-func (toy) Describe(_ context.Context, project source.Project, _ engine.Options, path string, offset int) (engine.TensorFacts, error) {
+// toyInspector says that what is stale carries a graph.
+type toyInspector struct{ project source.Project }
+
+func (toyInspector) Prepare(context.Context, string) error { return nil }
+
+func (i toyInspector) Describe(_ context.Context, path string, offset int) (engine.TensorFacts, error) {
+	project := i.project
 	for _, defined := range matches(project, definition) {
 		if name := defined[0]; name.File.Path == path && name.Start <= offset && offset < name.End {
 			if strings.Contains(name.Text(), "fragile") {

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -21,6 +22,8 @@ type view struct {
 	folders   []string
 	documents map[uri.URI]*document
 	notebooks map[uri.URI]*notebook
+	// focus is the document that was opened or edited last.
+	focus uri.URI
 }
 
 // document is one state of an open text, or of a notebook's cell.
@@ -40,11 +43,11 @@ type notebook struct {
 }
 
 func newView(folders []string) *view {
-	return &view{1, source.NewSnapshot(), folders, map[uri.URI]*document{}, map[uri.URI]*notebook{}}
+	return &view{1, source.NewSnapshot(), folders, map[uri.URI]*document{}, map[uri.URI]*notebook{}, ""}
 }
 
 func (v *view) successor() *view {
-	return &view{v.revision + 1, v.snapshot, slices.Clone(v.folders), maps.Clone(v.documents), maps.Clone(v.notebooks)}
+	return &view{v.revision + 1, v.snapshot, slices.Clone(v.folders), maps.Clone(v.documents), maps.Clone(v.notebooks), v.focus}
 }
 
 // filePath gives the path of a URI, if it names a file on disk.
@@ -80,7 +83,7 @@ func (v *view) pathFor(address uri.URI, suffix string) string {
 
 // store puts an open document's text, or its whole notebook's, in the snapshot.
 func (v *view) store(address uri.URI, doc *document) {
-	v.documents[address] = doc
+	v.documents[address], v.focus = doc, address
 	if doc.notebook != "" {
 		v.storeNotebook(doc.notebook, v.notebooks[doc.notebook])
 		return
@@ -124,6 +127,15 @@ func (v *view) scopes() map[string][]string {
 		}
 	}
 	return scopes
+}
+
+// scopeOf gives the folder under which an open document would be checked, or "".
+func (v *view) scopeOf(address uri.URI) string {
+	doc := v.documents[address]
+	if doc == nil {
+		return ""
+	}
+	return cmp.Or(v.outermostFolder(doc.path), filepath.Dir(doc.path))
 }
 
 // outermostFolder finds the workspace folder that holds a path, or returns "".

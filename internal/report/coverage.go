@@ -151,14 +151,18 @@ type jsonMissed struct {
 	Reason string `json:"reason"`
 }
 
+func (r *Report) jsonTrainingStep(step engine.Step) jsonTrainingStep {
+	entry := jsonTrainingStep{jsonPlace: r.jsonPlace(step.At), State: step.State.String(), Obstacle: r.jsonObstacle(step.Obstacle)}
+	if step.Entry != nil {
+		entry.Entry = r.path(step.Entry.Abs)
+	}
+	return entry
+}
+
 func (r *Report) jsonCoverage() any {
 	steps := []jsonTrainingStep{}
 	for _, step := range r.Steps {
-		entry := jsonTrainingStep{jsonPlace: r.jsonPlace(step.At), State: step.State.String(), Obstacle: r.jsonObstacle(step.Obstacle)}
-		if step.Entry != nil {
-			entry.Entry = r.path(step.Entry.Abs)
-		}
-		steps = append(steps, entry)
+		steps = append(steps, r.jsonTrainingStep(step))
 	}
 	if !r.CountsBackwards {
 		return steps

@@ -1,17 +1,15 @@
 package settings
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
 // Installed reads the versions of PyTorch and its trainers from the metadata
-// of the active virtual or conda environment. It runs nothing.
-func Installed(getenv func(string) string) Versions {
+// of the virtual or conda environment in a folder, which may be empty. It runs nothing.
+func Installed(prefix string) Versions {
 	versions := Versions{}
-	prefix := cmp.Or(getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"))
 	if prefix == "" {
 		return versions
 	}

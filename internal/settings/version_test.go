@@ -100,14 +100,12 @@ func TestInstalled(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, variable := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
-		got := files{}
-		for name, pin := range Installed(func(key string) string { return files{variable: prefix}[key] }) {
-			got[name] = showRange(pin)
-		}
-		expect(t, variable, fmt.Sprint(got), "map[accelerate:1.2-1.2 pytorch-lightning:2.1-2.1 torch:2.3-2.3]")
+	got := files{}
+	for name, pin := range Installed(prefix) {
+		got[name] = showRange(pin)
 	}
-	if got := Installed(func(string) string { return "" }); len(got) != 0 {
+	expect(t, "installed", fmt.Sprint(got), "map[accelerate:1.2-1.2 pytorch-lightning:2.1-2.1 torch:2.3-2.3]")
+	if got := Installed(""); len(got) != 0 {
 		t.Errorf("without an environment, %v is installed", got)
 	}
 }

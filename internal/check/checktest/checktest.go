@@ -69,16 +69,6 @@ func (e *Engine) Analyze(ctx context.Context, project source.Project, options en
 	return result, ctx.Err()
 }
 
-// Describe implements check.Engine by quoting the line from the offset on.
-func (e *Engine) Describe(_ context.Context, project source.Project, _ engine.Options, path string, offset int) (engine.TensorFacts, error) {
-	file, err := project.Read(path)
-	if err != nil {
-		return engine.TensorFacts{}, err
-	}
-	rest, _, _ := strings.Cut(file.Text[offset:], "\n")
-	return engine.TensorFacts{Facts: []string{rest}}, nil
-}
-
 func findings(project source.Project, rule string) []finding.Finding {
 	var found []finding.Finding
 	for _, at := range calls(project, rule) {

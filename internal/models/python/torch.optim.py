@@ -17,6 +17,7 @@ def watch(optimizer, own_step):
 
 class Optimizer:
     def __init__(self, params, defaults):
+        self._built_at = _torch.here()
         self.defaults = defaults
         self.state = collections.defaultdict(dict)
         self.param_groups = []

@@ -201,6 +201,9 @@ func (in *Interp) callFunction(function *py.Function, args py.Args) py.Value {
 		}
 	}
 	in.bindArgs(function, args, f.Slots)
+	if in.Watch != nil {
+		in.watchParameters(function, f.Slots)
+	}
 	if function.Syntax.Code().IsGenerator {
 		return &Generator{frame: f}
 	}

@@ -6,6 +6,7 @@ import (
 	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
+	"gradvet/internal/source"
 )
 
 // eval never returns nil.
@@ -104,8 +105,17 @@ func (in *Interp) watched(e syntax.Expr, value py.Value) {
 	default:
 		return
 	}
-	if w := in.Watch; in.frame.module.Syntax.File == w.File && int(extent.Start) <= w.Offset && w.Offset < int(extent.End) {
+	if w := in.Watch; in.frame.module.Syntax.File == w.File {
 		w.Seen(extent.In(w.File), value)
+	}
+}
+
+func (in *Interp) watchParameters(function *py.Function, slots []py.Value) {
+	w := in.Watch
+	for i, param := range function.Syntax.Params {
+		if function.Module.Syntax.File == w.File && param.Kind < syntax.StarArgs && slots[i] != nil {
+			w.Seen(source.Span{File: w.File, Start: int(param.Start), End: int(param.Start) + len(param.Name)}, slots[i])
+		}
 	}
 }
 

@@ -53,11 +53,10 @@ type Library interface {
 	Escape(value py.Value)
 }
 
-// Watch asks for the values of the name or attribute at one place.
+// Watch asks for the values of the names and attributes in one file.
 type Watch struct {
-	File   *source.File
-	Offset int
-	Seen   func(at source.Span, value py.Value)
+	File *source.File
+	Seen func(at source.Span, value py.Value)
 }
 
 // Record is what a run has come across, for those who started it.
@@ -170,6 +169,14 @@ func (in *Interp) Run(body func()) (err error) {
 		}
 	}()
 	body()
+	return nil
+}
+
+// Receiver returns the first argument of the method that is running, or nil.
+func (in *Interp) Receiver() py.Value {
+	if f := in.frame; f.Function != nil && f.Function.Syntax.Class != nil && len(f.Function.Syntax.Params) > 0 {
+		return f.Slots[0]
+	}
 	return nil
 }
 

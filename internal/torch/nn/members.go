@@ -57,6 +57,7 @@ func (st *State) Members(module py.Value, kind MemberKind, recurse bool) []Membe
 		if symbol, ok := alternative.Value.(*py.Symbol); ok {
 			st.Trainable(symbol)
 		}
+		st.noteUse(alternative.Value, false)
 		m.enter(alternative.Guard, "", alternative.Value, true)
 	}
 	return m.found

@@ -1,6 +1,8 @@
 package nn
 
 import (
+	"slices"
+
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
@@ -16,6 +18,8 @@ func (st *State) callModule(call py.Args) py.Value {
 		if !ok {
 			return nil
 		}
+		st.noteOwner()
+		st.noteUse(module, true)
 		outer := st.Layer
 		if st.Layer = nil; module.Class.Module.IsModel {
 			st.Layer = &event.Layer{Built: st.SiteOf(st.In.Get(module.Attrs, builtAttr))}
@@ -57,6 +61,18 @@ func (st *State) ModuleRequiresGrad(call py.Args) py.Value {
 		st.tensors.SetRequiresGrad(tensor.Of(m.Value).Own(), m.Guard, wanted)
 	}
 	return call.At(0)
+}
+
+// IsFrozen reports whether a value is a known module that has parameters, of which none requires grad.
+func (st *State) IsFrozen(module py.Value) bool {
+	instance, ok := st.In.Narrow(module).(*py.Instance)
+	if !ok || !st.IsModule(instance.Class) {
+		return false
+	}
+	parameters := st.Members(instance, Parameters, true)
+	return len(parameters) > 0 && !slices.ContainsFunc(parameters, func(m Member) bool {
+		return st.In.Possible(st.Guards.And(m.Guard, tensor.Of(m.Value).Own().RequiresGrad))
+	})
 }
 
 // StandIn chooses a base for a class whose real one is unknown: whatever has a forward and an unknown base is a module.

@@ -26,6 +26,8 @@ type State struct {
 	attributes []plainAttribute
 	// hasStateDict says that some tensor is an entry of a state_dict.
 	hasStateDict bool
+	// census is nil unless it was asked for.
+	census *census
 }
 
 // New returns the state at the start of a program.

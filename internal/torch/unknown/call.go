@@ -33,7 +33,7 @@ func (uc *Calls) result(callee *py.Symbol, call py.Args) py.Value {
 	if !uc.mentionsTensors(values) {
 		return nil
 	}
-	if callee.Skipped && callee.Name != "forward" {
+	if callee.Skipped && (callee.Name != "forward" || uc.modules.IsFrozen(call.At(0))) {
 		return uc.tensors.LostResult(callee.Name, uc.tensors.Contents(given), uc.tensors.UnknownRequiresGrad, values...)
 	}
 	if parent := callee.Parent; parent != nil {

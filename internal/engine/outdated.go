@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"slices"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/finding"
+	"gradvet/internal/plan"
+	"gradvet/internal/project"
+	"gradvet/internal/python/syntax"
+)
+
+// An edit of a function that many roots run need not wait for them all. Their outcomes are kept as outdated, and a
+// provisional analysis reruns only enough of them to bring the edited function itself up to date.
+
+// duty is something that an outdated run did in an edited function. One root that has it is rerun for all.
+type duty struct{ path, function, what string }
+
+// outdate notes what an outcome can no longer vouch for. It is given the outcome before and after its places were moved.
+func (m *mover) outdate(before, after *outcome, r plan.Root, moved []*project.Move) {
+	after.outdated, after.duties = true, slices.Clone(before.duties)
+	add := func(d duty) {
+		if !slices.Contains(after.duties, d) {
+			after.duties = append(after.duties, d)
+		}
+	}
+	for _, move := range moved {
+		for _, function := range move.Changed {
+			for _, what := range before.workIn(function, move.From) {
+				add(duty{move.To.Path, function.Name, what})
+			}
+			if before.entered[function] && r.File == move.From {
+				add(duty{move.To.Path, function.Name, "runs it from its own file"})
+			}
+		}
+	}
+	after.findings = nil
+	for _, found := range before.findings {
+		if !slices.ContainsFunc(moved, func(move *project.Move) bool { return len(move.Changed) > 0 && passesThrough(found, move.From) }) {
+			after.findings = append(after.findings, m.finding(found))
+		} else if before.shown {
+			after.urgent = true
+		}
+	}
+}
+
+// workIn lists what a run did in a function of a file.
+func (o *outcome) workIn(function *syntax.Function, file *project.File) (work []string) {
+	if !o.entered[function] {
+		return nil
+	}
+	if work = []string{"runs it"}; o.trained[function] {
+		work = append(work, "trains it")
+	}
+	for _, statement := range function.Code().Body {
+		syntax.Inspect(statement, func(node syntax.Node) bool {
+			if o.reached[node] {
+				work = append(work, node.Extent().In(file.File).Text())
+			}
+			return true
+		})
+	}
+	return work
+}
+
+func passesThrough(found analysis.Judged, file *project.File) bool {
+	return found.At.File == file.File || found.Cause.File == file.File ||
+		slices.ContainsFunc(found.Trace, func(step finding.Step) bool { return step.At.File == file.File })
+}
+
+// standing returns the outcome of a root, or nil if the root must run.
+func (s *session) standing(r plan.Root) *outcome {
+	o := s.outcomes[r]
+	if o == nil || !o.outdated {
+		return o
+	}
+	mustRun := !s.provisional || o.urgent
+	for _, d := range o.duties {
+		mustRun, s.duties[d] = mustRun || !s.duties[d], true
+	}
+	if mustRun {
+		return nil
+	}
+	return o
+}
