@@ -131,7 +131,7 @@ func resolveConflicts(options []*option, latest *option) []*option {
 	})
 }
 
-// parseArguments(specs, words, namespace=, default=, abbreviates=, exact=, file_prefixes=) returns the values
+// parseArguments(specs, words, namespace=, default=, abbreviates=, exact=, file_prefixes=, files=) returns the values
 // by destination, and the words that were not used. It gives no default for what the namespace has.
 func (h *Host) parseArguments(call args) value {
 	in := h.in
@@ -143,6 +143,7 @@ func (h *Host) parseArguments(call args) value {
 		abbreviates: in.Plain(call.Named("abbreviates")) == true && !unnamed,
 	}
 	m.match(h.wordsIn(call.At(1)))
+	h.takeFiles(&m, call.Named("files"))
 
 	held := func(string) value { return nil }
 	if namespace, ok := in.Plain(call.Named("namespace")).(*py.Instance); ok {

@@ -7,6 +7,7 @@ import (
 	"gradvet/internal/precision"
 	"gradvet/internal/python/py"
 	"gradvet/internal/settings"
+	"gradvet/internal/site"
 )
 
 // find lists the project's files that a path of the program's may mean.
@@ -51,10 +52,13 @@ func (h *Host) load(call args) value {
 	if loaded == nil {
 		return nil
 	}
-	if call.At(2) == true {
+	if call.At(2) == true && loaded.Kind != settings.Map {
 		loaded = settings.Resolve(loaded)
 	}
 	config := h.convert(loaded, "", class)
+	if call.At(2) == true {
+		h.interpolate(py.Positional(config))
+	}
 	if dict := py.AsDict(config); dict != nil && bases.name != "" && dict.Partial(bases.name) != nil {
 		h.in.Put(dict, bases.name, h.readBases(bases, h.in.Get(dict, bases.name), file))
 	}
@@ -88,31 +92,42 @@ func (h *Host) class(v value) *py.Class {
 	return class
 }
 
-// compose(folder, name, mapping_class) is Hydra's composition. The folder is relative to the caller's file.
+// compose(folder, name, mapping_class, words, stored) is Hydra's composition. The folder is relative to the file at=, or else
+// to the caller's. Stored maps the path of each config of the ConfigStore to its content and its package.
 func (h *Host) compose(call args) value {
-	dir, name := h.text(call.At(0)), h.text(call.At(1))
-	if absolute, ok := strings.CutPrefix(dir, "/"); ok {
-		dir = path.Clean(absolute)
-	} else if at := h.in.Here(); at != nil {
-		dir = path.Join(path.Dir(at.File.Path), dir)
-	}
-	var overrides []settings.Word
-	for words := h.words(); len(words) > 0; words = words[1:] {
-		flag, inline, joined := strings.Cut(words[0].Text, "=")
+	application := settings.Hydra{Dir: h.text(call.At(0)), Name: h.text(call.At(1)), Stored: map[string]settings.StoredConfig{}}
+	for words := h.wordsIn(call.At(3)); len(words) > 0; words = words[1:] {
+		flag, operand, joined := strings.Cut(words[0].Text, "=")
+		if !joined && len(words) > 1 {
+			operand = words[1].Text
+		}
 		switch {
-		case (flag == "--config-name" || flag == "-cn") && joined:
-			name = inline
-		case (flag == "--config-name" || flag == "-cn") && len(words) > 1:
-			name = words[1].Text
-		case joined && !strings.HasPrefix(flag, "-"):
-			overrides = append(overrides, words[0])
+		case flag == "--config-name" || flag == "-cn":
+			application.Name = operand
+		case flag == "--config-path" || flag == "-cp":
+			application.Dir = operand
+		case joined && !strings.HasPrefix(flag, "-") || strings.HasPrefix(flag, "~"):
+			application.Overrides = append(application.Overrides, words[0])
 		}
 	}
-	composed := h.Files.Compose(dir, name, overrides)
+	at, isGiven := h.in.Plain(call.Named("at")).(*site.Site)
+	if !isGiven {
+		at = h.in.Here()
+	}
+	if absolute, ok := strings.CutPrefix(application.Dir, "/"); ok {
+		application.Dir = path.Clean(absolute)
+	} else if at != nil {
+		application.Dir = path.Join(path.Dir(at.File.Path), application.Dir)
+	}
+	for entry := range h.in.Entries(py.AsDict(call.At(4))) {
+		content, ownPackage := h.in.Item(entry.Value, int64(0)), h.in.Item(entry.Value, int64(1))
+		application.Stored[h.text(entry.Key)] = settings.StoredConfig{Content: h.outline(content), Package: h.text(ownPackage)}
+	}
+	composed := h.Files.Compose(application)
 	if composed == nil {
 		return nil
 	}
-	return h.convert(settings.Resolve(composed), "", h.class(call.At(2)))
+	return h.interpolate(py.Positional(h.convert(composed, "", h.class(call.At(2)))))
 }
 
 // convert builds Python values from a configuration. Maps become instances of the class, if one is given.
@@ -136,10 +151,14 @@ func (h *Host) convert(root *settings.Value, name string, class *py.Class) value
 			for _, entry := range v.Entries {
 				h.in.Put(py.AsDict(mapping), entry.Key, build(entry.Value, strings.TrimPrefix(name+"."+entry.Key, "."), offered))
 			}
+			py.AsDict(mapping).Open = v.Partial
 			return mapping
 		}
+		if v.Handle != nil {
+			return v.Handle
+		}
 		scalar := h.scalar(v)
-		if !offered || v.At.File == nil {
+		if !offered || v.At.File == nil || v.IsTemplate() {
 			return scalar
 		}
 		return h.in.Offer(py.Setting{Name: name, Shipped: scalar, At: v.At, Chosen: true})

@@ -18,8 +18,7 @@ func (h *Host) guessed(name value) []string {
 			return nil
 		}
 	case string:
-		given := func(word settings.Word) bool { return word.Text == name || strings.HasSuffix(word.Text, "="+name) }
-		if !settings.IsConfig(name) || !slices.ContainsFunc(h.words(), given) {
+		if !settings.IsConfig(name) || !h.isGiven(name) {
 			return nil
 		}
 		h.AbsentConfigs = append(h.AbsentConfigs, name)
@@ -30,6 +29,11 @@ func (h *Host) guessed(name value) []string {
 		return nil
 	}
 	return []string{h.Config}
+}
+
+// isGiven reports whether a text is an argument of the launch.
+func (h *Host) isGiven(text string) bool {
+	return slices.ContainsFunc(h.words(), func(word settings.Word) bool { return word.Text == text || strings.HasSuffix(word.Text, "="+text) })
 }
 
 // openArgument is a command-line argument that must be given, and whose value is not known.

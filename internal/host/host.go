@@ -16,16 +16,15 @@ import (
 
 // Files gives a run the project's data files.
 type Files interface {
-	// Paths lists the project's files in order.
-	Paths() []string
+	source.Project
 	// Find returns the files that a path may mean, best first, as seen from a folder. A * stands for an unknown part.
 	Find(pattern, dir string) []string
 	// Load returns nil for a file that cannot be used.
 	Load(path string) *settings.Value
-	// UseAsSettings notes a Python file as one of the run's configuration files.
+	// UseAsSettings notes a file as one of the run's configuration files.
 	UseAsSettings(path string)
 	// Compose builds a Hydra configuration, or returns nil.
-	Compose(dir, name string, overrides []settings.Word) *settings.Value
+	Compose(application settings.Hydra) *settings.Value
 }
 
 // Setup says how a run is started.
@@ -60,6 +59,8 @@ type Host struct {
 	loading map[string]bool
 	// writtenAt says where configurations in Python last set each entry.
 	writtenAt map[dictEntry]*site.Site
+	// configRoots gives the whole configuration for each mapping of one that has references.
+	configRoots map[*py.Instance]*py.Instance
 	// declaredFields caches fieldsOf.
 	declaredFields map[*py.Class][]field
 	// dataclasses has the fields that each dataclass adds to those of its bases.
@@ -71,7 +72,7 @@ func New(in *eval.Interp, setup Setup) *Host {
 	return &Host{
 		Setup: setup, openArguments: map[*py.Symbol]bool{}, in: in, atoms: map[string]guard.Guard{},
 		offered: map[[2]py.Value]py.Value{}, declaredFields: map[*py.Class][]field{}, dataclasses: map[*py.Class][]field{},
-		loading: map[string]bool{}, writtenAt: map[dictEntry]*site.Site{},
+		loading: map[string]bool{}, configRoots: map[*py.Instance]*py.Instance{}, writtenAt: map[dictEntry]*site.Site{},
 	}
 }
 

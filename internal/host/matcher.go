@@ -62,6 +62,8 @@ type matcher struct {
 	uses []use
 	// readsFile says that words come from a file. Uses before it are dropped, since it may overrule them.
 	readsFile bool
+	// turnedOff holds the switches that a file of options sets to false.
+	turnedOff map[*option]bool
 	// loose holds the words that no flag took.
 	loose []looseWord
 }

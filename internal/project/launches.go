@@ -1,6 +1,7 @@
 package project
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -176,7 +177,7 @@ func features(launch *settings.Launch) []string {
 		}
 		constant := py.ParseConstant(text)
 		_, isSwitch := constant.(bool)
-		isConfig := settings.IsConfig(text)
+		isConfig := settings.IsConfig(text) || slices.Contains([]string{".txt", ".ini", ".conf", ".cfg", ".gin"}, path.Ext(text))
 		if isSwitch || constant == int64(0) || constant == int64(1) || isConfig || constant == nil && !word.Partial && !strings.ContainsAny(text, "/.") {
 			found = append(found, flag+" "+text)
 		}

@@ -192,9 +192,9 @@ func (r *Reader) Load(path string) *settings.Value {
 func (r *Reader) UseAsSettings(path string) { r.Reads.Settings[path] = nil }
 
 // Compose implements host.Files.
-func (r *Reader) Compose(dir, name string, overrides []settings.Word) *settings.Value {
+func (r *Reader) Compose(application settings.Hydra) *settings.Value {
 	own := r.NewReader()
-	composed, _ := settings.ComposeHydra(own, dir, name, overrides)
+	composed, _ := application.Compose(own)
 	maps.Copy(r.Reads.files, own.Reads.files)
 	r.noteSettings(own.Reads, composed)
 	return composed

@@ -36,6 +36,13 @@ func FuzzLoad(f *testing.F) {
 		f.Add(uint8(0), c[0])
 	}
 	f.Fuzz(func(t *testing.T, format uint8, text string) {
+		file := source.NewFile("c.txt", text)
+		for _, binding := range Bindings(file) {
+			checkValue(t, binding.Value)
+		}
+		for _, option := range FileOptions(file) {
+			checkSpan(t, option.At)
+		}
 		name := "c" + extensions[int(format)%len(extensions)]
 		if value, err := Load(source.InMemory(files{name: text}), name); err == nil {
 			checkValue(t, value)
@@ -52,7 +59,7 @@ func FuzzComposeHydra(f *testing.F) {
 		project := maps.Clone(hydraProject)
 		project["conf/main.yaml"] = text
 		word := Word{Text: override, At: source.Span{File: source.NewFile("go.sh", override), End: len(override)}}
-		if value, err := ComposeHydra(source.InMemory(project), "conf", "main", []Word{word}); err == nil {
+		if value, err := (Hydra{Dir: "conf", Name: "main", Overrides: []Word{word}}).Compose(source.InMemory(project)); err == nil {
 			checkValue(t, value)
 		}
 	})

@@ -12,14 +12,29 @@ import (
 
 const selfEntry = "_self_"
 
-// ComposeHydra builds and resolves the configuration that Hydra 1.1 or later gives an application.
-// Dir is the project path of its config_path; overrides are its command line, where --config-name replaces name.
+// Hydra is what an application of Hydra 1.1 or later builds its configuration from.
+type Hydra struct {
+	// Dir is the project path of its config_path.
+	Dir, Name string
+	// Overrides are its command line, where --config-name replaces Name.
+	Overrides []Word
+	// Stored holds the configs of its ConfigStore, by their paths below Dir without a suffix.
+	Stored map[string]StoredConfig
+}
+
+// StoredConfig is a config that the program made.
+type StoredConfig struct {
+	Content *Value
+	Package string
+}
+
+// Compose builds the configuration, and leaves its references to Resolve.
 // If a config that the defaults name is not in the project, the result is Partial.
-func ComposeHydra(p source.Project, dir, name string, overrides []Word) (*Value, error) {
-	c := &composer{project: p, paths: p.Paths(), dir: path.Clean(dir), choices: map[string]*Value{}, primary: name, sizes: sizes{}}
-	changes := c.readCommandLine(overrides)
+func (h Hydra) Compose(p source.Project) (*Value, error) {
+	c := &composer{project: p, paths: p.Paths(), dir: path.Clean(h.Dir), stored: h.Stored, choices: map[string]*Value{}, primary: h.Name, sizes: sizes{}}
+	changes := c.readCommandLine(h.Overrides)
 	if err := c.include(hydraDefault{config: c.primary}, c.appended, 0); err != nil {
-		return nil, fmt.Errorf("%s: %w", path.Join(dir, c.primary), err)
+		return nil, fmt.Errorf("%s: %w", path.Join(h.Dir, c.primary), err)
 	}
 	root := &Value{Kind: Map, At: c.primaryAt}
 	for _, layer := range slices.Backward(c.layers) {
@@ -28,7 +43,7 @@ func ComposeHydra(p source.Project, dir, name string, overrides []Word) (*Value,
 	for _, change := range changes {
 		root = Override(root, change.Key, change.Value)
 	}
-	if root = Resolve(root.without("hydra")); c.incomplete {
+	if root = root.without("hydra"); c.incomplete {
 		root = root.partial()
 	}
 	return root, nil
@@ -38,6 +53,7 @@ type composer struct {
 	project   source.Project
 	paths     pathList
 	dir       string
+	stored    map[string]StoredConfig
 	primary   string
 	primaryAt source.Span
 	// choices holds the option that overrides a group's default, by group or group@package.
@@ -80,7 +96,7 @@ func (c *composer) readCommandLine(words []Word) (changes []Entry) {
 			value = &Value{At: word.At}
 		}
 		group, _, _ := strings.Cut(name, "@")
-		switch isGroup := len(c.paths.under(path.Join(c.dir, group))) > 0; {
+		switch isGroup := c.isGroup(group); {
 		case !isGroup && key[0] == '~':
 			changes = append(changes, Entry{name, nil})
 		case !isGroup:
@@ -96,37 +112,52 @@ func (c *composer) readCommandLine(words []Word) (changes []Entry) {
 	return changes
 }
 
-func (c *composer) read(config string) (*source.File, *Value, error) {
+func (c *composer) isGroup(name string) bool {
+	for config := range c.stored {
+		if strings.HasPrefix(config, name+"/") {
+			return true
+		}
+	}
+	return len(c.paths.under(path.Join(c.dir, name))) > 0
+}
+
+// read gives a config's content, and the package that it names for itself. A file outweighs a stored config.
+func (c *composer) read(config string) (content *Value, ownPackage string, err error) {
 	name := path.Join(c.dir, config)
 	if !c.paths.has(name) {
 		name += ".yaml"
 	}
+	if stored, ok := c.stored[strings.TrimSuffix(config, ".yaml")]; ok && !c.paths.has(name) {
+		return stored.Content, stored.Package, nil
+	}
+	if config == "" {
+		return &Value{Kind: Map}, "", nil
+	}
 	file, err := c.project.Read(name)
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
-	content, err := parseYAML(file)
-	if err != nil {
-		return nil, nil, err
+	if content, err = parseYAML(file); err != nil {
+		return nil, "", err
 	}
 	if c.values += c.sizes.measure(content).values; c.values > maxValues {
-		return nil, nil, errTooLarge
+		return nil, "", errTooLarge
 	}
-	return file, content, nil
+	return content, packageHeader(file.Text), nil
 }
 
 func (c *composer) include(d hydraDefault, extra []*Value, depth int) error {
 	if c.included++; c.included > maxBases || depth > maxDepth/4 {
 		return errBases
 	}
-	file, content, err := c.read(d.config)
+	content, header, err := c.read(d.config)
 	if err != nil {
 		return err
 	}
 	if depth == 0 {
 		c.primaryAt = content.At
 	}
-	if header, ok := packageHeader(file.Text); ok && !d.targetIsGiven {
+	if header != "" && !d.targetIsGiven {
 		d.target = joinPackage("", header, d.config)
 	}
 	entries := slices.Clone(content.Get("defaults").list())
@@ -202,7 +233,7 @@ func (c *composer) includeGroup(parent hydraDefault, entry Entry, depth int) {
 		return
 	}
 	for _, option := range slices.Backward(cmp.Or(c.choices[parent.choiceKey(e)], entry.Value).list()) {
-		if name, ok := option.text(); ok {
+		if name, ok := option.text(); ok && name != missing {
 			c.includeChild(parent, e.group, name, e.target, e.optional, depth)
 		} else {
 			c.incomplete = true
@@ -219,16 +250,16 @@ func (c *composer) includeChild(parent hydraDefault, group, name, target string,
 }
 
 // packageHeader finds `# @package x` among the comments that open a file.
-func packageHeader(text string) (string, bool) {
+func packageHeader(text string) string {
 	for line := range strings.Lines(text) {
 		comment, isComment := strings.CutPrefix(strings.TrimSpace(line), "#")
 		if words := strings.Fields(comment); isComment && len(words) == 2 && words[0] == "@package" {
-			return words[1], true
+			return words[1]
 		} else if !isComment && len(words) > 0 {
 			break
 		}
 	}
-	return "", false
+	return ""
 }
 
 func joinPackage(parent, relative, config string) string {

@@ -39,13 +39,13 @@ func TestComposeHydra(t *testing.T) {
 		for text := range strings.FieldsSeq(line) {
 			words = append(words, Word{Text: text})
 		}
-		root, err := ComposeHydra(source.InMemory(hydraProject), "conf", "main", words)
+		root, err := Hydra{Dir: "conf", Name: "main", Overrides: words}.Compose(source.InMemory(hydraProject))
 		if err != nil {
 			t.Fatal(err)
 		}
-		expect(t, line, show(root), want)
+		expect(t, line, show(Resolve(root)), want)
 	}
-	if _, err := ComposeHydra(source.InMemory(hydraProject), "conf", "absent", nil); err == nil {
+	if _, err := (Hydra{Dir: "conf", Name: "absent"}).Compose(source.InMemory(hydraProject)); err == nil {
 		t.Error("an absent primary config is no error")
 	}
 }

@@ -50,7 +50,7 @@ func (r *resolver) resolve(p *place) *Value {
 	switch {
 	case p.resolved != nil:
 		return p.resolved
-	case v.Kind != List && v.Kind != Map && v.String != "???" && !strings.Contains(v.String, "${"):
+	case v.Kind != List && v.Kind != Map && !v.IsTemplate():
 		return v
 	}
 	p.resolved = &Value{At: v.At}
@@ -68,7 +68,7 @@ func (r *resolver) rebuild(p *place) *Value {
 	if v.Kind == String {
 		return r.interpolate(p, v.String)
 	}
-	result := &Value{Kind: v.Kind, Partial: v.Partial, At: v.At}
+	result := &Value{Kind: v.Kind, Partial: v.Partial, At: v.At, Handle: v.Handle}
 	for _, entry := range v.Entries {
 		result.Entries = append(result.Entries, Entry{entry.Key, r.resolve(p.child(entry.Key))})
 	}
@@ -80,7 +80,7 @@ func (r *resolver) rebuild(p *place) *Value {
 
 // interpolate returns nil for what it cannot work out.
 func (r *resolver) interpolate(p *place, text string) *Value {
-	if text == "???" || strings.Count(text, "${") > maxDepth {
+	if text == missing || strings.Count(text, "${") > maxDepth {
 		return nil
 	}
 	var joined strings.Builder

@@ -37,7 +37,15 @@ type Value struct {
 	Partial bool
 	// At covers the key and the start of the value, where the value was last set.
 	At source.Span
+	// Handle is the caller's own, for a node that stands for one of its values. Resolve keeps it with the node.
+	Handle any
 }
+
+// missing is OmegaConf's mark for a value that must still be given.
+const missing = "???"
+
+// IsTemplate reports whether OmegaConf would take a string for a reference, or for a missing value.
+func (v *Value) IsTemplate() bool { return v.String == missing || strings.Contains(v.String, "${") }
 
 // Entry is one key of a Map, in the file's order.
 type Entry struct {
@@ -158,9 +166,9 @@ func (b *mapBuilder) build(at source.Span) *Value {
 	return &Value{Kind: Map, Entries: b.entries, At: at}
 }
 
-// Merge lays one configuration over another. Maps merge key by key; anything else replaces. Either may be nil.
+// Merge lays one configuration over another. Maps merge key by key; anything else replaces, unless it is missing. Either may be nil.
 func Merge(base, over *Value) *Value {
-	if over == nil {
+	if over == nil || base != nil && over.String == missing {
 		return base
 	}
 	if !base.is(Map) || over.Kind != Map {

@@ -103,15 +103,20 @@ class ArgumentParser:
     def set_defaults(self, **kwargs):
         self._specs.append((None, kwargs, None))
 
+    def _option_files(self, words):
+        return ()
+
     def error(self, message):
         pass
 
     def parse_known_args(self, args=None, namespace=None):
         if not self._is_understood or namespace is not None and not _host.is_known(namespace):
             return _host.unknown(), _host.unknown()
+        words = sys.argv[1:] if args is None else args
         values, rest = _host.parse_arguments(
             self._specs,
-            sys.argv[1:] if args is None else args,
+            words,
+            files=self._option_files(words),
             namespace=namespace,
             default=self._default,
             abbreviates=self._abbreviates,

@@ -39,9 +39,13 @@ class Parser(_typed_options.Parser):
 
 def parse(config_class, config_path=None, args=None, **options):
     parser = Parser(sys.argv[1:] if args is None else args)
-    # A file's values take the place of the defaults.
-    if not _host.is_known(config_class) or _host.shipped(parser.option("config_path", config_path, None)) is not None:
+    if not _host.is_known(config_class):
         return _host.unknown()
+    path = _host.shipped(parser.option("config_path", config_path, None))
+    if path is not None:
+        parser.stored = _host.load(path if not _host.is_known(path) else str(path))
+        if not _host.is_known(parser.stored):
+            return _host.unknown()
     return parser.build(config_class)
 
 

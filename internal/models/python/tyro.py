@@ -7,12 +7,30 @@ import _typed_options
 
 
 class Subcommands:
-    def __init__(self, defaults, descriptions=None, **options):
-        self.defaults, self.place = defaults, _torch.here()
+    def __init__(self, defaults, descriptions=None, *, calls=False, **options):
+        self.defaults, self.calls, self.place = defaults, calls, _torch.here()
+
+
+def folded(name):
+    return name.replace("-", "").replace("_", "").lower()
 
 
 class Parser(_typed_options.Parser):
     none = ("None",)
+
+    def __init__(self, words):
+        super().__init__(words)
+        self.subcommands = [word for word in words if _host.is_known(word) and ":" in word] if _host.is_known(words) else []
+
+    def choose(self, owner, name, path, place):
+        """A field whose type is a union of dataclasses has a subcommand for each, such as optimizer:adam-w."""
+        named = [word for word in self.subcommands if folded(word).startswith(folded(path) + ":")]
+        if not named:
+            return None
+        for kind in _host.annotated(owner, name):
+            if folded(named[0]) == folded(path + ":" + kind.__name__) and dataclasses.is_dataclass(kind):
+                return kind
+        return _host.unknown()
 
     def specs(self, name, annotation, keywords, place):
         if annotation != "bool":
@@ -34,13 +52,11 @@ def parse(parser, target, default):
     if isinstance(target, Subcommands):
         spec = (("subcommand",), {"nargs": "?", "default": next(iter(target.defaults))}, target.place)
         default = _host.shipped(target.defaults[_host.parse_arguments([spec], parser.words)[0]["subcommand"]])
+        if target.calls:
+            return parse(parser, default, None)
         return parser.build(type(default), default) if _typed_options.is_record(default) else default
     if dataclasses.is_dataclass(target):
         return parser.build(target, default)
     if not callable(target):
         return _host.unknown()
-    values = {}
-    for name, has_default, default, annotation, place in _host.parameters_of(target):
-        owner = target.__init__ if isinstance(target, type) else target
-        values[name] = parser.value(owner, name, annotation, default if has_default else dataclasses.MISSING, place, "")
-    return target(**values)
+    return target(**parser.arguments(target))
