@@ -83,14 +83,19 @@ type Result struct {
 	configs map[string]*config.Config
 	// analyses holds each project with what can be asked about it.
 	analyses []analysed
+	// damaged holds, for each file of Checked, a file or folder of its project that was skipped, if there is one.
+	damaged map[string]string
 }
 
-// Settles reports whether the result holds all the findings of a rule in a file: the rule ran there, and nothing was skipped.
-func (r *Result) Settles(abs string, rule *analysis.Analyzer) bool {
+// Ran reports whether a rule was applied to a file.
+func (r *Result) Ran(abs string, rule *analysis.Analyzer) bool {
 	settings := r.configs[abs]
-	return settings != nil && settings.Enables(rule) && !settings.IgnoresIn(abs, rule.Name) && len(r.Failures) == 0 &&
-		!slices.ContainsFunc(r.Skipped, func(skipped Skipped) bool { return skipped.Abs == abs })
+	return settings != nil && settings.Enables(rule) && !settings.IgnoresIn(abs, rule.Name) && len(r.Failures) == 0
 }
+
+// MayHideFindings names something skipped that a finding in a checked file may depend on, or gives "".
+// What skipped code calls is not known, so that is anything in the same project.
+func (r *Result) MayHideFindings(abs string) string { return r.damaged[abs] }
 
 // Engine is what a Checker needs of engine.Engine.
 type Engine interface {

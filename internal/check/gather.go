@@ -33,7 +33,10 @@ type gatherer struct {
 }
 
 func newGatherer(c *Checker, p *plan) *gatherer {
-	result := &Result{Skipped: p.unreadable, Repositories: p.repositories, Checked: map[string]string{}, configs: map[string]*config.Config{}}
+	result := &Result{
+		Skipped: p.unreadable, Repositories: p.repositories,
+		Checked: map[string]string{}, configs: map[string]*config.Config{}, damaged: map[string]string{},
+	}
 	return &gatherer{checker: c, plan: p, result: result, former: formerPrints{known: map[findingKey]string{}}, seen: map[findingKey]bool{}, accepted: map[string]map[string]bool{}}
 }
 
@@ -84,9 +87,10 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 	if u.repository != u.tree.Root {
 		prefix = source.Relative(u.repository, u.tree.Root) + "/"
 	}
+	damaged := g.firstDamaged(u, outcome)
 	for _, path := range u.targets {
 		if abs := u.tree.Abs(path); source.IsCode(path) && !g.plan.request.onlyJobs() || outcome.Used[path] {
-			g.result.Checked[abs], g.result.configs[abs] = prefix+path, g.plan.targets[abs].config
+			g.result.Checked[abs], g.result.configs[abs], g.result.damaged[abs] = prefix+path, g.plan.targets[abs].config, damaged
 		} else if slices.Contains(u.named, abs) && !g.plan.request.ForceExclude { // A hook names whatever has changed.
 			g.result.Skipped = append(g.result.Skipped, Skipped{abs, "none of the analysed runs uses it"})
 		}
@@ -104,6 +108,26 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 		}
 	}
 	g.result.Failures = append(g.result.Failures, outcome.Failures...)
+}
+
+// firstDamaged finds a file or folder of a project that was skipped in whole or in part, checked or not, unless it is excluded.
+func (g *gatherer) firstDamaged(u *unit, outcome outcome) string {
+	var paths []string
+	for _, skipped := range outcome.Skipped {
+		paths = append(paths, u.tree.Abs(skipped.Path))
+	}
+	for _, skipped := range g.plan.unreadable {
+		if _, inside := source.Within(u.root.abs, skipped.Abs); inside {
+			paths = append(paths, skipped.Abs)
+		}
+	}
+	slices.Sort(paths)
+	for _, abs := range paths {
+		if own, err := g.plan.configOf(filepath.Dir(abs)); err != nil || !own.Exclude.Match(abs) || g.plan.targets[abs].unit != nil {
+			return abs
+		}
+	}
+	return ""
 }
 
 // suppressed drops the findings that comments silence, adds those about idle comments, and sorts them.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"gradvet/internal/baseline"
 	"gradvet/internal/check"
 	"gradvet/internal/fix"
+	"gradvet/internal/report"
 	"gradvet/internal/source"
 )
 
@@ -43,14 +45,24 @@ func (c *checkRun) saveBaseline(result *check.Result) error {
 		return err
 	}
 	entries := map[string]baseline.Entry{}
-	for _, entry := range old {
-		isHidden := slices.ContainsFunc(result.Speculative, func(found check.Finding) bool { return found.Fingerprint == entry.Fingerprint })
-		if isHidden || c.wasLeftOut(result, entry) {
-			entries[entry.Fingerprint] = entry
-		}
-	}
 	for _, found := range result.Findings {
 		entries[found.Fingerprint] = baseline.Entry{Path: found.StablePath, Rule: found.Rule, Fingerprint: found.Fingerprint, Message: found.Message}
+	}
+	keptFor := map[string]int{}
+	for _, entry := range old {
+		if _, isFound := entries[entry.Fingerprint]; isFound {
+			continue
+		}
+		isHidden := slices.ContainsFunc(result.Speculative, func(found check.Finding) bool { return found.Fingerprint == entry.Fingerprint })
+		if leftOut, skipped := c.wasLeftOut(result, entry); isHidden || leftOut {
+			entries[entry.Fingerprint] = entry
+			keptFor[skipped]++
+		}
+	}
+	delete(keptFor, "")
+	for _, skipped := range slices.Sorted(maps.Keys(keptFor)) {
+		c.warn("kept %s in the baseline that skipped code may hide; mend or exclude %s to drop what has been fixed",
+			report.Count(keptFor[skipped], "finding"), source.Relative(c.dir, skipped))
 	}
 	content, err := baseline.Format(slices.Collect(maps.Values(entries)))
 	if err != nil {
@@ -60,7 +72,8 @@ func (c *checkRun) saveBaseline(result *check.Result) error {
 }
 
 // wasLeftOut reports whether an entry's file still exists, and was not fully checked for its rule.
-func (c *checkRun) wasLeftOut(result *check.Result, entry baseline.Entry) bool {
+// If the only cause is that something was skipped, it names that too.
+func (c *checkRun) wasLeftOut(result *check.Result, entry baseline.Entry) (leftOut bool, skipped string) {
 	existing := func(folders []string) (paths []string) {
 		for _, folder := range folders {
 			if abs := filepath.Join(folder, filepath.FromSlash(entry.Path)); c.snapshot.Exists(abs) {
@@ -72,8 +85,14 @@ func (c *checkRun) wasLeftOut(result *check.Result, entry baseline.Entry) bool {
 	paths := existing(result.Repositories)
 	if len(paths) == 0 {
 		// Outside a repository, paths start from the project, and an earlier run may have had a larger one.
-		return len(existing([]string{c.dir, filepath.Dir(c.abs(c.writeBaseline))})) > 0
+		return len(existing([]string{c.dir, filepath.Dir(c.abs(c.writeBaseline))})) > 0, ""
 	}
 	rule := c.checker.Rule(entry.Rule)
-	return rule == nil || slices.ContainsFunc(paths, func(abs string) bool { return !result.Settles(abs, rule) })
+	for _, abs := range paths {
+		if rule == nil || !result.Ran(abs, rule) {
+			return true, ""
+		}
+		skipped = cmp.Or(skipped, result.MayHideFindings(abs))
+	}
+	return skipped != "", skipped
 }

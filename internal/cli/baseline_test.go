@@ -83,6 +83,34 @@ func TestPartialRunKeepsWhatItDidNotCheck(t *testing.T) {
 	}
 }
 
+func TestBaselineKeepsWhatAnotherFileHides(t *testing.T) {
+	for name, test := range map[string]struct{ args, script string }{
+		"syntax error":        {"", "import torch\ndef main(:\n"},
+		"unusable file":       {"", "\x00"},
+		"that is not checked": {"model", "import torch\ndef main(:\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			project := exampleProject(t)
+			enter(t, project)
+			analysed(t, "check --write-baseline known.json").expect(t, 0, "", "Found 1 error")
+			checktest.WriteIn(t, ".", files{"train.py": test.script})
+			analysed(t, "check --write-baseline known.json "+test.args).expect(t, 0, "", "kept 1 finding in the baseline that skipped code may hide; mend or exclude train.py")
+			checktest.WriteIn(t, ".", project)
+			analysed(t, "check --baseline known.json").expect(t, 0, "", "1 in the baseline")
+		})
+	}
+}
+
+func TestExcludedDamageKeepsNoEntry(t *testing.T) {
+	enter(t, exampleProject(t))
+	checktest.WriteIn(t, ".", files{"old.py": "import torch\nloss.backward(\n"})
+	analysed(t, "check --write-baseline known.json").expect(t, 0, "", "Found 1 error")
+	analysed(t, "check --fix --unsafe-fixes --exclude old.py --write-baseline known.json").expect(t, 0, "", "1 fixed")
+	if stored := checktest.Read(t, ".", "known.json"); strings.Contains(stored, "stale-graph") {
+		t.Errorf("a fixed finding stayed in %s", stored)
+	}
+}
+
 func TestRewritingAfterAMergeConflict(t *testing.T) {
 	enter(t, files{"a.py": "crash()", "b.py": "drift()"})
 	dictated(t, "", "check -q --write-baseline known.json").expect(t, 0, "", "")

@@ -173,7 +173,7 @@ func (c *checkRun) analyse(ctx context.Context) (*check.Result, fix.Outcome, err
 		defer progress.finish()
 		request.Progress = progress.update
 	}
-	request.DeferFixes = c.fix || c.diff || c.writeBaseline != ""
+	request.DeferFixes = c.fix || c.diff || c.writeBaseline != "" || !c.outputFormat().ShowsFixes
 	lint := func(snapshot *source.Snapshot) (*check.Result, error) { return c.checker.Check(ctx, snapshot, request) }
 	result, err := lint(c.snapshot)
 	if err != nil || !c.fix && !c.diff {
@@ -202,8 +202,12 @@ func (c *checkRun) checkout() string {
 	return ""
 }
 
+func (c *checkRun) outputFormat() report.Format {
+	return report.Formats[slices.Index(formatNames(), c.format)]
+}
+
 func (c *checkRun) printFindings(result *check.Result) error {
-	format := report.Formats[slices.Index(formatNames(), c.format)]
+	format := c.outputFormat()
 	if c.outputFile != "" {
 		var content bytes.Buffer
 		if err := format.Write(&content, c.report(result, &content)); err != nil {

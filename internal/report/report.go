@@ -31,19 +31,21 @@ type Report struct {
 
 // Format is one way to write a report.
 type Format struct {
-	Name  string
-	write func(out *bufio.Writer, r *Report) error
+	Name string
+	// ShowsFixes is whether the findings' fixes must have been tried.
+	ShowsFixes bool
+	write      func(out *bufio.Writer, r *Report) error
 }
 
 // Formats lists the output formats, the default first.
 var Formats = []Format{
-	{"full", writeFull},
-	{"concise", writeConcise},
-	{"json", writeJSON},
-	{"sarif", writeSARIF},
-	{"github", writeGitHub},
-	{"gitlab", writeGitLab},
-	{"junit", writeJUnit},
+	{"full", true, writeFull},
+	{"concise", false, writeConcise},
+	{"json", true, writeJSON},
+	{"sarif", true, writeSARIF},
+	{"github", false, writeGitHub},
+	{"gitlab", false, writeGitLab},
+	{"junit", false, writeJUnit},
 }
 
 // Write writes the report.
