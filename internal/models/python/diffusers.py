@@ -127,6 +127,9 @@ class Scheduler:
     def __init__(self, *args, **kwargs):
         pass
 
+    def __getattr__(self, name):
+        return vars(self).setdefault(name, _host.unknown())
+
     @classmethod
     def from_pretrained(cls, *args, **kwargs):
         return cls()

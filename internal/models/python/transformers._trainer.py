@@ -24,7 +24,7 @@ def accelerator_for(args):
     return accelerate.Accelerator(
         mixed_precision="bf16" if is_shipped(args.bf16) else "fp16" if is_shipped(args.fp16) else "no",
         cpu=args.use_cpu,
-        deepspeed_plugin=accelerate.DeepSpeedPlugin(args.deepspeed) if is_shipped(args.deepspeed) else None,
+        deepspeed_plugin=accelerate.DeepSpeedPlugin(args.deepspeed) if is_shipped(args.deepspeed) and args.deepspeed else None,
         fsdp_plugin=accelerate.FullyShardedDataParallelPlugin() if is_shipped(args.fsdp) else None,
     )
 
