@@ -49,23 +49,64 @@ func (x *Index) readLaunches(previous *Index) {
 
 // readDrivers finds the Python files that launch others, and gives their launches. Those of tests are toys, and left out.
 func (x *Index) readDrivers() [][]settings.Launch {
-	found := make([][]settings.Launch, len(x.Files))
+	starts := make([]bool, len(x.Files))
+	Parallel(len(starts), func(i int) {
+		starts[i] = !source.IsTest(x.Files[i].Path) && Memo(x.Files[i], "starts processes", startsProcesses)
+	})
+	var starters []starter
+	for i, file := range x.Files {
+		if starts[i] {
+			starters = append(starters, starter{file, NewWord(path.Base(strings.TrimSuffix(strings.TrimSuffix(file.Path, ".py"), "/__init__")))})
+		}
+	}
+	if len(starters) == 0 {
+		return nil
+	}
+	found, helpers := make([][]settings.Launch, len(x.Files)), make([][]*File, len(x.Files))
 	Parallel(len(found), func(i int) {
 		file := x.Files[i]
-		if !source.IsTest(file.Path) && Memo(file, "starts processes", startsProcesses) && settings.MayDrive(file.Text, x.consoles) {
-			commands := Memo(file, "commands", func(file *File) []settings.Command { return settings.CommandsOf(file.Tree()) })
-			found[i] = settings.LaunchesBy(x.Project, file.File, commands, x.consoles)
+		if source.IsTest(file.Path) || !Memo(file, "names a launcher", namesLauncher) && !starts[i] || !settings.MentionsProgram(file.Text, x.consoles) {
+			return
+		}
+		for _, s := range starters {
+			if s.file != file && file.MayName(s.module) && file.MayName(Memo(s.file, "starting functions", startingFunctions)...) {
+				helpers[i] = append(helpers[i], s.file)
+			}
+		}
+		commandsOf := func(file *File) []settings.Command { return settings.CommandsOf(x.Project, file.Tree()) }
+		if len(helpers[i]) > 0 {
+			found[i] = settings.LaunchesBy(x.Project, file.File, commandsOf(file), x.consoles)
+		} else if starts[i] {
+			found[i] = settings.LaunchesBy(x.Project, file.File, Memo(file, "commands", commandsOf), x.consoles)
 		}
 	})
 	for i, launches := range found {
 		if len(launches) > 0 {
-			x.drivers = append(x.drivers, x.Files[i])
+			x.drivers = append(append(x.drivers, x.Files[i]), helpers[i]...)
 		}
 	}
 	return found
 }
 
+// starter is a file that may start processes, with the last name of its module.
+type starter struct {
+	file   *File
+	module Word
+}
+
 func startsProcesses(file *File) bool { return settings.StartsProcesses(file.Text) }
+
+func namesLauncher(file *File) bool { return file.MayName(launcherWords...) }
+
+// A file that names none of these hands no launch to a helper, and need not be parsed to find out.
+var launcherWords = Words("python", "python3", "executable", "torchrun", "launch", "deepspeed", "srun", "sbatch", "mpirun", "bash", "sh")
+
+func startingFunctions(file *File) (names []Word) {
+	for _, function := range file.FunctionsNaming(Words(settings.StartingCalls...)...) {
+		names = append(names, NewWord(function.Name))
+	}
+	return names
+}
 
 // Prefer puts first, in Launches and Configs, those that use one of some sorted paths. It must come before any run.
 func (x *Index) Prefer(paths []string) { x.preferred = paths }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -20,26 +21,29 @@ type Command struct {
 	certain bool
 }
 
-// StartsProcesses says, from its text alone, whether a Python file may start any program.
+// StartsProcesses says, from its text alone, whether a Python file may itself start any program.
 func StartsProcesses(text string) bool {
-	return strings.Contains(text, "subprocess") || strings.Contains(text, "system(") || strings.Contains(text, "popen(")
-}
-
-// MayDrive is StartsProcesses for the project's own programs.
-func MayDrive(text string, consoles []ConsoleScript) bool {
-	return StartsProcesses(text) && mentionsProgram(text, consoles)
-}
-
-// CommandsOf lists the commands that a Python file may run.
-func CommandsOf(module *syntax.Module) []Command {
-	d := &driver{file: module.File, functions: map[string]*syntax.Function{}, imported: map[string]string{}, entered: map[*syntax.Function]bool{}}
-	d.globals = variables{"__file__": textOf(rootMark + "/" + module.File.Path), "__name__": textOf("__main__")}
-	if ends := d.block(module.Body, []variables{d.globals}); len(ends) > 0 {
-		d.globals = ends[0]
+	if strings.Contains(text, "subprocess") || strings.Contains(text, "popen") {
+		return true
 	}
+	for rest, found := text, true; found; {
+		if _, rest, found = strings.Cut(rest, "system"); found && strings.IndexAny(strings.TrimLeft(rest, " \t\r\n\\"), "()") == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// StartingCalls are the last names of the functions that start a program.
+var StartingCalls = []string{"system", "popen", "run", "call", "check_call", "check_output", "Popen"}
+
+// CommandsOf lists the commands that a Python file may run, also through a function of another of the project's files.
+func CommandsOf(p source.Project, module *syntax.Module) []Command {
+	d := newDriver(&drive{project: p, helpers: map[string]*driver{}}, module.File)
+	d.load(module, "__main__")
 	d.undecided++
 	for _, function := range module.Functions {
-		if !d.entered[function] && summary.Of(function).Calls.HasAny("system", "popen", "run", "call", "check_call", "check_output", "Popen") {
+		if !d.entered[function] && summary.Of(function).Calls.HasAny(StartingCalls...) {
 			d.enter(function, variables{})
 		}
 	}
@@ -64,13 +68,13 @@ func (sh *shell) followDriver(script string, s *state) {
 		return
 	}
 	file, err := sh.project.Read(script)
-	if err != nil || !MayDrive(file.Text, sh.consoles) || !sh.spend(len(file.Text)/16) {
+	if err != nil || !MentionsProgram(file.Text, sh.consoles) || !sh.spend(len(file.Text)/16) {
 		return
 	}
 	if module, err := syntax.ParseLazily(file); err == nil {
 		outer := sh.file
 		sh.file = file
-		for _, c := range CommandsOf(module) {
+		for _, c := range CommandsOf(sh.project, module) {
 			if c.certain {
 				sh.runText(c.text, command{state: s})
 			}
@@ -82,18 +86,43 @@ func (sh *shell) followDriver(script string, s *state) {
 // variables are one way in which a driver may have run so far. A name that is missing is a global, or unknown.
 type variables map[string]pyValue
 
+// drive is what a driver shares with the helpers that it imports.
+type drive struct {
+	project source.Project
+	// helpers holds, by path, the imported files that start processes, and nil for the others.
+	helpers map[string]*driver
+	// handover is the driver's call of a helper that is running.
+	handover source.Span
+	// undecided counts the tests around the running code whose outcome is not known.
+	undecided, steps, depth int
+	commands                []Command
+}
+
+// driver follows one file.
 type driver struct {
+	*drive
 	file      *source.File
 	globals   variables
 	functions map[string]*syntax.Function
-	// imported gives the dotted name that an import bound to a variable.
+	// imported gives the dotted name that an import bound to a variable, with the dots of a relative one.
 	imported map[string]string
 	entered  map[*syntax.Function]bool
 	// returned holds the results of the call that is running.
 	returned []pyValue
-	// undecided counts the tests around the running code whose outcome is not known.
-	undecided, steps, depth int
-	commands                []Command
+	// calls counts this file's functions that are running.
+	calls int
+}
+
+func newDriver(shared *drive, file *source.File) *driver {
+	return &driver{drive: shared, file: file, functions: map[string]*syntax.Function{}, imported: map[string]string{}, entered: map[*syntax.Function]bool{}}
+}
+
+// load runs the top level of the file as the module of a name.
+func (d *driver) load(module *syntax.Module, name string) {
+	d.globals = variables{"__file__": textOf(rootMark + "/" + d.file.Path), "__name__": textOf(name)}
+	if ends := d.block(module.Body, []variables{d.globals}); len(ends) > 0 {
+		d.globals = ends[0]
+	}
 }
 
 const maxDriverSteps, maxDriverCalls = 100_000, 4
@@ -127,13 +156,13 @@ func distinctStates(states []variables) (kept []variables) {
 }
 
 func (d *driver) statement(statement syntax.Stmt, vars variables) []variables {
-	if d.depth == 0 {
+	if d.calls == 0 {
 		d.globals = vars
 	}
 	switch s := statement.(type) {
 	case *syntax.Import:
 		if s.Target != nil && (s.Member != "" || s.Aliased) {
-			d.imported[s.Target.ID] = strings.TrimSuffix(s.Module+"."+s.Member, ".")
+			d.imported[s.Target.ID] = strings.Repeat(".", s.Level) + strings.Trim(s.Module+"."+s.Member, ".")
 		}
 	case *syntax.FunctionDef:
 		d.functions[s.Target.ID] = s.Function
@@ -237,9 +266,9 @@ func (d *driver) enter(function *syntax.Function, given variables) pyValue {
 	}
 	outer := d.returned
 	d.entered[function], d.returned = true, nil
-	d.depth++
+	d.depth, d.calls = d.depth+1, d.calls+1
 	d.block(function.Code().Body, []variables{given})
-	d.depth--
+	d.depth, d.calls = d.depth-1, d.calls-1
 	result := unknownValue
 	if len(d.returned) == 1 {
 		result = d.returned[0]
@@ -272,7 +301,7 @@ func (d *driver) start(call *syntax.Call, arguments arguments, vars variables) {
 			text = "export " + variable + "=" + shellQuoted(environ[name].String()) + "\n" + text
 		}
 	}
-	found := Command{fragment{text, call.In(d.file)}, d.undecided == 0}
+	found := Command{fragment{text, cmp.Or(d.handover, call.In(d.file))}, d.undecided == 0}
 	if len(d.commands) < maxFragments && !slices.Contains(d.commands, found) {
 		d.commands = append(d.commands, found)
 	}

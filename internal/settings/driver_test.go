@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
 func launchesOfDriver(t *testing.T, code string) []Launch {
@@ -15,7 +16,7 @@ func launchesOfDriver(t *testing.T, code string) []Launch {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return LaunchesBy(project, file, CommandsOf(module), nil)
+	return LaunchesBy(project, file, CommandsOf(project, module), nil)
 }
 
 func TestLaunchesInPython(t *testing.T) {
@@ -33,6 +34,29 @@ func TestLaunchesInPython(t *testing.T) {
 		{"def f(c): f(c + c); f(c + c)\nf('a')\nx = ['a']\nfor i in 'ab'.split() * 9: pass\n" + strings.Repeat("x = [x, x]\n", 99) + "os.system(x)", ""},
 	} {
 		expect(t, c[0], showLaunches(launchesOfDriver(t, c[0])), c[1])
+	}
+}
+
+func TestLaunchesThroughAHelper(t *testing.T) {
+	const helper = `import subprocess as sp
+PREFIX = "python "
+def start(command, flag="--a"): sp.run(PREFIX + command + " " + flag, shell=True)
+def show(command): print(command)
+if __name__ == "__main__": start("train.py", "--own")
+`
+	for _, c := range [][2]string{
+		{"from tools.shell import start\nstart('train.py')", "train.py --a"},
+		{"import shell\nshell.start('train.py', flag='--b')", "train.py --b"},
+		{"from .shell import start as go\ndef main(): go('train.py')\nmain()", "train.py --a"},
+		{"from . import shell\nshell.show('python train.py')\nshell.start('train.py')", "train.py --a"},
+		{"from elsewhere import start\nstart('train.py')", ""},
+	} {
+		project := source.InMemory(files{"train.py": "", "tools/shell.py": helper, "tools/sweep.py": c[0]})
+		launches, err := Job{Command: "python tools/sweep.py", Dir: "/p", Root: "/p", Read: project.Read}.Launches(project, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		expect(t, c[0], showLaunches(launches[1:]), c[1])
 	}
 }
 

@@ -257,6 +257,8 @@ func (d *driver) call(call *syntax.Call, vars variables) pyValue {
 	default:
 		if function := d.functions[name]; function != nil {
 			return d.enter(function, bound(function, given, call))
+		} else if result, isHelper := d.callHelper(name, given, call); isHelper {
+			return result
 		} else if method, ok := call.Callee.(*syntax.Attribute); ok {
 			return d.callMethod(method, given, vars)
 		}

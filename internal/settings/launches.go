@@ -42,8 +42,8 @@ func isScript(name string) bool {
 	return false
 }
 
-// mentionsProgram only saves work: a text without any of these words starts nothing.
-func mentionsProgram(text string, consoles []ConsoleScript) bool {
+// MentionsProgram only saves work: a text without any of these words starts nothing.
+func MentionsProgram(text string, consoles []ConsoleScript) bool {
 	return slices.ContainsFunc([]string{".py", "--module", ".sh", ".bash", "sbatch", ".slurm", ".pbs"}, func(word string) bool { return strings.Contains(text, word) }) ||
 		slices.ContainsFunc(consoles, func(script ConsoleScript) bool { return strings.Contains(text, script.Name) }) || mentionsModule(text)
 }
@@ -66,7 +66,7 @@ func launchesIn(p source.Project, paths pathList, name string, consoles []Consol
 	}
 	file, err := p.Read(name)
 	sh := &shell{project: p, paths: paths, consoles: consoles, entry: file, file: file}
-	if err != nil || !mentionsProgram(file.Text, consoles) {
+	if err != nil || !MentionsProgram(file.Text, consoles) {
 		return nil
 	}
 	if isScript(name) {
