@@ -31,11 +31,16 @@ class ConfigMixin:
         config_of(self).update(kwargs)
 
     @classmethod
+    def load_config(cls, *args, return_unused_kwargs=False, **kwargs):
+        """As in from_pretrained, the constructor's defaults stand for a checkpoint's file."""
+        return (FrozenDict(), _host.unknown()) if return_unused_kwargs else FrozenDict()
+
+    @classmethod
     def from_config(cls, config=None, **kwargs):
         """The constructor gets the keys that it names. What cannot be read may set any of them."""
-        values = {**config, **kwargs} if config is not None and _host.is_known(config) else kwargs
+        values = {**config, **kwargs} if _host.is_known(config) and config is not None else kwargs
         names = [parameter[0] for parameter in _host.parameters_of(getattr(cls.__init__, "__wrapped__", cls.__init__))][1:]
-        if config is not None and not _host.is_known(config):
+        if not _host.is_known(config):
             return cls(**{name: values.get(name, _host.unknown()) for name in names})
         return cls(**{name: values[name] for name in names if name in values})
 
@@ -90,7 +95,7 @@ class Library(PeftAdapterMixin):
 
     @classmethod
     def from_config(cls, config=None, **kwargs):
-        return cls(**config) if config is not None and _host.is_known(config) else cls()
+        return cls(**config) if _host.is_known(config) and config is not None else cls()
 
     @classmethod
     def from_unet(cls, *args, **kwargs):
