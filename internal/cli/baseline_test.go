@@ -84,13 +84,15 @@ func TestPartialRunKeepsWhatItDidNotCheck(t *testing.T) {
 }
 
 func TestBaselineKeepsWhatAnotherFileHides(t *testing.T) {
+	const script = "import torch\nfrom layers import scaled\nscaled(torch.ones(2, requires_grad=True).exp()).sum().backward()\n"
+	broken := strings.Replace(script, "ones(2,", "ones(2,,", 1)
 	for name, test := range map[string]struct{ args, script string }{
-		"syntax error":        {"", "import torch\ndef main(:\n"},
+		"syntax error":        {"", broken},
 		"unusable file":       {"", "\x00"},
-		"that is not checked": {"model", "import torch\ndef main(:\n"},
+		"that is not checked": {"layers.py", broken},
 	} {
 		t.Run(name, func(t *testing.T) {
-			project := exampleProject(t)
+			project := files{"train.py": script, "layers.py": "def scaled(x):\n    x *= 2\n    return x\n"}
 			enter(t, project)
 			analysed(t, "check --write-baseline known.json").expect(t, 0, "", "Found 1 error")
 			checktest.WriteIn(t, ".", files{"train.py": test.script})
