@@ -87,10 +87,9 @@ func naming(use *event.Operation, tensor event.Tensor) *site.Site {
 	for at := use.Site; at != nil; at = at.Caller {
 		names := false
 		syntax.Inspect(at.Node, func(node syntax.Node) bool {
-			e, isExpr := node.(syntax.Expr)
 			bound, kept := tensor.Bound, tensor.Kept
-			names = names || isExpr && (kept != nil && summary.Same(e, kept.Holder) ||
-				bound != nil && bound.At.Function == at.Function && summary.Same(e, bound.Holder))
+			names = names || kept != nil && summary.Same(node, kept.Holder) ||
+				bound != nil && bound.At.Function == at.Function && summary.Same(node, bound.Holder)
 			return !names
 		})
 		if names {

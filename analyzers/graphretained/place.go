@@ -11,7 +11,7 @@ import (
 // place returns the code that should have detached: the store, or the call that hands the tensor to a helper such as
 // a meter, which only adds up or collects what it gets.
 func place(kept *keptGraph, loop *site.Loop) *site.Site {
-	at, passed := kept.Store.At, syntax.Node(kept.Store.At.Stmt)
+	at, passed := kept.Store.At, kept.Store.At.Stmt
 	if kept.Store.Value != nil {
 		passed = kept.Store.Value
 	} else if sum, ok := passed.(*syntax.AugAssign); ok {

@@ -16,8 +16,7 @@ func isSwitchedOff(pass *analysis.Pass, claim analysis.Claim, places ...*site.Si
 		return at != nil && at.Stmt != nil && holds(at.Stmt, func(node syntax.Node) bool {
 			choice, ok := node.(*syntax.Conditional)
 			return ok && (detaches(choice.Then, choice.Else) || detaches(choice.Else, choice.Then)) && holds(choice.Test, func(node syntax.Node) bool {
-				read, ok := node.(syntax.Expr)
-				return ok && lastName(read) == setting
+				return lastName(node) == setting
 			})
 		})
 	})

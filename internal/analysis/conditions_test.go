@@ -64,10 +64,11 @@ func TestConditionsAreThoseThatTheFaultNeeds(t *testing.T) {
 func TestASelectedValueBringsItsSettingIntoTheTrace(t *testing.T) {
 	program := "import argparse, torch\nparser = argparse.ArgumentParser()\nparser.add_argument('--method', default='m0')\n" +
 		"def sound(loss):\n    loss.backward()\ndef faulty(loss):\n    loss.backward()\n    loss.backward()\nmethods = {"
+	var sound strings.Builder
 	for i := range 40 {
-		program += fmt.Sprintf("'m%d': sound, ", i)
+		fmt.Fprintf(&sound, "'m%d': sound, ", i)
 	}
-	program += "'faulty': faulty}\nmethods[parser.parse_args().method](torch.ones(1, requires_grad=True).exp())\n"
+	program += sound.String() + "'faulty': faulty}\nmethods[parser.parse_args().method](torch.ones(1, requires_grad=True).exp())\n"
 	text := enginetest.Text(enginetest.Analyze(t, enginetest.Project(program)))
 	if !strings.Contains(text, `method = \"faulty\"`) || !strings.Contains(text, "main.py:3: the setting that it takes") {
 		t.Error(text)

@@ -44,7 +44,9 @@ func TestEachStepHasAStateAndItsObstacle(t *testing.T) {
 }
 
 // spend is code that takes somewhat more than so many steps, and that no budget for calls or loops can skip.
-func spend(steps int) string { return "a = 0\n" + strings.Repeat("a = a = a = a = a = a = a = a = 1\n", steps) }
+func spend(steps int) string {
+	return "a = 0\n" + strings.Repeat("a = a = a = a = a = a = a = a = 1\n", steps)
+}
 
 const twice = "loss = layer(x).exp().sum()\nloss.backward()\nloss.backward()\n"
 

@@ -19,11 +19,12 @@ class Net(torch.nn.Linear):
         y = super().forward(x).exp()
         return y
 `
+	var trainers strings.Builder
 	for i := range scripts {
-		archive += fmt.Sprintf("-- train%d.py --\nimport torch, net\nloss = net.Net(1, 1)(torch.ones(1))\nloss.backward()\n", i)
+		fmt.Fprintf(&trainers, "-- train%d.py --\nimport torch, net\nloss = net.Net(1, 1)(torch.ones(1))\nloss.backward()\n", i)
 	}
 	// The last script has a fault of its own.
-	project := enginetest.Project(archive + "other = torch.ones(1, requires_grad=True)\nother += 1\n")
+	project := enginetest.Project(archive + trainers.String() + "other = torch.ones(1, requires_grad=True)\nother += 1\n")
 	s := newSession(t, project)
 	original := project["net.py"].Text
 	for _, typed := range []struct {

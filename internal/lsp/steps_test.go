@@ -41,11 +41,11 @@ func (c *client) lenses(name string) string {
 	c.ask("textDocument/codeLens", object{"textDocument": c.document(name)}, &lenses)
 	var lines []string
 	for _, lens := range lenses {
-		line := fmt.Sprint(lens.Range.Start.Line, " ", lens.Command.Title)
+		parts := []string{fmt.Sprint(lens.Range.Start.Line, " ", lens.Command.Title)}
 		for _, to := range lens.Command.Arguments {
-			line += fmt.Sprintf(" -> %s %s:%d", lens.Command.Command, c.name(to.URI), to.Range.Start.Line)
+			parts = append(parts, fmt.Sprintf("%s %s:%d", lens.Command.Command, c.name(to.URI), to.Range.Start.Line))
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(parts, " -> "))
 	}
 	return strings.Join(lines, "\n")
 }

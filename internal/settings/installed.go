@@ -56,10 +56,10 @@ func namesIn(folder string) []string {
 // splitMetadataName reads torch-2.1.0.dist-info, or conda's pytorch-lightning-2.1.0-pyh_0.json.
 func splitMetadataName(entry string) (name, release string) {
 	parts := strings.Split(entry, "-")
-	switch extension := filepath.Ext(entry); {
-	case extension == ".dist-info" || extension == ".egg-info":
+	switch filepath.Ext(entry) {
+	case ".dist-info", ".egg-info":
 		return normalName(parts[0]), parts[1]
-	case extension == ".json":
+	case ".json":
 		return splitCondaName(entry)
 	}
 	return "", ""

@@ -28,7 +28,7 @@ func (sh *shell) runMarkdown(file *source.File) {
 	states := []*state{{}}
 	for _, block := range sh.shellBlocks(file) {
 		code := block.text
-		if !mentionsProgram(code, sh.consoles) && !strings.Contains(code, "export ") && !strings.Contains(code, "cd ") && !startsWithAssignment(code) {
+		if !MentionsProgram(code, sh.consoles) && !strings.Contains(code, "export ") && !strings.Contains(code, "cd ") && !startsWithAssignment(code) {
 			continue
 		}
 		sh.origin = origin{span: block.at, exact: true}
@@ -111,7 +111,7 @@ func inlineCode(file *source.File, span *ast.CodeSpan) fragment {
 // isCommand reports whether inline code is a command, and not just a file's name.
 func (sh *shell) isCommand(code string) bool {
 	first, _, hasArguments := strings.Cut(code, " ")
-	return hasArguments && programOf(first) != pythonScript && mentionsProgram(code, sh.consoles)
+	return hasArguments && programOf(first) != pythonScript && MentionsProgram(code, sh.consoles)
 }
 
 func isShellLanguage(info string) bool {

@@ -27,11 +27,12 @@ func (sh *shell) submit(c command) {
 			return
 		}
 	}
-	if len(inner.words) > 0 {
+	switch {
+	case len(inner.words) > 0:
 		sh.command(inner)
-	} else if c.state.input.text != "" {
+	case c.state.input.text != "":
 		sh.runText(c.state.input, inner)
-	} else if len(own) > 0 {
+	case len(own) > 0:
 		sh.noteMissing(lastText(own), c.state)
 	}
 }

@@ -38,8 +38,26 @@ WITHOUT_EFFECT = {
     "the real one ignores them too": {"pathlib.Path": "kwargs"},
     "a module runs once": {"pydoc.locate": "forceload"},
 }
-MODULES = """argparse collections contextlib copy dataclasses enum functools glob importlib importlib.util inspect itertools
-    os os.path pathlib pkgutil pydoc random""".split()
+MODULES = [
+    "argparse",
+    "collections",
+    "contextlib",
+    "copy",
+    "dataclasses",
+    "enum",
+    "functools",
+    "glob",
+    "importlib",
+    "importlib.util",
+    "inspect",
+    "itertools",
+    "os",
+    "os.path",
+    "pathlib",
+    "pkgutil",
+    "pydoc",
+    "random",
+]
 Parameter = inspect.Parameter
 
 
@@ -98,7 +116,7 @@ def differences(name: str, node: ast.FunctionDef, real: Any) -> Iterator[str]:
 
 
 def main(folder: str) -> int:
-    found = []
+    found: list[str] = []
     for module in MODULES:
         body = ast.parse(Path(folder, module + ".py").read_text()).body
         for name, node, real in definitions(body, importlib.import_module(module), module):

@@ -34,7 +34,7 @@ CLASSES = (
 TINY = {
     **dict.fromkeys(("hidden_size", "dim", "n_embd", "embedding_size", "intermediate_size", "hidden_dim", "pooler_hidden_size"), 8),
     **dict.fromkeys(("num_hidden_layers", "num_attention_heads", "num_key_value_heads"), 2),
-    **{"head_dim": 4, "vocab_size": 16, "image_size": 4, "patch_size": 2, "pad_token_id": 1},
+    "head_dim": 4, "vocab_size": 16, "image_size": 4, "patch_size": 2, "pad_token_id": 1,
 }
 # The arguments that can take the place of a buffer.
 INDICES = ("position_ids", "token_type_ids")

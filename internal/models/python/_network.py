@@ -1,6 +1,7 @@
 """A library's network. Where probe/generate.py has measured its layout, it has the library's parts; else the project names them."""
 
 import functools
+from typing import ClassVar
 
 import _host
 import _torch
@@ -159,7 +160,7 @@ def build_part(kind, exact):
 class LaidOut(Part):
     """A network with the parts of its class's layout, which its methods run in order."""
 
-    _layout = {"parts": {}, "methods": {}}
+    _layout: ClassVar = {"parts": {}, "methods": {}}
 
     def __init__(self, *args, **kwargs):
         nn.Module.__init__(self)

@@ -79,7 +79,7 @@ class Parser:
             return self.build(chosen, None, path + ".") if _host.is_known(chosen) else chosen
         if is_record(default):
             return self.build(type(default), default, path + ".")
-        if default is dataclasses.MISSING or default is None and isinstance(_host.shipped(self.stored_at(path)), dict):
+        if default is dataclasses.MISSING or (default is None and isinstance(_host.shipped(self.stored_at(path)), dict)):
             for kind in _host.annotated(owner, name):
                 if dataclasses.is_dataclass(kind):
                     return self.build(kind, None, path + ".")

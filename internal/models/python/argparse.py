@@ -110,7 +110,7 @@ class ArgumentParser:
         pass
 
     def parse_known_args(self, args=None, namespace=None):
-        if not self._is_understood or namespace is not None and not _host.is_known(namespace):
+        if not self._is_understood or (namespace is not None and not _host.is_known(namespace)):
             return _host.unknown(), _host.unknown()
         words = sys.argv[1:] if args is None else args
         values, rest = _host.parse_arguments(

@@ -1,5 +1,6 @@
 import contextlib
 import functools
+from typing import ClassVar
 
 import _host
 
@@ -9,11 +10,11 @@ REQUIRED = object()
 
 class Config:
     # For a configurable's last name, its bindings as (scope, selector, parameter): value.
-    bindings = {}
-    macros = {}
-    configurables = {}
+    bindings: ClassVar = {}
+    macros: ClassVar = {}
+    configurables: ClassVar = {}
     # Names that several modules define. Which of them a binding's module means is not known.
-    twins = set()
+    twins: ClassVar = set()
     scope = ""
     # Whether some statements could not be read, so that any default may have been replaced.
     is_partial = False
@@ -141,7 +142,7 @@ def with_bindings(function, name):
             if _host.is_known(args[position]) and args[position] is REQUIRED:
                 args[position] = evaluated(value)
         for parameter, value in values.items():
-            if parameter not in kwargs or _host.is_known(kwargs[parameter]) and kwargs[parameter] is REQUIRED:
+            if parameter not in kwargs or (_host.is_known(kwargs[parameter]) and kwargs[parameter] is REQUIRED):
                 kwargs[parameter] = evaluated(value)
         return function(*args, **kwargs)
 

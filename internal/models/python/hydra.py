@@ -1,5 +1,6 @@
 import functools
 import sys
+from typing import ClassVar
 
 import _host
 import _torch
@@ -10,7 +11,7 @@ __exports_inner__ = True
 
 
 class ConfigStore:
-    stored = {}
+    stored: ClassVar = {}
 
     @staticmethod
     def instance():
@@ -87,8 +88,8 @@ def instantiate_inner(value):
 
 def holds_target(value):
     if omegaconf.is_a(value, DictConfig):
-        return "_target_" in value or any([holds_target(item) for item in value.values()])
-    return omegaconf.is_a(value, list) and any([holds_target(item) for item in value])
+        return "_target_" in value or any(holds_target(item) for item in value.values())
+    return omegaconf.is_a(value, list) and any(holds_target(item) for item in value)
 
 
 def instantiate(config, *args, **overrides):

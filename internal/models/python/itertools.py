@@ -56,7 +56,7 @@ def zip_longest(*iterables, fillvalue=None):
 
 def pairwise(iterable, /):
     items = list(iterable)
-    return zip(items[:-1], items[1:])
+    return zip(items[:-1], items[1:])  # noqa: RUF007 - this is pairwise
 
 
 def starmap(function, iterable, /):

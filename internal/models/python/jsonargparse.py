@@ -76,7 +76,7 @@ class ArgumentParser(argparse.ArgumentParser):
             self._file_flags.extend(names)
         elif _host.is_known(kind) and dataclasses.is_dataclass(kind):
             self._groups[key] = (kind, ())
-        elif kind is None or _host.is_known(kind) and kind in (bool, int, float, str):
+        elif kind is None or (_host.is_known(kind) and kind in (bool, int, float, str)):
             super().add_argument(*names, **{**keywords, "type": as_bool if kind is bool else kind})
         else:
             super().add_argument(*names, **{**keywords, "type": None, "reader": lambda text: _host.unknown()})

@@ -58,7 +58,7 @@ def instantiate(value, default=None):
     """Builds what a part of the configuration describes: an object of its class_path, or of the default class."""
     if is_a(value, list):
         return [instantiate(item) for item in value]
-    if not is_a(value, Section) or default is None and "class_path" not in value:
+    if not is_a(value, Section) or (default is None and "class_path" not in value):
         return value
     options = {key: item for key, item in value.items() if key not in ("class_path", "init_args", "dict_kwargs")}
     options = {**(value.get("init_args") or {}), **(value.get("dict_kwargs") or {}), **options}
@@ -116,7 +116,7 @@ class LightningCLI:
             files = listed(parser_kwargs.get(self.subcommand, parser_kwargs).get("default_config_files"))
         changes = [("config", str(file)) for file in files] + list(options_in(words))
         if not given and not [key for key, _ in changes if key in ("config", "model")]:
-            changes = [("config", open_config())] + changes
+            changes = [("config", open_config()), *changes]
         for key, value in changes:
             if key != "config":
                 config.put(key, read_file(value))
@@ -144,7 +144,7 @@ class LightningCLI:
     def instantiate_classes(self):
         self._link("parse", self._own.at)
         built = Section()
-        data_leads = any([when == "instantiate" and target.startswith("model") for _, target, _, when in self.parser.links])
+        data_leads = any(when == "instantiate" and target.startswith("model") for _, target, _, when in self.parser.links)
         first, second = ("data", "model") if data_leads else ("model", "data")
         classes = {"model": self.model_class, "data": self.datamodule_class}
         built[first] = self._build(first, classes[first])

@@ -88,7 +88,7 @@ class DataHooks:
     prepare_data = setup = teardown = Hooks._nothing
 
     def save_hyperparameters(self, *args, **kwargs):
-        if not args or _host.is_known(args[0]) and isinstance(args[0], str):
+        if not args or (_host.is_known(args[0]) and isinstance(args[0], str)):
             self.hparams = AttributeDict()
             vars(self.hparams).update(_host.callers_parameters())
         else:

@@ -24,7 +24,7 @@ class Strategy:
         self.world_size = _host.world_size() if several else 1
         self.global_rank = self.local_rank = _host.rank() if several else 0
         self.is_global_zero = self.global_rank == 0
-        on_gpu = accelerator in ("gpu", "cuda") or accelerator != "cpu" and _host.has_gpu()
+        on_gpu = accelerator in ("gpu", "cuda") or (accelerator != "cpu" and _host.has_gpu())
         self.root_device = torch.device("cuda" if on_gpu else "cpu")
         self._precision = str(precision) if _host.is_known(precision) else "32"
 
@@ -144,7 +144,7 @@ def choose_strategy(strategy, accelerator, devices, num_nodes, precision):
         elif _host.is_known(name) and isinstance(name, Strategy):
             strategy = name
         else:
-            strategy = _host.is_known(name) and isinstance(name, str) and named_strategy(name) or Strategy()
+            strategy = (_host.is_known(name) and isinstance(name, str) and named_strategy(name)) or Strategy()
     if type(strategy) is Strategy:
         several = _host.launched()
     elif isinstance(strategy, SingleDeviceStrategy):

@@ -62,7 +62,7 @@ class Trainer(Optimization):
         self._infers, self._synchronises_norms = not is_shipped_as(inference_mode, False), sync_batchnorm
         window = _host.shipped(accumulate_grad_batches)
         self._window = window if _host.is_known(window) and isinstance(window, int) else 1
-        self._is_old = _host.surely_below("pytorch-lightning", "2.0") or any([_host.shipped(name in options) is True for name in OLD_OPTIONS])
+        self._is_old = _host.surely_below("pytorch-lightning", "2.0") or any(_host.shipped(name in options) is True for name in OLD_OPTIONS)
         if self._is_old:
             strategy, devices = old_strategy(strategy, options.get("distributed_backend", accelerator), plugins), old_devices(devices, options)
         self.strategy = choose_strategy(strategy, accelerator, devices, num_nodes, precision)
@@ -84,7 +84,7 @@ class Trainer(Optimization):
         self._set_up(model, "fit", train_dataloaders, datamodule)
         if self._synchronises_norms and self.strategy._several:
             torch.nn.SyncBatchNorm.convert_sync_batchnorm(model)
-        self._is_old = self._is_old or any([_host.defines(model, name) for name in OLD_HOOKS]) or takes_turns(model)
+        self._is_old = self._is_old or any(_host.defines(model, name) for name in OLD_HOOKS) or takes_turns(model)
         self._has_old_step = has_old_step(model)
         self.model = self.strategy.model = self.strategy._wrap(model, "Lightning", self._is_old)
         self.optimizers = optimizers_in(model.configure_optimizers())
@@ -167,7 +167,7 @@ class Trainer(Optimization):
         if not _host.is_known(self.datamodule):
             return _host.unknown()
         for owner in (self.datamodule, self.lightning_module):
-            if _host.defines(owner, hook) or owner is not None and hook in vars(owner):
+            if _host.defines(owner, hook) or (owner is not None and hook in vars(owner)):
                 return getattr(owner, hook)()
         return None
 

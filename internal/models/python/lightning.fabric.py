@@ -6,7 +6,15 @@ import _torch
 import accelerate
 import torch
 from lightning._hooks import LightningModule
-from lightning._strategies import DDPStrategy, DeepSpeedStrategy, FSDPStrategy, SingleDeviceStrategy, choose_strategy, rank_zero_only, through
+from lightning._strategies import (
+    DDPStrategy,
+    DeepSpeedStrategy,
+    FSDPStrategy,
+    SingleDeviceStrategy,
+    choose_strategy,
+    rank_zero_only,
+    through,
+)
 from lightning._trainer import listed
 
 __exports_inner__ = True

@@ -121,10 +121,7 @@ def merge_all(base, others, original):
 def set_dotted(config, key, value):
     *path, last = key.lstrip("+").split(".")
     for name in path:
-        if is_a(config, list):
-            config = config[int(name)]
-        else:
-            config = config.setdefault(name, type(config)())
+        config = config[int(name)] if is_a(config, list) else config.setdefault(name, type(config)())
     config[int(last) if is_a(config, list) else last] = value
 
 

@@ -73,7 +73,7 @@ def matching(model, names):
         if any(path == name or path.endswith("." + name) for name in names):
             found.append(module)
         elif isinstance(module, Pretrained) and "model_type" not in module._layout:
-            found += [getattr(module, name) for name in names if name == "lm_head" and "_head" in vars(module) or module._shortcut(name) is not None]
+            found += [getattr(module, name) for name in names if (name == "lm_head" and "_head" in vars(module)) or module._shortcut(name) is not None]
     return found
 
 

@@ -15,7 +15,7 @@ def _asks(options, name):
 
 
 def get_model_state_dict(model, *args, options=None, **kwargs):
-    if has_layout(model, "flat") or has_layout(model, "dtensor") and _asks(options, "full_state_dict"):
+    if has_layout(model, "flat") or (has_layout(model, "dtensor") and _asks(options, "full_state_dict")):
         _torch.log_collective(STATE)
     return _host.unknown()
 

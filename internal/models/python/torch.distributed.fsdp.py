@@ -1,6 +1,7 @@
 """FSDP's wrapper, and FSDP2's fully_shard."""
 
 import contextlib
+from typing import ClassVar
 
 import _host
 import _torch
@@ -16,7 +17,7 @@ class ShardingStrategy:
     NO_SHARD = "NO_SHARD"
     HYBRID_SHARD = "HYBRID_SHARD"
     _HYBRID_SHARD_ZERO2 = "_HYBRID_SHARD_ZERO2"
-    __members__ = {name: name for name in (FULL_SHARD, SHARD_GRAD_OP, NO_SHARD, HYBRID_SHARD, _HYBRID_SHARD_ZERO2)}
+    __members__: ClassVar = {name: name for name in (FULL_SHARD, SHARD_GRAD_OP, NO_SHARD, HYBRID_SHARD, _HYBRID_SHARD_ZERO2)}
 
 
 class Unit:

@@ -11,7 +11,9 @@ def tied_names(module, tensors):
         for attribute, parameter in _torch.named_parameters(owner, "", False) if _host.is_known(owner) else ():
             name = f"{path}.{attribute}" if path else attribute
             if _host.is_known(name) and name not in tensors:
-                more.update({name: tensors[given] for given, original in originals.items() if original is parameter})
+                for given, original in originals.items():
+                    if original is parameter:
+                        more[name] = tensors[given]
     return {**tensors, **more}
 
 

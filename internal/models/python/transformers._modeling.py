@@ -114,7 +114,7 @@ class PreTrainedModel(nn.Module, GenerationMixin):
         if options is None:
             options = {"use_reentrant": is_older}
         self._switch_checkpointing(True, functools.partial(checkpoint, enabled_at=_torch.here(), **options))
-        if self._hf_peft_config_loaded or not is_older and self.main_input_name == "input_ids":
+        if self._hf_peft_config_loaded or (not is_older and self.main_input_name == "input_ids"):
             self.enable_input_require_grads()
 
     def gradient_checkpointing_disable(self):

@@ -130,7 +130,7 @@ class Pretrained(PreTrainedModel, LaidOut):
     def __getattr__(self, name):
         if name in self._layout.get("aliases", ()):
             return self
-        if name == "base_model" or name in layouts.BASE_NAMES and "_base" in vars(self):
+        if name == "base_model" or (name in layouts.BASE_NAMES and "_base" in vars(self)):
             base = self._base_model()
             return self if base is None else base
         if name == "lm_head" and "_head" in vars(self):

@@ -157,7 +157,7 @@ class Trainer:
     def _is_due(self, interval, strategy, steps):
         """Only the shipped schedules are followed, since each costs a run of the project's hooks."""
         strategy, steps = _host.shipped(strategy), _host.shipped(steps)
-        if _host.is_known(strategy) and strategy != interval or not _host.is_known(strategy) and interval == "steps":
+        if (_host.is_known(strategy) and strategy != interval) or (not _host.is_known(strategy) and interval == "steps"):
             return False
         return interval == "epoch" or self.state.global_step % (steps if _host.is_known(steps) and steps >= 1 else 500) == 0
 

@@ -109,11 +109,12 @@ func (a *application) result(n *tensor.Node, result optable.Result) py.Value {
 	t.Rank = a.rank()
 	t.Own().MayBeEmpty = n.Name == "nonzero" || n.Name == "masked_select"
 	a.trace(symbol, n, result, all)
-	if result.DType != optable.Inherited {
+	switch {
+	case result.DType != optable.Inherited:
 		t.DType = result.DType
-	} else if t.DType.IsIntegral() && slices.ContainsFunc(a.call.Values(), mayBeFraction) {
+	case t.DType.IsIntegral() && slices.ContainsFunc(a.call.Values(), mayBeFraction):
 		t.DType = optable.Inherited
-	} else if a.op.Params != nil && a.op.Params[0].Frees && t.DType == optable.Inherited && n.Live != guard.False {
+	case a.op.Params != nil && a.op.Params[0].Frees && t.DType == optable.Inherited && n.Live != guard.False:
 		t.DType = optable.Floating
 	}
 	// Only elementwise operations keep their input's strides.
