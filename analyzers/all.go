@@ -11,14 +11,19 @@ import (
 	"gradvet/analyzers/ddpreentrantcheckpoint"
 	"gradvet/analyzers/ddpunusedparameter"
 	"gradvet/analyzers/gatherdropsgrad"
+	"gradvet/analyzers/gradofunusedinput"
 	"gradvet/analyzers/gradscalermisuse"
 	"gradvet/analyzers/gradsdiscarded"
 	"gradvet/analyzers/graphretained"
+	"gradvet/analyzers/inferencetensorsaved"
 	"gradvet/analyzers/inplaceonleaf"
 	"gradvet/analyzers/inplaceonsaved"
+	"gradvet/analyzers/inplaceonview"
 	"gradvet/analyzers/losswithoutgrad"
+	"gradvet/analyzers/missingstep"
 	"gradvet/analyzers/missingzerograd"
 	"gradvet/analyzers/numpyongradtensor"
+	"gradvet/analyzers/optimizermissesparameters"
 	"gradvet/analyzers/probabilitiesaslogits"
 	"gradvet/analyzers/rankdivergentexit"
 	"gradvet/analyzers/rankguardedcollective"
@@ -26,6 +31,7 @@ import (
 	"gradvet/analyzers/stalegraph"
 	"gradvet/analyzers/statedictalias"
 	"gradvet/analyzers/stepbeforebackward"
+	"gradvet/analyzers/stepwithoutgradients"
 	"gradvet/analyzers/traininevalmode"
 	"gradvet/analyzers/unregisteredparameter"
 	"gradvet/analyzers/wrapperattribute"
@@ -44,14 +50,19 @@ func All() []*analysis.Analyzer {
 		ddpreentrantcheckpoint.Analyzer,
 		ddpunusedparameter.Analyzer,
 		gatherdropsgrad.Analyzer,
+		gradofunusedinput.Analyzer,
 		gradscalermisuse.Analyzer,
 		gradsdiscarded.Analyzer,
 		graphretained.Analyzer,
+		inferencetensorsaved.Analyzer,
 		inplaceonleaf.Analyzer,
 		inplaceonsaved.Analyzer,
+		inplaceonview.Analyzer,
 		losswithoutgrad.Analyzer,
+		missingstep.Analyzer,
 		missingzerograd.Analyzer,
 		numpyongradtensor.Analyzer,
+		optimizermissesparameters.Analyzer,
 		probabilitiesaslogits.Analyzer,
 		rankdivergentexit.Analyzer,
 		rankguardedcollective.Analyzer,
@@ -59,6 +70,7 @@ func All() []*analysis.Analyzer {
 		stalegraph.Analyzer,
 		statedictalias.Analyzer,
 		stepbeforebackward.Analyzer,
+		stepwithoutgradients.Analyzer,
 		traininevalmode.Analyzer,
 		unregisteredparameter.Analyzer,
 		wrapperattribute.Analyzer,

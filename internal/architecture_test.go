@@ -48,7 +48,7 @@ var mayImport = map[string]string{
 	"torch/data":        belowTorch + " torch/core torch/tensor",
 	"torch/autograd":    belowTorch + " torch/core torch/tensor",
 	"torch/nn":          belowTorch + " torch/core torch/tensor torch/autograd",
-	"torch/optim":       belowTorch + " torch/core torch/tensor torch/autograd",
+	"torch/optim":       belowTorch + " torch/core torch/tensor torch/autograd torch/nn",
 	"torch/distributed": belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim",
 	"torch/unknown":     belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim",
 	"torch/ops":         belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim torch/unknown torch/optable",

@@ -16,12 +16,15 @@ var page string
 // Analyzer is the rule.
 var Analyzer = &analysis.Analyzer{
 	Name:    "checkpoint-drops-grad",
-	Summary: "A reentrant checkpoint has no input that requires grad, so its layers do not train",
+	Summary: "A reentrant checkpoint gives its layers no gradients, or refuses autograd.grad",
 	Page:    page,
 	Run:     run,
 }
 
 func run(pass *analysis.Pass) {
+	for refused := range event.Of[event.CheckpointRefused](pass.Log) {
+		reportRefusal(pass, refused)
+	}
 	for starved := range event.Of[event.CheckpointWithoutGrad](pass.Log) {
 		backward := training(pass, starved)
 		if backward == nil || !starved.Leaf.Optimized && !starved.Leaf.Listed {
@@ -48,6 +51,25 @@ func run(pass *analysis.Pass) {
 			Fixes:   fixes(checkpoint),
 		})
 	}
+}
+
+func reportRefusal(pass *analysis.Pass, refused *event.CheckpointRefused) {
+	checkpoint, backward := refused.Checkpoint, refused.Checkpoint.Outer
+	at, help := checkpoint.Site, "Pass `use_reentrant=False`."
+	if checkpoint.Enabled != nil {
+		at, help = checkpoint.Enabled, "Pass `use_reentrant=False` in `gradient_checkpointing_kwargs`."
+	}
+	trace := []finding.Step{analysis.Step(checkpoint.Enabled, "checkpointing is switched on")}
+	trace = append(trace, analysis.Via(checkpoint.Site, backward.Site, "the checkpoint runs in its reentrant form")...)
+	pass.Report(analysis.Claim{Guard: refused.Guard, Leads: []guard.Guard{checkpoint.Guard, backward.Guard}}, finding.Finding{
+		At:       at.Span(),
+		Message:  "this reentrant checkpoint refuses a backward for chosen inputs, such as `autograd.grad`",
+		Predicts: "RuntimeError: When use_reentrant=True, torch.utils.checkpoint is incompatible with .grad() or passing an `inputs` parameter to .backward()",
+		Help:     help,
+		Trace:    append(trace, analysis.Fails(backward, checkpoint.Site, "has to go through it")...),
+		Fixes:    fixes(checkpoint),
+		Evidence: analysis.Evidence(backward.Site),
+	})
 }
 
 // training returns the backward of the step that the checkpoint runs in, or nil.

@@ -68,6 +68,8 @@ type Operation struct {
 	Assumed bool
 	// IsSummary says that the operation stands for a whole stack of layers, whose results cannot be told apart.
 	IsSummary bool
+	// IsDerivative says that it stands for the graph that create_graph=True builds, of which not every edge is known.
+	IsDerivative bool
 	// Inferred says that the operation stands for the unknown graph of a loss, which a backward has shown to have one.
 	Inferred bool
 	// Loss says why what lies behind the operation is not known, if that is so.
@@ -104,6 +106,11 @@ type Leaf struct {
 	Sampled bool
 	// Listed says that a module has given it out as a parameter; Optimized that an optimizer has taken it.
 	Listed, Optimized bool
+	// Born is the clock's reading when a parameter was made; IsCopy says that deepcopy made it.
+	Born   int
+	IsCopy bool
+	// LatestUse is the latest operation that put the leaf in a graph, or nil.
+	LatestUse *Operation
 	// Cut is how the tensor lost its graph before it was made a leaf, if it had one.
 	Cut *Cut
 }

@@ -88,3 +88,26 @@ type BatchLoaded struct {
 	// Shuffles are the passes over a sampler that it may belong to.
 	Shuffles []*Shuffle
 }
+
+// GroupAdded is a group of parameters that an optimizer takes.
+type GroupAdded struct {
+	Moment
+	Optimizer any
+	Leaves    []Gradient
+	// HasOthers says that the group also has what is not known to be a leaf.
+	HasOthers bool
+}
+
+// ModuleGrown is a step of an optimizer that took parameters from a module, which has gained others since.
+type ModuleGrown struct {
+	Step   *Step
+	Gained []Gradient
+	Kept   []*Leaf
+}
+
+// ParametersReplaced is a library's swap of a module's parameters, some of which an optimizer has, for new objects.
+// The same leaves stand for those.
+type ParametersReplaced struct {
+	Moment
+	Leaves []Gradient
+}

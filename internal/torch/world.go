@@ -40,7 +40,7 @@ func New(in *eval.Interp, surroundings *host.Host) *World {
 	w.Tensors = tensor.New(w.Context)
 	w.Engine = autograd.New(w.Tensors)
 	w.Modules = nn.New(w.Tensors, w.Engine)
-	w.optimizers = optim.New(w.Tensors, w.Engine)
+	w.optimizers = optim.New(w.Tensors, w.Engine, w.Modules)
 	w.loaders = data.New(w.Tensors)
 	w.calls = unknown.New(w.Tensors, w.Engine, w.Modules, w.optimizers)
 	w.dispatcher = ops.New(w.Tensors, w.Engine, w.Modules, w.optimizers, w.calls)

@@ -163,7 +163,7 @@ class Accelerator(PartialState):
         if not is_a(plugin, FullyShardedDataParallelPlugin):
             plugin = FullyShardedDataParallelPlugin()
         if deepspeed.surely(plugin.fsdp_version, 2):
-            self._models.append(fsdp.fully_shard(model, reshard_after_forward=True))
+            self._models.append(fsdp.fully_shard(model, reshard_after_forward=True, updates_optimizers=True))
         else:
             self._models.append(fsdp.FullyShardedDataParallel(model, None, plugin.sharding_strategy, None, plugin.auto_wrap_policy))
         return self._models[-1]

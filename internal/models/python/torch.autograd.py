@@ -15,11 +15,14 @@ class Variable:
 
 
 class FunctionCtx:
-    saved_tensors = saved_variables = non_differentiable = ()
+    saved_tensors = saved_variables = non_differentiable = dirty_tensors = ()
     enabled_at = None
 
     def save_for_backward(self, *tensors):
         self.saved_tensors = self.saved_variables = tensors
+
+    def mark_dirty(self, *args):
+        self.dirty_tensors = args
 
     def mark_non_differentiable(self, *args):
         self.non_differentiable = args

@@ -56,12 +56,14 @@ class FSDPModule:
         return is_unit(module) and not isinstance(module, FullyShardedDataParallel) if _host.is_known(module) else module
 
 
-def fully_shard(module, *, reshard_after_forward=None, **options):
+def fully_shard(module, *, reshard_after_forward=None, updates_optimizers=False, **options):
     if not _host.is_known(module):
         return module
     if isinstance(module, list):
         return [fully_shard(each, reshard_after_forward=reshard_after_forward) for each in module]
     unit = module._fsdp_unit = Unit(module, "dtensor", reshard_after_forward if _host.is_known(reshard_after_forward) else None)
+    if not updates_optimizers:
+        _torch.replace_parameters(unit.parameters)
     module.register_forward_pre_hook(unit.gather)
     module.register_forward_hook(unit.release)
     module.reshard, module.unshard = unit.reshard, unit.unshard

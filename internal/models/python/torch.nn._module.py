@@ -68,6 +68,12 @@ class Parameters(Members):
         setattr(self.owner, name, value)
 
 
+def hook_views(value, hook):
+    if _host.is_known(value) and type(value) is tuple:
+        return tuple(_torch.hook_view(item, hook.registered_at) for item in value)
+    return _torch.hook_view(value, hook.registered_at)
+
+
 def begin_compiled(module, args):
     module._compiled_call_began = _torch.clock()
 
@@ -156,10 +162,12 @@ class Module:
 
     def load_state_dict(self, state_dict, strict=True, assign=False):
         _torch.load_state(self, state_dict, assign)
+        if assign is True and strict is True:
+            _torch.replace_parameters(self.parameters())
         return _host.unknown()
 
     def _hook_lists(self):
-        return vars(self).setdefault("_hooks", ([], []))
+        return vars(self).setdefault("_hooks", ([], [], []))
 
     def register_forward_pre_hook(self, hook, *, prepend=False, with_kwargs=False):
         return RemovableHandle(self._hook_lists()[0], hook, prepend, with_kwargs)
@@ -169,12 +177,18 @@ class Module:
 
     def register_full_backward_hook(self, hook, prepend=False):
         _torch.call_later(hook)
+        handle = RemovableHandle(self._hook_lists()[2], hook)
+        handle.registered_at = _torch.here()
+        return handle
+
+    register_full_backward_pre_hook = register_full_backward_hook
+
+    def register_backward_hook(self, hook):
+        _torch.call_later(hook)
         return RemovableHandle([], hook)
 
-    register_backward_hook = register_full_backward_pre_hook = register_full_backward_hook
-
     def _forward_with_hooks(self, *args, **kwargs):
-        before, after = self._hooks
+        before, after, backward = self._hooks
         for hook in list(before):
             if hook.with_kwargs:
                 replaced = hook.function(self, args, kwargs)
@@ -184,6 +198,8 @@ class Module:
                 replaced = hook.function(self, args)
                 if replaced is not None:
                     args = replaced if isinstance(replaced, tuple) else (replaced,)
+        for hook in backward[:1]:
+            args = hook_views(args, hook)
         output = self.forward(*args, **kwargs)
         for hook in list(after):
             replaced = (
@@ -191,4 +207,6 @@ class Module:
             )
             if replaced is not None:
                 output = replaced
+        for hook in backward[:1]:
+            output = hook_views(output, hook)
         return output

@@ -33,7 +33,7 @@ class Optimizer:
     def add_param_group(self, param_group):
         params = param_group["params"]
         params = [params] if _torch.is_parameter(params) else list(params)
-        _torch.optimize(params)
+        _torch.optimize(params, self)
         self.param_groups.append({**self.defaults, **param_group, "params": params})
 
     def _parameters(self):

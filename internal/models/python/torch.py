@@ -85,6 +85,15 @@ class inference_mode(GradMode):
     def __init__(self, mode=True):
         self.enabled = not mode
 
+    def __enter__(self):
+        self.inferred = _torch.is_inference_mode_enabled()
+        _torch.set_inference_mode(not self.enabled)
+        super().__enter__()
+
+    def __exit__(self, *exception):
+        super().__exit__()
+        _torch.set_inference_mode(self.inferred)
+
 
 class set_grad_enabled(contextlib.ContextDecorator):
     """Takes effect at once, also without `with`."""
@@ -107,6 +116,7 @@ class set_grad_enabled(contextlib.ContextDecorator):
 
 
 is_grad_enabled = _torch.is_grad_enabled
+is_inference_mode_enabled = _torch.is_inference_mode_enabled
 
 
 def device(kind, index=None):

@@ -35,6 +35,10 @@ func (en *Engine) grad(call py.Args) py.Value {
 	retain, create := en.retains(call, 3)
 	inputs := call.Get(1, "inputs")
 	done := en.execute(request{roots: call.Get(0, "outputs"), inputs: inputs, retain: retain, isGrad: true})
+	if !call.Open {
+		allowed := en.Guards.Or(en.Flag(call.Get(6, "allow_unused"), guard.False), en.Flag(call.Get(8, "materialize_grads"), guard.False))
+		done.checkInputs(inputs, allowed)
+	}
 	var n *tensor.Node
 	if create != guard.False {
 		n = done.derivative(create)
@@ -63,6 +67,7 @@ func (en *Engine) grad(call py.Args) py.Value {
 // derivative is the graph that create_graph=True builds: it uses whatever the nodes that ran had saved.
 func (task *GraphTask) derivative(create guard.Guard) *tensor.Node {
 	n := &tensor.Node{Operation: task.NewOperation("grad", ""), Frees: guard.True}
+	n.IsDerivative = true
 	// One edge to each node: a derivative of a derivative would double them otherwise.
 	positions := map[*tensor.Node]int{}
 	use := func(e tensor.Edge) {

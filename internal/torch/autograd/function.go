@@ -34,6 +34,7 @@ func (en *Engine) recordFunction(call py.Args) py.Value {
 	en.noteNoInputRequiresGrad(class, context, n, requires)
 
 	marked := en.tensors.Contents(en.In.Attr(context, "non_differentiable"))
+	dirty := en.tensors.Contents(en.In.Attr(context, "dirty_tensors"))
 	outputs := 0
 	wrapped := en.mapTensors(result, func(raw *py.Symbol) py.Value {
 		outputs++
@@ -51,6 +52,7 @@ func (en *Engine) recordFunction(call py.Args) py.Value {
 			t.DType = returned.DType
 		} else if !slices.ContainsFunc(marked, func(o tensor.Operand) bool { return o.Via == raw }) {
 			en.tensors.Produce(t.Own(), n, requires)
+			restrictIfView(symbol, raw, n, inputs, dirty)
 		}
 		return en.tensors.UncertainIf(en.tensors.KindOf(raw), symbol)
 	})
@@ -66,6 +68,21 @@ func (en *Engine) recordFunction(call py.Args) py.Value {
 		n.Reentrant = &tensor.ReentrantBackward{Class: class, Context: context, Outputs: outputs, Enabled: en.SiteOf(en.In.Attr(context, "enabled_at"))}
 	}
 	return wrapped
+}
+
+// restrictIfView restricts the output of a custom function whose forward returned a view, or an input that it did not mark as dirty.
+func restrictIfView(output, raw *py.Symbol, n *tensor.Node, inputs, dirty []tensor.Operand) {
+	returned, isRaw := tensor.Of(raw), func(o tensor.Operand) bool { return o.Via == raw }
+	if returned == nil || slices.ContainsFunc(dirty, isRaw) {
+		return
+	}
+	origin := &event.ViewOrigin{Operation: n.Operation, Kind: event.FromFunction}
+	if slices.ContainsFunc(inputs, isRaw) {
+		tensor.Restrict(output, n.Live, origin)
+	} else if returned.Shows != nil && !returned.IsSelf {
+		origin.Cause = returned.Made
+		tensor.Restrict(output, n.Live, origin)
+	}
 }
 
 // readsAttribute reports whether a function, or a helper of the project that it calls, reads one of the attributes.

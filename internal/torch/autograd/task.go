@@ -25,6 +25,8 @@ type GraphTask struct {
 	// outermost is the outermost backward, which collects the accumulations of the nested ones too.
 	outermost     *GraphTask
 	Accumulations []accumulation
+	// restricted says that only the gradients of chosen inputs are computed.
+	restricted bool
 	// Finished is set when the last node has run.
 	Finished *event.BackwardFinished
 	// checkpoint is the reentrant function that is being recomputed.
@@ -107,6 +109,7 @@ func (task *GraphTask) restrict(inputs py.Value) {
 	if inputs == nil || inputs == py.None {
 		return
 	}
+	task.restricted = true
 	wanted := map[*tensor.Node]guard.Guard{}
 	for _, o := range task.tensors.Contents(inputs) {
 		for _, l := range o.History {
@@ -149,7 +152,10 @@ func (task *GraphTask) run(v *visit) {
 		}
 		v.Runs = append(v.Runs, run)
 	}
-	if v.Reentrant != nil && !task.IsGrad {
+	if v.Reentrant == nil {
+		return
+	}
+	if task.checkReentry(v); !task.IsGrad {
 		task.reenter(v)
 	}
 }

@@ -175,7 +175,7 @@ func (st *State) ListMembers(module py.Value, kind MemberKind, named bool, recur
 	for _, m := range found {
 		if kind == Parameters && tensor.Of(m.Value).Own().Leaf != nil {
 			notePath(tensor.Of(m.Value).Own().Leaf, owner, m.Name)
-			tensor.Of(m.Value).Own().Leaf.Listed = true
+			tensor.Of(m.Value).Own().Leaf.Listed, tensor.Of(m.Value).Own().ListedBy = true, module
 		}
 		if named {
 			var name py.Value = m.Name

@@ -29,7 +29,11 @@ var Natives = map[string]core.Native[*State]{
 	},
 	// summarize(weights, inputs, parts) is a stack of layers that is known only by its parameters.
 	"_torch.summarize": func(st *State, call py.Args) py.Value {
-		return st.Summarize(st.tensors.Contents(call.At(0)), st.tensors.Contents(call.At(1)), st.tensors.Contents(call.At(2)), call.At(1))
+		result := st.Summarize(st.tensors.Contents(call.At(0)), st.tensors.Contents(call.At(1)), st.tensors.Contents(call.At(2)), call.At(1))
+		if st.tensors.InferenceMode != guard.False {
+			st.tensors.NoteAllocation(tensor.Of(result), st.NewOperation("forward", ""))
+		}
+		return result
 	},
 	"_torch.take_apart":  (*State).takeApart,
 	"_torch.set_field":   (*State).setField,

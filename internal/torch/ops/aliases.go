@@ -30,6 +30,9 @@ func (a *application) alias() py.Value {
 			symbol, t = a.tensors.View(first, source)
 			t.Permuted = t.Permuted || !slices.Contains(keepsLayout, shortName(a.op))
 			t.IsMatrix = shortName(a.op) == "T" || shortName(a.op) == "t"
+			if slices.Contains(multiOutputNodes, a.op.Node) {
+				a.tensors.RestrictAsOneOfSeveral(symbol, shortName(a.op))
+			}
 		case result.Differentiable:
 			symbol, t = a.tensors.DifferentiableCopy(first, source)
 			t.Permuted = t.Permuted && !slices.Contains(keepsLayout, shortName(a.op))
@@ -49,6 +52,9 @@ func (a *application) alias() py.Value {
 	}
 	return a.sequence(one)
 }
+
+// multiOutputNodes make several views at once. Those of tensor_split and its kin each have a node of their own.
+var multiOutputNodes = []string{"SplitBackward0", "SplitWithSizesBackward0", "UnbindBackward0"}
 
 // returnsSelf lists the operations that give their input itself when they have nothing to do.
 var returnsSelf = []string{"contiguous", "float", "long", "bool"}

@@ -29,7 +29,7 @@ func (dp *Dispatcher) Attr(object *py.Symbol, name string) py.Value {
 		return dp.shapeOf(object)
 	case "requires_grad":
 		return dp.In.Bool(dp.tensors.RequiresGrad(of))
-	case "grad":
+	case "grad", "_grad":
 		return dp.gradOf(object, of)
 	case "is_leaf":
 		if t.IsCertain {
@@ -93,7 +93,7 @@ func (dp *Dispatcher) SetAttr(object *py.Symbol, name string, assigned py.Value)
 		if !nn.IsOpaqueModule(object) {
 			dp.tensors.RequireGrad(object, dp.In.Truth(assigned))
 		}
-	case "grad":
+	case "grad", "_grad":
 		for _, o := range dp.tensors.Operands(object, false) {
 			dp.tensors.SetGrad(o, dp.In.Compare("is not", assigned, py.None))
 		}

@@ -107,6 +107,9 @@ func (a *application) result(n *tensor.Node, result optable.Result) py.Value {
 	}
 	t.Inherit(all)
 	t.Rank = a.rank()
+	if result.Alias == optable.Fresh {
+		a.tensors.NoteAllocation(t, n.Operation)
+	}
 	t.Own().MayBeEmpty = n.Name == "nonzero" || n.Name == "masked_select"
 	a.trace(symbol, n, result, all)
 	switch {
@@ -189,6 +192,7 @@ func (dp *Dispatcher) mutate(targets []tensor.Operand, op *event.Operation, n *t
 		return
 	}
 	dp.tensors.CheckInPlace(targets, write, dp.tensors.GradEnabled)
+	dp.tensors.CheckViewWrite(targets, write, n.Live)
 	for _, o := range targets {
 		// A refused write leaves the leaf as it was, so that one fault does not set off others.
 		refused := guard.False

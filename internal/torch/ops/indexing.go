@@ -84,6 +84,9 @@ func (dp *Dispatcher) Item(object, index py.Value) py.Value {
 	}
 	result, t := dp.tensors.View(of, object)
 	t.Permuted = t.Permuted || kind.tensorLike || hasStep(index)
+	if index == nil {
+		dp.tensors.RestrictAsOneOfSeveral(result, "iterating over a tensor")
+	}
 	return dp.tensors.UncertainIf(dp.tensors.KindOf(object), result)
 }
 
@@ -105,6 +108,7 @@ func (dp *Dispatcher) gather(object py.Value, of []tensor.Operand, kind indexing
 		return tensor.Of(index) != nil && tensor.Of(index).DType == optable.Boolean || mayBeEmpty(index)
 	})
 	n := &tensor.Node{Operation: dp.NewOperation("indexing", "IndexBackward0"), Frees: guard.True}
+	dp.tensors.NoteAllocation(t, n.Operation)
 	dp.tensors.Connect(n, of, guard.True)
 	dp.tensors.Produce(t.Own(), n, dp.tensors.RequiresGrad(of))
 	dp.saveIndices(n, kind)

@@ -116,7 +116,12 @@ func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args
 	case "register_hook":
 		dp.NoteCallback(call.At(0))
 		return dp.In.Derived()
-	case "retain_grad", "resize_", "resize_as_", "share_memory_", "record_stream":
+	case "retain_grad":
+		for _, o := range dp.tensors.KnownContents(receiver) {
+			o.RetainsGrad = true
+		}
+		return receiver
+	case "resize_", "resize_as_", "share_memory_", "record_stream":
 		return receiver
 	}
 	return nil
@@ -183,7 +188,8 @@ func (dp *Dispatcher) DeepCopy(original py.Value) py.Value {
 	copied.Class, duplicate.DType = symbol.Class, t.DType
 	if source, v := t.Own(), duplicate.Own(); source.Leaf != nil && !t.IsView {
 		leaf := *source.Leaf
-		v.Leaf, leaf.Made = &leaf, dp.In.Here()
+		v.Leaf, leaf.Made, leaf.IsCopy, leaf.LatestUse = &leaf, dp.In.Here(), true, nil
+		dp.tensors.NoteBirth(v.Leaf)
 		dp.tensors.SetRequiresGrad(v, guard.True, source.RequiresGrad)
 	} else {
 		for _, s := range source.Storages {

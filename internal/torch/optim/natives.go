@@ -26,16 +26,11 @@ var Natives = map[string]core.Native[*State]{
 		st.scales = append(st.scales, st.tensors.Producers(st.tensors.Contents(call.At(0)))...)
 		return call.At(0)
 	},
-	"_torch.scaler_call": (*State).scalerCall,
-	"_torch.step":        (*State).step,
-	"_torch.own_step":    (*State).ownStep,
-	"_torch.clock":       func(st *State, _ py.Args) py.Value { return int64(st.In.Tick()) },
-	"_torch.zero_grad":   (*State).ZeroGrad,
-	// optimize(parameters) is told of what an optimizer is given.
-	"_torch.optimize": func(st *State, call py.Args) py.Value {
-		for _, o := range st.tensors.Leaves(call.At(0)) {
-			o.Leaf.Optimized = true
-		}
-		return py.None
-	},
+	"_torch.scaler_call":        (*State).scalerCall,
+	"_torch.step":               (*State).step,
+	"_torch.own_step":           (*State).ownStep,
+	"_torch.clock":              func(st *State, _ py.Args) py.Value { return int64(st.In.Tick()) },
+	"_torch.zero_grad":          (*State).ZeroGrad,
+	"_torch.optimize":           (*State).optimize,
+	"_torch.replace_parameters": (*State).replaceParameters,
 }

@@ -38,6 +38,7 @@ func (st *State) logStep(optimizer py.Value, leaves []tensor.Operand) {
 		step.Parameters = append(step.Parameters, event.Gradient{Leaf: o.Leaf, Guard: o.Guard})
 	}
 	st.Log.Add(step)
+	st.noteGrowth(step)
 	clear(st.latestUse[event.Cleared:event.Read])
 }
 

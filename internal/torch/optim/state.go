@@ -5,6 +5,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/torch/autograd"
 	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -13,7 +14,10 @@ type State struct {
 	*core.Context
 	tensors *tensor.State
 	engine  *autograd.Engine
+	modules *nn.State
 
+	// sources holds the modules that each optimizer has its parameters from.
+	sources map[any][]source
 	// latestUse holds the last use of each kind, which a loop over parameters goes on filling.
 	latestUse [event.Unscaled + 1]*event.GradientUse
 	// gradOwners maps the memory of a gradient to its leaf.
@@ -23,8 +27,11 @@ type State struct {
 }
 
 // New returns the state at the start of a program.
-func New(tensors *tensor.State, engine *autograd.Engine) *State {
-	st := &State{Context: tensors.Context, tensors: tensors, engine: engine, gradOwners: map[*tensor.Storage]*tensor.Variable{}}
+func New(tensors *tensor.State, engine *autograd.Engine, modules *nn.State) *State {
+	st := &State{
+		Context: tensors.Context, tensors: tensors, engine: engine, modules: modules,
+		sources: map[any][]source{}, gradOwners: map[*tensor.Storage]*tensor.Variable{},
+	}
 	engine.AddFinalCallback(st.noteScaling)
 	return st
 }

@@ -84,9 +84,15 @@ func (st *State) Parameter(call py.Args) py.Value {
 	v := t.Own()
 	v.Leaf = &event.Leaf{Made: st.In.Here(), IsParameter: true, Assumed: call.Named("assumed") == true, Sampled: site.InSample(st.In.InPass, 0)}
 	v.Leaf.Summary, v.Leaf.Exact = call.Named("summary") == true, call.Named("exact") == true
-	st.In.Tick() // so that modules built before and after it can be told apart
+	st.NoteBirth(v.Leaf)
 	st.SetRequiresGrad(v, guard.True, st.Flag(call.Get(1, "requires_grad"), guard.True))
 	return symbol
+}
+
+// NoteBirth dates a parameter, so that what is built before and after it can be told apart.
+func (st *State) NoteBirth(leaf *event.Leaf) {
+	leaf.Born = st.In.Tick()
+	st.LatestParameter = leaf.Born
 }
 
 // buffer is nn.Buffer(data): an alias without a history, which a module registers when it is assigned.
@@ -140,6 +146,9 @@ func (st *State) PartOf(whole, part *py.Symbol) *py.Symbol {
 		t.Made, t.Permuted, t.InBatch = source.Made, source.Permuted, source.InBatch
 		v := t.Own()
 		v.Born, v.History, v.RequiresGrad = source.Own().Born, nil, guard.False
+		if shared := source.Own().Storages; len(source.Bases) == 1 && len(shared) == 1 {
+			v.Storages[0].inference = shared[0].inference
+		}
 		for _, b := range source.Bases {
 			v.RequiresGrad = st.Guards.Or(v.RequiresGrad, st.Guards.And(b.Guard, b.RequiresGrad))
 			st.In.Spend(len(b.History) / 8)

@@ -64,7 +64,7 @@ func (st *State) Connect(n *Node, operands []Operand, flows guard.Guard) {
 			if l.LeafVariable != nil {
 				l.Guard, st.latestLeaf = st.Guards.And(l.Guard, o.RequiresGrad), l.LeafVariable.Leaf
 				if n.Operation != nil && st.GradEnabled != guard.False {
-					l.LeafVariable.ReadAt = n.Clock
+					l.LeafVariable.ReadAt, l.LeafVariable.Leaf.LatestUse = n.Clock, n.Operation
 				}
 			}
 			if l.Guard = st.In.Simplify(l.Guard); l.Guard != guard.False {

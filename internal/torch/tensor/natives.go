@@ -53,7 +53,10 @@ var Natives = map[string]core.Native[*State]{
 		st.GradEnabled = st.assignMode(&st.gradModeChanges, st.GradEnabled, st.In.Truth(call.At(0)))
 		return py.None
 	},
-	"torch.is_autocast_enabled": func(st *State, _ py.Args) py.Value { return st.In.Bool(st.AutocastEnabled) },
+	"_torch.is_inference_mode_enabled": func(st *State, _ py.Args) py.Value { return st.In.Bool(st.InferenceMode) },
+	"_torch.set_inference_mode":        (*State).setInferenceMode,
+	"_torch.hook_view":                 (*State).hookView,
+	"torch.is_autocast_enabled":        func(st *State, _ py.Args) py.Value { return st.In.Bool(st.AutocastEnabled) },
 	"_torch.set_autocast_enabled": func(st *State, call py.Args) py.Value {
 		st.AutocastEnabled = st.assignMode(&st.autocastChanges, st.AutocastEnabled, st.In.Truth(call.At(0)))
 		st.ShipsAutocast = st.ShipsAutocast || st.In.Certain(st.AutocastEnabled) && st.Guards.Shipped(st.In.Paths) != guard.False

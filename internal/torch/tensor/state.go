@@ -17,6 +17,7 @@ type State struct {
 
 	// GradEnabled is grad mode.
 	GradEnabled, AutocastEnabled guard.Guard
+	InferenceMode                guard.Guard
 	// ShipsAutocast says that the shipped run uses autocast, whose copies hide faults that other users would meet.
 	ShipsAutocast bool
 	// SavingDisabled says that a checkpoint takes what operations save, and PyTorch checks no version.
@@ -34,6 +35,8 @@ type State struct {
 	// NoGradLeaf is the latest trainable leaf that an operation used with grad mode off, and NoGradClock says when.
 	NoGradLeaf  Base
 	NoGradClock int
+	// LatestParameter is the clock's reading when a parameter was last made.
+	LatestParameter int
 	// DataOf maps the result of .data to the tensor that it shows.
 	DataOf map[*py.Symbol]*py.Symbol
 	// ItemCache holds the results of item() since the latest write to any tensor.
@@ -41,9 +44,9 @@ type State struct {
 	// OnRead, if set, is told of each use of a tensor.
 	OnRead func(Operand)
 
-	gradModeChanges, autocastChanges modeChanges
-	// noGradAt is where grad mode was last turned off.
-	noGradAt *site.Site
+	gradModeChanges, autocastChanges, inferenceChanges modeChanges
+	// noGradAt is where grad mode was last turned off, and inferenceAt where inference mode was last turned on.
+	noGradAt, inferenceAt *site.Site
 	// latestLeaf is the leaf that an operation used last.
 	latestLeaf  *event.Leaf
 	operandSlab slab.Of[Operand]

@@ -28,6 +28,9 @@ type Tensor struct {
 	// IsSelf says that it comes from a conversion which most likely returns its input.
 	IsSelf bool
 	Made   *site.Site
+	// Shows holds the tensors of which this one was made a view.
+	Shows        []Operand
+	Restrictions []Restriction
 }
 
 // Base is the variable that a tensor has, or shows, where the guard holds.
@@ -51,6 +54,10 @@ type Variable struct {
 	MasterCopy guard.Guard
 	// ReadAt is the clock's reading when an operation last used the leaf in grad mode.
 	ReadAt int
+	// ListedBy is the module that last gave the leaf out as a parameter.
+	ListedBy py.Value
+	// RetainsGrad says that retain_grad was called.
+	RetainsGrad bool
 	// MayBeEmpty says that a test of values has picked its elements.
 	MayBeEmpty bool
 	// Constant made a tensor of plain numbers that this one is, or has as a term or a factor.
@@ -75,6 +82,8 @@ type Storage struct {
 	savedBy *Node
 	Owner   *Variable
 	Buffer  string
+	// inference is nil for ordinary memory.
+	inference *inference
 }
 
 type guardedWrite struct {

@@ -9,7 +9,9 @@ import (
 func (st *State) Save(n *Node, operands []Operand, g guard.Guard, isOutput bool) {
 	for _, o := range operands {
 		for _, s := range o.Storages {
-			st.saveStorage(n, s.Storage, st.Guards.All(g, o.Guard, s.Guard), isOutput)
+			saves := st.Guards.All(g, o.Guard, s.Guard)
+			st.checkSavable(n, o, s.Storage, saves)
+			st.saveStorage(n, s.Storage, saves, isOutput)
 		}
 		for i := range n.Edges {
 			n.Edges[i].Saved = n.Edges[i].Saved || n.Edges[i].Variable == o.Variable

@@ -1,6 +1,8 @@
 package tensor
 
 import (
+	"slices"
+
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 )
@@ -15,6 +17,7 @@ func (st *State) View(of []Operand, source py.Value) (*py.Symbol, *Tensor) {
 	symbol.Facts = t
 	t.Inherit(of)
 	st.Confirm(symbol, t)
+	st.noteViewOf(t, of)
 	if !st.In.Certain(st.GradEnabled) {
 		if !st.In.Possible(st.GradEnabled) {
 			st.makeAlias(symbol, t, of)
@@ -55,11 +58,19 @@ func (st *State) Detach(source py.Value) *py.Symbol {
 	return symbol
 }
 
+const copyName = "copy"
+
+// MayBeSource reports whether a tensor comes from a conversion that is taken for a copy, and may as well have returned its input.
+func (o Operand) MayBeSource() bool {
+	return !o.IsView && slices.ContainsFunc(o.History, func(l Link) bool { return l.Name == copyName })
+}
+
 // DifferentiableCopy returns a copy through which gradients flow without anything being saved.
 func (st *State) DifferentiableCopy(of []Operand, source py.Value) (*py.Symbol, *Tensor) {
 	symbol, t := st.NewTensor(source)
 	t.Inherit(of)
-	n := &Node{Operation: st.NewOperation("copy", "")}
+	st.inheritInference(t, of)
+	n := &Node{Operation: st.NewOperation(copyName, "")}
 	st.Connect(n, of, guard.True)
 	st.Produce(t.Own(), n, st.RequiresGrad(of))
 	return symbol, t

@@ -2,6 +2,7 @@ package unknown
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"gradvet/internal/event"
@@ -32,10 +33,23 @@ func (uc *Calls) noteUnknownCall(callee *py.Symbol, arguments []py.Value) {
 			call.Reach = reach()
 		}
 		uc.Log.Add(call)
+	} else if uc.mayRunBackward(callee, arguments) {
+		uc.Log.Add(&event.Unfollowed{Moment: uc.Now(), Method: "backward"})
 	}
 	if uc.Wrapped && uc.In.Possible(uc.tensors.GradEnabled) {
 		uc.Log.Add(uc.computation(callee, arguments, reach))
 	}
+}
+
+// mayRunBackward reports whether an unknown callee is handed a graph, and is not a library's function with another job.
+func (uc *Calls) mayRunBackward(callee *py.Symbol, arguments []py.Value) bool {
+	if (installedPath(callee) != "" || owner(callee).Foreign) && !strings.Contains(callee.Name, "backward") {
+		return false
+	}
+	return slices.ContainsFunc(arguments, func(argument py.Value) bool {
+		return uc.tensors.Matters(argument) ||
+			slices.ContainsFunc(uc.tensors.ItemsOf(argument), func(item py.Guarded) bool { return uc.tensors.Matters(item.Value) })
+	})
 }
 
 // computation says which parameters the result of an unknown call may depend on. That goes beyond

@@ -1,0 +1,125 @@
+// Package missingstep finds an optimizer whose parameters get gradients, and that never steps.
+package missingstep
+
+import (
+	_ "embed"
+	"slices"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/site"
+	"gradvet/internal/source"
+)
+
+//go:embed page.md
+var page string
+
+// Analyzer is the rule.
+var Analyzer = &analysis.Analyzer{
+	Name:    "missing-step",
+	Summary: "Gradients are computed for an optimizer that never steps",
+	Page:    page,
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	if !pass.IsWhole() {
+		return
+	}
+	optimizers := pass.Optimizers()
+	anySteps := slices.ContainsFunc(optimizers, func(o *analysis.Optimizer) bool { return len(o.Steps) > 0 })
+	for _, o := range optimizers {
+		if len(o.Steps) > 0 || o.Made.Site == nil || mayUseGradients(pass, o) {
+			continue
+		}
+		backward, gradient := training(pass, o)
+		if backward == nil {
+			continue
+		}
+		// Where other optimizers step, this one's gradients may be a by-product, unless the loop clears them for it.
+		cleared := clearing(pass, o, backward)
+		if cleared == nil && anySteps || hasUnrunStep(pass, o, backward, cleared) {
+			continue
+		}
+		trace := []finding.Step{analysis.Step(o.Made.Site, "the optimizer takes its parameters")}
+		trace = append(trace, analysis.Fails(backward, o.Made.Site, "gives them gradients")...)
+		pass.Report(analysis.Claim{Guard: gradient.Guard, Leads: []guard.Guard{backward.Guard}, Silent: true}, finding.Finding{
+			At:      backward.Site.Span(),
+			Message: "this backward computes gradients for an optimizer that never steps, so its parameters never change",
+			Help:    "Call the optimizer's `step()` after the backward.",
+			Trace:   append(trace, analysis.Step(cleared, "they are cleared without having been used")),
+		})
+	}
+}
+
+// mayUseGradients reports whether anything else can apply the gradients, or shows that they are wanted for their own sake.
+func mayUseGradients(pass *analysis.Pass, o *analysis.Optimizer) bool {
+	for _, logged := range pass.Log.All() {
+		switch e := logged.(type) {
+		case *event.Step:
+			if o.HoldsAny(e.Parameters) {
+				return true
+			}
+		case *event.GradientUse:
+			if e.Action == event.Read && o.HoldsAny(e.Leaves) {
+				return true
+			}
+		}
+	}
+	return pass.MayCallAfter("step", o.Made.Clock, o.Objects...)
+}
+
+// training returns the first backward in a loop that reaches the optimizer's leaves, and that no input waits for.
+func training(pass *analysis.Pass, o *analysis.Optimizer) (*event.Backward, event.Gradient) {
+	for backward := range event.Of[event.Backward](pass.Log) {
+		at := slices.IndexFunc(backward.Gradients, func(g event.Gradient) bool { return o.Leaves[g.Leaf] })
+		if at < 0 || !backward.Trains() || backward.Assumed || backward.ByFramework || backward.Pass == nil || backward.Clock < o.Made.Clock {
+			continue
+		}
+		if !slices.ContainsFunc(backward.Gradients, func(g event.Gradient) bool { return !g.Leaf.IsParameter && !o.Leaves[g.Leaf] }) {
+			return backward, backward.Gradients[at]
+		}
+	}
+	return nil, event.Gradient{}
+}
+
+// clearing returns a call of the optimizer's zero_grad in the backward's pass, or nil.
+func clearing(pass *analysis.Pass, o *analysis.Optimizer, backward *event.Backward) *site.Site {
+	for cleared := range event.Of[event.OptimizerCleared](pass.Log) {
+		if cleared.Optimizer == o.Made.Optimizer && cleared.Pass != nil && analysis.Within(backward.Pass, cleared.Pass) {
+			return cleared.Site
+		}
+	}
+	return nil
+}
+
+// hasUnrunStep reports whether the files on the way may step the optimizer in code that the run never came to.
+// The optimizer is known there by what it is assigned to, and cleared through.
+func hasUnrunStep(pass *analysis.Pass, o *analysis.Optimizer, backward *event.Backward, cleared *site.Site) (found bool) {
+	var names []string
+	if assign, ok := o.Made.Site.Stmt.(*syntax.Assign); ok {
+		names = append(names, analysis.LastName(assign.Targets[0]))
+	}
+	if cleared != nil {
+		if call, ok := cleared.Node.(*syntax.Call); ok {
+			if method, ok := call.Callee.(*syntax.Attribute); ok {
+				names = append(names, analysis.LastName(method.Object))
+			}
+		}
+	}
+	mayBeIt := func(e syntax.Expr) bool {
+		name := analysis.LastName(e)
+		return name == "" || slices.Contains(names, name) || !slices.ContainsFunc(names, func(known string) bool { return known != "" })
+	}
+	pass.InspectFilesAround([]*site.Site{backward.Site, cleared, o.Made.Site}, func(_ *source.File, node syntax.Node) {
+		if call, ok := node.(*syntax.Call); ok {
+			if method, ok := call.Callee.(*syntax.Attribute); ok && method.Name == "step" {
+				found = found || mayBeIt(method.Object) || len(call.Args) > 0 && slices.Contains(names, analysis.LastName(call.Args[0].Value))
+			}
+		}
+	})
+	return found
+}
