@@ -32,13 +32,15 @@ func run(pass *analysis.Pass) {
 		trace := []finding.Step{analysis.Step(origin.Cause, "%s", words.cause)}
 		trace = append(trace, analysis.Via(origin.Site, write.Site, "%s", words.made)...)
 		trace = append(trace, analysis.Via(write.Site, origin.Site, "PyTorch refuses this write")...)
+		evidence := analysis.Evidence(write.Site)
+		evidence.Node = origin.Node
 		pass.Report(analysis.Claim{Guard: written.Guard, Leads: []guard.Guard{origin.Guard, write.Guard}}, finding.Finding{
 			At:       at.Span(),
 			Message:  analysis.Name(write.Operation) + " changes " + words.view + " in place, which autograd forbids",
 			Predicts: words.predicts,
 			Help:     "Use the out-of-place form, or `clone()` the view first.",
 			Trace:    trace,
-			Evidence: analysis.Evidence(write.Site),
+			Evidence: evidence,
 		})
 	}
 }

@@ -62,7 +62,9 @@ func (a *app) explain(ctx context.Context, logName string, request check.Request
 		Result: answer.Result, Dir: a.dir, Palette: a.palette(a.stdout), Explanation: answer.Explanation,
 	})
 	if format == "concise" {
-		a.say("%s", answer.Explanation)
+		for paragraph := range strings.SplitSeq(answer.Explanation, "\n") {
+			a.say("%s", report.Printable(paragraph))
+		}
 	}
 	for _, skipped := range answer.Skipped {
 		a.warn("skipped %s: %s", source.Relative(a.dir, skipped.Abs), skipped.Reason)

@@ -28,7 +28,7 @@ func Explain(ctx context.Context, checker *check.Checker, snapshot *source.Snaps
 		return Answer{}, err
 	}
 	if len(log.crashes) == 0 {
-		return Answer{&check.Result{}, log.unrecognised()}, nil
+		return Answer{&check.Result{}, log.unrecognised(innermost(log.frames, place(log.frames, files, snapshot.Read)))}, nil
 	}
 	var judges []judge
 	for _, c := range log.crashes {
@@ -91,17 +91,25 @@ func (j judge) explanation(causes []check.Finding) string {
 	parts := []string{fmt.Sprintf("The log says: %s. %s", j.kind.title, j.kind.meaning)}
 	switch {
 	case len(causes) == 0:
-		parts = append(parts, "No cause was found in the source.", "Next step: "+j.kind.nextStep)
+		parts = append(parts, strings.TrimSpace("No cause was found in the source. "+innermost(j.frames, j.placed)), "Next step: "+j.kind.nextStep)
 	case len(j.placed) == 0:
 		parts = append(parts, "No frame of the log lies in this project, so only the error's message speaks for a cause.")
 	}
 	return strings.Join(parts, "\n")
 }
 
-func (l *Log) unrecognised() string {
-	const advice = " It explains errors of autograd, DistributedDataParallel, GradScaler and collectives."
+// unrecognised takes the sentence that names the innermost frame, which may be empty.
+func (l *Log) unrecognised(where string) string {
+	text := "The log holds no error that gradvet knows"
 	if l.unknown != "" {
-		return "The log holds no error that gradvet knows; its last exception is `" + l.unknown + "`." + advice
+		text += "; its last exception is `" + l.unknown + "`"
 	}
-	return "The log holds no error that gradvet knows." + advice + " Include the line that names the error, and the traceback above it."
+	text += ". It explains errors of autograd, optimizers, memory, DistributedDataParallel, GradScaler and collectives."
+	switch {
+	case where != "":
+		text += "\n" + where
+	case l.unknown == "":
+		text += " Include the line that names the error, and the traceback above it."
+	}
+	return text
 }

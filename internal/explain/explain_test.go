@@ -179,7 +179,7 @@ func TestNoCauseIsInvented(t *testing.T) {
 			t.Errorf("no next step in %q", answer.Explanation)
 		}
 	}
-	if answer := p.expect(t, memoryError); !strings.Contains(answer.Explanation, "no error that gradvet knows; its last exception is `OutOfMemoryError`") {
+	if answer := p.expect(t, keyError); !strings.Contains(answer.Explanation, "no error that gradvet knows; its last exception is `KeyError`") {
 		t.Errorf("got %q", answer.Explanation)
 	}
 }
@@ -266,5 +266,43 @@ loss.backward()
 		"Command '['/env/bin/python', '-u', '/far/away/tools/train.py', '--probe', '--tied']' returned non-zero exit status 1.",
 	} {
 		p.expect(t, command+"\n"+freedError, "backward-twice tools/train.py:8")
+	}
+}
+
+func TestOutOfMemoryIsLinkedToKeptGraphs(t *testing.T) {
+	p := written(t, files{"small.py": "import torch\nprint(torch.ones(2))\n", "train.py": `import torch
+model, total = torch.nn.Linear(512, 1), 0
+for step in range(1000):
+    out = model(torch.randn(4096, 512))
+    total += out.mean()
+`})
+	p.expect(t, traceback("/w/train.py", "4", "<module>", "out = model(torch.randn(4096, 512))")+allocatorError, "graph-retained train.py:5")
+	p.expect(t, memoryError, "graph-retained train.py:5")
+	p.expect(t, traceback("/w/small.py", "2", "<module>", "print(torch.ones(2))")+memoryError)
+}
+
+func TestInnermostFrameIsNamed(t *testing.T) {
+	p := written(t, files{"train.py": twoLosses})
+	frames := traceback(
+		"/home/me/w/train.py", "14", "<module>", "probe(torch.nn.Linear(2, 2), torch.ones(2))",
+		"/home/me/w/train.py", "7", "probe", "scores = net(x).exp()",
+		tensorFile, "623", "exp", "return self.exp()",
+	)
+	launcher := traceback(tensorFile, "9", "launch_agent", "raise ChildFailedError(") + "ChildFailedError: \n"
+	const here = "`scores = net(x).exp()` at train.py:9"
+	for log, want := range map[string]string{
+		frames + keyError:                          here,
+		frames + keyError + launcher:               here,
+		frames + "Exception: no data\n" + launcher: here,
+		frames + "KeyboardInterrupt\n":             here,
+		frames + memoryError:                       here,
+		traceback("/w/other.py", "3", "load", "return row['label']", tensorFile, "1", "get", "raise") + keyError: "line 3 of `/w/other.py`",
+	} {
+		if answer := p.expect(t, log); !strings.Contains(answer.Explanation, want) {
+			t.Errorf("%q lacks %q", answer.Explanation, want)
+		}
+	}
+	if answer := p.expect(t, launcher); strings.Contains(answer.Explanation, "innermost") {
+		t.Errorf("a library's frame is named in %q", answer.Explanation)
 	}
 }

@@ -6,6 +6,8 @@ type role uint8
 const (
 	// fatal errors end the job.
 	fatal role = iota
+	// survivable errors are often caught and printed, and the job goes on.
+	survivable
 	// echo is also what the other ranks print after one has died of something else.
 	echo
 	// warning ends nothing.
@@ -18,6 +20,7 @@ type kind struct {
 	title string
 	role  role
 	// phrases are parts of its wordings. Any one will do, since other output may cut through the rest.
+	// An ellipsis stands for a few words that vary.
 	phrases []string
 	// rules cause it without predicting its words.
 	rules []string
@@ -119,13 +122,69 @@ var (
 		meaning:  "A tensor that requires grad was converted to a NumPy array.",
 		nextStep: "At the last call of your own code in the traceback, `detach()` the tensor first.",
 	}
+	viewInPlace = &kind{
+		title: "a view is being modified inplace",
+		phrases: []string{
+			"is a view and is being modified", "is being modified inplace", "another view of its base has been modified",
+			"A view was created in no_grad mode", "A view was created in inference mode", "function that returns multiple views",
+			"view was created inside a custom Function",
+		},
+		meaning: "A view whose history autograd cannot rewrite was written in place: a result of `chunk`, `split` or `unbind`, " +
+			"of a custom function or of a module with a backward hook, or a view made with gradients off.",
+		nextStep: "The message names the node that made the view. `clone()` its result, or make the write out of place.",
+	}
+	inferenceSaved = &kind{
+		title:   "Inference tensors cannot be saved for backward",
+		phrases: []string{"Inference tensors cannot be saved", "cannot be saved for backward", "Tensors created in inference mode in computation"},
+		meaning: "A tensor that was made under `torch.inference_mode()` went into an operation that has to save it for its backward.",
+		nextStep: "At the last call of your own code in the traceback, print `is_inference()` of each tensor, and of the module's buffers and caches. " +
+			"Make that one under `torch.no_grad()`, or `clone()` it.",
+	}
+	unusedInput = &kind{
+		title:    "a differentiated Tensor appears to not have been used in the graph",
+		phrases:  []string{"appears to not have been used", "not have been used in the graph", "Set allow_unused=True if"},
+		meaning:  "`autograd.grad` was asked for the gradient of a tensor that the output was not computed from. A slice or a copy is another tensor.",
+		nextStep: "Pass `allow_unused=True` once, and see which gradient is `None`. Then pass the very tensor that the forward used.",
+	}
+	inputWithoutGrad = &kind{
+		title:    "One of the differentiated Tensors does not require grad",
+		phrases:  []string{"differentiated Tensors does not require", "differentiated Variables does not require"},
+		meaning:  "`autograd.grad` was asked for the gradient of a tensor that is frozen, detached or plain data.",
+		nextStep: "Print `requires_grad` of each input. Call `requires_grad_()` on it before the forward, or leave it out.",
+	}
+	checkpointRefuses = &kind{
+		title:    "torch.utils.checkpoint is incompatible with .grad()",
+		phrases:  []string{"checkpoint is incompatible with .grad", "Checkpointing is not compatible with .grad", "parameter to .backward(). To resolve"},
+		meaning:  "`autograd.grad`, or a `backward` with `inputs`, had to go through a reentrant checkpoint.",
+		nextStep: "Pass `use_reentrant=False` to each checkpoint between the output and the inputs.",
+	}
+	nonLeaf = &kind{
+		title:   "can't optimize a non-leaf Tensor",
+		phrases: []string{"optimize a non-leaf"},
+		meaning: "An optimizer was given the result of an operation on a tensor that requires grad. A move to another device is one.",
+		nextStep: "Print `is_leaf` of each tensor that the optimizer gets. " +
+			"Compute and move that one first, and call `requires_grad_()` or wrap it in `nn.Parameter` last.",
+	}
+	outOfMemory = &kind{
+		title: "out of memory",
+		role:  survivable,
+		phrases: []string{
+			"CUDA out of memory", "CUDA error: out of memory", "HIP out of memory", "XPU out of memory", "MPS backend out of memory",
+			"DefaultCPUAllocator: can't allocate memory", "DefaultCPUAllocator: not enough memory", "Detected…oom-kill event",
+		},
+		rules:    []string{"graph-retained"},
+		anywhere: true,
+		meaning:  "If the first steps passed, something may keep the graph of every step alive. If the very first failed, the model or the batch is too large.",
+		nextStep: "Print `torch.cuda.memory_allocated()` after each step. If it grows, look for a tensor that is summed or kept without `detach()`; " +
+			"if not, use a smaller batch, mixed precision or checkpointing, and evaluate under `torch.no_grad()`.",
+	}
 	stalledCollective = &kind{
 		title: "a collective timed out, or lost its peer",
 		role:  echo,
 		phrases: []string{
 			"caught collective operation timeout", "milliseconds before timing out", "ms for recv operation to complete",
 			"ms for send operation to complete", "Connection closed by peer", "failed to pass monitoredBarrier",
-			"Detected mismatch between collectives",
+			"Detected mismatch between collectives", "gloo/transport…Connection reset by peer",
 		},
 		rules:       []string{"rank-guarded-collective", "rank-divergent-exit"},
 		distributed: true, anywhere: true,
@@ -147,5 +206,6 @@ var (
 
 var kinds = []*kind{
 	secondBackward, changedInPlace, leafInPlace, readyTwice, unfinishedReduction, unscaledTwice, steppedTwice,
-	wrapperAttribute, noGraph, numpyOnGrad, stalledCollective, checkpointWithoutGrad,
+	wrapperAttribute, noGraph, numpyOnGrad, viewInPlace, inferenceSaved, unusedInput, inputWithoutGrad, checkpointRefuses, nonLeaf,
+	outOfMemory, stalledCollective, checkpointWithoutGrad,
 }

@@ -149,10 +149,21 @@ func (j judge) weighMessage(found finding.Finding) (weight int, possible bool) {
 		}
 	case secondBackward:
 		weight = weakClue * one(j.inCheckpoint() && strings.Contains(found.Message, "checkpoint"))
+	case viewInPlace:
+		weight = strongClue * one(j.isOfNode(found.Evidence.Node))
+	case outOfMemory:
+		// Memory runs out anywhere, but only in the job that keeps the graphs.
+		return 0, len(j.placed) == 0 || j.enters(found.At.File) ||
+			slices.ContainsFunc(found.Trace, func(step finding.Step) bool { return j.enters(step.At.File) })
 	case wrapperAttribute:
 		return 0, strings.Contains(fold(found.Predicts+found.Message+found.At.Text()), j.attribute)
 	}
 	return weight + strongClue*one(j.names(found.Evidence.Parameter)), true
+}
+
+// isOfNode reports whether the message calls a view an output of the node.
+func (c *crash) isOfNode(node string) bool {
+	return node != "" && strings.Contains(c.text, fold("of "+nodeName(node)))
 }
 
 // names compares the ends of parameters' names, since wrappers and parents add to their starts.

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"encoding/binary"
+	"strings"
 	"sync"
 )
 
@@ -29,6 +30,8 @@ func fold(text string) string {
 
 type phrase struct {
 	text string
+	// lead must come shortly before the text, if it is not empty.
+	lead string
 	kind *kind
 }
 
@@ -44,9 +47,13 @@ var phrases = sync.OnceValue(func() *phraseIndex {
 	index := &phraseIndex{byEnd: map[uint64][]phrase{}}
 	for _, k := range kinds {
 		for _, words := range k.phrases {
-			text := fold(words)
+			lead, rest, hasLead := strings.Cut(words, "…")
+			if !hasLead {
+				lead, rest = "", words
+			}
+			text := fold(rest)
 			end := binary.BigEndian.Uint64([]byte(text[len(text)-8:]))
-			index.mayEnd[slot(end)], index.byEnd[end] = true, append(index.byEnd[end], phrase{text, k})
+			index.mayEnd[slot(end)], index.byEnd[end] = true, append(index.byEnd[end], phrase{text, fold(lead), k})
 		}
 	}
 	return index
@@ -77,15 +84,26 @@ func (s *scanner) scan(piece []byte, found func(k *kind, offset int)) {
 			continue
 		}
 		for _, p := range index.byEnd[s.end] {
-			if s.endsWith(p.text) {
+			if s.has(p.text, 0) && s.hasLead(p) {
 				found(p.kind, offset)
 			}
 		}
 	}
 }
 
-func (s *scanner) endsWith(text string) bool {
-	start := s.next - uint8(len(text))
+func (s *scanner) hasLead(p phrase) bool {
+	const longestGap = 80
+	for gap := range longestGap {
+		if s.has(p.lead, len(p.text)+gap) {
+			return true
+		}
+	}
+	return false
+}
+
+// has reports whether a text ends so many bytes back.
+func (s *scanner) has(text string, back int) bool {
+	start := s.next - uint8(len(text)+back)
 	for i := range len(text) {
 		if s.recent[start+uint8(i)] != text[i] {
 			return false

@@ -24,6 +24,8 @@ type Log struct {
 	crashes []*crash
 	// unknown is the class of the last exception of no known kind.
 	unknown string
+	// frames are those of that exception, or of the last traceback. They are read only if no error is known.
+	frames []frame
 	surroundings
 }
 
@@ -86,11 +88,12 @@ func decoded(input io.Reader) io.Reader {
 }
 
 func assemble(head, tail string, sightings []*sighting) *Log {
-	log := &Log{unknown: unknownException(linesOf(tail))}
+	unknown, upTo := unknownException(linesOf(tail))
+	log := &Log{unknown: unknown}
 	for _, seen := range sightings {
 		lines := linesOf(seen.excerpt())
-		if seen.kind.role == echo {
-			log.unknown = cmp.Or(log.unknown, unknownException(lines))
+		if seen.kind.role == echo && log.unknown == "" {
+			log.unknown, upTo = unknownException(lines)
 		}
 		if !log.accountsFor(seen.kind) {
 			log.crashes = append(log.crashes, readCrash(seen.kind, lines))
@@ -98,6 +101,8 @@ func assemble(head, tail string, sightings []*sighting) *Log {
 	}
 	if len(log.crashes) > 0 {
 		log.surroundings = readSurroundings(strings.Join([]string{head, sightings[0].excerpt(), tail}, "\n"), log.crashes[0])
+	} else {
+		log.frames = lastFrames(upTo)
 	}
 	return log
 }

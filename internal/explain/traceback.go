@@ -219,8 +219,9 @@ func framesOf(k *kind, lines []string) (frames []frame) {
 // consequences are what launchers and process groups raise once a rank has failed.
 var consequences = pattern(`(?i)ChildFailed|CalledProcess|Process(?:Raised|Exited)|SignalException|Dist\w+Error|nccl|gloo`)
 
-// unknownException returns the class of the last exception that is of no known kind, and no consequence of another.
-func unknownException(lines []string) string {
+// unknownException returns the class of the last exception that is of no known kind, and no consequence of another,
+// and the lines up to it. If there is none, it returns all the lines.
+func unknownException(lines []string) (class string, upTo []string) {
 	for i, line := range slices.Backward(lines) {
 		exceptions := exceptionsIn(line)
 		if exceptions == nil {
@@ -231,8 +232,29 @@ func unknownException(lines []string) string {
 			message += lines[i+1]
 		}
 		if class != "Error" && class != "Exception" && kindOf(message) == nil && !consequences().MatchString(line) {
-			return class[:min(len(class), 80)]
+			return class[:min(len(class), 80)], lines[:i+1]
 		}
 	}
-	return ""
+	return "", lines
+}
+
+// lastFrames returns the frames of the last traceback that has any outside the installed packages, or else those of the last.
+func lastFrames(lines []string) []frame {
+	var t tracebacks
+	var own []frame
+	for _, line := range lines {
+		if t.read(line); t.sinceEnd == 1 && slices.ContainsFunc(t.frames, frame.isOwn) {
+			own = t.frames
+		}
+	}
+	if own == nil || slices.ContainsFunc(t.frames, frame.isOwn) {
+		return t.frames
+	}
+	return own
+}
+
+// isOwn reports whether a frame lies in neither Python's code nor an installed package.
+func (f frame) isOwn() bool {
+	_, installed := inLibrary(f.path)
+	return !installed
 }

@@ -31,7 +31,7 @@ func (a *application) alias() py.Value {
 			t.Permuted = t.Permuted || !slices.Contains(keepsLayout, shortName(a.op))
 			t.IsMatrix = shortName(a.op) == "T" || shortName(a.op) == "t"
 			if slices.Contains(multiOutputNodes, a.op.Node) {
-				a.tensors.RestrictAsOneOfSeveral(symbol, shortName(a.op))
+				a.tensors.RestrictAsOneOfSeveral(symbol, shortName(a.op), a.op.Node)
 			}
 		case result.Differentiable:
 			symbol, t = a.tensors.DifferentiableCopy(first, source)

@@ -85,7 +85,7 @@ func (dp *Dispatcher) Item(object, index py.Value) py.Value {
 	result, t := dp.tensors.View(of, object)
 	t.Permuted = t.Permuted || kind.tensorLike || hasStep(index)
 	if index == nil {
-		dp.tensors.RestrictAsOneOfSeveral(result, "iterating over a tensor")
+		dp.tensors.RestrictAsOneOfSeveral(result, "iterating over a tensor", "UnbindBackward0")
 	}
 	return dp.tensors.UncertainIf(dp.tensors.KindOf(object), result)
 }

@@ -47,9 +47,9 @@ func Restrict(view py.Value, g guard.Guard, origin *event.ViewOrigin) {
 }
 
 // RestrictAsOneOfSeveral restricts a view that an operation returns together with others.
-func (st *State) RestrictAsOneOfSeveral(view py.Value, name string) {
+func (st *State) RestrictAsOneOfSeveral(view py.Value, name, node string) {
 	if t := Of(view); t != nil && t.IsView {
-		Restrict(view, guard.True, &event.ViewOrigin{Operation: st.NewOperation(name, ""), Kind: event.OneOfSeveral})
+		Restrict(view, guard.True, &event.ViewOrigin{Operation: st.NewOperation(name, node), Kind: event.OneOfSeveral})
 	}
 }
 
@@ -65,7 +65,7 @@ func (st *State) hookView(call py.Args) py.Value {
 			return v
 		}
 		view, _ := st.View(of, v)
-		Restrict(view, wraps, &event.ViewOrigin{Operation: st.NewOperation("forward", ""), Kind: event.FromBackwardHook, Cause: st.SiteOf(call.At(1))})
+		Restrict(view, wraps, &event.ViewOrigin{Operation: st.NewOperation("forward", "BackwardHookFunctionBackward"), Kind: event.FromBackwardHook, Cause: st.SiteOf(call.At(1))})
 		return view
 	})
 }
