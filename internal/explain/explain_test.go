@@ -271,7 +271,7 @@ loss.backward()
 
 func TestOutOfMemoryIsLinkedToKeptGraphs(t *testing.T) {
 	p := written(t, files{"small.py": "import torch\nprint(torch.ones(2))\n", "train.py": `import torch
-model, total = torch.nn.Linear(512, 1), 0
+model, total = torch.nn.Linear(512, 1).eval(), 0
 for step in range(1000):
     out = model(torch.randn(4096, 512))
     total += out.mean()

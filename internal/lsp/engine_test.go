@@ -82,7 +82,7 @@ func TestExampleIsExplainedAndFixed(t *testing.T) {
 func TestEditingTheScriptUpdatesTheModel(t *testing.T) {
 	c, project := openExample(t)
 	c.close(memory)
-	c.edit("train.py", find(t, project["train.py"], "optimizer.step()"), "model.memory.summary = torch.zeros(16)")
+	c.edit("train.py", find(t, project["train.py"], "optimizer.step()"), "optimizer.step(); model.memory.summary = torch.zeros(16)")
 	c.expect()
 }
 

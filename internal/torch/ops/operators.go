@@ -102,8 +102,8 @@ func (dp *Dispatcher) Join(choice *py.Choice) py.Value {
 	}
 	gradEnabled := dp.tensors.GradEnabled
 	dp.tensors.GradEnabled = guard.True
-	joined, _ := dp.tensors.View(dp.tensors.Operands(choice, false), choice)
-	dp.tensors.GradEnabled = gradEnabled
+	joined, t := dp.tensors.View(dp.tensors.Operands(choice, false), choice)
+	dp.tensors.GradEnabled, t.IsSelf = gradEnabled, true
 	return dp.tensors.UncertainIf(dp.tensors.KindOf(choice), joined)
 }
 

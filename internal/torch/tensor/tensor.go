@@ -25,7 +25,7 @@ type Tensor struct {
 	InBatch bool
 	// IsMatrix says that it is a transposed matrix, which products use as it is.
 	IsMatrix bool
-	// IsSelf says that it comes from a conversion which most likely returns its input.
+	// IsSelf says that it comes from a conversion which most likely returns its input, or stands for one of several tensors.
 	IsSelf bool
 	Made   *site.Site
 	// Shows holds the tensors of which this one was made a view.
