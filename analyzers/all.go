@@ -10,6 +10,8 @@ import (
 	"gradvet/analyzers/ddpparameteroutsideforward"
 	"gradvet/analyzers/ddpreentrantcheckpoint"
 	"gradvet/analyzers/ddpunusedparameter"
+	"gradvet/analyzers/devicemismatch"
+	"gradvet/analyzers/dtypemismatch"
 	"gradvet/analyzers/gatherdropsgrad"
 	"gradvet/analyzers/gradofunusedinput"
 	"gradvet/analyzers/gradscalermisuse"
@@ -28,6 +30,8 @@ import (
 	"gradvet/analyzers/rankdivergentexit"
 	"gradvet/analyzers/rankguardedcollective"
 	"gradvet/analyzers/samplerepochnotset"
+	"gradvet/analyzers/shapemismatch"
+	"gradvet/analyzers/silentbroadcast"
 	"gradvet/analyzers/stalegraph"
 	"gradvet/analyzers/statedictalias"
 	"gradvet/analyzers/stepbeforebackward"
@@ -49,6 +53,8 @@ func All() []*analysis.Analyzer {
 		ddpparameteroutsideforward.Analyzer,
 		ddpreentrantcheckpoint.Analyzer,
 		ddpunusedparameter.Analyzer,
+		devicemismatch.Analyzer,
+		dtypemismatch.Analyzer,
 		gatherdropsgrad.Analyzer,
 		gradofunusedinput.Analyzer,
 		gradscalermisuse.Analyzer,
@@ -67,6 +73,8 @@ func All() []*analysis.Analyzer {
 		rankdivergentexit.Analyzer,
 		rankguardedcollective.Analyzer,
 		samplerepochnotset.Analyzer,
+		shapemismatch.Analyzer,
+		silentbroadcast.Analyzer,
 		stalegraph.Analyzer,
 		statedictalias.Analyzer,
 		stepbeforebackward.Analyzer,

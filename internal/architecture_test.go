@@ -19,7 +19,7 @@ import (
 const rule = "analyzers/*"
 
 // belowTorch is what every part of the model of PyTorch may use.
-const belowTorch = "source syntax summary settings slab guard site event py heap eval host precision"
+const belowTorch = "source syntax summary settings slab guard site event py heap eval host precision torch/meta"
 
 // mayImport lists, for each package, those of ours that it may use. internal/ and python/ are left off.
 var mayImport = map[string]string{
@@ -33,7 +33,7 @@ var mayImport = map[string]string{
 	"guard":     "source",
 	"site":      "source syntax",
 	"precision": "site",
-	"event":     "source guard site precision",
+	"event":     "source guard site precision torch/meta",
 	"py":        "source syntax guard site precision",
 	"heap":      "source slab guard site precision py",
 	"eval":      "source syntax summary slab guard site precision py heap",
@@ -43,20 +43,22 @@ var mayImport = map[string]string{
 	"plan":      "source syntax summary settings project precision py heap eval",
 
 	"torch/optable":     "",
+	"torch/meta":        "guard site",
 	"torch/core":        belowTorch,
 	"torch/tensor":      belowTorch + " torch/core torch/optable",
-	"torch/data":        belowTorch + " torch/core torch/tensor",
-	"torch/autograd":    belowTorch + " torch/core torch/tensor",
-	"torch/nn":          belowTorch + " torch/core torch/tensor torch/autograd",
-	"torch/optim":       belowTorch + " torch/core torch/tensor torch/autograd torch/nn",
-	"torch/distributed": belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim",
-	"torch/unknown":     belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim",
-	"torch/ops":         belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim torch/unknown torch/optable",
+	"torch/infer":       belowTorch + " torch/core torch/tensor torch/optable",
+	"torch/data":        belowTorch + " torch/core torch/tensor torch/infer",
+	"torch/autograd":    belowTorch + " torch/core torch/tensor torch/infer",
+	"torch/nn":          belowTorch + " torch/core torch/tensor torch/infer torch/autograd",
+	"torch/optim":       belowTorch + " torch/core torch/tensor torch/infer torch/autograd torch/nn",
+	"torch/distributed": belowTorch + " torch/core torch/tensor torch/infer torch/autograd torch/nn torch/optim",
+	"torch/unknown":     belowTorch + " torch/core torch/tensor torch/infer torch/autograd torch/nn torch/optim",
+	"torch/ops":         belowTorch + " torch/core torch/tensor torch/infer torch/autograd torch/nn torch/optim torch/unknown torch/optable",
 	"torch/probe":       belowTorch + " torch/core torch/tensor torch/autograd torch/ops",
-	"torch":             belowTorch + " torch/core torch/tensor torch/autograd torch/nn torch/optim torch/unknown torch/ops torch/data torch/distributed torch/probe",
+	"torch":             belowTorch + " torch/core torch/tensor torch/infer torch/autograd torch/nn torch/optim torch/unknown torch/ops torch/data torch/distributed torch/probe",
 
-	"analysis":  "source syntax finding guard site event precision",
-	rule:        "source syntax summary finding guard site event analysis",
+	"analysis":  "source syntax finding guard site event precision torch/meta",
+	rule:        "source syntax summary finding guard site event analysis torch/meta",
 	"analyzers": "analysis " + rule,
 	"engine":    "source syntax settings finding guard site event py heap eval host torch torch/tensor torch/autograd torch/nn project plan analysis precision",
 

@@ -87,7 +87,7 @@ func TestAnAbandonedCallLeavesWhatItWroteUnknown(t *testing.T) {
 
 func TestCallersAreTriedTwoLevelsUp(t *testing.T) {
 	library := "import torch\ndef update(loss):\n    loss.backward()\ndef apply(loss):\n    update(loss)\n" +
-		"def epoch(layer):\n    loss = torch.nn.Linear(2, 2)(torch.ones(2)).exp()\n    apply(loss)\n    apply(loss)\n"
+		"def epoch(layer):\n    loss = torch.nn.Linear(2, 2)(torch.ones(2)).exp().sum()\n    apply(loss)\n    apply(loss)\n"
 	result := enginetest.Analyze(t, enginetest.Project("-- library.py --\n"+library))
 	if len(result.Findings) != 1 || !result.Findings[0].AssumedCaller {
 		t.Errorf("want one finding under a made-up caller:\n%s", enginetest.Text(result))

@@ -36,6 +36,8 @@ type Atom struct {
 	Presumed bool
 	// Setting names the setting of a Change atom.
 	Setting string
+	// IsNumeric says that the change gives a number another value, which other numbers may have to follow.
+	IsNumeric bool
 	// Shipped words the value of a setting that a script or configuration file sets.
 	Shipped string
 	// IsOff says that this shipped value is false, zero or None.

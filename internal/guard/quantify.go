@@ -105,3 +105,8 @@ func (t *Table) ConfirmNeeded(g Guard) {
 		}
 	}
 }
+
+// Without returns g with the chosen atoms set to false.
+func (t *Table) Without(g Guard, chosen func(*Atom) bool) Guard {
+	return t.rewrite(g, func(atom *Atom, low, _ Guard) (Guard, bool) { return low, chosen(atom) })
+}

@@ -21,6 +21,8 @@ type Files interface {
 	Find(pattern, dir string) []string
 	// Load returns nil for a file that cannot be used.
 	Load(path string) *settings.Value
+	// AnyUses reports whether the code of any file reads a global, or an attribute, of one of the names.
+	AnyUses(names ...string) bool
 	// UseAsSettings notes a file as one of the run's configuration files.
 	UseAsSettings(path string)
 	// Compose builds a Hydra configuration, or returns nil.

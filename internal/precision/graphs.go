@@ -18,8 +18,12 @@ type Graphs struct {
 	HelperCalls int
 	// ReducerUses is how many gradients of one parameter DDP's reducer compares, in pairs.
 	ReducerUses int
+	// Cases is how many devices, dtypes or shapes one tensor can have, by path. Twice as many are kept for the shipped settings.
+	Cases int
+	// RuleRuns is how many combinations of its operands' cases one operation is inferred for.
+	RuleRuns int
 }
 
 func defaultGraphs() Graphs {
-	return Graphs{ViewBases: 12, Nesting: 4, StoredItems: 8, Failures: 24, NodeRuns: 8, Recomputations: 3, HelperCalls: 2, ReducerUses: 6}
+	return Graphs{ViewBases: 12, Nesting: 4, StoredItems: 8, Failures: 24, NodeRuns: 8, Recomputations: 3, HelperCalls: 2, ReducerUses: 6, Cases: 3, RuleRuns: 8}
 }

@@ -23,6 +23,22 @@ func (r *Reader) Uses(path, name string) bool {
 	return r.code(path) != nil && Ask(r, nameQuestion{path, name, false}, answerOfName)
 }
 
+type usedAnywhere string
+
+// AnyUses implements host.Files.
+func (r *Reader) AnyUses(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		return Ask(r, usedAnywhere(name), func(x *Index, name usedAnywhere) bool {
+			return Shared(x, name, func() bool {
+				word := NewWord(string(name))
+				return slices.ContainsFunc(x.Files, func(file *File) bool {
+					return file.MayName(word) && answerOfName(x, nameQuestion{file.Path, string(name), false})
+				})
+			})
+		})
+	})
+}
+
 func answerOfName(x *Index, q nameQuestion) bool {
 	file := x.File(q.path)
 	if file == nil {

@@ -66,6 +66,8 @@ type Loop struct {
 	MayBeEmpty bool
 	// Counted says that the loop goes over a range or a stream, not over a list.
 	Counted bool
+	// Builds says that the loop runs in a constructor or a forward, where its passes are the layers of a network.
+	Builds bool
 	// Began is the clock's reading before the first pass.
 	Began int
 }

@@ -53,6 +53,11 @@ func (w *World) SetItem(object, index, assigned py.Value) bool {
 	return w.dispatcher.SetItem(object, index, assigned)
 }
 
+// Length implements eval.Library.
+func (w *World) Length(object *py.Symbol) py.Value {
+	return w.Facts.Length(object)
+}
+
 // Join implements eval.Library.
 func (w *World) Join(choice *py.Choice) py.Value {
 	return w.dispatcher.Join(choice)

@@ -11,6 +11,7 @@ import (
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/data"
 	"gradvet/internal/torch/distributed"
+	"gradvet/internal/torch/infer"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/optim"
 	"gradvet/internal/torch/probe"
@@ -22,6 +23,7 @@ var natives = func() map[string]core.Native[*World] {
 	all := map[string]core.Native[*World]{}
 	bind(all, core.Natives, func(w *World) *core.Context { return w.Context })
 	bind(all, tensor.Natives, func(w *World) *tensor.State { return w.Tensors })
+	bind(all, infer.Natives, func(w *World) *infer.State { return w.Facts })
 	bind(all, autograd.Natives, func(w *World) *autograd.Engine { return w.Engine })
 	bind(all, nn.Natives, func(w *World) *nn.State { return w.Modules })
 	bind(all, optim.Natives, func(w *World) *optim.State { return w.optimizers })

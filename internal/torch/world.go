@@ -11,6 +11,7 @@ import (
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/data"
 	"gradvet/internal/torch/distributed"
+	"gradvet/internal/torch/infer"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/ops"
 	"gradvet/internal/torch/optim"
@@ -23,6 +24,7 @@ import (
 type World struct {
 	*core.Context
 	Tensors *tensor.State
+	Facts   *infer.State
 	Engine  *autograd.Engine
 	Modules *nn.State
 
@@ -38,12 +40,13 @@ type World struct {
 func New(in *eval.Interp, surroundings *host.Host) *World {
 	w := &World{Context: core.New(in, surroundings)}
 	w.Tensors = tensor.New(w.Context)
-	w.Engine = autograd.New(w.Tensors)
-	w.Modules = nn.New(w.Tensors, w.Engine)
+	w.Facts = infer.New(w.Tensors)
+	w.Engine = autograd.New(w.Tensors, w.Facts)
+	w.Modules = nn.New(w.Tensors, w.Facts, w.Engine)
 	w.optimizers = optim.New(w.Tensors, w.Engine, w.Modules)
 	w.loaders = data.New(w.Tensors)
 	w.calls = unknown.New(w.Tensors, w.Engine, w.Modules, w.optimizers)
-	w.dispatcher = ops.New(w.Tensors, w.Engine, w.Modules, w.optimizers, w.calls)
+	w.dispatcher = ops.New(w.Tensors, w.Facts, w.Engine, w.Modules, w.optimizers, w.calls)
 	w.group = distributed.New(w.Tensors, w.Engine, w.Modules, w.optimizers)
 	w.probes = probe.New(w.Tensors, w.Engine, w.dispatcher)
 	in.Library = w
@@ -55,7 +58,7 @@ func (w *World) AnswerProbes() { w.probes.Enable() }
 
 // Midway starts a run in the middle of a program: its caller may have set up anything.
 func (w *World) Midway(trains bool) {
-	w.group.Initialized, w.Tensors.UsesDevice = w.Host.Launched(), true
+	w.group.Initialized, w.Tensors.UsesDevice, w.Facts.MadeUp = w.Host.Launched(), true, true
 	if w.Tensors.GradEnabled = guard.True; !trains {
 		w.Tensors.GradEnabled = w.Unproven()
 	}

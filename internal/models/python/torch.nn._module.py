@@ -12,7 +12,7 @@ class Parameter(torch.Tensor):
 
 class Buffer(torch.Tensor):
     def __new__(cls, data=None, *, persistent=True):
-        return _torch.buffer(data)
+        return _torch.register(_torch.buffer(data))
 
 
 class RemovableHandle:
@@ -99,13 +99,39 @@ class Module:
     named_children = _torch.named_children
     requires_grad_ = _torch.requires_grad
     train = _torch.set_mode
-    to = cuda = _torch.place
-    half = bfloat16 = double = type = _torch.cast
+
+    def to(self, *args, **kwargs):
+        return _torch.convert(self, "to", *args, **kwargs)
+
+    def to_empty(self, *, device, recurse=True):
+        return _torch.convert(self, "to", device)
+
+    def cuda(self, device=None):
+        return _torch.convert(self, "cuda")
 
     def cpu(self):
+        return _torch.convert(self, "cpu")
+
+    def float(self):
+        return _torch.convert(self, "float")
+
+    def double(self):
+        return _torch.mixes_types(_torch.convert(self, "double"))
+
+    def half(self):
+        return _torch.mixes_types(_torch.convert(self, "half"))
+
+    def bfloat16(self):
+        return _torch.mixes_types(_torch.convert(self, "bfloat16"))
+
+    def type(self, dst_type):
+        return _torch.mixes_types(_torch.convert(self, "type", dst_type))
+
+    def share_memory(self):
         return self
 
-    float = share_memory = cpu
+    def _apply(self, fn, recurse=True):
+        return self
 
     def compile(self, *args, **options):
         self.register_forward_pre_hook(begin_compiled)
@@ -130,7 +156,7 @@ class Module:
 
     def register_buffer(self, name, tensor, persistent=True):
         vars(self).setdefault("_buffer_names", {})[name] = True
-        setattr(self, name, _host.keep(tensor, named=True))
+        setattr(self, name, _host.keep(_torch.register(tensor), named=True))
 
     def get_submodule(self, target):
         for name in target.split(".") if target else ():

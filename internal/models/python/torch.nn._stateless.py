@@ -1,8 +1,11 @@
-"""The layers without parameters. Only those options are read that change what a layer saves, writes or returns."""
+"""The layers without parameters."""
 
+import _torch
 import torch
 from torch.nn import functional as F
 from torch.nn._module import Module
+
+__exact_tensors__ = True
 
 
 class Identity(Module):
@@ -11,8 +14,14 @@ class Identity(Module):
 
 
 class Stateless(Module):
+    """Its constructor takes the arguments of its function."""
+
+    def __init__(self, *args, **kwargs):
+        Module.__init__(self)
+        self._args, self._kwargs = args, kwargs
+
     def forward(self, input):
-        return self._function(input)
+        return self._function(input, *self._args, **self._kwargs)
 
 
 class Activation(Module):
@@ -27,15 +36,33 @@ class Activation(Module):
 
 
 class MaxPool(Module):
-    """`return_indices` is its constructor's argument number _option_at."""
-
-    def __init__(self, *args, **kwargs):
+    def __init__(self, kernel_size, stride=None, padding=0, dilation=1, return_indices=False, ceil_mode=False):
         Module.__init__(self)
-        given = len(args) > self._option_at
-        self.return_indices = args[self._option_at] if given else kwargs.get("return_indices", False)
+        self.kernel_size, self.stride = kernel_size, kernel_size if stride is None else stride
+        self.padding, self.dilation, self.return_indices, self.ceil_mode = padding, dilation, return_indices, ceil_mode
 
     def forward(self, input):
-        return self._function(input, return_indices=self.return_indices)
+        return self._function(
+            input, self.kernel_size, self.stride, self.padding, self.dilation, self.ceil_mode, self.return_indices
+        )
+
+
+class Flatten(Module):
+    def __init__(self, start_dim=1, end_dim=-1):
+        Module.__init__(self)
+        self.start_dim, self.end_dim = start_dim, end_dim
+
+    def forward(self, input):
+        return torch.flatten(input, self.start_dim, self.end_dim)
+
+
+class Unflatten(Module):
+    def __init__(self, dim, unflattened_size):
+        Module.__init__(self)
+        self.dim, self.unflattened_size = dim, unflattened_size
+
+    def forward(self, input):
+        return torch.unflatten(input, self.dim, self.unflattened_size)
 
 
 class MaxUnpool(Module):
@@ -44,16 +71,20 @@ class MaxUnpool(Module):
 
 
 class Pad(Module):
+    def __init__(self, padding, value=0.0):
+        Module.__init__(self)
+        self.padding = _torch.per_dimension(padding, 2 * self._rank)
+
     def forward(self, input):
-        return F.pad(input, (), self._mode)
+        return F.pad(input, self.padding, self._mode)
 
 
 def layer(name, function, base=Stateless, option_at=None):
     return type(name, (base,), {"_function": function, "_option_at": option_at})
 
 
-def padding(name, mode):
-    return type(name, (Pad,), {"_mode": mode})
+def padding(name, mode, rank):
+    return type(name, (Pad,), {"_mode": mode, "_rank": rank})
 
 
 ReLU = layer("ReLU", F.relu, Activation, 0)
@@ -83,14 +114,12 @@ Softmax = layer("Softmax", F.softmax)
 Softmax2d = layer("Softmax2d", F.softmax)
 Softmin = layer("Softmin", F.softmin)
 LogSoftmax = layer("LogSoftmax", F.log_softmax)
-Flatten = layer("Flatten", torch.flatten)
-Unflatten = layer("Unflatten", torch.unflatten)
-MaxPool1d = layer("MaxPool1d", F.max_pool1d, MaxPool, 4)
-MaxPool2d = layer("MaxPool2d", F.max_pool2d, MaxPool, 4)
-MaxPool3d = layer("MaxPool3d", F.max_pool3d, MaxPool, 4)
-AdaptiveMaxPool1d = layer("AdaptiveMaxPool1d", F.adaptive_max_pool1d, MaxPool, 1)
-AdaptiveMaxPool2d = layer("AdaptiveMaxPool2d", F.adaptive_max_pool2d, MaxPool, 1)
-AdaptiveMaxPool3d = layer("AdaptiveMaxPool3d", F.adaptive_max_pool3d, MaxPool, 1)
+MaxPool1d = layer("MaxPool1d", F.max_pool1d, MaxPool)
+MaxPool2d = layer("MaxPool2d", F.max_pool2d, MaxPool)
+MaxPool3d = layer("MaxPool3d", F.max_pool3d, MaxPool)
+AdaptiveMaxPool1d = layer("AdaptiveMaxPool1d", F.adaptive_max_pool1d)
+AdaptiveMaxPool2d = layer("AdaptiveMaxPool2d", F.adaptive_max_pool2d)
+AdaptiveMaxPool3d = layer("AdaptiveMaxPool3d", F.adaptive_max_pool3d)
 AvgPool1d = layer("AvgPool1d", F.avg_pool1d)
 AvgPool2d = layer("AvgPool2d", F.avg_pool2d)
 AvgPool3d = layer("AvgPool3d", F.avg_pool3d)
@@ -106,11 +135,21 @@ PixelShuffle = layer("PixelShuffle", F.pixel_shuffle)
 PixelUnshuffle = layer("PixelUnshuffle", F.pixel_unshuffle)
 Unfold = layer("Unfold", F.unfold)
 Fold = layer("Fold", F.fold)
-ZeroPad1d = ZeroPad2d = ZeroPad3d = padding("ZeroPad", "constant")
-ConstantPad1d = ConstantPad2d = ConstantPad3d = padding("ConstantPad", "constant")
-ReflectionPad1d = ReflectionPad2d = ReflectionPad3d = padding("ReflectionPad", "reflect")
-ReplicationPad1d = ReplicationPad2d = ReplicationPad3d = padding("ReplicationPad", "replicate")
-CircularPad1d = CircularPad2d = CircularPad3d = padding("CircularPad", "circular")
+ZeroPad1d = padding("ZeroPad1d", "constant", 1)
+ZeroPad2d = padding("ZeroPad2d", "constant", 2)
+ZeroPad3d = padding("ZeroPad3d", "constant", 3)
+ConstantPad1d = padding("ConstantPad1d", "constant", 1)
+ConstantPad2d = padding("ConstantPad2d", "constant", 2)
+ConstantPad3d = padding("ConstantPad3d", "constant", 3)
+ReflectionPad1d = padding("ReflectionPad1d", "reflect", 1)
+ReflectionPad2d = padding("ReflectionPad2d", "reflect", 2)
+ReflectionPad3d = padding("ReflectionPad3d", "reflect", 3)
+ReplicationPad1d = padding("ReplicationPad1d", "replicate", 1)
+ReplicationPad2d = padding("ReplicationPad2d", "replicate", 2)
+ReplicationPad3d = padding("ReplicationPad3d", "replicate", 3)
+CircularPad1d = padding("CircularPad1d", "circular", 1)
+CircularPad2d = padding("CircularPad2d", "circular", 2)
+CircularPad3d = padding("CircularPad3d", "circular", 3)
 
 
 class Dropout(Module):
@@ -146,9 +185,9 @@ class FeatureAlphaDropout(AlphaDropout):
     pass
 
 
-class CosineSimilarity(Module):
+class CosineSimilarity(Stateless):
     def forward(self, x1, x2):
-        return F.cosine_similarity(x1, x2)
+        return F.cosine_similarity(x1, x2, *self._args, **self._kwargs)
 
 
 class PairwiseDistance(Module):

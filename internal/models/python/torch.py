@@ -7,6 +7,8 @@ import _torch
 from torch.amp import GradScaler, autocast
 from torch.func import vmap
 
+__exact_tensors__ = True
+
 
 class Tensor:
     def __new__(cls, *args, **kwargs):
@@ -22,15 +24,19 @@ class FloatTensor(TypedTensor):
     pass
 
 
+class DoubleTensor(TypedTensor):
+    pass
+
+
+class HalfTensor(TypedTensor):
+    pass
+
+
+class BFloat16Tensor(TypedTensor):
+    pass
+
+
 class LongTensor(TypedTensor):
-    pass
-
-
-class BoolTensor(TypedTensor):
-    pass
-
-
-class ByteTensor(TypedTensor):
     pass
 
 
@@ -38,8 +44,70 @@ class IntTensor(TypedTensor):
     pass
 
 
-class DoubleTensor(TypedTensor):
+class ShortTensor(TypedTensor):
     pass
+
+
+class CharTensor(TypedTensor):
+    pass
+
+
+class ByteTensor(TypedTensor):
+    pass
+
+
+class BoolTensor(TypedTensor):
+    pass
+
+
+class dtype:
+    def __init__(self, name, is_floating_point=False, is_complex=False):
+        self._dtype, self.is_floating_point, self.is_complex = name, is_floating_point, is_complex
+
+    def __str__(self):
+        return "torch." + self._dtype
+
+
+bool = dtype("bool")
+uint8 = dtype("uint8")
+int8 = dtype("int8")
+int16 = dtype("int16")
+int32 = dtype("int32")
+int64 = dtype("int64")
+float16 = _torch.mixes_types(dtype("float16", True))
+bfloat16 = _torch.mixes_types(dtype("bfloat16", True))
+float32 = dtype("float32", True)
+float64 = _torch.mixes_types(dtype("float64", True))
+complex64 = dtype("complex64", is_complex=True)
+complex128 = dtype("complex128", is_complex=True)
+short = int16
+int = int32
+long = int64
+half = float16
+float = float32
+double = float64
+cfloat = complex64
+cdouble = complex128
+
+
+class device:
+    def __new__(cls, type, index=None):
+        return _torch.device(type, index)
+
+    def __str__(self):
+        return self._text
+
+    def __eq__(self, other):
+        if not _host.is_known(other):
+            return _host.unknown()
+        return isinstance(other, device) and self.type == other.type and self.index == other.index
+
+    def __enter__(self):
+        self._outer = _torch.enter_defaults(self, None)
+        return self
+
+    def __exit__(self, *exception):
+        _torch.leave_defaults(self._outer)
 
 
 class GradMode(contextlib.ContextDecorator):
@@ -117,10 +185,6 @@ class set_grad_enabled(contextlib.ContextDecorator):
 
 is_grad_enabled = _torch.is_grad_enabled
 is_inference_mode_enabled = _torch.is_inference_mode_enabled
-
-
-def device(kind, index=None):
-    return kind
 
 
 def compile(model=None, **options):

@@ -68,11 +68,17 @@ func (in *Interp) assign(target syntax.Expr, value py.Value, from syntax.Expr) {
 	}
 	switch t := target.(type) {
 	case *syntax.Name:
+		if in.InPass != nil && t.Scope == syntax.Local && t.Depth == 0 && isComputed(from) {
+			value = in.carried(in.frame.Slots[t.Slot], value, in.frame.Birth)
+		}
 		in.bind(t, value)
 		in.noteStore(value, site.Store{Holder: t, Value: from}, nil)
 	case *syntax.Attribute:
 		object := in.eval(t.Object)
 		in.frame.node = in.frame.stmt
+		if instance, ok := object.(*py.Instance); ok && in.InPass != nil && isComputed(from) {
+			value = in.carried(instance.Attrs.Stored(t.Name), value, instance.Attrs.Birth)
+		}
 		in.SetAttr(object, t.Name, value)
 		in.noteStore(value, site.Store{Holder: t, Value: from}, object)
 	case *syntax.Subscript:
@@ -154,7 +160,7 @@ func (in *Interp) execAugAssign(s *syntax.AugAssign) {
 		if step, ok := operand.(int64); ok && step > 0 && s.Op == "+" && in.countsSamples(holder) && !in.countsDepth(s) {
 			return in.Incremented(result, holder)
 		}
-		return result
+		return in.carried(old, result, holder)
 	}
 	switch t := s.Target.(type) {
 	case *syntax.Name:
@@ -177,6 +183,24 @@ func (in *Interp) execAugAssign(s *syntax.AugAssign) {
 		in.setItem(object, index, result)
 		in.noteStore(result, site.Store{Holder: t.Object}, object)
 	}
+}
+
+func isComputed(e syntax.Expr) bool {
+	_, literal := e.(*syntax.Constant)
+	return e != nil && !literal
+}
+
+// carried makes an integer unknown that a sampled loop changes, such as a width that it doubles: the passes that are skipped change it too.
+func (in *Interp) carried(old, value py.Value, holder py.Birth) py.Value {
+	if _, isInteger := value.(int64); !isInteger || old == value || in.frame.isLibrary || !in.countsSamples(holder) {
+		return value
+	}
+	if _, wasInteger := in.Plain(old).(int64); !wasInteger {
+		return value
+	}
+	unknown := in.Lost(precision.Sampled, "")
+	unknown.Class, unknown.NotEmpty = py.IntClass, value != int64(0)
+	return unknown
 }
 
 // countsSamples reports whether a counter in the holder goes up with the passes of a sampled loop.

@@ -251,6 +251,11 @@ func (in *Interp) storedContains(container, item py.Value) guard.Guard {
 			return guard.Of(strings.Contains(text, part))
 		}
 	}
+	if symbol, ok := container.(*py.Symbol); ok && symbol.Prefix != "" {
+		if part, ok := in.Concrete(item).(string); ok && strings.Contains(symbol.Prefix, part) {
+			return guard.True
+		}
+	}
 	return in.Atom(guard.Opaque, "in", item, container)
 }
 

@@ -37,6 +37,8 @@ type Library interface {
 	// Item gets a nil index for "the next element".
 	Item(object, index py.Value) py.Value
 	SetItem(object, index, value py.Value) bool
+	// Length is len(object), or nil.
+	Length(object *py.Symbol) py.Value
 	// Join stands for a Choice that grew too wide.
 	Join(choice *py.Choice) py.Value
 	DeepCopy(original py.Value) py.Value
@@ -209,3 +211,11 @@ func (in *Interp) From(at *site.Site, body func()) {
 
 // InLibrary reports whether a library model, rather than the project, is running.
 func (in *Interp) InLibrary() bool { return in.frame.isLibrary }
+
+// RunningModel returns the model of a library whose code is running, or nil.
+func (in *Interp) RunningModel() *py.Model {
+	if module := in.frame.module; module != nil {
+		return module.Model
+	}
+	return nil
+}

@@ -180,6 +180,10 @@ func (in *Interp) storedLength(value py.Value) py.Value {
 		return int64(len([]rune(value)))
 	case *py.Stream:
 		return value.Length
+	case *py.Symbol:
+		if length := in.Library.Length(value); length != nil {
+			return length
+		}
 	case py.NoneType:
 		return nil
 	}

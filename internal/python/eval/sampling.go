@@ -47,7 +47,7 @@ type loopRun struct {
 }
 
 func (in *Interp) beginLoop(sampled bool) *loopRun {
-	loop := &site.Loop{Sampled: sampled, Began: in.Tick()}
+	loop := &site.Loop{Sampled: sampled, Builds: in.Building > 0, Began: in.Tick()}
 	if !in.frame.isLibrary {
 		loop.At = in.Here()
 	}

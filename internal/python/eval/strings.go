@@ -26,12 +26,23 @@ func (in *Interp) text(value py.Value) (string, bool) {
 	case py.NoneType, bool, int64:
 		return py.Repr(value), true
 	case *py.Instance:
-		if value.Class.Overrides("__fspath__") {
-			path, known := in.Plain(in.CallMethod(value, "__fspath__", py.Args{})).(string)
-			return path, known
+		if method := textMethod(value); method != "" {
+			text, known := in.Plain(in.CallMethod(value, method, py.Args{})).(string)
+			return text, known
 		}
 	}
 	return "", false
+}
+
+// textMethod names the method that gives an object's text, if that is worth following: a project's own texts are for people.
+func textMethod(instance *py.Instance) string {
+	switch class := instance.Class; {
+	case class.Overrides("__fspath__"):
+		return "__fspath__"
+	case class.Module != nil && class.Module.IsModel && class.Overrides("__str__"):
+		return "__str__"
+	}
+	return ""
 }
 
 func (in *Interp) str(value py.Value) py.Value {
@@ -39,8 +50,8 @@ func (in *Interp) str(value py.Value) py.Value {
 		return ""
 	}
 	return in.Map(value, func(value py.Value) py.Value {
-		if instance := overriding(value, "__fspath__"); instance != nil {
-			return in.CallMethod(instance, "__fspath__", py.Args{})
+		if instance, ok := value.(*py.Instance); ok && textMethod(instance) != "" {
+			return in.CallMethod(instance, textMethod(instance), py.Args{})
 		}
 		if class, ok := value.(*py.Class); ok && class.Module != nil && class.Module.IsModel {
 			return "<class '" + class.Module.Name + "." + class.Name + "'>"
@@ -52,7 +63,7 @@ func (in *Interp) str(value py.Value) py.Value {
 	})
 }
 
-// concatenate joins the texts of the parts. If one is unknown so is the result, but for its end.
+// concatenate joins the texts of the parts. If one is unknown so is the result, but for its start and its end.
 func (in *Interp) concatenate(parts []py.Value) py.Value {
 	if at := slices.IndexFunc(parts, in.choosesText); at >= 0 {
 		return in.Map(parts[at], func(part py.Value) py.Value {
@@ -61,7 +72,7 @@ func (in *Interp) concatenate(parts []py.Value) py.Value {
 			return in.concatenate(narrowed)
 		})
 	}
-	var tail string
+	var head, tail string
 	var unknown any
 	for _, part := range parts {
 		if _, undecided := part.(*py.Choice); undecided {
@@ -71,16 +82,20 @@ func (in *Interp) concatenate(parts []py.Value) py.Value {
 			tail += text
 			continue
 		}
-		unknown, tail = py.PairKey{First: py.PairKey{First: unknown, Rest: tail}, Rest: in.KeyOf(part)}, ""
+		var known py.Symbol
 		if symbol, ok := part.(*py.Symbol); ok {
-			tail = symbol.Suffix
+			known.Prefix, known.Suffix = symbol.Prefix, symbol.Suffix
 		}
+		if unknown == nil {
+			head = tail + known.Prefix
+		}
+		unknown, tail = py.PairKey{First: py.PairKey{First: unknown, Rest: tail}, Rest: in.KeyOf(part)}, known.Suffix
 	}
 	if unknown == nil {
 		return tail
 	}
 	result := in.Remember("text", unknown, tail)
-	result.Class, result.Suffix, result.NotEmpty = py.StrClass, tail, tail != ""
+	result.Class, result.Prefix, result.Suffix, result.NotEmpty = py.StrClass, head, tail, head+tail != ""
 	return result
 }
 
@@ -314,6 +329,11 @@ func (in *Interp) affix(args py.Args, has func(text, affix string) bool) py.Valu
 			text, textKnown := self.(string)
 			if part, ok := in.Concrete(affix).(string); ok && textKnown {
 				return guard.Of(has(text, part))
+			}
+			if symbol, ok := self.(*py.Symbol); ok && symbol.Prefix != "" {
+				if part, ok := in.Concrete(affix).(string); ok && has(symbol.Prefix+"\x00"+symbol.Suffix, part) {
+					return guard.True
+				}
 			}
 			return in.Atom(guard.Opaque, "affix", self, affix)
 		})

@@ -56,6 +56,7 @@ func changeWords(setting py.Setting, other py.Value) string {
 
 func (h *Heap) change(setting py.Setting, words string) guard.Guard {
 	atom := guard.Atom{Kind: guard.Change, At: setting.At, Setting: setting.Name, WhenTrue: words}
+	_, atom.IsNumeric = setting.Shipped.(int64)
 	if setting.Chosen {
 		atom.Shipped = fmt.Sprintf("%s = %s", setting.Name, py.Repr(setting.Shipped))
 		number, isNumber := py.ToFloat(setting.Shipped)

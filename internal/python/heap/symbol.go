@@ -1,6 +1,8 @@
 package heap
 
 import (
+	"strings"
+
 	"gradvet/internal/guard"
 	"gradvet/internal/precision"
 	"gradvet/internal/python/py"
@@ -86,11 +88,13 @@ func (h *Heap) Exclusive(family string, subject, answer py.Value, fresh func() g
 }
 
 func (h *Heap) SymbolEquals(s *py.Symbol, constant py.Value) guard.Guard {
-	switch {
+	switch text, isText := constant.(string); {
 	case constant == py.None && (s.NotNone || s.Class != nil || s.Path != ""):
 		return guard.False
 	case s.Residue != nil:
 		return h.residueEquals(s, constant)
+	case s.Prefix != "" && isText && !strings.HasPrefix(text, s.Prefix):
+		return guard.False
 	case constant == true:
 		return h.SymbolTruth(s)
 	case constant == false:

@@ -23,9 +23,9 @@ type Symbol struct {
 	Class *Class
 	// Facts belongs to the Library.
 	Facts any
-	// Suffix is the known end of a string.
-	Suffix  string
-	NotNone bool
+	// Prefix and Suffix are the known start and end of a string.
+	Prefix, Suffix string
+	NotNone        bool
 	// NotEmpty says that the value is true.
 	NotEmpty bool
 	// Skipped says that the symbol stands for a function of the project that was not run.

@@ -4,6 +4,7 @@ package autograd
 import (
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/infer"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -11,6 +12,7 @@ import (
 type Engine struct {
 	*core.Context
 	tensors *tensor.State
+	facts   *infer.State
 
 	// Trained holds the functions whose operations a backward ran.
 	Trained map[*syntax.Function]bool
@@ -27,8 +29,8 @@ type Engine struct {
 }
 
 // New returns an engine that has run nothing.
-func New(tensors *tensor.State) *Engine {
-	return &Engine{Context: tensors.Context, tensors: tensors, Trained: map[*syntax.Function]bool{}}
+func New(tensors *tensor.State, facts *infer.State) *Engine {
+	return &Engine{Context: tensors.Context, tensors: tensors, facts: facts, Trained: map[*syntax.Function]bool{}}
 }
 
 // AddFinalCallback has a function called at the end of every backward, after those that were added before it.

@@ -11,6 +11,9 @@ import (
 
 // CheckConversion logs PyTorch's refusal to make an array of a tensor that requires grad. Function is empty for Tensor.numpy.
 func (en *Engine) CheckConversion(function string, converted py.Value) {
+	if function != "" {
+		en.facts.CheckArray(function, converted)
+	}
 	if !en.In.Possible(en.tensors.GradEnabled) || en.In.Catches("RuntimeError") {
 		return
 	}

@@ -19,6 +19,7 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.children":         lister(children, false),
 	"_torch.named_children":   lister(children, true),
 	"_torch.requires_grad":    (*State).ModuleRequiresGrad,
+	"_torch.convert":          (*State).convert,
 	"_torch.set_mode":         (*State).setMode,
 	"_torch.save_modes":       (*State).saveModes,
 	"_torch.restore_modes":    (*State).restoreModes,

@@ -7,6 +7,7 @@ import (
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/autograd"
 	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/infer"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -14,6 +15,7 @@ import (
 type State struct {
 	*core.Context
 	tensors *tensor.State
+	facts   *infer.State
 
 	// Running is the innermost module that is being called, or nil.
 	Running *py.Instance
@@ -22,6 +24,8 @@ type State struct {
 	modeCall *event.Moment
 	// usesMode holds the modules whose mode has decided something. That of the many others is not logged.
 	usesMode map[*py.Instance]bool
+	// forgotten holds the modules that unknown code was handed, and may have moved or cast.
+	forgotten map[*py.Instance]bool
 	// attributes wait for the next backward.
 	attributes []plainAttribute
 	// hasStateDict says that some tensor is an entry of a state_dict.
@@ -31,8 +35,8 @@ type State struct {
 }
 
 // New returns the state at the start of a program.
-func New(tensors *tensor.State, engine *autograd.Engine) *State {
-	st := &State{Context: tensors.Context, tensors: tensors, usesMode: map[*py.Instance]bool{}}
+func New(tensors *tensor.State, facts *infer.State, engine *autograd.Engine) *State {
+	st := &State{Context: tensors.Context, tensors: tensors, facts: facts, usesMode: map[*py.Instance]bool{}, forgotten: map[*py.Instance]bool{}}
 	engine.AddFinalCallback(st.examineAttributes)
 	return st
 }

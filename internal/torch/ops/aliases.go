@@ -114,9 +114,3 @@ func (dp *Dispatcher) noteConversion(result *py.Symbol, t *tensor.Tensor, name s
 		tensor.ShareStateDictEntry(result, of)
 	}
 }
-
-func (dp *Dispatcher) convertsNothing(call py.Args) bool {
-	return !slices.ContainsFunc(call.Values(), func(argument py.Value) bool {
-		return argument != "cpu" && dp.tensors.DTypeOf(argument) != optable.Floating
-	})
-}

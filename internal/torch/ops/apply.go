@@ -118,10 +118,16 @@ func (dp *Dispatcher) applyForm(op *optable.Op, call py.Args) py.Value {
 			a.inputs[i] = dp.tensors.Operands(argument(op, call, i), i == 0 && !isOperator && wantsTensor(op))
 		}
 	}
-	if op.Returns == optable.Plain {
+	result := a.run()
+	dp.facts.Apply(op, shortName(op), call, result)
+	return result
+}
+
+func (a *application) run() py.Value {
+	if a.op.Returns == optable.Plain {
 		return a.plain()
 	}
-	if len(op.Results) > 0 && op.Mutates < 0 && op.Results[0].Alias != optable.Fresh {
+	if op := a.op; len(op.Results) > 0 && op.Mutates < 0 && op.Results[0].Alias != optable.Fresh {
 		if result := a.alias(); result != nil {
 			return result
 		}
@@ -152,10 +158,7 @@ func wantsTensor(op *optable.Op) bool {
 
 // Resolve returns the function of a dotted name below torch, or nil.
 func (dp *Dispatcher) Resolve(path string) py.Value {
-	switch strings.TrimPrefix(path, "torch.") {
-	case "float16", "half", "bfloat16", "float64", "double":
-		dp.tensors.MixesTypes = true
-	case "channels_last", "channels_last_3d":
+	if strings.HasPrefix(path, "torch.channels_last") {
 		dp.tensors.MixesLayouts = true
 	}
 	if method, unbound := strings.CutPrefix(path, "torch.Tensor."); unbound {

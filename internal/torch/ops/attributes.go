@@ -9,9 +9,6 @@ import (
 	"gradvet/internal/torch/tensor"
 )
 
-// shape marks the symbol for a tensor's size, whose items are plain integers.
-type shape struct{}
-
 // Attr reads an attribute of a tensor or of an unknown module. It returns nil for any other.
 func (dp *Dispatcher) Attr(object *py.Symbol, name string) py.Value {
 	if module, ok := object.Facts.(*nn.OpaqueModule); ok {
@@ -20,13 +17,13 @@ func (dp *Dispatcher) Attr(object *py.Symbol, name string) py.Value {
 	t := tensor.Of(object)
 	if t == nil {
 		if name == "shape" {
-			return dp.shapeOf(object)
+			return dp.facts.Attr(object, name)
 		}
 		return nil
 	}
 	switch of := dp.tensors.Operands(object, false); name {
-	case "shape":
-		return dp.shapeOf(object)
+	case "shape", "ndim", "device", "is_cuda", "dtype":
+		return dp.facts.Attr(object, name)
 	case "requires_grad":
 		return dp.In.Bool(dp.tensors.RequiresGrad(of))
 	case "grad", "_grad":
@@ -42,16 +39,13 @@ func (dp *Dispatcher) Attr(object *py.Symbol, name string) py.Value {
 	case "data":
 		symbol, data := dp.tensors.NewTensor(object)
 		data.Inherit(of)
+		data.Meta = t.Meta
 		dp.tensors.NoteData(symbol, object, of)
 		dp.optimizers.ShareGradient(data, of)
 		return dp.tensors.UncertainIf(dp.tensors.KindOf(object), symbol)
 	case "T", "mT", "H", "mH", "real", "imag":
 		return dp.applyNamed("Tensor."+name, py.Positional(object))
-	case "is_cuda":
-		return dp.In.Bool(dp.Host.HasGPU())
-	case "ndim":
-		return dp.In.Length(dp.shapeOf(object))
-	case "device", "dtype", "layout", "is_sparse":
+	case "layout", "is_sparse":
 		member := dp.In.Member(object, name)
 		member.PerRank = false
 		return member
@@ -66,12 +60,6 @@ func (dp *Dispatcher) Attr(object *py.Symbol, name string) py.Value {
 func (dp *Dispatcher) Has(object *py.Symbol, name string) bool {
 	return dp.tensors.KindOf(object) == tensor.SurelyTensor && (optable.Lookup("Tensor."+name) != nil ||
 		slices.Contains([]string{"detach", "detach_", "backward", "item", "to", "size", "shape", "dtype", "device", "grad"}, name))
-}
-
-func (dp *Dispatcher) shapeOf(object *py.Symbol) py.Value {
-	member := dp.In.Member(object, "shape")
-	member.Facts, member.PerRank, member.NotNone = shape{}, false, true
-	return member
 }
 
 func (dp *Dispatcher) gradOf(object *py.Symbol, of []tensor.Operand) py.Value {
@@ -100,6 +88,7 @@ func (dp *Dispatcher) SetAttr(object *py.Symbol, name string, assigned py.Value)
 		dp.optimizers.AssignGradient(object, assigned)
 	case "data":
 		// The tensor now shows other memory, under its old version counter.
+		dp.facts.SetData(object, assigned)
 	default:
 		dp.calls.NoteTouched(object, name)
 		dp.calls.NoteGiven(object, assigned)

@@ -12,17 +12,20 @@ import (
 const castToIntegers = "a cast to integers"
 
 // convert is to() or type(). Whether it copies is seldom known, so its result is taken for a copy.
-func (dp *Dispatcher) convert(receiver py.Value, call py.Args) py.Value {
+func (dp *Dispatcher) convert(receiver py.Value, method string, call py.Args) py.Value {
 	of := dp.tensors.Operands(receiver, false)
 	symbol, t := dp.tensors.DifferentiableCopy(of, receiver)
-	t.IsSelf, t.Rank = dp.convertsNothing(call), tensor.RankOf(of)
+	t.Rank = tensor.RankOf(of)
+	if to, converts := dp.facts.ReadConversion(method, call); converts {
+		t.Meta, t.IsSelf = dp.facts.Converted(dp.facts.Of(receiver), to), dp.facts.MayKeep(receiver, to)
+	}
 	for _, argument := range call.Values() {
 		switch {
 		case dp.tensors.IsIntegral(argument):
 			t.Own().RequiresGrad, t.Own().History = guard.False, nil
 			dp.tensors.MarkCut(symbol, castToIntegers, dp.tensors.KnownContents(receiver))
 			fallthrough
-		case tensor.DTypeName(dp.In.Plain(argument)) != "":
+		case tensor.NamedDType(dp.In.Plain(argument)) != 0:
 			t.DType, t.Autocast = dp.tensors.DTypeOf(argument), false
 		case dp.tensors.KindOf(argument) != tensor.NotTensor && !isDevice(dp.In.Plain(argument)):
 			t.DType = optable.Inherited
@@ -34,15 +37,14 @@ func (dp *Dispatcher) convert(receiver py.Value, call py.Args) py.Value {
 // asTensor keeps the graph of a tensor that stays one of floats. Anything else it copies, as torch.tensor does.
 func (dp *Dispatcher) asTensor(name string, call py.Args) py.Value {
 	data, dtype := call.Get(0, "data"), call.Get(1, "dtype")
+	options := slices.DeleteFunc([]py.Keyword{{Name: "dtype", Value: dtype}, {Name: "device", Value: call.Get(2, "device")}}, func(option py.Keyword) bool {
+		return option.Value == nil
+	})
 	if py.AsList(data) != nil {
-		copied := py.Positional(data)
-		if dtype != nil {
-			copied.Keywords = []py.Keyword{{Name: "dtype", Value: dtype}}
-		}
-		return dp.applyNamed("torch.tensor", copied)
+		return dp.applyNamed("torch.tensor", py.Args{Positional: []py.Value{data}, Keywords: options})
 	}
 	if dtype != nil && dp.tensors.IsIntegral(dtype) {
-		return dp.convert(data, py.Positional(dtype))
+		return dp.convert(data, "to", py.Args{Keywords: options})
 	}
 	result := dp.applyNamed(name, call)
 	if t := tensor.Of(result); t != nil && dtype != nil && result != data {

@@ -6,6 +6,7 @@ import (
 	"gradvet/internal/slab"
 	"gradvet/internal/torch/autograd"
 	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/infer"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/optim"
 	"gradvet/internal/torch/tensor"
@@ -16,6 +17,7 @@ import (
 type Dispatcher struct {
 	*core.Context
 	tensors    *tensor.State
+	facts      *infer.State
 	engine     *autograd.Engine
 	modules    *nn.State
 	optimizers *optim.State
@@ -28,6 +30,6 @@ type Dispatcher struct {
 }
 
 // New returns the dispatcher of a program.
-func New(tensors *tensor.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State, calls *unknown.Calls) *Dispatcher {
-	return &Dispatcher{Context: tensors.Context, tensors: tensors, engine: engine, modules: modules, optimizers: optimizers, calls: calls}
+func New(tensors *tensor.State, facts *infer.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State, calls *unknown.Calls) *Dispatcher {
+	return &Dispatcher{Context: tensors.Context, tensors: tensors, facts: facts, engine: engine, modules: modules, optimizers: optimizers, calls: calls}
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"gradvet/internal/guard"
-	"gradvet/internal/python/eval"
 	"gradvet/internal/python/py"
+	"gradvet/internal/torch/infer"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
@@ -52,17 +52,11 @@ func isStream(v py.Value) bool {
 func (dp *Dispatcher) Item(object, index py.Value) py.Value {
 	symbol, single := object.(*py.Symbol)
 	if single {
-		switch facts := symbol.Facts.(type) {
-		case shape:
-			size := dp.In.Part(symbol, index)
-			if size.PerRank = false; isSlice(index) {
-				size.Facts = facts
-			} else {
-				size.Class, size.NotEmpty = eval.Builtin("int"), true
-			}
+		if size := dp.facts.ShapeItem(symbol, index); size != nil {
 			return size
-		case *nn.OpaqueModule:
-			return dp.modules.Submodule(facts, dp.In.Part(symbol, index))
+		}
+		if module, ok := symbol.Facts.(*nn.OpaqueModule); ok {
+			return dp.modules.Submodule(module, dp.In.Part(symbol, index))
 		}
 	}
 	kind := dp.classify(index)
@@ -72,6 +66,11 @@ func (dp *Dispatcher) Item(object, index py.Value) py.Value {
 		}
 		return dp.tensors.PartOf(symbol, dp.In.Part(symbol, index))
 	}
+	return dp.facts.Index(object, index, dp.index(object, index, kind))
+}
+
+// index takes a part of a tensor.
+func (dp *Dispatcher) index(object, index py.Value, kind indexing) py.Value {
 	of := dp.tensors.Operands(object, false)
 	switch {
 	case len(of) == 0:
@@ -88,11 +87,6 @@ func (dp *Dispatcher) Item(object, index py.Value) py.Value {
 		dp.tensors.RestrictAsOneOfSeveral(result, "iterating over a tensor", "UnbindBackward0")
 	}
 	return dp.tensors.UncertainIf(dp.tensors.KindOf(object), result)
-}
-
-func isSlice(v py.Value) bool {
-	_, ok := v.(*py.Slice)
-	return ok
 }
 
 func hasStep(index py.Value) bool {
@@ -134,6 +128,9 @@ func (dp *Dispatcher) SetItem(object, index, assigned py.Value) bool {
 	kind := dp.classify(index)
 	likely := dp.tensors.KindOf(object)
 	if _, named := index.(string); named || likely != tensor.SurelyTensor && (!kind.tensorLike || likely == tensor.NotTensor) {
+		if !py.IsConstant(index) {
+			infer.Forget(object) // it may be a batch whose items are replaced one by one
+		}
 		return false
 	}
 	if symbol, single := object.(*py.Symbol); single && symbol.Facts == nil && dp.tensors.KindOf(assigned) != tensor.SurelyTensor {
@@ -144,6 +141,7 @@ func (dp *Dispatcher) SetItem(object, index, assigned py.Value) bool {
 	dp.tensors.Connect(n, targets, guard.True)
 	dp.tensors.Connect(n, sources, guard.True)
 	n.Live = dp.In.Simplify(dp.Guards.And(dp.tensors.GradEnabled, dp.Guards.Or(dp.tensors.RequiresGrad(targets), dp.tensors.RequiresGrad(sources))))
+	dp.facts.AssignItem(object, index, assigned)
 	dp.saveIndices(n, kind)
 	dp.tensors.TraceWrite(targets, sources, n.Operation)
 	dp.mutate(targets, n.Operation, n)

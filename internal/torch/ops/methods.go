@@ -2,10 +2,12 @@ package ops
 
 import (
 	"slices"
+	"strings"
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/py"
+	"gradvet/internal/torch/infer"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
@@ -16,8 +18,10 @@ import (
 func (dp *Dispatcher) CallMethod(receiver py.Value, name string, call py.Args) py.Value {
 	symbol, single := receiver.(*py.Symbol)
 	likely := dp.tensors.KindOf(receiver)
-	if name == "to" || name == "cuda" {
-		dp.tensors.NotePlacement(call)
+	var to infer.Conversion
+	isPlacement := slices.Contains(unknown.Placements, name)
+	if isPlacement {
+		to = dp.facts.NoteConversion(name, call)
 	}
 	dp.calls.NoteMethod(receiver, name, call)
 	if single && likely != tensor.SurelyTensor {
@@ -28,10 +32,13 @@ func (dp *Dispatcher) CallMethod(receiver py.Value, name string, call py.Args) p
 	switch {
 	case likely == tensor.NotTensor:
 		return nil
-	case likely != tensor.SurelyTensor && slices.Contains(unknown.Placements, name) && !dp.castsToIndices(call):
-		return receiver
+	case likely != tensor.SurelyTensor && isPlacement && !dp.castsToIndices(call):
+		return dp.facts.ConvertUncertain(receiver, to)
 	case likely != tensor.SurelyTensor && !single && (!dp.allTensors(receiver) || name == "backward" && dp.tensors.Matters(call.At(0))):
 		return nil
+	}
+	if answer := dp.facts.Query(receiver, name); answer != nil {
+		return answer
 	}
 	if result := dp.specialMethod(receiver, name, call); result != nil {
 		return result
@@ -103,10 +110,10 @@ func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args
 	case "item":
 		return dp.item(receiver)
 	case "to", "type":
-		return dp.convert(receiver, call)
+		return dp.convert(receiver, name, call)
 	case "type_as", "view":
 		if dp.tensors.IsIntegral(call.At(0)) && (name == "type_as" || tensor.Of(call.At(0)) == nil) {
-			return dp.convert(receiver, call)
+			return dp.convert(receiver, name, call)
 		}
 	case "new":
 		if dp.tensors.KindOf(call.At(0)) == tensor.SurelyTensor && len(call.Positional) == 1 {
@@ -121,7 +128,10 @@ func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args
 			o.RetainsGrad = true
 		}
 		return receiver
-	case "resize_", "resize_as_", "share_memory_", "record_stream":
+	case "resize_", "resize_as_":
+		dp.facts.Resize(receiver)
+		return receiver
+	case "share_memory_", "record_stream":
 		return receiver
 	}
 	return nil
@@ -129,6 +139,7 @@ func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args
 
 // item gives the same number until some tensor is written, so that two tests of it agree.
 func (dp *Dispatcher) item(receiver py.Value) py.Value {
+	dp.facts.CheckScalar("item", "RuntimeError: a Tensor with several elements cannot be converted to Scalar", receiver)
 	if dp.tensors.ItemCache[receiver] == nil {
 		number := dp.In.Derived(receiver)
 		number.Class = eval.Builtin("float")
@@ -152,6 +163,9 @@ func (dp *Dispatcher) unknownTensorMethod(receiver py.Value, name string, call p
 	}
 	if dp.tensors.KindOf(receiver) != tensor.SurelyTensor && (eval.Builtin("str").Has(name) || eval.Builtin("list").Has(name) && name != "pop") {
 		return dp.In.Derived(receiver)
+	}
+	if strings.HasSuffix(name, "_") {
+		dp.facts.Resize(receiver)
 	}
 	inputs := append(dp.tensors.Operands(receiver, false), dp.tensors.Contents(dp.In.Tuple(call.Values()...))...)
 	switch name {
@@ -186,6 +200,7 @@ func (dp *Dispatcher) DeepCopy(original py.Value) py.Value {
 	}
 	copied, duplicate := dp.tensors.NewTensor(symbol)
 	copied.Class, duplicate.DType = symbol.Class, t.DType
+	dp.facts.Copy(duplicate, t)
 	if source, v := t.Own(), duplicate.Own(); source.Leaf != nil && !t.IsView {
 		leaf := *source.Leaf
 		v.Leaf, leaf.Made, leaf.IsCopy, leaf.LatestUse = &leaf, dp.In.Here(), true, nil

@@ -34,6 +34,9 @@ func isCollection(v py.Value) bool {
 func (dp *Dispatcher) Operate(op syntax.Operator, left, right py.Value, inPlace bool) py.Value {
 	leftKind, rightKind := dp.tensors.KindOf(left), dp.tensors.KindOf(right)
 	kind := max(leftKind, rightKind)
+	if size := dp.facts.Operate(op, left, right); size != nil {
+		return size
+	}
 	if outcome := dp.calls.CompareDraw(op, left, right); outcome != nil {
 		return outcome
 	}
@@ -103,7 +106,7 @@ func (dp *Dispatcher) Join(choice *py.Choice) py.Value {
 	gradEnabled := dp.tensors.GradEnabled
 	dp.tensors.GradEnabled = guard.True
 	joined, t := dp.tensors.View(dp.tensors.Operands(choice, false), choice)
-	dp.tensors.GradEnabled, t.IsSelf = gradEnabled, true
+	dp.tensors.GradEnabled, t.IsSelf, t.Meta = gradEnabled, true, dp.facts.Of(choice)
 	return dp.tensors.UncertainIf(dp.tensors.KindOf(choice), joined)
 }
 

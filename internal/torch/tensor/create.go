@@ -5,6 +5,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/site"
+	"gradvet/internal/torch/meta"
 	"gradvet/internal/torch/optable"
 )
 
@@ -105,8 +106,8 @@ func (st *State) buffer(call py.Args) py.Value {
 	return symbol
 }
 
-// legacyConstructor is torch.FloatTensor(data) or one of its kin. Of a tensor it makes an alias, which keeps the graph.
-func (st *State) legacyConstructor(call py.Args) py.Value {
+// LegacyConstructor is torch.FloatTensor(data) or one of its kin. Of a tensor it makes an alias, which keeps the graph.
+func (st *State) LegacyConstructor(call py.Args) py.Value {
 	class, data := call.At(0), call.At(1)
 	var symbol *py.Symbol
 	var t *Tensor
@@ -160,6 +161,12 @@ func (st *State) PartOf(whole, part *py.Symbol) *py.Symbol {
 	}
 	if Of(whole).InBatch {
 		part.NotNone, part.NotEmpty = true, true
+	}
+	// A structure that was moved may also hold numbers, and one that has moved in place no longer vouches for its parts.
+	if t := Of(part); t != nil && t.InBatch && !t.IsCertain {
+		if t.Meta.Device = nil; Of(whole).Meta.Device.Only() == meta.CPU {
+			t.Meta.Device = Of(whole).Meta.Device
+		}
 	}
 	return part
 }

@@ -1,22 +1,21 @@
 package tensor
 
 import (
-	"slices"
 	"strings"
 
-	"gradvet/internal/python/eval"
 	"gradvet/internal/python/py"
+	"gradvet/internal/torch/meta"
 	"gradvet/internal/torch/optable"
 )
 
 // DTypeOf tells the family of a dtype argument. Floating means float32, and Integer int64.
 func (st *State) DTypeOf(dtype py.Value) optable.DType {
-	switch DTypeName(st.In.Plain(dtype)) {
-	case "float", "float32", "FloatTensor":
+	switch NamedDType(st.In.Plain(dtype)) {
+	case meta.Float32:
 		return optable.Floating
-	case "long", "int64", "LongTensor":
+	case meta.Int64:
 		return optable.Integer
-	case "bool", "BoolTensor":
+	case meta.Bool:
 		return optable.Boolean
 	}
 	return optable.Inherited
@@ -28,33 +27,26 @@ func (st *State) IsIntegral(v py.Value) bool {
 	if t := Of(v); t != nil {
 		return t.IsCertain && t.DType.IsIntegral()
 	}
-	name := strings.ToLower(strings.TrimSuffix(DTypeName(v), "Tensor"))
-	return strings.HasPrefix(strings.TrimPrefix(name, "u"), "int") || slices.Contains([]string{"long", "short", "char", "byte", "bool"}, name)
+	return NamedDType(v).IsIntegral()
 }
 
-// DTypeName returns the name of a dtype or of a class such as FloatTensor, which may be given as a string, or "".
-func DTypeName(dtype py.Value) string {
-	switch dtype := dtype.(type) {
-	case *py.Symbol:
-		if strings.HasPrefix(dtype.Path, "torch.") {
-			return dtype.Name
+// NamedDType reads a dtype, or a class such as FloatTensor, which may be given as a string. Any other value gives the unknown dtype.
+func NamedDType(v py.Value) meta.DType {
+	var class string
+	switch v := v.(type) {
+	case *py.Instance:
+		if name, ok := v.Attrs.Stored("_dtype").(string); ok && v.Class.Module != nil && v.Class.Module.IsModel {
+			return meta.ParseDType(name)
 		}
 	case string:
-		if strings.HasPrefix(dtype, "torch.") {
-			return dtype[strings.LastIndexByte(dtype, '.')+1:]
+		if strings.HasPrefix(v, "torch.") {
+			class = v[strings.LastIndexByte(v, '.')+1:]
 		}
 	case *py.Class:
-		return dtype.Name
+		class = v.Name
 	}
-	return ""
-}
-
-// NotePlacement looks at the arguments of to() or cuda().
-func (st *State) NotePlacement(call py.Args) {
-	values := call.Values()
-	st.UsesDevice = st.UsesDevice || len(values) == 0 || slices.ContainsFunc(values, func(argument py.Value) bool {
-		return slices.ContainsFunc(st.In.Alternatives(argument), func(a py.Guarded) bool {
-			return st.In.Concrete(a.Value) != "cpu" && DTypeName(a.Value) == "" && py.ClassOf(a.Value) != eval.Builtin("bool")
-		})
-	})
+	if scalar, isType := strings.CutSuffix(class, "Tensor"); isType {
+		return meta.ParseScalarName(scalar)
+	}
+	return 0
 }

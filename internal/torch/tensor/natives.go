@@ -8,10 +8,8 @@ import (
 
 // Natives are the package's functions, by the name that a program or a model calls.
 var Natives = map[string]core.Native[*State]{
-	"_torch.tensor":    (*State).legacyConstructor,
-	"_torch.buffer":    (*State).buffer,
-	"_torch.parameter": (*State).Parameter,
-	"_torch.data":      func(st *State, call py.Args) py.Value { return st.Data(st.In.Truth(call.At(0)) != guard.False) },
+	"_torch.buffer": (*State).buffer,
+	"_torch.data":   func(st *State, call py.Args) py.Value { return st.Data(st.In.Truth(call.At(0)) != guard.False) },
 	"_torch.differentiable_copy": func(st *State, call py.Args) py.Value {
 		symbol, _ := st.DifferentiableCopy(st.Contents(call.At(0)), call.At(0))
 		return symbol
@@ -29,11 +27,7 @@ var Natives = map[string]core.Native[*State]{
 		return st.In.Bool(st.In.IsInstance(call.At(0), st.Class("torch.Tensor")))
 	},
 	"torch.detach": func(st *State, call py.Args) py.Value { return st.Detach(call.At(0)) },
-	"_torch.place": func(st *State, call py.Args) py.Value {
-		st.NotePlacement(call.After(1))
-		return call.At(0)
-	},
-	"_torch.cast": func(st *State, call py.Args) py.Value {
+	"_torch.mixes_types": func(st *State, call py.Args) py.Value {
 		st.MixesTypes = true
 		return call.At(0)
 	},

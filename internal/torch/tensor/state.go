@@ -1,5 +1,5 @@
 // Package tensor models tensors: their storages and version counters, their views, grad mode,
-// and the nodes that operations add to the autograd graph. Shapes and values are not tracked.
+// and the nodes that operations add to the autograd graph. Values are not tracked.
 package tensor
 
 import (
@@ -9,6 +9,7 @@ import (
 	"gradvet/internal/site"
 	"gradvet/internal/slab"
 	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/meta"
 )
 
 // State is what PyTorch keeps for all tensors.
@@ -41,6 +42,8 @@ type State struct {
 	DataOf map[*py.Symbol]*py.Symbol
 	// ItemCache holds the results of item() since the latest write to any tensor.
 	ItemCache map[py.Value]py.Value
+	// MetaOf returns the device, the dtype and the shape that a value has on the current paths.
+	MetaOf func(py.Value) meta.Meta
 	// OnRead, if set, is told of each use of a tensor.
 	OnRead func(Operand)
 

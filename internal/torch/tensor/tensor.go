@@ -5,6 +5,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/site"
+	"gradvet/internal/torch/meta"
 	"gradvet/internal/torch/optable"
 )
 
@@ -16,7 +17,9 @@ type Tensor struct {
 	IsView bool
 	// IsCertain says that the value is a tensor, and not perhaps a number or a container of tensors.
 	IsCertain bool
-	DType     optable.DType
+	// Meta is exact where it is known. DType is a likely family, which only decides what may be aliased or saved.
+	Meta  meta.Meta
+	DType optable.DType
 	// Rank is the number of dimensions, or 0 if that is not known.
 	Rank int
 	// Permuted says that the tensor may not be contiguous; Autocast that autocast made it.

@@ -53,6 +53,7 @@ func (st *State) Detach(source py.Value) *py.Symbol {
 	symbol, t := st.NewTensor(source)
 	t.Inherit(of)
 	st.makeAlias(symbol, t, of)
+	t.Meta = st.MetaOf(source)
 	st.MarkCut(symbol, "detach", of)
 	ShareStateDictEntry(symbol, of)
 	return symbol

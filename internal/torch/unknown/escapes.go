@@ -25,6 +25,7 @@ func (uc *Calls) noteUnknownCall(callee *py.Symbol, arguments []py.Value) {
 	if slices.ContainsFunc(arguments, mayHoldObjects) {
 		uc.holdings.add(uc.In.LossOfCall(callee), arguments)
 	}
+	uc.modules.MayBeConverted(arguments)
 	reach := sync.OnceValue(func() event.Reach { return uc.reach(append(slices.Clip(arguments), callee, owner(callee))...) })
 	if slices.ContainsFunc(arguments, func(argument py.Value) bool { return uc.steersTraining(argument, 2) }) {
 		call := &event.Unfollowed{Moment: uc.Now(), Installed: installedPath(callee) != "" || owner(callee).Foreign}

@@ -1,0 +1,56 @@
+package analysis
+
+import (
+	"iter"
+	"slices"
+
+	"gradvet/internal/event"
+	"gradvet/internal/finding"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+)
+
+// Refusals yields the calls that PyTorch rejects for one aspect of their arguments.
+func (p *Pass) Refusals(aspect event.Aspect) iter.Seq[*event.Refused] {
+	return func(yield func(*event.Refused) bool) {
+		for refusal := range event.Of[event.Refused](p.Log) {
+			if refusal.Aspect == aspect && refusal.Site != nil && !yield(refusal) {
+				return
+			}
+		}
+	}
+}
+
+// FactClaim is the claim that the tensors of an operation are as a guard says, whatever unknown tests give.
+// Another value of a number is no part of it, since the numbers that go with that one would change too.
+func (p *Pass) FactClaim(op *event.Operation, when guard.Guard) Claim {
+	g := p.Guards.Without(p.Regardless(when, op.Guard), func(atom *guard.Atom) bool { return atom.IsNumeric })
+	return Claim{Guard: g, Leads: []guard.Guard{op.Guard}}
+}
+
+// ReportRefusal reports a refused call at the place to change, which is the call itself if that is nil.
+// Origin words where one side got what it has, or is empty.
+func (p *Pass) ReportRefusal(refusal *event.Refused, change *site.Site, help string, origin func(event.Side) string) {
+	if change == nil {
+		change = refusal.Site
+	}
+	found := finding.Finding{
+		At: change.Span(), Message: Name(refusal.Operation) + " " + refusal.Problem, Help: help,
+		Predicts: refusal.Raises, Evidence: Evidence(refusal.Site),
+	}
+	if refusal.Name == "backward" && refusal.Layer == nil {
+		found.Message = "the backward " + refusal.Problem
+	}
+	for _, side := range refusal.Sides {
+		if words := origin(side); words != "" {
+			found.Trace = append(found.Trace, Step(side.Origin.At, "%s", words))
+		}
+	}
+	for _, side := range refusal.Sides {
+		if made := side.Tensor.Made; made != nil && !slices.ContainsFunc(found.Trace, func(step finding.Step) bool { return step.At == made.Span() }) {
+			found.Trace = append(found.Trace, Step(made, "%s is %s", Held(side.Tensor, "this result"), side.Has))
+		}
+	}
+	found.Trace = append(found.Trace, Via(refusal.Site, change, "%s raises", Name(refusal.Operation))...)
+	p.Report(p.FactClaim(refusal.Operation, refusal.When), found)
+}

@@ -1,0 +1,175 @@
+package infer
+
+import (
+	"slices"
+
+	"gradvet/internal/event"
+	"gradvet/internal/python/py"
+	"gradvet/internal/torch/meta"
+)
+
+var elementwiseRules = map[string]shapeRule{
+	`abs absolute acos acosh arccos arcsin arctan asin asinh atan atanh ceil cos cosh deg2rad digamma erf erfc erfinv exp exp2 expm1 floor frac
+	 invert bitwise_not logical_not isfinite isinf isnan lgamma log log10 log1p log2 logit nan_to_num neg negative pos rad2deg reciprocal round
+	 rsqrt sgn sigmoid sign sin sinc sinh sqrt square tan tanh trunc clone
+	 relu relu6 celu elu gelu hardshrink hardsigmoid hardswish hardtanh leaky_relu mish selu silu softplus softshrink softsign tanhshrink threshold`: (*call).sameShape,
+	`softmax log_softmax softmin gumbel_softmax normalize logsigmoid rrelu prelu dropout dropout1d dropout2d dropout3d alpha_dropout bernoulli
+	 cumsum cumprod cummax cummin logcumsumexp sort argsort flip fliplr flipud roll tril triu local_response_norm
+	 scatter scatter_add scatter_reduce index_add index_copy index_fill index_put masked_scatter`: (*call).sameSizes,
+	`add sub subtract rsub mul multiply div divide truediv true_divide floordiv floor_divide mod remainder fmod pow
+	 eq ne lt le gt ge less less_equal greater greater_equal not_equal isclose and or xor logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor
+	 maximum minimum fmax fmin atan2 hypot logaddexp xlogy lerp addcmul addcdiv clamp clip clamp_min clamp_max copy`: (*call).broadcastOperands,
+	"masked_fill": func(c *call) *meta.Shape { return withOrder(c.broadcastOperands(), "") },
+	"where": func(c *call) *meta.Shape {
+		if c.at(1) == nil {
+			return nil
+		}
+		return c.broadcastOperands()
+	},
+}
+
+// sameShape keeps the order in memory too.
+func (c *call) sameShape() *meta.Shape {
+	if c.args.Named("memory_format") != nil {
+		return c.sameSizes()
+	}
+	return c.shape(c.at(0))
+}
+
+func (c *call) sameSizes() *meta.Shape {
+	shape := c.shape(c.at(0))
+	if shape.IsContiguous() {
+		return shape
+	}
+	return withOrder(shape, "")
+}
+
+func (c *call) broadcastOperands() *meta.Shape {
+	operands, _ := c.operands()
+	var result *meta.Shape
+	first := true
+	for _, o := range operands {
+		if _, isChoice := o.value.(*py.Choice); isChoice && !c.isTensor(o.value) {
+			if o.value = c.value(o.value); o.value == py.None || c.isNumber(o.value) {
+				continue
+			}
+		}
+		shape := c.shape(o.value)
+		if first {
+			result, first = shape, false
+			continue
+		}
+		result = c.broadcast(operands[0].value, o.value, result, shape)
+		if target := c.shape(c.at(0)); c.op.Mutates == 0 && c.stem != "copy" {
+			c.checkFitsTarget(c.at(0), o.value, target, shape)
+		}
+	}
+	return result
+}
+
+const cannotBroadcast = "RuntimeError: The size of tensor a must match the size of tensor b at non-singleton dimension"
+
+// broadcast returns the common shape of two operands.
+func (c *call) broadcast(left, right py.Value, a, b *meta.Shape) *meta.Shape {
+	switch {
+	case b.HasRank(0) || a.Equal(b):
+		return a
+	case a.HasRank(0):
+		return b
+	}
+	a, b = atLeast(a, 0), atLeast(b, 0)
+	result := &meta.Shape{Sizes: make([]meta.Size, max(len(a.Sizes), len(b.Sizes))), Open: a.Open || b.Open}
+	for i := range result.Sizes {
+		dim := int64(i - len(result.Sizes))
+		x, y := broadcastSize(a, dim), broadcastSize(b, dim)
+		switch {
+		case x.IsSeveral() && y.IsSeveral() && x.Differs(y):
+			c.refuseShapes(cannotBroadcast, left, right, x, y)
+			return nil
+		case y.IsOne() && x.IsOne():
+			x.Inserted = x.Inserted && i >= len(result.Sizes)-len(a.Sizes) || y.Inserted
+			result.Sizes[i] = x
+		case y.IsOne() || x.Is(y) || x.IsSeveral() && !isConstantAboveOne(y):
+			result.Sizes[i] = x
+		case x.IsOne() || y.IsSeveral():
+			result.Sizes[i] = y
+		}
+	}
+	if a.IsContiguous() && b.IsContiguous() && len(a.Sizes) > 0 && len(b.Sizes) > 0 {
+		result.Order = meta.Contiguous(len(result.Sizes))
+	}
+	if result.Outer = c.outerProduct(a, b); result.Outer == nil && len(result.Sizes) == max(a.LeastRank(), b.LeastRank()) {
+		result.Outer = inheritedOuter(a, b)
+	}
+	return result
+}
+
+func isConstantAboveOne(size meta.Size) bool {
+	length, constant := size.Length()
+	return constant && length > 1
+}
+
+// broadcastSize returns a size from the end. One before the first dimension is 1.
+func broadcastSize(shape *meta.Shape, dim int64) meta.Size {
+	if !shape.Open && -dim > int64(len(shape.Sizes)) {
+		return meta.Size{Factor: 1}
+	}
+	return shape.Size(dim)
+}
+
+// checkFitsTarget refuses an operand that would make the target of an in-place operation larger.
+func (c *call) checkFitsTarget(target, other py.Value, own, shape *meta.Shape) {
+	const raises = "RuntimeError: output with shape doesn't match the broadcast shape"
+	rank, closed := own.Rank()
+	if closed && shape.LeastRank() > rank {
+		c.since(c.refuseShapes(raises, target, other, meta.Size{}, meta.Size{}), 1, 5)
+	}
+	for dim := int64(-1); -dim <= int64(min(rank, shape.LeastRank())); dim-- {
+		if own.Size(dim).IsOne() && shape.Size(dim).IsSeveral() {
+			c.refuseShapes(raises, target, other, own.Size(dim), shape.Size(dim))
+		}
+	}
+}
+
+// outerProduct recognises a column that meets a vector of the same length, perhaps with further dimensions in front.
+func (c *call) outerProduct(a, b *meta.Shape) *meta.Outer {
+	column, vector := a, b
+	if len(a.Sizes) < len(b.Sizes) {
+		column, vector = b, a
+	}
+	if a.Open || b.Open || len(vector.Sizes) == 0 || len(column.Sizes) != len(vector.Sizes)+1 || !column.Size(-1).IsOne() {
+		return nil
+	}
+	if column.Size(-2).IsOne() || vector.Size(-1).IsOne() || slices.ContainsFunc(zip(column, vector), differ) {
+		return nil
+	}
+	return &meta.Outer{At: c.In.Here(), Name: c.name, Left: a, Right: b, Asked: column.Size(-1).Inserted}
+}
+
+// zip pairs the sizes of two shapes from the start.
+func zip(a, b *meta.Shape) (pairs [][2]meta.Size) {
+	for i := range min(len(a.Sizes), len(b.Sizes)) {
+		pairs = append(pairs, [2]meta.Size{a.Sizes[i], b.Sizes[i]})
+	}
+	return pairs
+}
+
+func differ(pair [2]meta.Size) bool { return pair[0].Differs(pair[1]) }
+
+// inheritedOuter drops the mark where the other operand is a whole matrix, which shows that one was meant.
+func inheritedOuter(a, b *meta.Shape) *meta.Outer {
+	if a.Outer == nil {
+		a, b = b, a
+	}
+	if b.Outer == nil && (b.Open || len(b.Sizes) >= 2 && !b.Size(-1).IsOne() && !b.Size(-2).IsOne()) {
+		return nil
+	}
+	return a.Outer
+}
+
+// noteAveraged logs that a matrix which a broadcast has made is reduced to one number.
+func (c *call) noteAveraged(outer *meta.Outer) {
+	if outer != nil && !c.skipsLayers() {
+		c.Log.Add(&event.OuterAveraged{Operation: c.NewOperation(c.name, ""), When: c.guard, Outer: outer})
+	}
+}

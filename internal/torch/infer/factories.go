@@ -1,0 +1,304 @@
+package infer
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
+	"gradvet/internal/torch/meta"
+	"gradvet/internal/torch/optable"
+	"gradvet/internal/torch/tensor"
+)
+
+var (
+	// floatFactories give the default dtype.
+	floatFactories = setOf("zeros ones empty rand randn eye linspace logspace hann_window hamming_window blackman_window bartlett_window kaiser_window")
+	intFactories   = setOf("randint randperm tril_indices triu_indices")
+	// dataFactories take their dtype from the numbers that they are given.
+	dataFactories = setOf("tensor as_tensor from_numpy full arange scalar_tensor")
+)
+
+// isFactory reports whether an operation makes a tensor anew, and takes its device and its dtype as arguments.
+func isFactory(op *optable.Op) bool {
+	name := op.Name[strings.LastIndexByte(op.Name, '.')+1:]
+	return floatFactories[name] || intFactories[name] || dataFactories[name] || followsInput(name)
+}
+
+func followsInput(name string) bool {
+	return strings.HasSuffix(name, "_like") || name == "new" || strings.HasPrefix(name, "new_")
+}
+
+// byDefault gives a default's cases the running code as their origin.
+func byDefault[T meta.Aspect[T]](st *State, fact *meta.Fact[T]) *meta.Fact[T] {
+	origin := st.origin(meta.Default)
+	return mapFact(st, fact, func(value T, _ *meta.Origin) (T, *meta.Origin) { return value, origin })
+}
+
+func (c *call) factoryDevice() *meta.Fact[meta.Device] {
+	var usual *meta.Fact[meta.Device]
+	switch data := c.at(0); {
+	case c.args.Open:
+		return nil
+	case followsInput(c.stem):
+		usual = gather(c.State, data, deviceAspect)
+	case c.stem == "from_numpy":
+		usual = meta.Sure(meta.CPU, c.origin(meta.Default))
+	case c.stem != "tensor" && c.stem != "as_tensor":
+		usual = byDefault(c.State, c.defaults.Device)
+	default:
+		usual = collect(c.State, data, c.deviceOfCopy)
+	}
+	device := c.arg("device")
+	if given := c.isGiven(device); given != guard.False {
+		return either(c.State, given, c.ReadDevice(device), usual)
+	}
+	return usual
+}
+
+// deviceOfCopy is the device of torch.tensor(data): a tensor's own, or else the default. An unknown may be either.
+func (st *State) deviceOfCopy(data py.Value) *meta.Fact[meta.Device] {
+	if st.tensors.KindOf(data) == tensor.NotTensor {
+		return byDefault(st, st.defaults.Device)
+	}
+	if st.defaults.Device.Only() != meta.CPU {
+		return nil
+	}
+	return gather(st, data, deviceAspect)
+}
+
+func (c *call) factoryDType() *meta.Fact[meta.DType] {
+	var usual *meta.Fact[meta.DType]
+	switch {
+	case c.args.Open:
+		return nil
+	case followsInput(c.stem):
+		usual = gather(c.State, c.at(0), dtypeAspect)
+	case floatFactories[c.stem] || c.stem == "scalar_tensor":
+		usual = byDefault(c.State, c.defaults.DType)
+	case intFactories[c.stem]:
+		usual = meta.Sure(meta.Int64, c.origin(meta.Default))
+	default:
+		usual = solve(c, (*call).dataDType)
+	}
+	dtype := c.arg("dtype")
+	if given := c.isGiven(dtype); given != guard.False {
+		return either(c.State, given, c.ReadDType(dtype), usual)
+	}
+	return usual
+}
+
+// dataDType is the dtype that a factory infers from its arguments.
+func (c *call) dataDType() (dtype meta.DType, origin *meta.Origin) {
+	data := c.at(0)
+	switch c.stem {
+	case "full":
+		data = c.arg("fill_value")
+	case "arange":
+		data = c.In.Tuple(slices.DeleteFunc([]py.Value{c.at(0), c.at(1), c.at(2)}, func(v py.Value) bool { return v == nil })...)
+	}
+	dtype = c.dtypeOfData(data, 0)
+	// Before 1.7, torch.full gave floats for any number.
+	if c.stem == "full" && dtype.IsIntegral() && c.holds(c.below(1, 7)) {
+		return 0, nil
+	}
+	if _, origin = c.dtype(data); origin == nil {
+		origin = c.origin(meta.Default)
+	}
+	return dtype, origin
+}
+
+// dtypeOfData returns the dtype of a number, a tensor or an array, or of nested lists of those.
+func (c *call) dtypeOfData(data py.Value, depth int) (dtype meta.DType) {
+	if tensor.Of(data) == nil {
+		data = c.value(data)
+	}
+	list := py.AsList(data)
+	switch class := py.ClassOf(data); {
+	case class == py.BoolClass:
+		return meta.Bool
+	case class == py.IntClass:
+		return meta.Int64
+	case class == py.FloatClass:
+		// An unknown number that is called a float may be NumPy's, or what item() gave for an integer.
+		if _, constant := data.(float64); constant {
+			dtype, _ = pick(c, c.defaults.DType)
+		}
+		return dtype
+	case list == nil:
+		dtype, _ = c.dtype(data)
+		return dtype
+	case depth > c.Limits.Nesting || list.Sampled || len(list.Items) > c.Limits.StoredItems:
+		return 0
+	}
+	for i, item := range list.Items {
+		own := c.dtypeOfData(item.Value, depth+1)
+		if own == 0 || item.Guard != guard.True {
+			return 0
+		} else if i == 0 {
+			dtype = own
+		}
+		dtype = meta.Promote(dtype, own)
+	}
+	return dtype
+}
+
+// empty returns the facts of torch.empty(sizes, device=device, dtype=dtype).
+func (st *State) empty(sizes, device, dtype py.Value) meta.Meta {
+	var to Conversion
+	to.readDevice(st, device)
+	to.readDType(st, dtype)
+	facts := st.Converted(st.defaults, to)
+	facts.Shape = (&call{State: st}).solveShape(func(c *call) *meta.Shape { return c.sizedBy(sizes) })
+	return facts
+}
+
+// Legacy gives the result of torch.FloatTensor(...), or of its kin, its facts.
+func (st *State) Legacy(result py.Value, args py.Args) py.Value {
+	if !st.isExact() {
+		return result
+	}
+	class, c := args.At(0), &call{State: st, name: "torch.Tensor", args: args}
+	facts := meta.Meta{Device: meta.Sure(st.deviceOfType(class), st.origin(meta.Default)), DType: st.ReadDType(class)}
+	if class == st.Class("torch.Tensor") && st.defaults.Device.Only() == meta.CPU {
+		facts = meta.Meta{Device: byDefault(st, st.defaults.Device), DType: byDefault(st, st.defaults.DType)}
+		// Of a tensor it makes an alias.
+		if st.tensors.KindOf(args.At(1)) != tensor.NotTensor {
+			facts.Device, facts.DType = gather(st, args.At(1), deviceAspect), nil
+		}
+	}
+	facts.Shape = c.solveShape((*call).legacyShape)
+	return Set(result, facts)
+}
+
+// legacyShape reads either sizes or data.
+func (c *call) legacyShape() *meta.Shape {
+	first := c.value(c.args.At(1))
+	if list := py.AsList(first); len(c.args.Positional) > 2 || isInteger(first) {
+		return c.sized(1)
+	} else if list != nil && list.Kind == py.TupleKind {
+		return nil // a torch.Size is sizes, and any other tuple is data
+	}
+	return c.shapeOfData(first, 0)
+}
+
+// sized returns the shape that the arguments from a position on give.
+func (c *call) sized(position int) *meta.Shape {
+	if rest := c.args.After(position).Positional; c.args.Open {
+		return nil
+	} else if len(rest) > 1 {
+		return c.shapeOfSizes(rest)
+	}
+	return c.sizedBy(c.at(position))
+}
+
+// sizedBy returns the shape that one argument gives: an integer, a list of them, or another tensor's shape.
+func (c *call) sizedBy(size py.Value) *meta.Shape {
+	size = c.value(size)
+	if symbol, ok := size.(*py.Symbol); ok {
+		if shape, isShape := symbol.Facts.(someShape); isShape && shape.of != nil {
+			return dense(c.shape(shape.of))
+		}
+	}
+	if isInteger(size) {
+		return contiguous(c.size(size))
+	}
+	if items, known := c.items(size); known {
+		return c.shapeOfSizes(items)
+	}
+	return nil
+}
+
+func (c *call) shapeOfSizes(items []py.Value) *meta.Shape {
+	sizes := make([]meta.Size, len(items))
+	for i, item := range items {
+		sizes[i] = c.size(item)
+	}
+	return contiguous(sizes...)
+}
+
+// shapeOfData returns the shape of a number, a tensor or an array, or of nested lists of those.
+func (c *call) shapeOfData(data py.Value, depth int) *meta.Shape {
+	if c.isNumber(data) {
+		return contiguous()
+	}
+	if tensor.Of(data) == nil {
+		data = c.value(data)
+	}
+	list := py.AsList(data)
+	if list == nil || depth > c.Limits.Nesting {
+		return dense(c.shape(data))
+	}
+	var inner *meta.Shape
+	if len(list.Items) > 0 && list.Items[0].Guard == guard.True {
+		// Tensors of one element in a list count as numbers, so only arrays would be safe to read.
+		if first := list.Items[0].Value; c.tensors.KindOf(first) != tensor.SurelyTensor {
+			inner = c.shapeOfData(first, depth+1)
+		}
+	}
+	if inner == nil || inner.Open {
+		return &meta.Shape{Sizes: make([]meta.Size, 1), Open: true}
+	}
+	var length meta.Size
+	if !list.Sampled && py.AllCertain(list.Items) {
+		length = meta.Constant(int64(len(list.Items)), c.In.Here())
+	}
+	return contiguous(append([]meta.Size{length}, inner.Sizes...)...)
+}
+
+func (c *call) factoryShape() *meta.Shape {
+	switch c.stem {
+	case "zeros", "ones", "empty", "rand", "randn":
+		return c.sized(0)
+	case "new_zeros", "new_ones", "new_empty":
+		return c.sized(1)
+	case "full", "new_full":
+		return c.sizedBy(c.arg("size"))
+	case "randint":
+		size := c.args.Named("size")
+		if size == nil {
+			size = c.args.At(len(c.args.Positional) - 1)
+		}
+		return c.sizedBy(size)
+	case "tensor", "as_tensor", "from_numpy":
+		return withOrder(c.shapeOfData(c.at(0), 0), "")
+	case "new_tensor":
+		return withOrder(c.shapeOfData(c.at(1), 0), "")
+	case "scalar_tensor":
+		return contiguous()
+	case "arange":
+		return contiguous(c.rangeLength())
+	case "linspace", "logspace":
+		return contiguous(c.size(c.arg("steps")))
+	case "eye":
+		if columns := c.given(c.at(1)); columns != nil {
+			return contiguous(c.size(c.at(0)), c.size(columns))
+		}
+		return contiguous(c.size(c.at(0)), c.size(c.at(0)))
+	case "randperm", "hann_window", "hamming_window", "blackman_window", "bartlett_window", "kaiser_window":
+		return contiguous(c.size(c.at(0)))
+	}
+	if strings.HasSuffix(c.stem, "_like") {
+		return withoutOuter(c.shape(c.at(0)))
+	}
+	return nil
+}
+
+func (c *call) rangeLength() meta.Size {
+	start, end := c.given(c.at(0)), c.given(c.at(1))
+	if end == nil {
+		start, end = int64(0), start
+	} else if start == nil {
+		start = int64(0)
+	}
+	step, stepKnown := c.integer(c.at(2), 1)
+	from, startKnown := start.(int64)
+	if to, endKnown := end.(int64); endKnown && startKnown && stepKnown && step != 0 {
+		return meta.Constant(int64(math.Ceil(float64(to-from)/float64(step))), c.In.Here())
+	}
+	if startKnown && from == 0 && stepKnown && step == 1 && isInteger(end) {
+		return c.size(end)
+	}
+	return meta.Size{}
+}

@@ -1,0 +1,69 @@
+package infer
+
+import (
+	"gradvet/internal/python/py"
+	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/meta"
+	"gradvet/internal/torch/tensor"
+)
+
+// Natives are the package's functions, by the name that a program or a model calls.
+var Natives = map[string]core.Native[*State]{
+	"_torch.tensor": func(st *State, args py.Args) py.Value { return st.Legacy(st.tensors.LegacyConstructor(args), args) },
+	"_torch.parameter": func(st *State, args py.Args) py.Value {
+		parameter := st.tensors.Parameter(args)
+		st.register(tensor.Of(parameter), st.Of(args.At(0)))
+		return parameter
+	},
+	// register(tensor) notes that a module keeps it as a buffer, and gives it back.
+	"_torch.register": func(st *State, args py.Args) py.Value {
+		return st.In.Map(args.At(0), func(v py.Value) py.Value {
+			if t := tensor.Of(v); t != nil {
+				st.register(t, t.Meta)
+			}
+			return v
+		})
+	},
+	"_torch.weights": func(st *State, args py.Args) py.Value {
+		parameter := st.tensors.Parameter(py.Args{})
+		st.register(tensor.Of(parameter), st.empty(args.At(0), args.At(1), args.At(2)))
+		return parameter
+	},
+	"_torch.statistics": func(st *State, args py.Args) py.Value {
+		buffer, t := st.tensors.NewTensor()
+		st.register(t, st.empty(args.At(0), args.At(1), args.At(2)))
+		return buffer
+	},
+	"_torch.per_dimension": (*State).perDimension,
+	"_torch.with_rank":     (*State).withRank,
+	"_torch.device":        (*State).newDevice,
+	"torch.set_default_device": func(st *State, args py.Args) py.Value {
+		st.defaults.Device = either(st, st.In.Paths, st.ReadDevice(args.Get(0, "device")), st.defaults.Device)
+		return py.None
+	},
+	"torch.set_default_dtype": func(st *State, args py.Args) py.Value {
+		st.defaults.DType = either(st, st.In.Paths, st.ReadDType(args.Get(0, "d")), st.defaults.DType)
+		return py.None
+	},
+	"torch.set_default_tensor_type": func(st *State, args py.Args) py.Value {
+		to, _ := st.ReadConversion("type", args)
+		to.Moves, to.Casts = st.Guards.And(st.In.Paths, to.Moves), st.Guards.And(st.In.Paths, to.Casts)
+		st.defaults = st.Converted(st.defaults, to)
+		return py.None
+	},
+	// enter_defaults(device, dtype) returns the earlier defaults, for leave_defaults.
+	"_torch.enter_defaults": func(st *State, args py.Args) py.Value {
+		earlier := new(st.defaults)
+		var to Conversion
+		to.readDevice(st, args.At(0))
+		to.readDType(st, args.At(1))
+		st.defaults = st.Converted(st.defaults, to)
+		return earlier
+	},
+	"_torch.leave_defaults": func(st *State, args py.Args) py.Value {
+		if earlier, ok := st.In.Plain(args.At(0)).(*meta.Meta); ok {
+			st.defaults = *earlier
+		}
+		return py.None
+	},
+}

@@ -1,0 +1,83 @@
+// Package infer works out the device, the dtype and the shape of each result, and logs the calls that PyTorch would refuse for them.
+package infer
+
+import (
+	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
+	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/meta"
+	"gradvet/internal/torch/tensor"
+)
+
+// State is what the inference keeps for one run.
+type State struct {
+	*core.Context
+	tensors *tensor.State
+
+	// defaults holds the device and the dtype that a factory uses unless it is told others.
+	defaults meta.Meta
+	// MadeUp says that the run has a made-up caller, where the real one may move and cast any module.
+	MadeUp bool
+	// unplaced lists the parameters and buffers that may still have the device or the dtype with which they were made.
+	unplaced []*tensor.Tensor
+
+	sizes   sizeSymbols
+	devices map[deviceKey]*py.Instance
+}
+
+// New returns the state at the start of a program.
+func New(tensors *tensor.State) *State {
+	st := &State{Context: tensors.Context, tensors: tensors, devices: map[deviceKey]*py.Instance{}, sizes: newSizeSymbols()}
+	tensors.MetaOf = st.Of
+	// Imports run late or never, so a default that some file sets is known only once that call has run.
+	if !st.Host.Files.AnyUses("set_default_device", "set_default_tensor_type") {
+		st.defaults.Device = meta.Sure(meta.CPU, nil)
+	}
+	if !st.Host.Files.AnyUses("set_default_dtype", "set_default_tensor_type") {
+		st.defaults.DType = meta.Sure(meta.Float32, nil)
+	}
+	return st
+}
+
+// exactMarker is the name by which a model says that its tensors have the real library's devices, dtypes and shapes.
+const exactMarker = "__exact_tensors__"
+
+// isExact reports whether the running code is the project's, or a model's that computes what its library does.
+func (st *State) isExact() bool {
+	model := st.In.RunningModel()
+	return model == nil || model.Definitions[exactMarker] != nil
+}
+
+func (st *State) origin(cause meta.Cause) *meta.Origin {
+	return &meta.Origin{At: st.In.Here(), Cause: cause}
+}
+
+// Of returns what is known of a value as a tensor, on the current paths.
+func (st *State) Of(v py.Value) meta.Meta {
+	return meta.Meta{Device: gather(st, v, deviceAspect), DType: gather(st, v, dtypeAspect), Shape: gather(st, v, shapeAspect)}
+}
+
+// Change gives the tensors that a value can be other facts, on the current paths.
+func (st *State) Change(v py.Value, changed func(meta.Meta) meta.Meta) {
+	for _, alternative := range st.In.Alternatives(v) {
+		if t := tensor.Of(alternative.Value); t != nil && len(t.Bases) > 0 {
+			st.change(t, alternative.Guard, changed(t.Meta))
+		}
+	}
+}
+
+func (st *State) change(t *tensor.Tensor, g guard.Guard, to meta.Meta) {
+	g, old := st.tensors.Scope(t.Own(), g), t.Meta
+	t.Meta = meta.Meta{Device: either(st, g, to.Device, old.Device), DType: either(st, g, to.DType, old.DType), Shape: either(st, g, to.Shape, old.Shape)}
+}
+
+// Forget makes all unknown of a tensor that something unseen may have changed in place.
+func Forget(v py.Value) {
+	if choice, ok := v.(*py.Choice); ok {
+		for _, alternative := range choice.Alternatives {
+			Forget(alternative.Value)
+		}
+	} else if t := tensor.Of(v); t != nil {
+		t.Meta = meta.Meta{}
+	}
+}

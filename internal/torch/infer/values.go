@@ -1,0 +1,225 @@
+package infer
+
+import (
+	"strings"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/python/py"
+	"gradvet/internal/torch/meta"
+	"gradvet/internal/torch/tensor"
+)
+
+// someDevice and someDType mark the symbols for a tensor's device and dtype, where those are not known.
+type (
+	someDevice struct{}
+	someDType  struct{}
+)
+
+// namesDevice reports whether a value is surely a device, or the name or the number of one.
+func (st *State) namesDevice(v py.Value) bool {
+	if symbol, ok := v.(*py.Symbol); ok && symbol.Facts == (someDevice{}) {
+		return true
+	}
+	class := py.ClassOf(v)
+	return class == py.StrClass || class == py.IntClass || class == st.Class("torch.device")
+}
+
+// namesDType reports whether a value is surely a dtype.
+func (st *State) namesDType(v py.Value) bool {
+	if symbol, ok := v.(*py.Symbol); ok {
+		return symbol.Facts == (someDType{}) || strings.HasPrefix(symbol.Path, "torch.")
+	}
+	return py.ClassOf(v) == st.Class("torch.dtype")
+}
+
+// ReadDevice returns the device that an argument names.
+func (st *State) ReadDevice(v py.Value) *meta.Fact[meta.Device] {
+	origin := st.origin(meta.Chosen)
+	return collect(st, v, func(v py.Value) *meta.Fact[meta.Device] {
+		switch v := v.(type) {
+		case *py.Instance:
+			// The device of another tensor keeps that tensor's origin, unless it was asked for.
+			if key, ok := v.Facts.(deviceKey); ok && key.origin != nil {
+				return meta.Sure(key.device, key.origin)
+			} else if ok {
+				return meta.Sure(key.device, origin)
+			}
+		case *py.Option:
+			return st.ReadDevice(st.deviceSetting(v))
+		case string:
+			return meta.Sure(meta.ParseDevice(v), origin)
+		case int64:
+			return meta.Sure(numbered(v), origin)
+		case *py.Number:
+			return meta.Sure(meta.CUDA, origin)
+		case *py.Symbol:
+			if v.Class == py.IntClass || strings.HasPrefix(v.Prefix, "cuda") {
+				return meta.Sure(meta.CUDA, origin)
+			}
+		}
+		return nil
+	})
+}
+
+// numbered leaves out the index, which is most often a rank's own: two ranks would only double the cases.
+func numbered(index int64) meta.Device {
+	if index < 0 {
+		return 0
+	}
+	return meta.CUDA
+}
+
+// deviceSetting explores a setting that names a device. One that ships as "cpu" is tried as "cuda" too.
+func (st *State) deviceSetting(option *py.Option) py.Value {
+	if st.In.OptionChanged(option); option.Shipped == "cpu" {
+		st.In.OptionEquals(option, "cuda")
+	}
+	return st.In.Expand(option)
+}
+
+// ReadDType returns the dtype that an argument names.
+func (st *State) ReadDType(v py.Value) *meta.Fact[meta.DType] {
+	return collect(st, v, func(v py.Value) *meta.Fact[meta.DType] {
+		return meta.Sure(tensor.NamedDType(v), st.origin(meta.Chosen))
+	})
+}
+
+// deviceKey tells the objects of torch.device apart. The origin is nil for one that the program has made.
+type deviceKey struct {
+	device meta.Device
+	origin *meta.Origin
+}
+
+// newDevice is torch.device(type, index).
+func (st *State) newDevice(args py.Args) py.Value {
+	given, index := args.At(0), args.At(1)
+	if option, ok := given.(*py.Option); ok {
+		given = st.deviceSetting(option)
+	}
+	return st.In.Map(given, func(name py.Value) py.Value {
+		if _, isOption := name.(*py.Option); isOption {
+			return st.newDevice(py.Positional(name, index))
+		}
+		device := st.ReadDevice(name).Only()
+		text, isText := name.(string)
+		if _, isObject := name.(*py.Instance); isObject || device == 0 && !isText {
+			return name
+		}
+		if kind, _, _ := strings.Cut(text, ":"); device == 0 {
+			return st.deviceObject(deviceKey{}, kind, text, py.None)
+		}
+		if isText && index == py.None && !strings.Contains(text, ":") {
+			return st.deviceObject(deviceKey{device: device}, text, text, py.None)
+		}
+		return st.deviceValue(deviceKey{device: device})
+	})
+}
+
+// deviceValue returns the object for the device of a tensor, which has an index if it is a GPU.
+func (st *State) deviceValue(key deviceKey) *py.Instance {
+	if st.devices[key] != nil {
+		return st.devices[key]
+	}
+	var text, index py.Value = key.device.String(), py.None
+	if number, known := key.device.Index(); known {
+		index = number
+	} else if key.device == meta.CUDA {
+		text, index = &py.Symbol{Class: py.StrClass, Prefix: "cuda:", NotEmpty: true}, &py.Symbol{Class: py.IntClass}
+	}
+	st.devices[key] = st.deviceObject(key, min(key.device, meta.CUDA).String(), text, index)
+	return st.devices[key]
+}
+
+func (st *State) deviceObject(key deviceKey, kind string, text, index py.Value) *py.Instance {
+	object := &py.Instance{Class: st.Class("torch.device"), Attrs: &py.Dict{Birth: py.Birth{Guard: guard.True}}, Facts: key}
+	paths := st.In.Paths
+	st.In.Paths = guard.True // the object may be met again on other paths
+	st.In.Put(object.Attrs, "type", kind)
+	st.In.Put(object.Attrs, "index", index)
+	st.In.Put(object.Attrs, "_text", text)
+	st.In.Paths = paths
+	return object
+}
+
+// valueOf turns the cases of a fact into a Python value, with a fallback where it is unknown.
+func valueOf[T meta.Aspect[T]](st *State, fact *meta.Fact[T], known func(T, *meta.Origin) py.Value, fallback func() py.Value) py.Value {
+	var unknown T
+	chooser := st.In.NewChooser()
+	for c := range fact.Cases() {
+		var value py.Value
+		if c.Value != unknown {
+			value = known(c.Value, c.Origin)
+		}
+		if value == nil {
+			value = fallback()
+		}
+		if st.In.Possible(c.Guard) {
+			chooser.Add(c.Guard, value)
+		}
+	}
+	if value := chooser.Total(); value != nil {
+		return value
+	}
+	return fallback()
+}
+
+// Attr reads an attribute of a tensor that shows its facts. It returns nil for any other name.
+func (st *State) Attr(object *py.Symbol, name string) py.Value {
+	var facts meta.Meta
+	if t := tensor.Of(object); t != nil {
+		facts = t.Meta
+	}
+	member := func(marker any) func() py.Value {
+		return func() py.Value {
+			member := st.In.Member(object, name)
+			member.PerRank, member.Facts = false, marker
+			return member
+		}
+	}
+	switch name {
+	case "device":
+		return valueOf(st, facts.Device, func(device meta.Device, origin *meta.Origin) py.Value {
+			return st.deviceValue(deviceKey{device, origin})
+		}, member(someDevice{}))
+	case "is_cuda":
+		return valueOf(st, facts.Device, func(device meta.Device, _ *meta.Origin) py.Value { return device.IsCUDA() },
+			func() py.Value { return st.In.Bool(st.Host.HasGPU()) })
+	case "dtype":
+		return valueOf(st, facts.DType, func(dtype meta.DType, _ *meta.Origin) py.Value { return st.In.Installed("torch." + dtype.String()) }, member(someDType{}))
+	case "shape":
+		return st.shapeValue(object, facts.Shape)
+	case "ndim":
+		return st.In.Length(st.shapeValue(object, facts.Shape))
+	}
+	return nil
+}
+
+// Query answers a method without arguments that asks for a tensor's facts. It returns nil for any other, or if nothing is known.
+func (st *State) Query(receiver py.Value, name string) py.Value {
+	unknown := func() py.Value { return st.In.Derived() }
+	switch name {
+	case "is_floating_point", "is_complex":
+		wanted := map[string]meta.Category{"is_floating_point": meta.Floating, "is_complex": meta.Complex}[name]
+		if dtype := gather(st, receiver, dtypeAspect); dtype != nil {
+			return valueOf(st, dtype, func(dtype meta.DType, _ *meta.Origin) py.Value { return dtype.Category() == wanted }, unknown)
+		}
+	case "get_device":
+		if device := gather(st, receiver, deviceAspect); device != nil {
+			return valueOf(st, device, func(device meta.Device, origin *meta.Origin) py.Value {
+				if device == meta.CPU {
+					return int64(-1)
+				}
+				return py.AtLeast(st.In.Derived(), 0)
+			}, unknown)
+		}
+	case "is_contiguous":
+		if shape := gather(st, receiver, shapeAspect); shape != nil {
+			return valueOf(st, shape, func(shape *meta.Shape, _ *meta.Origin) py.Value { return isContiguous(st.current(shape)) }, unknown)
+		}
+	case "numel", "nelement":
+		if shape := st.current(gather(st, receiver, shapeAspect).Only()); shape != nil && !shape.Open {
+			return st.sizeValue(meta.Product(shape.Sizes))
+		}
+	}
+	return nil
+}
