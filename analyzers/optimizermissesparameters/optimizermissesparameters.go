@@ -62,7 +62,7 @@ func reportNonLeaf(pass *analysis.Pass, given *event.NonLeafOptimized) {
 		At:       made.Span(),
 		Message:  analysis.Held(given.Tensor, "this tensor") + " is the result of an operation, and an optimizer takes only leaves",
 		Predicts: "ValueError: can't optimize a non-leaf Tensor",
-		Help:     "Compute the first value without a graph, and call `requires_grad_()` or wrap it in `nn.Parameter` last.",
+		Help:     "Compute, cast and move the first value without a graph, and call `requires_grad_()` or wrap it in `nn.Parameter` last.",
 		Trace: append([]finding.Step{analysis.Step(made, "this is computed from a tensor that requires grad")},
 			analysis.Via(given.Site, made, "the optimizer refuses it")...),
 		Evidence: analysis.Evidence(given.Site),

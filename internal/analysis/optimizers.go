@@ -18,9 +18,9 @@ type Optimizer struct {
 	Leaves map[*event.Leaf]bool
 	// Objects lists it and its leaves, for MayCall.
 	Objects []any
-	// HasOthers says that it also holds what is not known to be a leaf.
-	HasOthers bool
-	Steps     []*event.Step
+	// HasOthers says that it also holds what is not known to be a leaf; Trains that it holds a leaf which requires grad.
+	HasOthers, Trains bool
+	Steps             []*event.Step
 }
 
 // Optimizers lists the run's optimizers in the order of their making.
@@ -36,7 +36,7 @@ func (p *Pass) Optimizers() []*Optimizer {
 			}
 			o := byIdentity[e.Optimizer]
 			o.hold(e.Leaves)
-			o.HasOthers = o.HasOthers || e.HasOthers
+			o.HasOthers, o.Trains = o.HasOthers || e.HasOthers, o.Trains || e.Trains
 		case *event.Step:
 			// A program may have changed the groups by hand.
 			if o := byIdentity[e.Optimizer]; o != nil {
@@ -96,7 +96,7 @@ func (p *Pass) MayCallAfter(method string, since int, on ...any) bool {
 // GetsNoGradient reports whether, on every path after a reading of the clock, nothing gives the optimizer's leaves a gradient.
 // Anything that could not be followed, and might, makes that false.
 func (p *Pass) GetsNoGradient(o *Optimizer, since int) bool {
-	if !p.IsWhole() || o.HasOthers || len(o.Leaves) == 0 || p.MayCallAfter("backward", since, o.Objects...) || p.MayCallAfter("zero_grad", since, o.Objects...) {
+	if !p.IsWhole() || o.HasOthers || !o.Trains || p.MayCallAfter("backward", since, o.Objects...) || p.MayCallAfter("zero_grad", since, o.Objects...) {
 		return false
 	}
 	for _, logged := range p.Log.All() {
@@ -160,7 +160,7 @@ func (o *Optimizer) StepAfter(clock int) *event.Step {
 // UsedAfter returns the latest operation that put one of the optimizer's leaves in a graph, if that is after a reading of the clock.
 func (o *Optimizer) UsedAfter(clock int) (latest *event.Operation) {
 	for leaf := range o.Leaves {
-		if use := leaf.LatestUse; use != nil && use.Clock > clock {
+		if use := leaf.LatestUse; use != nil && use.Clock > clock && !leaf.Assumed {
 			latest, clock = use, use.Clock
 		}
 	}

@@ -3,11 +3,14 @@ package analysis
 import (
 	"iter"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
 	"gradvet/internal/site"
+	"gradvet/internal/torch/meta"
 )
 
 // Refusals yields the calls that PyTorch rejects for one aspect of their arguments.
@@ -42,6 +45,9 @@ func (p *Pass) ReportRefusal(refusal *event.Refused, change *site.Site, help str
 		found.Message = "the backward " + refusal.Problem
 	}
 	for _, side := range refusal.Sides {
+		if spelled := spellings(refusal.Aspect, side); spelled != nil {
+			found.Evidence.Operands = append(found.Evidence.Operands, spelled)
+		}
 		if words := origin(side); words != "" {
 			found.Trace = append(found.Trace, Step(side.Origin.At, "%s", words))
 		}
@@ -53,4 +59,23 @@ func (p *Pass) ReportRefusal(refusal *event.Refused, change *site.Site, help str
 	}
 	found.Trace = append(found.Trace, Via(refusal.Site, change, "%s raises", Name(refusal.Operation))...)
 	p.Report(p.FactClaim(refusal.Operation, refusal.When), found)
+}
+
+// spellings lists the words by which PyTorch's message may give what is wrong with one side. A size that is a symbol has none.
+func spellings(aspect event.Aspect, side event.Side) []string {
+	switch aspect {
+	case event.Devices:
+		if device := meta.ParseDevice(strings.TrimPrefix(side.Has, "on ")); device != 0 {
+			return []string{device.String()}
+		}
+	case event.DTypes:
+		if dtype := meta.ParseDType(side.Has); dtype != 0 {
+			return []string{dtype.String(), strings.ToLower(dtype.ScalarName())}
+		}
+	case event.Shapes:
+		if _, err := strconv.Atoi(side.Size); err == nil {
+			return []string{side.Size}
+		}
+	}
+	return nil
 }

@@ -63,7 +63,8 @@ func (s *session) everyWay() (findings []finding.Finding) {
 			key := cause{found.Rule, found.Predicts, found.At.Start, found.At.End, found.At.File.Path}
 			same := slices.IndexFunc(ways[key], func(i int) bool {
 				known := findings[i].Evidence
-				return slices.Equal(known.Stack, found.Evidence.Stack) && known.Node == found.Evidence.Node && known.Parameter == found.Evidence.Parameter
+				return slices.Equal(known.Stack, found.Evidence.Stack) && known.Node == found.Evidence.Node && known.Parameter == found.Evidence.Parameter &&
+					slices.EqualFunc(known.Operands, found.Evidence.Operands, slices.Equal)
 			})
 			if same < 0 {
 				ways[key], findings = append(ways[key], len(findings)), append(findings, found)

@@ -96,6 +96,8 @@ type GroupAdded struct {
 	Leaves    []Gradient
 	// HasOthers says that the group also has what is not known to be a leaf.
 	HasOthers bool
+	// Trains says that one of the leaves is known to exist, and may require grad.
+	Trains bool
 }
 
 // ModuleGrown is a step of an optimizer that took parameters from a module, which has gained others since.

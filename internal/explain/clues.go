@@ -13,6 +13,8 @@ type crash struct {
 	text string
 	// tensor is nil if the message describes none.
 	tensor *tensor
+	// refusal is nil unless the error is about devices, dtypes or shapes.
+	refusal *refusal
 	// parameters are those that the message names, folded.
 	parameters []string
 	// attribute is the one that a wrapper lacks, folded.
@@ -41,7 +43,7 @@ var (
 
 func readCrash(k *kind, lines []string) *crash {
 	text := strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
-	c := &crash{kind: k, frames: framesOf(k, lines), text: fold(text)}
+	c := &crash{kind: k, frames: framesOf(k, lines), text: fold(text), refusal: readRefusal(k, lines)}
 	switch k {
 	case changedInPlace:
 		for _, match := range tensorClue().FindAllStringSubmatch(text, -1) {

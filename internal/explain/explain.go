@@ -104,7 +104,7 @@ func (l *Log) unrecognised(where string) string {
 	if l.unknown != "" {
 		text += "; its last exception is `" + l.unknown + "`"
 	}
-	text += ". It explains errors of autograd, optimizers, memory, DistributedDataParallel, GradScaler and collectives."
+	text += ". It explains errors of devices, dtypes, shapes, autograd, optimizers, memory, DistributedDataParallel, GradScaler and collectives."
 	switch {
 	case where != "":
 		text += "\n" + where

@@ -208,5 +208,5 @@ var kinds = []*kind{
 	differentDevices, refusedDType, unfitShapes,
 	secondBackward, changedInPlace, leafInPlace, readyTwice, unfinishedReduction, unscaledTwice, steppedTwice,
 	wrapperAttribute, noGraph, numpyOnGrad, viewInPlace, inferenceSaved, unusedInput, inputWithoutGrad, checkpointRefuses, nonLeaf,
-	outOfMemory, stalledCollective, checkpointWithoutGrad,
+	outOfMemory, stalledCollective, checkpointWithoutGrad, targetBroadcast,
 }

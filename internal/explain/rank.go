@@ -149,6 +149,8 @@ func (j judge) weighMessage(found finding.Finding) (weight int, possible bool) {
 		}
 	case secondBackward:
 		weight = weakClue * one(j.inCheckpoint() && strings.Contains(found.Message, "checkpoint"))
+	case differentDevices, refusedDType, unfitShapes:
+		weight = j.refusal.weigh(j.kind, found)
 	case viewInPlace:
 		weight = strongClue * one(j.isOfNode(found.Evidence.Node))
 	case outOfMemory:
@@ -205,7 +207,7 @@ func (t *tensor) weigh(found finding.Finding) (weight int, possible bool) {
 
 var number = pattern(`\b\d+\b`)
 
-// weighShape breaks ties: sizes are not tracked, but they are often written in the file that uses them.
+// weighShape breaks ties: a saved tensor's sizes are not logged, but they are often written in the file that uses them.
 func (t *tensor) weighShape(found finding.Finding) int {
 	written := number().FindAllString(found.At.File.Text, -1)
 	return 2 * one(len(t.shape) > 0 && !slices.ContainsFunc(t.shape, func(size string) bool { return size != "1" && !slices.Contains(written, size) }))

@@ -71,6 +71,10 @@ type scanner struct {
 
 // scan calls found with the offset at which a phrase ends.
 func (s *scanner) scan(piece []byte, found func(k *kind, offset int)) {
+	s.scanPhrases(piece, func(p phrase, offset int) { found(p.kind, offset) })
+}
+
+func (s *scanner) scanPhrases(piece []byte, found func(p phrase, offset int)) {
 	index := phrases()
 	for offset, raw := range piece {
 		c := folded[raw]
@@ -85,7 +89,7 @@ func (s *scanner) scan(piece []byte, found func(k *kind, offset int)) {
 		}
 		for _, p := range index.byEnd[s.end] {
 			if s.has(p.text, 0) && s.hasLead(p) {
-				found(p.kind, offset)
+				found(p, offset)
 			}
 		}
 	}
@@ -120,4 +124,14 @@ func kindOf(text string) (first *kind) {
 		}
 	})
 	return first
+}
+
+// phrasesOf lists the phrases of one kind in a text.
+func phrasesOf(k *kind, text string) (found []string) {
+	new(scanner).scanPhrases([]byte(text), func(p phrase, _ int) {
+		if p.kind == k {
+			found = append(found, p.text)
+		}
+	})
+	return found
 }

@@ -125,6 +125,8 @@ type Evidence struct {
 	Node string
 	// Parameter is the dotted name of the parameter at fault.
 	Parameter string
+	// Operands has, for each argument of a refused call, the ways in which a message can spell its size, dtype or device.
+	Operands [][]string
 	// Doubt weighs what the finding assumes; less is better. It is set only when a crash is explained.
 	Doubt int
 }

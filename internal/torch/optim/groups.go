@@ -27,7 +27,7 @@ func (st *State) optimize(call py.Args) py.Value {
 			added.HasOthers = true
 			continue
 		}
-		o.Leaf.Optimized = true
+		o.Leaf.Optimized, added.Trains = true, added.Trains || o.RequiresGrad != guard.False && !o.Leaf.Assumed
 		added.Leaves = append(added.Leaves, event.Gradient{Leaf: o.Leaf, Guard: o.Guard})
 		if o.ListedBy != nil && !slices.ContainsFunc(sources, func(s source) bool { return s.module == o.ListedBy }) {
 			sources = append(sources, source{o.ListedBy, added.Clock})
@@ -39,10 +39,14 @@ func (st *State) optimize(call py.Args) py.Value {
 }
 
 func (st *State) checkIsLeaf(o tensor.Operand, now event.Moment) {
-	if !o.IsCertain || o.RetainsGrad || o.IsView && o.IsSelf || o.MayBeSource() {
+	if !o.IsCertain || o.RetainsGrad || o.IsView && o.IsSelf {
 		return
 	}
-	if computed := st.tensors.HasGradFn([]tensor.Operand{o}); computed != guard.False {
+	computed := st.tensors.HasGradFn([]tensor.Operand{o})
+	if o.MayBeSource() {
+		computed = st.Guards.And(computed, st.tensors.Converted(o))
+	}
+	if computed != guard.False {
 		g := st.Guards.And(now.Guard, computed)
 		st.LogFailure(g, &event.NonLeafOptimized{Moment: now, HasGradFn: g, Tensor: tensor.Describe(o.Via, o.Variable)})
 	}

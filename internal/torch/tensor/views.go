@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
+	"gradvet/internal/torch/meta"
 )
 
 // View returns a tensor that shows the operands' memory and follows their graphs.
@@ -82,4 +83,27 @@ func ShareStateDictEntry(alias *py.Symbol, of []Operand) {
 	if len(of) == 1 {
 		Of(alias).Own().StateDictEntry = of[0].StateDictEntry
 	}
+}
+
+// Converted returns the condition under which such a conversion has changed the device or the dtype, and so surely copied.
+func (st *State) Converted(o Operand) guard.Guard {
+	changed := guard.False
+	for _, l := range o.History {
+		for _, e := range l.Edges {
+			if source := Of(e.Via); source != nil {
+				moved := differ(st.Guards, source.Meta.Device, o.Meta.Device, meta.Device.Differs)
+				cast := differ(st.Guards, source.Meta.DType, o.Meta.DType, func(a, b meta.DType) bool { return a != 0 && b != 0 && a != b })
+				changed = st.Guards.Or(changed, st.Guards.All(l.Guard, e.Guard, st.Guards.Or(moved, cast)))
+			}
+		}
+	}
+	return changed
+}
+
+func differ[T meta.Aspect[T]](guards *guard.Table, a, b *meta.Fact[T], differs func(T, T) bool) guard.Guard {
+	some := guard.False
+	for c := range a.Cases() {
+		some = guards.Or(some, guards.And(c.Guard, b.Where(guards, func(other T) bool { return differs(c.Value, other) })))
+	}
+	return some
 }
