@@ -91,7 +91,7 @@ func (a *analyst) check(ctx context.Context, part *report, folder string, reques
 		a.progress = a.server.startProgress(ctx, part.view.revision)
 	}
 	request.Progress, request.DeferFixes = a.progress.update, true
-	request.Overrides.Speculative, request.Environment = part.peer.Speculative, part.peer.Environment
+	request.Overrides.Speculative, request.Environment = part.peer.Speculative, part.peer.Environments[folder]
 	err := a.withChecker(folder, func(checker *check.Checker) error {
 		result, err := checker.Check(part.unedited, part.view.snapshot, request)
 		if err == nil {

@@ -17,8 +17,8 @@ type preferences struct {
 	// Run is onSave to leave edits unchecked until a save.
 	Run           string `json:"run"`
 	OpenFilesOnly bool   `json:"openFilesOnly"`
-	// Environment is the folder of the project's Python environment.
-	Environment string `json:"environment"`
+	// Environments holds, by the path of a workspace folder, that of the Python environment chosen for it.
+	Environments map[string]string `json:"environments"`
 	// Extras says that the client implements gradvet's commands, and wants its status and marks.
 	Extras bool `json:"extras"`
 	// DiagnosticsInHover says that the client shows a diagnostic, with its trace, above the hover.

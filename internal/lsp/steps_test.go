@@ -124,7 +124,7 @@ func TestStatusNamesTheVersionAndItsSource(t *testing.T) {
 		project := example(t)
 		project[test.file] = test.text
 		c := launch(t, check.New, project)
-		c.initialize(withOptions(capable("{}"), object{"extras": true, "environment": test.environment}))
+		c.initialize(withOptions(capable("{}"), object{"extras": true, "environments": object{c.path(""): test.environment}}))
 		now := c.readyStatus()
 		equal(t, "state", now.State, test.state)
 		contains(t, now.Summary+": "+now.Detail, test.want)

@@ -4,6 +4,7 @@ import * as os from "node:os";
 import * as path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
+import { programFolders } from "./environment";
 import { describe, plain } from "./text";
 
 const suffix = process.platform === "win32" ? ".exe" : "";
@@ -12,10 +13,10 @@ const suffix = process.platform === "win32" ? ".exe" : "";
 export async function findBinary(extensionPath: string, log: vscode.LogOutputChannel): Promise<string | undefined> {
   // The manifest restricts this setting, so VS Code hides an untrusted workspace's value.
   const setting = vscode.workspace.getConfiguration("gradvet").get("path", "").trim();
-  const candidates = setting === "" ? [bundled(extensionPath), ...onPath("gradvet")] : named(setting);
+  const candidates = setting === "" ? await usual(extensionPath) : named(setting);
   let problem =
     setting === ""
-      ? "gradvet was not found. Put it on PATH, or set gradvet.path to it."
+      ? "gradvet was not found. Install it in the project's environment, put it on PATH, or set gradvet.path to it."
       : `gradvet was not found: gradvet.path is "${setting}", which is not an executable file.`;
   for (const binary of candidates.filter(isExecutable)) {
     try {
@@ -39,6 +40,12 @@ async function versionOf(binary: string): Promise<string> {
   return stdout.trim();
 }
 
+/** The project's own gradvet comes first, so that the editor agrees with its CI. */
+async function usual(extensionPath: string): Promise<string[]> {
+  const own = (await programFolders()).map((folder) => path.join(folder, `gradvet${suffix}`));
+  return [...own, bundled(extensionPath), ...onPath("gradvet")];
+}
+
 /** A package built for one platform may be installed on another, as over Remote-SSH. */
 function bundled(extensionPath: string): string {
   return path.join(extensionPath, "dist", "bin", `${process.platform}-${process.arch}`, `gradvet${suffix}`);
@@ -56,7 +63,12 @@ function named(setting: string): string[] {
   }
   // A relative path leads to a file that the workspace supplies, even if the user wrote the setting.
   const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
-  return folders.map((folder) => path.join(folder.uri.fsPath, setting));
+  return folders.flatMap((folder) => {
+    const expanded = setting.replace(/^\$\{workspaceFolder(?::([^}]*))?\}/, (variable, name?: string) =>
+      name === undefined || name === folder.name ? "." : variable,
+    );
+    return expanded.startsWith("${") ? [] : [path.join(folder.uri.fsPath, expanded)];
+  });
 }
 
 /** Relative entries of PATH are passed over, since they too can lead into the workspace. */

@@ -20,10 +20,9 @@ interface Answer {
   findings: Finding[];
 }
 
-/** Explains the crash log in the selection, or else on the clipboard, and jumps to its cause. */
-export async function explain(extensionPath: string, log: vscode.LogOutputChannel): Promise<void> {
+/** Explains a crash log, and jumps to its cause. */
+export async function explain(crashLog: string, extensionPath: string, log: vscode.LogOutputChannel): Promise<void> {
   const editor = vscode.window.activeTextEditor;
-  const crashLog = editor?.document.getText(editor.selection).trim() || (await vscode.env.clipboard.readText());
   if (crashLog.trim() === "") {
     void vscode.window.showWarningMessage("gradvet: select a crash log, or copy one, and run the command again.");
     return;

@@ -26,6 +26,8 @@ const userSettings = {
   "editor.occurrencesHighlight": "off",
   "workbench.hover.delay": 1_000_000, // Tooltips would cover the screenshots.
   "files.autoSave": "off",
+  "terminal.integrated.defaultProfile.linux": "bash",
+  "terminal.integrated.gpuAcceleration": "off",
   "editor.minimap.enabled": false,
 };
 
@@ -52,7 +54,7 @@ async function write(file, text) {
 }
 
 /** Installs the extension in a fresh profile, and gives the server's address and a function that stops it. */
-async function startCodeServer(home, askForTrust) {
+async function startCodeServer(home, askForTrust, withPython) {
   const program = required("CODE_SERVER");
   const env = {
     ...process.env,
@@ -60,10 +62,16 @@ async function startCodeServer(home, askForTrust) {
     XDG_CONFIG_HOME: home,
     XDG_DATA_HOME: home,
     EXTENSIONS_GALLERY: "{}",
+    XDG_CACHE_HOME: home,
+    VIRTUAL_ENV: undefined,
+    CONDA_PREFIX: undefined,
     VSCODE_IPC_HOOK_CLI: undefined, // Set in a terminal of VS Code, it would hand our commands to that editor.
   };
   const profile = ["--user-data-dir", join(home, "data"), "--extensions-dir", join(home, "extensions")];
   await write(join(home, "data", "User", "settings.json"), JSON.stringify(userSettings));
+  if (withPython) {
+    await cp(join(import.meta.dirname, "python"), join(home, "extensions", "ms-python.python-0.0.0"), { recursive: true });
+  }
   // The wrapper splits its arguments at spaces, which the repository's path may have.
   await cp(join(import.meta.dirname, "..", "gradvet.vsix"), join(home, "gradvet.vsix"));
   await promisify(execFile)(program, [...profile, "--install-extension", join(home, "gradvet.vsix")], { env });
@@ -91,7 +99,7 @@ async function startCodeServer(home, askForTrust) {
 }
 
 /** Runs a test in a copy of the example project, with more files if given, and takes a screenshot at its end. */
-export async function withEditor({ name, files = {}, askForTrust = false }, test) {
+export async function withEditor({ name, files = {}, askForTrust = false, withPython = false }, test) {
   const home = await mkdtemp(join(tmpdir(), "gradvet-"));
   const project = join(home, "storyteller");
   const cleanups = [() => rm(home, { recursive: true, force: true, maxRetries: 10 })];
@@ -100,7 +108,7 @@ export async function withEditor({ name, files = {}, askForTrust = false }, test
     for (const [file, text] of Object.entries(files)) {
       await write(join(project, file), text);
     }
-    const server = await startCodeServer(home, askForTrust);
+    const server = await startCodeServer(home, askForTrust, withPython);
     cleanups.unshift(server.stop);
     const browser = await chromium.launch({ executablePath: required("CHROMIUM"), args: browserFlags, timeout: patience });
     cleanups.unshift(() => browser.close());
@@ -209,6 +217,19 @@ class Editor {
 
   notification(text) {
     return this.page.locator(".notification-list-item-message", { hasText: text }).first();
+  }
+
+  lens(text) {
+    return this.page.locator(".codelens-decoration a", { hasText: text }).first();
+  }
+
+  status(text) {
+    return this.page.locator(".statusbar-item", { hasText: text });
+  }
+
+  /** Replaces the workspace's settings. */
+  configure(settings) {
+    return write(join(this.project, ".vscode", "settings.json"), JSON.stringify(settings));
   }
 
   cursorOnLine(line) {

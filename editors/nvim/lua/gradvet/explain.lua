@@ -2,6 +2,8 @@ local binary = require("gradvet.binary")
 
 local M = {}
 
+local traceback = "Traceback (most recent call last)"
+
 --- The part of a finding in gradvet's JSON that is used here. Numbers start at 1.
 ---@class gradvet.Finding
 ---@field rule string
@@ -17,6 +19,52 @@ local M = {}
 local function clipboard()
   local copied = vim.fn.has("clipboard") == 1 and vim.fn.getreg("+") or ""
   return copied ~= "" and copied or vim.fn.getreg('"')
+end
+
+--- A terminal breaks long lines at its right edge, and a traceback's are long.
+---@param buffer integer
+---@param lines string[]
+---@return string
+local function unwrap(buffer, lines)
+  local width = 0
+  if vim.bo[buffer].buftype == "terminal" then
+    for _, line in ipairs(vim.api.nvim_buf_get_lines(buffer, 0, -1, true)) do
+      width = math.max(width, vim.fn.strdisplaywidth(line))
+    end
+  end
+  return table.concat(vim.tbl_map(function(line)
+    return width > 0 and vim.fn.strdisplaywidth(line) == width and line or line .. "\n"
+  end, lines))
+end
+
+--- The end of the terminal that was used last, from its last traceback on.
+---@return string
+local function terminal()
+  local terminals = vim.tbl_filter(function(buffer)
+    return vim.bo[buffer.bufnr].buftype == "terminal"
+  end, vim.fn.getbufinfo({ bufloaded = 1 }))
+  table.sort(terminals, function(a, b)
+    return a.lastused > b.lastused
+  end)
+  if not terminals[1] then
+    return ""
+  end
+  local text = unwrap(terminals[1].bufnr, vim.api.nvim_buf_get_lines(terminals[1].bufnr, 0, -1, true))
+  local last = text:match("^.*()" .. vim.pesc(traceback))
+  return last and text:sub(text:sub(1, last):match("^.*\n()") or 1) or ""
+end
+
+--- A traceback says more than an error's line alone, and that more than other text.
+---@param texts string[]
+---@return string?
+local function most_like_a_crash(texts)
+  for _, sign in ipairs({ vim.pesc(traceback), "%wError: ", "%S" }) do
+    for _, text in ipairs(texts) do
+      if text:find(sign) then
+        return text
+      end
+    end
+  end
 end
 
 --- A log is often in a terminal or in a file elsewhere, so any running server's project will do.
@@ -67,19 +115,23 @@ local function present(result, folder)
 end
 
 --- Explains a crash log, puts its causes in the quickfix list, and jumps to the best.
----@param lines? string[] the log; the clipboard if nil
+---@param lines? string[] the selection in the current buffer
 function M.explain(lines)
-  local log = lines and table.concat(lines, "\n") or clipboard()
-  if vim.trim(log) == "" then
+  local texts = { unwrap(0, lines or {}), clipboard(), terminal() }
+  if vim.bo.buftype == "terminal" then
+    texts[2], texts[3] = texts[3], texts[2]
+  end
+  local log = most_like_a_crash(texts)
+  if not log then
     vim.notify("gradvet: select a crash log, or copy one, and run the command again.", vim.log.levels.WARN)
     return
   end
-  local path = vim.fn.exepath(binary.name())
-  if path == "" then
-    vim.notify(("%s was not found. %s"):format(binary.name(), binary.advice), vim.log.levels.ERROR)
+  local folder = project_folder()
+  local path = binary.find(folder)
+  if not path then
+    vim.notify(binary.complaint(), vim.log.levels.ERROR)
     return
   end
-  local folder = project_folder()
   vim.system(
     { path, "explain", "--output-format", "json", "-", folder },
     { cwd = folder, stdin = log, text = true },

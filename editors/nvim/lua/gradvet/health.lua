@@ -3,9 +3,10 @@ local binary = require("gradvet.binary")
 local M = {}
 
 local function check_binary()
-  local path = vim.fn.exepath(binary.name())
-  if path == "" then
-    vim.health.error(binary.name() .. " was not found", binary.advice)
+  local client = vim.lsp.get_clients({ name = "gradvet" })[1]
+  local path = binary.find(client and client.root_dir or vim.fn.getcwd())
+  if not path then
+    vim.health.error(binary.complaint())
     return
   end
   local result = vim.system({ path, "version" }, { text = true }):wait(10000)
@@ -25,6 +26,9 @@ local function check_servers()
   local clients = vim.lsp.get_clients({ name = "gradvet" })
   for _, client in ipairs(clients) do
     vim.health.ok("the server is running for " .. (client.root_dir or "files outside a project"))
+    for line in vim.gsplit(require("gradvet.status").detail(client.id), "\n", { trimempty = true }) do
+      vim.health.info(line)
+    end
   end
   if #clients == 0 then
     vim.health.info("the server starts when a Python file is opened")

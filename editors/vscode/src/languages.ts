@@ -1,0 +1,2 @@
+/** Configs and launch scripts decide findings too. */
+export const languages = ["python", "yaml", "json", "shellscript"];

@@ -1,0 +1,19 @@
+// Has the environments API of the Python extension. No interpreter is selected until the command selects that of `.chosen`.
+const { dirname, join } = require("node:path");
+const vscode = require("vscode");
+
+exports.activate = () => {
+  const changed = new vscode.EventEmitter();
+  let path = "python";
+  vscode.commands.registerCommand("python.setInterpreter", () => {
+    path = join(vscode.workspace.workspaceFolders[0].uri.fsPath, ".chosen", "bin", "python");
+    changed.fire({ path });
+  });
+  return {
+    environments: {
+      getActiveEnvironmentPath: () => ({ id: path, path }),
+      resolveEnvironment: async (active) => (active.path === "python" ? undefined : { executable: { sysPrefix: dirname(dirname(active.path)) } }),
+      onDidChangeActiveEnvironmentPath: changed.event,
+    },
+  };
+};
