@@ -19,25 +19,45 @@ const (
 	limitPerLiveByte = 3
 )
 
+// The server collects as rarely, but stays beside an editor all day, so its limit lies nearer to its live data.
+const (
+	serverMemoryLimit      = 350 << 20
+	serverLimitPerLiveByte = 1.4
+)
+
 var tuneForOneShot = sync.OnceFunc(func() {
+	if tuneCollector(memoryLimit{oneShotMemoryLimit, limitPerLiveByte}) {
+		preferHugePages(usualHeap)
+	}
+})
+
+var tuneForServer = sync.OnceFunc(func() { tuneCollector(memoryLimit{serverMemoryLimit, serverLimitPerLiveByte}) })
+
+// tuneCollector leaves alone what the environment sets.
+func tuneCollector(limit memoryLimit) (isLimited bool) {
 	if os.Getenv("GRADVET_HEAP_PROFILE") == "" {
 		runtime.MemProfileRate = 0
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(oneShotGCPercent)
 	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		fitMemoryLimit(struct{}{})
-		preferHugePages(usualHeap)
+	if isLimited = os.Getenv("GOMEMLIMIT") == ""; isLimited {
+		limit.fit()
 	}
-})
+	return isLimited
+}
 
-// fitMemoryLimit sets the limit now, and again after each collection.
-func fitMemoryLimit(again struct{}) {
+type memoryLimit struct {
+	least       int64
+	perLiveByte float64
+}
+
+// fit sets the limit now, and again after each collection.
+func (l memoryLimit) fit() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(max(oneShotMemoryLimit, limitPerLiveByte*int64(live[0].Value.Uint64())))
-	runtime.AddCleanup(new(*byte), fitMemoryLimit, again)
+	debug.SetMemoryLimit(max(l.least, int64(l.perLiveByte*float64(live[0].Value.Uint64()))))
+	runtime.AddCleanup(new(*byte), memoryLimit.fit, l)
 }
 
 // profiled runs work, and writes the profiles that GRADVET_CPU_PROFILE and GRADVET_HEAP_PROFILE name.

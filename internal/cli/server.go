@@ -21,9 +21,10 @@ func (a *app) serverCommand() *cobra.Command {
 		Short: "Run the language server on standard input and output",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			tuneForServer()
 			options := lsp.Options{
 				Version: Version, NewChecker: check.New, Log: a.stderr,
-				Debounce: 50 * time.Millisecond, Hold: time.Second, Poll: time.Second,
+				Debounce: 5 * time.Millisecond, Rest: 300 * time.Millisecond, Hold: time.Second, Poll: time.Second,
 			}
 			if cache, err := os.UserCacheDir(); err == nil {
 				options.Pages = filepath.Join(cache, "gradvet", Version, "rules")

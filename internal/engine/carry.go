@@ -12,7 +12,7 @@ import (
 )
 
 // carryOver keeps the outcomes that a new run would repeat, and moves their places to the edited text.
-// Those that depend on the body of an edited function are kept as outdated.
+// Those that depend on edited code are kept as outdated.
 func carryOver(outcomes map[plan.Root]*outcome, index *project.Index, moves project.Moves) map[plan.Root]*outcome {
 	kept := make(map[plan.Root]*outcome, len(outcomes))
 	for r, o := range outcomes {
@@ -28,6 +28,10 @@ func carryOver(outcomes map[plan.Root]*outcome, index *project.Index, moves proj
 			}
 			r.File, r.Function, carried.reads, o = index.File(r.File.Path), m.function(r.Function), reads, carried
 		}
+		if !o.outdated && !o.reads.AnswersHold(index) {
+			stale := *o
+			stale.outdated, o = true, &stale
+		}
 		kept[r] = o
 	}
 	return kept
@@ -35,7 +39,7 @@ func carryOver(outcomes map[plan.Root]*outcome, index *project.Index, moves proj
 
 // readsChangeOf reports whether the run, or a rule that judged it, looked into a function that was edited.
 func (o *outcome) readsChangeOf(move *project.Move, r plan.Root) bool {
-	return o.failure != nil || slices.ContainsFunc(move.Changed, func(function *syntax.Function) bool {
+	return o.failure != nil || move.IsRough || slices.ContainsFunc(move.Changed, func(function *syntax.Function) bool {
 		return o.consulted[function] || function == r.Function || o.searched[move.From.Path]
 	})
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"gradvet/internal/analysis"
@@ -25,6 +26,11 @@ func (m *mover) outdate(before, after *outcome, r plan.Root, moved []*project.Mo
 		}
 	}
 	for _, move := range moved {
+		if move.IsRough && r.File == move.From && r.Kind == plan.Script {
+			add(duty{path: move.To.Path, what: "runs it"})
+		} else if move.IsRough && len(before.reached) > 0 {
+			add(duty{path: move.To.Path, what: "trains with it"})
+		}
 		for _, function := range move.Changed {
 			for _, what := range before.workIn(function, move.From) {
 				add(duty{move.To.Path, function.Name, what})
@@ -36,7 +42,7 @@ func (m *mover) outdate(before, after *outcome, r plan.Root, moved []*project.Mo
 	}
 	after.findings = nil
 	for _, found := range before.findings {
-		if !slices.ContainsFunc(moved, func(move *project.Move) bool { return len(move.Changed) > 0 && passesThrough(found, move.From) }) {
+		if !slices.ContainsFunc(moved, func(move *project.Move) bool { return move.ChangesCode() && passesThrough(found, move.From) }) {
 			after.findings = append(after.findings, m.finding(found))
 		} else if before.shown {
 			after.urgent = true
@@ -68,18 +74,26 @@ func passesThrough(found analysis.Judged, file *project.File) bool {
 		slices.ContainsFunc(found.Trace, func(step finding.Step) bool { return step.At.File == file.File })
 }
 
-// standing returns the outcome of a root, or nil if the root must run.
-func (s *session) standing(r plan.Root) *outcome {
-	o := s.outcomes[r]
-	if o == nil || !o.outdated {
-		return o
+// standing returns the outcome of each root, or nil if the root must run. Of those that share a duty, the cheapest does.
+func (s *session) standing(roots []plan.Root) []*outcome {
+	outcomes := make([]*outcome, len(roots))
+	var outdated []int
+	for i, r := range roots {
+		if outcomes[i] = s.outcomes[r]; outcomes[i] != nil && outcomes[i].outdated {
+			outdated = append(outdated, i)
+		}
 	}
-	mustRun := !s.provisional || o.urgent
-	for _, d := range o.duties {
-		mustRun, s.duties[d] = mustRun || !s.duties[d], true
+	slices.SortStableFunc(outdated, func(a, b int) int {
+		return cmp.Or(falseFirst(outcomes[b].urgent, outcomes[a].urgent), outcomes[a].steps-outcomes[b].steps)
+	})
+	for _, i := range outdated {
+		mustRun := !s.provisional || outcomes[i].urgent
+		for _, d := range outcomes[i].duties {
+			mustRun, s.duties[d] = mustRun || !s.duties[d], true
+		}
+		if mustRun {
+			outcomes[i] = nil
+		}
 	}
-	if mustRun {
-		return nil
-	}
-	return o
+	return outcomes
 }

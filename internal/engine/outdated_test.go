@@ -28,11 +28,16 @@ class Net(torch.nn.Linear):
 	s := newSession(t, project)
 	original := project["net.py"].Text
 	for _, typed := range []struct {
-		line     string
-		findings int
-	}{{"z = 1", 1}, {"y += 1", 2}, {"y += 12", 2}, {"z = y + 1", 1}} {
+		above, line string
+		findings    int
+	}{
+		{"return y", "z = 1\n        ", 1}, {"return y", "y += 1\n        ", 2}, {"return y", "y += 12\n        ", 2},
+		{"return y", "z =\n        ", 1}, {"return y", "z = \n        ", 1},
+		{"class", "import o\n", 1}, {"class", "def helper(\n", 1}, {"class", "def helper(): pass\n", 1},
+		{"):\n        y", ", scale=1", 1}, {"return y", "z = y + 1\n        ", 1},
+	} {
 		project = maps.Clone(project)
-		project["net.py"] = source.NewFile("net.py", strings.Replace(original, "return y", typed.line+"\n        return y", 1))
+		project["net.py"] = source.NewFile("net.py", strings.Replace(original, typed.above, typed.line+typed.above, 1))
 		quick := s.options
 		quick.Provisional = true
 		s.runs.Store(0)

@@ -53,6 +53,10 @@ func (a *analyst) analyse(ctx, unedited context.Context, v *view) (done *report)
 		return a.announce(ctx, done)
 	}
 	for _, provisional := range []bool{true, false} {
+		// The next key would waste the work on the rest.
+		if !provisional && done != nil && !done.isFinal() && !a.server.schedule.rest(unedited, a.server.options.Rest) {
+			return nil
+		}
 		for _, folder := range order {
 			if provisional || !a.latest[folder].isFinal() {
 				part := a.check(ctx, newReport(unedited, v, &a.server.peer), folder, check.Request{Paths: scopes[folder], Provisional: provisional})

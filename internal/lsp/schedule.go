@@ -19,7 +19,8 @@ type schedule struct {
 	unedited context.Context
 	outdate  context.CancelFunc
 	due      time.Time
-	closed   bool
+	// awaited says that a request waits for more than the latest report.
+	awaited, closed bool
 	// changed is closed and replaced at each change of the fields above.
 	changed chan struct{}
 }
@@ -109,8 +110,27 @@ func (s *schedule) next(ctx context.Context) (*view, context.Context) {
 func (s *schedule) finish(done *report) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.report = done
+	s.report, s.awaited = done, false
 	s.announce()
+}
+
+// rest waits for a pause in the typing, or until a request wants more. It fails if unedited ends first.
+func (s *schedule) rest(unedited context.Context, pause time.Duration) bool {
+	for over := time.After(pause); ; {
+		s.mu.Lock()
+		awaited, changed := s.awaited, s.changed
+		s.mu.Unlock()
+		if awaited {
+			return unedited.Err() == nil
+		}
+		select {
+		case <-changed:
+		case <-over:
+			return true
+		case <-unedited.Done():
+			return false
+		}
+	}
 }
 
 // await gives a report, on a view or on a later one, that is enough. It cuts the debounce short, since someone is waiting.
@@ -119,8 +139,8 @@ func (s *schedule) await(ctx context.Context, wanted *view, isEnough func(*repor
 		s.mu.Lock()
 		latest, closed := s.report, s.closed
 		ready := latest.view.revision >= min(wanted.revision, s.target.revision) && isEnough(latest)
-		if !ready && !s.due.IsZero() {
-			s.due = time.Time{}
+		if !ready && (!s.due.IsZero() || !s.awaited) {
+			s.due, s.awaited = time.Time{}, true
 			s.announce()
 		}
 		changed := s.changed

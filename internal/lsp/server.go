@@ -29,6 +29,8 @@ type Options struct {
 	NewChecker func() *check.Checker
 	// Debounce is how long a change waits for the next one before it is analysed.
 	Debounce time.Duration
+	// Rest is how long a pause in the typing lasts before the roots that bear less on an edit are rerun.
+	Rest time.Duration
 	// Hold is how long a pause in the typing lasts before a syntax error may change the findings, and hovers are prepared.
 	Hold time.Duration
 	// Pages is a folder in which to keep the pages of rules, for links to lead to. It may be empty.

@@ -8,15 +8,21 @@ import (
 	"gradvet/internal/source"
 )
 
-// Move relates two versions of a file that differ only in comments, blank lines and the bodies of functions.
+// Move relates two versions of a file.
 type Move struct {
 	From, To *File
+	// IsRough says that they differ in more than comments, blank lines and the bodies of functions.
+	// Only functions then have counterparts, by name, and no run that read the file still holds.
+	IsRough bool
 	// Changed lists the outermost functions of From whose bodies differ.
 	Changed []*syntax.Function
 	// shifts holds the parts of From that To has too, in order.
 	shifts []shift
 	nodes  map[syntax.Node]syntax.Node
 }
+
+// ChangesCode reports whether more than comments and blank lines differ.
+func (m *Move) ChangesCode() bool { return m.IsRough || len(m.Changed) > 0 }
 
 type shift struct {
 	syntax.Range
@@ -31,7 +37,11 @@ func (x *Index) MovesSince(previous *Index) Moves {
 	moves := Moves{}
 	for _, file := range x.Files {
 		if earlier := previous.File(file.Path); earlier != nil && earlier != file {
-			if move := newMove(earlier, file); move != nil {
+			move := newMove(earlier, file)
+			if move == nil {
+				move = newRoughMove(earlier, file)
+			}
+			if move != nil {
 				moves[earlier.File] = move
 			}
 		}
@@ -83,33 +93,46 @@ func indented(file *File, line syntax.Range) string {
 	return file.Text[strings.LastIndexByte(file.Text[:line.Start], '\n')+1 : line.End]
 }
 
-// withNodes pairs the nodes of the two trees. It gives up on a syntax error, which parsing
-// the new tree would bring to light although no run may need that part.
+// withNodes pairs the nodes of the two trees. A function with a syntax error counts as changed, since parsing
+// it in the new tree would bring the error to light although no run may need that part. It gives up on an error elsewhere.
 func (m *Move) withNodes(before, after *syntax.Module) *Move {
-	left := nodesOutside(before, m.Changed)
-	if slices.ContainsFunc(before.Damage(), func(damage syntax.Damage) bool {
-		return !slices.ContainsFunc(m.Changed, func(function *syntax.Function) bool {
-			return function.Start <= damage.Start && damage.End <= function.End
-		})
-	}) {
-		return nil
+	// Damage is known only of what has been parsed.
+	nodesOutside(before.Body, m.Changed)
+	for _, damage := range before.Damage() {
+		i := slices.IndexFunc(before.Functions, func(function *syntax.Function) bool { return isIn(function, damage) })
+		if i < 0 {
+			return nil
+		}
+		if !slices.Contains(m.Changed, before.Functions[i]) {
+			m.Changed = append(m.Changed, before.Functions[i])
+		}
 	}
 	var changed []*syntax.Function
 	for _, function := range m.Changed {
 		changed = append(changed, after.Functions[slices.Index(before.Functions, function)])
 	}
-	right := nodesOutside(after, changed)
-	if len(left) != len(right) {
+	if !m.pair(nodesOutside(before.Body, m.Changed), nodesOutside(after.Body, changed)) {
 		return nil
-	}
-	for i, node := range left {
-		m.nodes[node] = right[i]
 	}
 	return m
 }
 
-// nodesOutside lists a module's nodes and functions, without the bodies of some.
-func nodesOutside(module *syntax.Module, skipped []*syntax.Function) (nodes []syntax.Node) {
+func isIn(function *syntax.Function, damage syntax.Damage) bool {
+	return function.BodyRange.Start <= damage.Start && damage.Start <= function.End
+}
+
+func (m *Move) pair(left, right []syntax.Node) bool {
+	if len(left) != len(right) {
+		return false
+	}
+	for i, node := range left {
+		m.nodes[node] = right[i]
+	}
+	return true
+}
+
+// nodesOutside lists the nodes and functions of some statements, without the bodies of some functions.
+func nodesOutside(statements []syntax.Stmt, skipped []*syntax.Function) (nodes []syntax.Node) {
 	var visit func(syntax.Node) bool
 	visit = func(node syntax.Node) bool {
 		nodes = append(nodes, node)
@@ -131,7 +154,7 @@ func nodesOutside(module *syntax.Module, skipped []*syntax.Function) (nodes []sy
 		}
 		return true
 	}
-	for _, statement := range module.Body {
+	for _, statement := range statements {
 		syntax.Inspect(statement, visit)
 	}
 	return nodes

@@ -52,8 +52,8 @@ func (r Reads) Paths(yield func(string) bool) {
 }
 
 // In carries the reads over to another index of the same layout, and lists the moves of the code among them.
-// If they hold, a run would read the same there, unless it looks into the functions that those moves change.
-func (r Reads) In(x *Index, moves Moves) (_ Reads, moved []*Move, hold bool) {
+// It fails if any other file has changed.
+func (r Reads) In(x *Index, moves Moves) (_ Reads, moved []*Move, ok bool) {
 	for path, file := range r.files {
 		if x.current(path) != file {
 			return r, nil, false
@@ -69,12 +69,17 @@ func (r Reads) In(x *Index, moves Moves) (_ Reads, moved []*Move, hold bool) {
 	if len(moved) > 0 {
 		r = r.moved(moves, moved)
 	}
+	return r, moved, true
+}
+
+// AnswersHold reports whether the project as a whole gives the same answers in another index.
+func (r Reads) AnswersHold(x *Index) bool {
 	for question, holds := range r.answers {
 		if !holds(x, question) {
-			return r, nil, false
+			return false
 		}
 	}
-	return r, moved, true
+	return true
 }
 
 func (r Reads) moved(all Moves, own []*Move) Reads {
