@@ -22,6 +22,10 @@ hidden.sum().backward()
 pair, plain = (hidden, 1), {"a": constant}
 foreign = unmodelled.mix(hidden)
 torch.relu(foreign)
+crops = torch.cat([constant, constant + 1][unmodelled.start():])
+mixed = torch.cat([constant, hidden][unmodelled.start():])
+optional = hidden if unmodelled.coin() else None
+many = [constant + i for i in range(12)]
 `
 	inspector := enginetest.Analyze(t, enginetest.Project(program)).Inspector
 	for place, want := range map[string]string{
@@ -35,6 +39,10 @@ torch.relu(foreign)
 		"pair, plain":    "Holds tensors, of which some require grad.",
 		"plain = ":       "Holds tensors, of which none carries a graph.",
 		"foreign = ":     "Whether it carries a graph is not known.",
+		"crops = ":       "Carries no graph, and does not require grad.",
+		"mixed = ":       "Whether it carries a graph is not known.",
+		"optional = ":    "Carries a graph, from `exp` at `main.py:3`. Not a leaf. Saved for the backward by `exp` at `main.py:3`.",
+		"many = ":        "Holds tensors, of which none carries a graph.",
 		"count)":         "",
 		"import":         "",
 	} {

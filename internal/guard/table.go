@@ -122,6 +122,9 @@ func emptied[T any](old []T, length int) []T {
 // Work measures what the table has computed so far.
 func (t *Table) Work() int { return t.work }
 
+// Refund takes back what was computed since Work gave a value.
+func (t *Table) Refund(work int) { t.work = work }
+
 // Renew grants a fresh budget, for judging the findings of a run that spent its own.
 func (t *Table) Renew() {
 	t.work, t.shippedOnly, t.operationLimit, t.limit = 0, false, 1<<12, workLimit

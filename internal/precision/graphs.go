@@ -24,6 +24,9 @@ type Graphs struct {
 	RuleRuns int
 }
 
+// DescribedItems is how many items of a container a hover looks at.
+const DescribedItems = 256
+
 func defaultGraphs() Graphs {
 	return Graphs{ViewBases: 12, Nesting: 4, StoredItems: 8, Failures: 24, NodeRuns: 8, Recomputations: 3, HelperCalls: 2, ReducerUses: 6, Cases: 3, RuleRuns: 8}
 }

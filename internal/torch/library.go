@@ -58,6 +58,9 @@ func (w *World) Length(object *py.Symbol) py.Value {
 	return w.Facts.Length(object)
 }
 
+// OneOf implements eval.Library.
+func (w *World) OneOf(list *py.List) py.Value { return w.Tensors.OneOf(list) }
+
 // Join implements eval.Library.
 func (w *World) Join(choice *py.Choice) py.Value {
 	return w.dispatcher.Join(choice)

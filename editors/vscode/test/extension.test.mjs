@@ -8,6 +8,8 @@ const read = (...path) => readFileSync(join(repository, ...path), "utf8");
 const crashLog = read("editors", "testdata", "crash.log");
 const memory = read("testdata", "example", "model", "memory.py");
 const causeLine = memory.split("\n").findIndex((line) => line.includes("self.summary = hidden")) + 1;
+// The mark on the backward names the rule too.
+const finding = /^(?!.* here: ).*stale-graph/s;
 const binaries = join(repository, "editors", "vscode", "dist", "bin", `${process.platform}-${process.arch}`);
 
 test("a lens shows what its step trains, and leads to what makes it fail", () => {
@@ -82,7 +84,7 @@ test("a finding in a closed file is shown, explained on hover, and goes with its
   withEditor({ name: "fixed" }, async (editor) => {
     await editor.open("train.py");
     await editor.problem("memory.py");
-    const problem = await editor.problem(/^\W*self\.summary/);
+    const problem = await editor.problem(finding);
     const hover = editor.page.locator(".monaco-hover", { hasText: "backward through the graph a second time" });
     await editor.repeatUntilShown(editor.cursorOnLine(causeLine), (limit) => problem.click(limit));
     await editor.squiggles.first().waitFor({ state: "attached" });
@@ -103,7 +105,7 @@ test("a finding lies in its notebook cell, and goes with its quick fix", () => {
     await editor.open("recurrent.ipynb");
     const loop = editor.page.locator(".code-cell-row", { hasText: "tanh" });
     await loop.locator(editor.squiggles).first().waitFor({ state: "attached" });
-    const problem = await editor.problem(/^\W*\w+. still holds/);
+    const problem = await editor.problem(finding);
     assert.match(await problem.innerText(), /Ln 3,/);
     await editor.screenshot("notebook");
 

@@ -39,6 +39,8 @@ type Library interface {
 	SetItem(object, index, value py.Value) bool
 	// Length is len(object), or nil.
 	Length(object *py.Symbol) py.Value
+	// OneOf stands for an item at an unknown position of a list.
+	OneOf(list *py.List) py.Value
 	// Join stands for a Choice that grew too wide.
 	Join(choice *py.Choice) py.Value
 	DeepCopy(original py.Value) py.Value

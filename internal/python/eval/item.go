@@ -194,7 +194,7 @@ func (in *Interp) storedLength(value py.Value) py.Value {
 
 func (in *Interp) listItem(list *py.List, index py.Value) py.Value {
 	if slice, ok := index.(*py.Slice); ok {
-		return in.SliceList(list, slice)
+		return in.SliceList(list, slice, in.Library.OneOf)
 	}
 	if at, ok := in.ListIndex(list, index); ok {
 		if item := in.ItemAt(list, at); item != nil {

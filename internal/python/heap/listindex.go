@@ -159,11 +159,18 @@ func (h *Heap) Bounds(slice *py.Slice, length int) (indices []int, ok bool) {
 	return indices, ok
 }
 
-func (h *Heap) SliceList(list *py.List, slice *py.Slice) py.Value {
+// SliceList is list[slice]. Where the bounds are not known, oneOf may say more of the items than that they are unknown.
+func (h *Heap) SliceList(list *py.List, slice *py.Slice, oneOf func(*py.List) py.Value) py.Value {
 	live := h.Live(list)
 	indices, ok := h.Bounds(slice, len(live))
 	if !ok || list.Sampled && len(indices) == 0 && len(live) > 0 {
-		return h.SampleOfUnknowns(list.Kind)
+		sample := h.SampleOfUnknowns(list.Kind)
+		for i := range sample.Items {
+			if item := oneOf(list); item != nil {
+				sample.Items[i].Value = item
+			}
+		}
+		return sample
 	}
 	part := &py.List{Kind: list.Kind, Birth: h.Now(), Sampled: list.Sampled, More: list.More}
 	start, _ := h.Plain(slice.Start).(int64)

@@ -1,6 +1,8 @@
 package tensor
 
 import (
+	"slices"
+
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
@@ -137,6 +139,20 @@ func (st *State) LostResult(name string, inputs []Operand, flows guard.Guard, so
 	st.Connect(n, inputs, flows)
 	st.Produce(t.Own(), n, st.Guards.And(flows, st.RequiresGrad(inputs)))
 	return symbol
+}
+
+// OneOf is an unknown item of a list of tensors without graphs, which has none either. For any other list it is nil.
+func (st *State) OneOf(list *py.List) py.Value {
+	items := list.Values()
+	for _, item := range items {
+		if slices.ContainsFunc(st.In.Alternatives(item), func(a py.Guarded) bool { return Of(a.Value) == nil }) {
+			return nil
+		}
+	}
+	if len(items) == 0 || st.RequiresGrad(st.Contents(list)) != guard.False {
+		return nil
+	}
+	return st.LostResult("[]", nil, guard.False, items...)
 }
 
 // PartOf gives a field or an item of a structure of tensors the structure's graph.

@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/py"
 )
 
@@ -23,7 +24,9 @@ type Facts struct {
 
 // Inspect returns the facts of a value that may be a tensor, or hold some. IsTensor has the last word on that.
 func (st *State) Inspect(v py.Value) (_ Facts, ok bool) {
-	facts, sure := Facts{Path: st.In.Paths}, false
+	// Looking must not bring the run nearer to the end of its budget.
+	defer st.Guards.Refund(st.Guards.Work())
+	facts, sure, present := Facts{}, false, guard.False
 	var of []Operand
 	var visit func(g guard.Guard, v py.Value, depth int)
 	visit = func(g guard.Guard, v py.Value, depth int) {
@@ -33,17 +36,19 @@ func (st *State) Inspect(v py.Value) (_ Facts, ok bool) {
 			_, isChoice := v.(*py.Choice)
 			items := st.ItemsOf(v)
 			facts.IsContainer = facts.IsContainer || !isChoice && len(items) > 0
-			for i := 0; i < min(len(items), st.Limits.StoredItems) && depth < st.Limits.Nesting; i++ {
+			for i := 0; i < min(len(items), precision.DescribedItems) && depth < st.Limits.Nesting; i++ {
 				visit(st.Guards.And(g, items[i].Guard), items[i].Value, depth+1)
 			}
-			if len(items) > st.Limits.StoredItems {
+			if len(items) > precision.DescribedItems {
 				facts.Requires = st.UnknownRequiresGrad
 			}
 		case kind == NotTensor:
 		case Of(symbol) == nil:
+			present = st.Guards.Or(present, g)
 			// Taking it for a tensor now would change the run.
 			facts.unsure, facts.Requires = append(facts.unsure, symbol), st.Guards.Or(facts.Requires, st.Guards.And(g, st.UnknownRequiresGrad))
 		default:
+			present = st.Guards.Or(present, g)
 			sure, facts.unsure = sure || kind >= MayCarryGraph || Of(symbol).InBatch, append(facts.unsure, symbol)
 			of = st.appendOperands(of, g, symbol, false)
 		}
@@ -51,6 +56,8 @@ func (st *State) Inspect(v py.Value) (_ Facts, ok bool) {
 	if visit(guard.True, v, 0); len(facts.unsure) == 0 {
 		return facts, false
 	}
+	// Where the value is None, or an empty list, there is nothing to describe.
+	facts.Path = st.Guards.And(st.In.Paths, present)
 	if facts.Requires = st.Guards.Or(facts.Requires, st.RequiresGrad(of)); sure {
 		facts.unsure = nil
 	}
