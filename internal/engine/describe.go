@@ -131,6 +131,8 @@ func sentences(guards *guard.Table, seen []tensor.Facts) (facts []string) {
 		return []string{"Holds tensors, of which some require grad."}
 	case isContainer && always(lacksGrad):
 		return []string{"Holds tensors, of which none carries a graph."}
+	case isContainer && sometimes(requires):
+		return []string{"Holds tensors, of which some require grad on some paths."}
 	case isContainer:
 		return []string{"Holds tensors, which may carry a graph."}
 	case always(func(f tensor.Facts) guard.Guard { return guards.And(f.Requires, f.Leaf) }):
@@ -143,6 +145,10 @@ func sentences(guards *guard.Table, seen []tensor.Facts) (facts []string) {
 		facts = append(facts, "Carries no graph, and does not require grad.")
 	case sometimes(hasGraph) && sometimes(lacksGrad):
 		facts = append(facts, "Carries a graph on some paths, and none on others.")
+	case sometimes(hasGraph):
+		facts = append(facts, "Carries a graph on some paths; on the others that is not known.")
+	case sometimes(lacksGrad) && !sometimes(requires):
+		facts = append(facts, "Carries no graph on the paths that were followed; on the others that is not known.")
 	default:
 		facts = append(facts, "Whether it carries a graph is not known.")
 	}

@@ -25,6 +25,7 @@ torch.relu(foreign)
 crops = torch.cat([constant, constant + 1][unmodelled.start():])
 mixed = torch.cat([constant, hidden][unmodelled.start():])
 optional = hidden if unmodelled.coin() else None
+partly = foreign if unmodelled.coin() else constant
 many = [constant + i for i in range(12)]
 `
 	inspector := enginetest.Analyze(t, enginetest.Project(program)).Inspector
@@ -43,6 +44,7 @@ many = [constant + i for i in range(12)]
 		"mixed = ":       "Whether it carries a graph is not known.",
 		"optional = ":    "Carries a graph, from `exp` at `main.py:3`. Not a leaf. Saved for the backward by `exp` at `main.py:3`.",
 		"many = ":        "Holds tensors, of which none carries a graph.",
+		"partly = ":      "Carries no graph on the paths that were followed; on the others that is not known.",
 		"count)":         "",
 		"import":         "",
 	} {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +18,10 @@ import (
 )
 
 var (
-	benchProject = flag.String("project", "", "the folder that BenchmarkKeystroke opens (default: the example)")
-	benchLines   = flag.String("lines", "train.py:14,model/memory.py:14", "the statements that it types above, as FILE:LINE,...")
-	benchPrefix  = flag.String("prefix", "", "what it types before each statement, such as #")
+	benchProject  = flag.String("project", "", "the folder that BenchmarkKeystroke opens (default: the example)")
+	benchLines    = flag.String("lines", "train.py:14,model/memory.py:14", "the statements that it types above, as FILE:LINE,...")
+	benchPrefix   = flag.String("prefix", "", "what it types before each statement, such as #")
+	benchColdRuns = flag.Int("cold-runs", 5, "how many cold checks it takes the median of")
 )
 
 // BenchmarkKeystroke types statements into a file, key by key, and times each key until its diagnostics arrive.
@@ -38,36 +40,60 @@ func BenchmarkKeystroke(b *testing.B) {
 		name, number, _ := strings.Cut(place, ":")
 		line, _ := strconv.Atoi(number)
 		b.Run(name, func(b *testing.B) {
-			times, memory := typeInto(b, binary, project, name, line-1)
-			slices.Sort(times)
-			p95 := times[len(times)*95/100]
+			keys, memory := typeInto(b, binary, project, name, line-1)
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(cold.Seconds()*1000, "cold-check-ms")
-			b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
-			b.ReportMetric(p95.Seconds()*1000, "p95-ms")
-			b.ReportMetric(p95.Seconds()/cold.Seconds(), "p95/cold")
+			report(b, "", cold.wall, keys.wall)
+			if runtime.GOOS == "linux" {
+				report(b, "cpu-", cold.cpu, keys.cpu)
+			}
 			b.ReportMetric(slices.Max(memory[:(len(memory)+1)/2]), "MB-first-half")
 			b.ReportMetric(slices.Max(memory[len(memory)/2:]), "MB-second-half")
 		})
 	}
 }
 
-// coldCheck gives the median time of `gradvet check`.
-func coldCheck(b *testing.B, binary, project string) time.Duration {
-	times := make([]time.Duration, 5)
-	for i := range times {
+// timings are by the clock, and in CPU time, which other load on the machine changes less.
+type timings struct{ wall, cpu []time.Duration }
+
+func (t *timings) add(wall, cpu time.Duration) {
+	t.wall, t.cpu = append(t.wall, wall), append(t.cpu, cpu)
+}
+
+func report(b *testing.B, prefix string, cold, keys []time.Duration) {
+	percentile := func(times []time.Duration, percent int) float64 {
+		return slices.Sorted(slices.Values(times))[len(times)*percent/100].Seconds() * 1000
+	}
+	b.ReportMetric(percentile(cold, 50), prefix+"cold-ms")
+	b.ReportMetric(percentile(keys, 50), prefix+"p50-ms")
+	b.ReportMetric(percentile(keys, 95), prefix+"p95-ms")
+	b.ReportMetric(percentile(keys, 95)/percentile(cold, 50), prefix+"p95/cold")
+}
+
+func coldCheck(b *testing.B, binary, project string) (runs timings) {
+	for range *benchColdRuns {
 		command, start := exec.Command(binary, "check", project), time.Now()
 		if output, err := command.CombinedOutput(); err != nil && command.ProcessState.ExitCode() != 1 {
 			b.Fatalf("%v\n%s", err, output)
 		}
-		times[i] = time.Since(start)
+		runs.add(time.Since(start), command.ProcessState.UserTime()+command.ProcessState.SystemTime())
 	}
-	slices.Sort(times)
-	return times[len(times)/2]
+	return runs
+}
+
+// cpuTime gives what a running process has used so far, on Linux.
+func cpuTime(pid int) (sum time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	for _, thread := range threads {
+		var used time.Duration
+		text, _ := os.ReadFile(thread)
+		_, _ = fmt.Sscan(string(text), &used)
+		sum += used
+	}
+	return sum
 }
 
 // typeInto gives the time of each key, and the server's resident megabytes after each statement.
-func typeInto(b *testing.B, binary, project, name string, line int) (times []time.Duration, memory []float64) {
+func typeInto(b *testing.B, binary, project, name string, line int) (keys timings, memory []float64) {
 	server := exec.CommandContext(b.Context(), binary, "server")
 	server.Stderr = os.Stderr
 	input, inputErr := server.StdinPipe()
@@ -84,18 +110,18 @@ func typeInto(b *testing.B, binary, project, name string, line int) (times []tim
 	c.initialize(capable(puller))
 	c.open(name, string(text))
 	c.edit(name, at(line, 0), indent+"\n")
-	c.pull(name, "")
+	c.ask("workspace/diagnostic", object{"previousResultIds": []object{}}, new(object))
 	statement, typed := "", 0
 	for b.Loop() {
-		start := time.Now()
+		used, start := cpuTime(server.Process.Pid), time.Now()
 		if typed == len(statement) {
 			// No statement comes twice, so that no cache can know the text.
 			c.edit(name, between(line, len(indent), line, len(indent)+typed), "")
-			statement, typed = *benchPrefix+fmt.Sprintf("v%d = max(0.5, %[1]d) * len([1, 2])", len(times)), 0
+			statement, typed = *benchPrefix+fmt.Sprintf("v%d = max(0.5, %[1]d) * len([1, 2])", len(keys.wall)), 0
 		}
 		c.edit(name, at(line, len(indent)+typed), statement[typed:typed+1])
 		c.pull(name, "")
-		times = append(times, time.Since(start))
+		keys.add(time.Since(start), cpuTime(server.Process.Pid)-used)
 		if typed++; typed == 1 {
 			memory = append(memory, residentMegabytes(c, server.Process.Pid))
 		}
@@ -104,7 +130,7 @@ func typeInto(b *testing.B, binary, project, name string, line int) (times []tim
 	c.response(c.request("shutdown", nil))
 	c.notify("exit", nil)
 	c.must(server.Wait())
-	return times, memory
+	return keys, memory
 }
 
 func residentMegabytes(c *client, pid int) float64 {
