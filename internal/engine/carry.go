@@ -37,9 +37,19 @@ func carryOver(outcomes map[plan.Root]*outcome, index *project.Index, moves proj
 	return kept
 }
 
+// consults reports whether any kept outcome depends on the body of a function.
+func (e *Engine) consults(function *syntax.Function) bool {
+	for _, o := range e.outcomes {
+		if o.consulted[function] {
+			return true
+		}
+	}
+	return false
+}
+
 // readsChangeOf reports whether the run, or a rule that judged it, looked into a function that was edited.
 func (o *outcome) readsChangeOf(move *project.Move, r plan.Root) bool {
-	return o.failure != nil || move.IsRough || slices.ContainsFunc(move.Changed, func(function *syntax.Function) bool {
+	return o.failure != nil || move.IsRough || slices.ContainsFunc(slices.Concat(move.Changed, move.Idle), func(function *syntax.Function) bool {
 		return o.consulted[function] || function == r.Function || o.searched[move.From.Path]
 	})
 }

@@ -90,7 +90,7 @@ func (e *Engine) update(tree source.Project, options Options) {
 		e.outcomes, e.options = map[plan.Root]*outcome{}, options
 	}
 	if len(e.outcomes) > 0 {
-		e.outcomes = carryOver(e.outcomes, e.index, e.index.MovesSince(previous))
+		e.outcomes = carryOver(e.outcomes, e.index, e.index.MovesSince(previous, e.consults))
 	}
 }
 

@@ -42,8 +42,10 @@ func (m *mover) outdate(before, after *outcome, r plan.Root, moved []*project.Mo
 	}
 	after.findings = nil
 	for _, found := range before.findings {
-		if !slices.ContainsFunc(moved, func(move *project.Move) bool { return move.ChangesCode() && passesThrough(found, move.From) }) {
-			after.findings = append(after.findings, m.finding(found))
+		own := &mover{moves: m.moves}
+		carried := own.finding(found)
+		if !own.failed && !slices.ContainsFunc(moved, func(move *project.Move) bool { return move.ChangesCode() && passesThrough(found, move.From) }) {
+			after.findings = append(after.findings, carried)
 		} else if before.shown {
 			after.urgent = true
 		}
@@ -93,6 +95,8 @@ func (s *session) standing(roots []plan.Root) []*outcome {
 		}
 		if mustRun {
 			outcomes[i] = nil
+		} else {
+			outcomes[i].duties = nil
 		}
 	}
 	return outcomes

@@ -28,13 +28,23 @@ class Net(torch.nn.Linear):
 	s := newSession(t, project)
 	original := project["net.py"].Text
 	for _, typed := range []struct {
-		above, line string
-		findings    int
+		above, line    string
+		runs, findings int
 	}{
-		{"return y", "z = 1\n        ", 1}, {"return y", "y += 1\n        ", 2}, {"return y", "y += 12\n        ", 2},
-		{"return y", "z =\n        ", 1}, {"return y", "z = \n        ", 1},
-		{"class", "import o\n", 1}, {"class", "def helper(\n", 1}, {"class", "def helper(): pass\n", 1},
-		{"):\n        y", ", scale=1", 1}, {"return y", "z = y + 1\n        ", 1},
+		{"return y", "z = 1\n        ", 0, 1},
+		{"return y", "z =\n        ", 0, 1},
+		{"return y", "z = \n        ", 0, 1},
+		{"return y", "print(f'{y.shape}', max(1,\n        ", 0, 1},
+		{"return y", "y += 1\n        ", 1, 2},
+		{"return y", "y += 1\n        z = y + 1\n        ", 0, 2},
+		{"return y", "z = y.add_(1)\n        ", 1, 2},
+		{"return y", "z = y\n        ", 1, 1},
+		{"return y", "y = y * 2\n        ", 1, 1},
+		{"return y", "self.y = y\n        ", 1, 1},
+		{"class", "import o\n", 1, 1},
+		{"class", "def helper(\n", 1, 1},
+		{"class", "def helper(): pass\n", 1, 1},
+		{"):\n        y", ", scale=1", 1, 1},
 	} {
 		project = maps.Clone(project)
 		project["net.py"] = source.NewFile("net.py", strings.Replace(original, typed.above, typed.line+typed.above, 1))
@@ -42,7 +52,7 @@ class Net(torch.nn.Linear):
 		quick.Provisional = true
 		s.runs.Store(0)
 		result := enginetest.Run(t, &s.engine, project, quick)
-		if runs := s.runs.Load(); !result.Provisional || runs != 1 || len(result.Findings) != typed.findings {
+		if runs := s.runs.Load(); !result.Provisional || runs != int64(typed.runs) || len(result.Findings) != typed.findings {
 			t.Errorf("after %q: provisional is %t, %d roots ran, and found\n%s", typed.line, result.Provisional, runs, enginetest.Text(result))
 		}
 	}

@@ -18,10 +18,10 @@ import (
 )
 
 var (
-	benchProject  = flag.String("project", "", "the folder that BenchmarkKeystroke opens (default: the example)")
-	benchLines    = flag.String("lines", "train.py:14,model/memory.py:14", "the statements that it types above, as FILE:LINE,...")
-	benchPrefix   = flag.String("prefix", "", "what it types before each statement, such as #")
-	benchColdRuns = flag.Int("cold-runs", 5, "how many cold checks it takes the median of")
+	benchProject   = flag.String("project", "", "the folder that BenchmarkKeystroke opens (default: the example)")
+	benchLines     = flag.String("lines", "train.py:14,model/memory.py:14", "the statements that it types above, as FILE:LINE,...")
+	benchStatement = flag.String("statement", "vN = torch.relu(torch.ones(N))", "what it types, with a new number for each N")
+	benchColdRuns  = flag.Int("cold-runs", 5, "how many cold checks it takes the median of")
 )
 
 // BenchmarkKeystroke types statements into a file, key by key, and times each key until its diagnostics arrive.
@@ -117,7 +117,7 @@ func typeInto(b *testing.B, binary, project, name string, line int) (keys timing
 		if typed == len(statement) {
 			// No statement comes twice, so that no cache can know the text.
 			c.edit(name, between(line, len(indent), line, len(indent)+typed), "")
-			statement, typed = *benchPrefix+fmt.Sprintf("v%d = max(0.5, %[1]d) * len([1, 2])", len(keys.wall)), 0
+			statement, typed = strings.ReplaceAll(*benchStatement, "N", strconv.Itoa(len(keys.wall))), 0
 		}
 		c.edit(name, at(line, len(indent)+typed), statement[typed:typed+1])
 		c.pull(name, "")

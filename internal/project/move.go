@@ -14,14 +14,14 @@ type Move struct {
 	// IsRough says that they differ in more than comments, blank lines and the bodies of functions.
 	// Only functions then have counterparts, by name, and no run that read the file still holds.
 	IsRough bool
-	// Changed lists the outermost functions of From whose bodies differ.
-	Changed []*syntax.Function
+	// Changed lists the outermost functions of From whose bodies differ; Idle those that do only in idle statements.
+	Changed, Idle []*syntax.Function
 	// shifts holds the parts of From that To has too, in order.
 	shifts []shift
 	nodes  map[syntax.Node]syntax.Node
 }
 
-// ChangesCode reports whether more than comments and blank lines differ.
+// ChangesCode reports whether more than comments, blank lines and idle statements differ.
 func (m *Move) ChangesCode() bool { return m.IsRough || len(m.Changed) > 0 }
 
 type shift struct {
@@ -33,13 +33,16 @@ type shift struct {
 type Moves map[*source.File]*Move
 
 // MovesSince finds the edited files of which what was learnt in an earlier index, of the same layout, can be carried over.
-func (x *Index) MovesSince(previous *Index) Moves {
+// isRun says of a function of that index whether any run depends on its body.
+func (x *Index) MovesSince(previous *Index, isRun func(*syntax.Function) bool) Moves {
 	moves := Moves{}
 	for _, file := range x.Files {
 		if earlier := previous.File(file.Path); earlier != nil && earlier != file {
 			move := newMove(earlier, file)
 			if move == nil {
 				move = newRoughMove(earlier, file)
+			} else if len(move.Changed) > 0 {
+				move.findIdle(isRun)
 			}
 			if move != nil {
 				moves[earlier.File] = move

@@ -139,7 +139,8 @@ test("explain jumps to the cause of the log on the clipboard, in the selection, 
     // The mark beside the prompt shows that VS Code can tell where a command's output starts.
     await editor.command("Terminal: Focus on Terminal View", editor.page.locator(".terminal-command-decoration"));
     await editor.page.keyboard.type("cat crash.log\n");
-    await editor.page.locator(".terminal-command-decoration.success").first().waitFor({ state: "attached" });
+    const nextPrompt = /calling\sbackward\.\s*\S/;
+    await editor.page.locator(".xterm-rows", { hasText: nextPrompt }).first().waitFor();
     await explain();
     assert.equal(await editor.page.evaluate(() => navigator.clipboard.readText()), "not a crash log");
   }));
