@@ -2,6 +2,8 @@
 
 import _host
 
+__exact_tensors__ = True
+
 
 def map(function, *iterables):
     return (function(*items) for items in zip(*iterables))

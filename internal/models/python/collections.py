@@ -2,6 +2,8 @@ from collections.abc import *
 
 import _host
 
+__exact_tensors__ = True
+
 OrderedDict = dict
 
 

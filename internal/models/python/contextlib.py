@@ -1,5 +1,7 @@
 import _host
 
+__exact_tensors__ = True
+
 
 def contextmanager(func):
     def manager(*args, **kwargs):

@@ -1,5 +1,7 @@
 import _host
 
+__exact_tensors__ = True
+
 
 def copy(x):
     return _host.copy(x)

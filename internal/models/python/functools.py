@@ -1,5 +1,7 @@
 import _host
 
+__exact_tensors__ = True
+
 
 class partial:
     def __init__(self, func, /, *args, **keywords):

@@ -1,5 +1,7 @@
 import _host
 
+__exact_tensors__ = True
+
 
 class chain:
     def __new__(cls, *iterables):

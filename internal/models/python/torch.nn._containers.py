@@ -2,6 +2,8 @@ import _host
 import _torch
 from torch.nn._module import Module
 
+__exact_tensors__ = True
+
 
 class ModuleList(Module):
     def __init__(self, modules=None):

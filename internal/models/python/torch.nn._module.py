@@ -4,6 +4,8 @@ import _host
 import _torch
 import torch
 
+__exact_tensors__ = True
+
 
 class Parameter(torch.Tensor):
     def __new__(cls, data=None, requires_grad=True):

@@ -214,10 +214,12 @@ func (in *Interp) From(at *site.Site, body func()) {
 // InLibrary reports whether a library model, rather than the project, is running.
 func (in *Interp) InLibrary() bool { return in.frame.isLibrary }
 
-// RunningModel returns the model of a library whose code is running, or nil.
-func (in *Interp) RunningModel() *py.Model {
-	if module := in.frame.module; module != nil {
-		return module.Model
+// ModelsDefine reports whether every model between the project's code and the running one defines a name.
+func (in *Interp) ModelsDefine(name string) bool {
+	for f := in.frame; f != nil && f.isLibrary; f = f.below {
+		if f.module != nil && f.module.Model != nil && f.module.Model.Definitions[name] == nil {
+			return false
+		}
 	}
-	return nil
+	return true
 }

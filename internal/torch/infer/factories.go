@@ -146,6 +146,9 @@ func (c *call) dtypeOfData(data py.Value, depth int) (dtype meta.DType) {
 
 // empty returns the facts of torch.empty(sizes, device=device, dtype=dtype).
 func (st *State) empty(sizes, device, dtype py.Value) meta.Meta {
+	if !st.isExact() {
+		return meta.Meta{}
+	}
 	var to Conversion
 	to.readDevice(st, device)
 	to.readDType(st, dtype)

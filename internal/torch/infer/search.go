@@ -50,6 +50,10 @@ func (c *call) choose(count int, guardOf func(int) guard.Guard) int {
 	if c.depth == len(c.forks) {
 		c.forks = append(c.forks, fork{0, len(open)})
 	}
+	// A guard that is too costly becomes a vague one, and not the same in each run.
+	if c.forks[c.depth].count != len(open) {
+		return -1
+	}
 	chosen := open[c.forks[c.depth].taken]
 	c.guard, c.depth = c.Guards.And(c.guard, guardOf(chosen)), c.depth+1
 	return chosen

@@ -42,11 +42,8 @@ func New(tensors *tensor.State) *State {
 // exactMarker is the name by which a model says that its tensors have the real library's devices, dtypes and shapes.
 const exactMarker = "__exact_tensors__"
 
-// isExact reports whether the running code is the project's, or a model's that computes what its library does.
-func (st *State) isExact() bool {
-	model := st.In.RunningModel()
-	return model == nil || model.Definitions[exactMarker] != nil
-}
+// isExact reports whether the running code is the project's, or is reached from there only by models that compute what their library does.
+func (st *State) isExact() bool { return st.In.ModelsDefine(exactMarker) }
 
 func (st *State) origin(cause meta.Cause) *meta.Origin {
 	return &meta.Origin{At: st.In.Here(), Cause: cause}
