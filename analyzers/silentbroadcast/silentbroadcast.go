@@ -23,7 +23,7 @@ var Analyzer = &analysis.Analyzer{
 func run(pass *analysis.Pass) {
 	for averaged := range event.Of[event.OuterAveraged](pass.Log) {
 		outer := averaged.Outer
-		claim := pass.FactClaim(averaged.Operation, averaged.When)
+		claim := pass.ShapeClaim(averaged.Operation, averaged.When)
 		claim.Silent = true
 		found := finding.Finding{
 			At:      outer.At.Span(),

@@ -21,6 +21,8 @@ type Claim struct {
 	Cause source.Span
 	// Silent says that nothing is raised.
 	Silent bool
+	// Trusts, if it is set, tells the conditions that a finding can rest on. One that states any other is speculative.
+	Trusts func(literal guard.Literal, needed []guard.Literal) bool
 }
 
 // maxGuesses is how many opaque tests a finding may need to go its way. Two could exclude each other.
@@ -80,6 +82,10 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	// Whether anyone builds the module so that it reaches this other file is one assumption more.
 	if p.IsModule && found.At.File != p.File && slices.ContainsFunc(needed, func(l guard.Literal) bool { return l.Kind == guard.Opaque }) {
 		judged.Speculative = true
+	}
+	if claim.Trusts != nil {
+		doubtful := slices.DeleteFunc(slices.Clone(needed), func(literal guard.Literal) bool { return claim.Trusts(literal, needed) })
+		judged.Speculative = judged.Speculative || len(p.conditions(doubtful, witness)) > 0
 	}
 	judged.Conditions = p.conditions(needed, witness)
 	claim.Assumes = append(claim.Assumes, p.Guessed...)

@@ -17,7 +17,8 @@ import (
 func (p *Pass) Refusals(aspect event.Aspect) iter.Seq[*event.Refused] {
 	return func(yield func(*event.Refused) bool) {
 		for refusal := range event.Of[event.Refused](p.Log) {
-			if refusal.Aspect == aspect && refusal.Site != nil && !yield(refusal) {
+			// A test may provoke the error, or run on another device than it seems to.
+			if refusal.Aspect == aspect && refusal.Site != nil && !p.IsTest && !yield(refusal) {
 				return
 			}
 		}
@@ -27,8 +28,27 @@ func (p *Pass) Refusals(aspect event.Aspect) iter.Seq[*event.Refused] {
 // FactClaim is the claim that the tensors of an operation are as a guard says, whatever unknown tests give.
 // Another value of a number is no part of it, since the numbers that go with that one would change too.
 func (p *Pass) FactClaim(op *event.Operation, when guard.Guard) Claim {
-	g := p.Guards.Without(p.Regardless(when, op.Guard), func(atom *guard.Atom) bool { return atom.IsNumeric })
-	return Claim{Guard: g, Leads: []guard.Guard{op.Guard}}
+	g := p.Guards.Without(p.Regardless(when, op.Guard), func(atom *guard.Atom) bool { return atom.Changes == guard.Integer })
+	return Claim{Guard: g, Leads: []guard.Guard{op.Guard}, Trusts: isIndependent}
+}
+
+// isIndependent rules out the conditions that often decide the tensors too, in a way that was not seen: an unknown test, or a text that could be any.
+func isIndependent(literal guard.Literal, needed []guard.Literal) bool {
+	isAnyText := literal.Kind == guard.Change && literal.Changes == guard.Text && !isSaidBetter(literal, needed)
+	return literal.Kind != guard.Opaque && !isAnyText
+}
+
+// ShapeClaim is FactClaim for sizes. Those depend on several settings that must go together, such as the data set and the
+// number of classes, so the only change that is trusted is that of a switch which nothing sets.
+func (p *Pass) ShapeClaim(op *event.Operation, when guard.Guard) Claim {
+	claim := p.FactClaim(op, when)
+	claim.Trusts = func(literal guard.Literal, _ []guard.Literal) bool {
+		if literal.Kind == guard.Change && literal.Value {
+			return literal.Changes == guard.Switch && literal.Shipped == ""
+		}
+		return literal.Kind&(guard.Opaque|guard.Selection) == 0
+	}
+	return claim
 }
 
 // ReportRefusal reports a refused call at the place to change, which is the call itself if that is nil.
@@ -58,7 +78,29 @@ func (p *Pass) ReportRefusal(refusal *event.Refused, change *site.Site, help str
 		}
 	}
 	found.Trace = append(found.Trace, Via(refusal.Site, change, "%s raises", Name(refusal.Operation))...)
-	p.Report(p.FactClaim(refusal.Operation, refusal.When), found)
+	claim := p.FactClaim(refusal.Operation, refusal.When)
+	if refusal.Aspect == event.Shapes {
+		// A configuration that was guessed may be another script's.
+		claim, found.Speculative = p.ShapeClaim(refusal.Operation, refusal.When), len(p.Guessed) > 0
+	}
+	claim.Cause = p.firstOfItsKind(refusal, change).Span()
+	p.Report(claim, found)
+}
+
+// firstOfItsKind returns the place of an earlier refusal that always comes first and has the same cause: the same origins, or a module that was not moved.
+func (p *Pass) firstOfItsKind(refusal *event.Refused, own *site.Site) *site.Site {
+	isUnplaced := func(side event.Side) bool { return side.Suspect && side.Origin.Cause == meta.Unplaced }
+	sameOrigin := func(a, b event.Side) bool { return a.Origin.At != nil && a.Origin.At.Span() == b.Origin.At.Span() }
+	for earlier := range p.Refusals(refusal.Aspect) {
+		if earlier == refusal || own != refusal.Site {
+			break
+		}
+		alike := slices.EqualFunc(earlier.Sides, refusal.Sides, sameOrigin) || slices.ContainsFunc(earlier.Sides, isUnplaced) && slices.ContainsFunc(refusal.Sides, isUnplaced)
+		if alike && p.Guards.Implies(p.Guards.And(refusal.Guard, refusal.When), p.Guards.And(earlier.Guard, earlier.When)) {
+			return earlier.Site
+		}
+	}
+	return own
 }
 
 // spellings lists the words by which PyTorch's message may give what is wrong with one side. A size that is a symbol has none.

@@ -23,6 +23,17 @@ const (
 	Unproven
 )
 
+// SettingType is the type of a setting's shipped value.
+type SettingType uint8
+
+// The types that rules tell apart.
+const (
+	OtherSetting SettingType = iota
+	Switch
+	Integer
+	Text
+)
+
 // Atom is a condition that the analysis cannot decide.
 type Atom struct {
 	Kind Kind
@@ -36,8 +47,8 @@ type Atom struct {
 	Presumed bool
 	// Setting names the setting of a Change atom.
 	Setting string
-	// IsNumeric says that the change gives a number another value, which other numbers may have to follow.
-	IsNumeric bool
+	// Changes is the type of that setting.
+	Changes SettingType
 	// Shipped words the value of a setting that a script or configuration file sets.
 	Shipped string
 	// IsOff says that this shipped value is false, zero or None.

@@ -99,7 +99,8 @@ class PreTrainedModel(nn.Module, GenerationMixin):
             dropouts = {name: kwargs[name] for name in DROPOUTS if name in kwargs}
             config = PretrainedConfig.from_pretrained(pretrained_model_name_or_path, **dropouts)
         options = {"add_pooling_layer": kwargs["add_pooling_layer"]} if "add_pooling_layer" in kwargs else {}
-        return cls._from_config(config, *args, **options).eval()
+        # The checkpoint and the arguments decide its dtype and its devices.
+        return _torch.convert(cls._from_config(config, *args, **options), "to", _host.unknown()).eval()
 
     @classmethod
     def _from_config(cls, config, *args, **kwargs):

@@ -11,6 +11,18 @@ import (
 // Offer returns the value of a setting: the shipped one, and under a Change
 // atom the one other value that is most likely to take another path.
 func (h *Heap) Offer(setting py.Setting) py.Value {
+	// A program that parses its command line twice gets the same values.
+	if !py.IsConstant(setting.Shipped) {
+		return h.offer(setting)
+	}
+	key := TestKey{"setting " + setting.Name, setting.At, setting.Shipped}
+	if h.Memos[key] == nil {
+		h.Memos[key] = h.offer(setting)
+	}
+	return h.Memos[key]
+}
+
+func (h *Heap) offer(setting py.Setting) py.Value {
 	if value, ok := h.selected[setting.Name]; ok {
 		setting.Shipped, setting.Optional, setting.Chosen = value, false, false
 		h.SelectedAt = append(h.SelectedAt, setting.At)
@@ -56,7 +68,7 @@ func changeWords(setting py.Setting, other py.Value) string {
 
 func (h *Heap) change(setting py.Setting, words string) guard.Guard {
 	atom := guard.Atom{Kind: guard.Change, At: setting.At, Setting: setting.Name, WhenTrue: words}
-	_, atom.IsNumeric = setting.Shipped.(int64)
+	atom.Changes = map[*py.Class]guard.SettingType{py.BoolClass: guard.Switch, py.IntClass: guard.Integer, py.StrClass: guard.Text}[py.ClassOf(setting.Shipped)]
 	if setting.Chosen {
 		atom.Shipped = fmt.Sprintf("%s = %s", setting.Name, py.Repr(setting.Shipped))
 		number, isNumber := py.ToFloat(setting.Shipped)

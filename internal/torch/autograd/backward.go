@@ -26,9 +26,6 @@ func (en *Engine) retains(call py.Args, first int) (retain, create guard.Guard) 
 
 // BackwardMethod is loss.backward(gradient, retain_graph, create_graph, inputs).
 func (en *Engine) BackwardMethod(loss py.Value, call py.Args) py.Value {
-	if gradient := call.Get(0, "gradient"); (gradient == nil || gradient == py.None) && !call.Open {
-		en.facts.CheckScalar("backward", "RuntimeError: grad can be implicitly created only for scalar outputs", loss)
-	}
 	retain, _ := en.retains(call, 1)
 	en.execute(request{roots: loss, inputs: call.Get(3, "inputs"), retain: retain})
 	return py.None

@@ -78,7 +78,7 @@ func (c *call) broadcast(left, right py.Value, a, b *meta.Shape) *meta.Shape {
 		return b
 	}
 	a, b = atLeast(a, 0), atLeast(b, 0)
-	result := &meta.Shape{Sizes: make([]meta.Size, max(len(a.Sizes), len(b.Sizes))), Open: a.Open || b.Open}
+	result := &meta.Shape{Sizes: make([]meta.Size, max(len(a.Sizes), len(b.Sizes))), Open: a.Open || b.Open, OfParameter: a.OfParameter && len(b.Sizes) == 0 || b.OfParameter && len(a.Sizes) == 0}
 	for i := range result.Sizes {
 		dim := int64(i - len(result.Sizes))
 		x, y := broadcastSize(a, dim), broadcastSize(b, dim)

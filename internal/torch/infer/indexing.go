@@ -108,10 +108,13 @@ func (c *call) indexed(object py.Value, parts []py.Value) *meta.Shape {
 		return nil
 	}
 	if input = atLeast(input, taken); taken > len(input.Sizes) {
-		c.refuse(event.Shapes, "IndexError: too many indices for tensor", fmt.Sprintf("uses %d dimensions of a tensor with the shape %s", taken, input), c.shapeSide(object, input, meta.Size{}))
+		problem := fmt.Sprintf("needs %d or more dimensions, but gets the shape %s", taken, input)
+		if refusal := c.refuse(event.Shapes, "IndexError: too many indices for tensor", problem, c.shapeSide(object, input, meta.Size{})); len(input.Sizes) == 0 {
+			c.since(refusal, 1, 0) // before that, a number was a vector of length 1
+		}
 		return nil
 	}
-	result, rest := &meta.Shape{Open: input.Open}, input.Sizes
+	result, rest := &meta.Shape{Open: input.Open, OfParameter: input.OfParameter}, input.Sizes
 	for _, s := range selectors {
 		switch {
 		case s.ellipsis:

@@ -111,7 +111,8 @@ func (c *call) image(spatial int) *meta.Shape {
 	case rank == spatial+2:
 		return ranked(input, rank)
 	case rank != spatial+1:
-		c.refuseRank(fmt.Sprintf("RuntimeError: Expected %dD (unbatched) or %dD (batched) input", spatial+1, spatial+2), c.at(0), fmt.Sprint(spatial+1, " or ", spatial+2))
+		// Before 1.11, a convolution took its rank from its weight.
+		c.since(c.refuseRank(fmt.Sprintf("RuntimeError: Expected %dD (unbatched) or %dD (batched) input", spatial+1, spatial+2), c.at(0), fmt.Sprint(spatial+1, " or ", spatial+2)), 1, 11)
 		return nil
 	}
 	return input

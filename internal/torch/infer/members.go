@@ -25,7 +25,16 @@ func (st *State) register(member *tensor.Tensor, facts meta.Meta) {
 		}
 		return dtype, was
 	})
+	facts.Shape = mapFact(st, facts.Shape, ofParameter)
 	member.Meta, st.unplaced = facts, append(st.unplaced, member)
+}
+
+func ofParameter(shape *meta.Shape, _ *meta.Origin) (*meta.Shape, *meta.Origin) {
+	if shape != nil {
+		shape = new(*shape)
+		shape.OfParameter = true
+	}
+	return shape, nil
 }
 
 // Copy gives a deep copy the facts of its original.
@@ -80,6 +89,9 @@ func (st *State) SetData(object *py.Symbol, data py.Value) {
 	}
 	if t.Own().Leaf != nil && st.In.InPass != nil {
 		st.ForgetUnplaced(st.unplaced, Conversion{Moves: guard.Of(!facts.Device.Same(t.Meta.Device)), Casts: guard.Of(!facts.DType.Same(t.Meta.DType))})
+	}
+	if t.Own().Leaf != nil {
+		facts.Shape = mapFact(st, facts.Shape, ofParameter)
 	}
 	st.change(t, guard.True, facts)
 }

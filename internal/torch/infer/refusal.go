@@ -34,7 +34,8 @@ func (st *State) below(major, minor int) guard.Guard {
 func (c *call) logRefusal() {
 	refusal := c.refusal
 	class, _, _ := strings.Cut(refusal.Raises, ":")
-	if c.In.Catches(class) || !c.isExact() {
+	// A framework hands the loss on as it is.
+	if c.In.Catches(class) || !c.isExact() && c.name != "backward" {
 		return
 	}
 	if refusal.When = c.Guards.And(refusal.When, c.guard); refusal.Aspect == event.Devices {

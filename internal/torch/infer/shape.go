@@ -174,13 +174,17 @@ func (c *call) shapeSide(v py.Value, shape *meta.Shape, size meta.Size) event.Si
 // refuseShapes refuses two arguments for their sizes or their ranks.
 func (c *call) refuseShapes(raises string, a, b py.Value, sizeA, sizeB meta.Size) *event.Refused {
 	shapeA, shapeB := c.shape(a), c.shape(b)
+	// Programs pair parameters by their places in lists, from which sampled layers are missing.
+	if shapeA != nil && shapeB != nil && shapeA.OfParameter && shapeB.OfParameter {
+		return &event.Refused{}
+	}
 	return c.refuse(event.Shapes, raises, fmt.Sprintf("gets the shapes %s and %s, which do not fit", shapeA, shapeB), c.shapeSide(a, shapeA, sizeA), c.shapeSide(b, shapeB, sizeB))
 }
 
 // refuseRank refuses an argument for its number of dimensions.
-func (c *call) refuseRank(raises string, v py.Value, wanted string) {
+func (c *call) refuseRank(raises string, v py.Value, wanted string) *event.Refused {
 	shape := c.shape(v)
-	c.refuse(event.Shapes, raises, fmt.Sprintf("takes %s dimensions, but gets the shape %s", wanted, shape), c.shapeSide(v, shape, meta.Size{}))
+	return c.refuse(event.Shapes, raises, fmt.Sprintf("takes %s dimensions, but gets the shape %s", wanted, shape), c.shapeSide(v, shape, meta.Size{}))
 }
 
 // CheckScalar logs the refusal of a call that needs a tensor of one element.

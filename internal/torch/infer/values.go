@@ -102,8 +102,11 @@ func (st *State) newDevice(args py.Args) py.Value {
 		}
 		device := st.ReadDevice(name).Only()
 		text, isText := name.(string)
-		if _, isObject := name.(*py.Instance); isObject || device == 0 && !isText {
+		if _, isObject := name.(*py.Instance); isObject {
 			return name
+		}
+		if device == 0 && !isText {
+			return st.deviceObject(deviceKey{}, st.In.Remember("type", name, nil), name, st.In.Remember("index", name, nil))
 		}
 		if kind, _, _ := strings.Cut(text, ":"); device == 0 {
 			return st.deviceObject(deviceKey{}, kind, text, py.None)
@@ -130,7 +133,7 @@ func (st *State) deviceValue(key deviceKey) *py.Instance {
 	return st.devices[key]
 }
 
-func (st *State) deviceObject(key deviceKey, kind string, text, index py.Value) *py.Instance {
+func (st *State) deviceObject(key deviceKey, kind, text, index py.Value) *py.Instance {
 	object := &py.Instance{Class: st.Class("torch.device"), Attrs: &py.Dict{Birth: py.Birth{Guard: guard.True}}, Facts: key}
 	paths := st.In.Paths
 	st.In.Paths = guard.True // the object may be met again on other paths

@@ -15,6 +15,8 @@ type Shape struct {
 	Order Order
 	// Pass is the pass of the loops in which the shape was worked out.
 	Pass *site.Pass
+	// OfParameter says that it is a parameter's own.
+	OfParameter bool
 	// Outer is the broadcast that has made a matrix of a column and a vector, in this tensor or in one that it has the shape of.
 	Outer *Outer
 }
@@ -86,7 +88,7 @@ func (s *Shape) Equal(other *Shape) bool {
 	if s == other || s == nil || other == nil {
 		return s == other
 	}
-	return s.Open == other.Open && s.Order == other.Order && s.Outer == other.Outer && s.Pass == other.Pass &&
+	return s.Open == other.Open && s.Order == other.Order && s.Outer == other.Outer && s.OfParameter == other.OfParameter && s.Pass == other.Pass &&
 		slices.EqualFunc(s.Sizes, other.Sizes, func(a, b Size) bool { return a.Factor == b.Factor && a.Symbols == b.Symbols })
 }
 

@@ -3,6 +3,7 @@ package nn
 import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
+	"gradvet/internal/python/heap"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/infer"
 	"gradvet/internal/torch/tensor"
@@ -32,12 +33,12 @@ func (st *State) convertOwn(module *py.Instance, g guard.Guard, to infer.Convers
 			st.facts.Place(t, g, to)
 		case t.Own().RequiresGrad != guard.False && t.IsCertain && st.In.Possible(to.Moves):
 			// The copy is no leaf.
-			st.In.Under(g, func() { st.In.Put(module.Attrs, member.Name, convert(symbol)) })
+			st.In.Under(g, func() { st.In.Put(module.Attrs, member.Key, convert(symbol)) })
 		default:
 			replaced := infer.Alias(symbol, t.Meta)
 			st.facts.Copy(tensor.Of(replaced), t)
 			st.facts.Place(tensor.Of(replaced), g, to)
-			st.replace(module, member.Name, symbol, replaced)
+			st.replace(module, member.Key, symbol, replaced)
 		}
 	}
 	// Projects override this to move their plain tensors too.
@@ -48,13 +49,13 @@ func (st *State) convertOwn(module *py.Instance, g guard.Guard, to infer.Convers
 }
 
 // ownTensors lists a module's parameters and buffers, without those of its children.
-func (st *State) ownTensors(module *py.Instance) (found []Member) {
-	add := func(g guard.Guard, name string, held py.Value, isRegistered bool) {
+func (st *State) ownTensors(module *py.Instance) (found []heap.Entry) {
+	add := func(g guard.Guard, name py.Value, held py.Value, isRegistered bool) {
 		for _, alternative := range st.In.Alternatives(held) {
 			symbol, _ := alternative.Value.(*py.Symbol)
 			if t := tensor.Of(alternative.Value); t != nil && len(t.Bases) > 0 &&
 				(isRegistered || symbol.Class.Is(st.Class("torch.nn.Parameter")) || symbol.Class.Is(st.Class("torch.nn.Buffer"))) {
-				found = append(found, Member{st.Guards.And(g, alternative.Guard), name, symbol})
+				found = append(found, heap.Entry{Guard: st.Guards.And(g, alternative.Guard), Key: name, Value: symbol})
 			}
 		}
 	}
@@ -67,15 +68,15 @@ func (st *State) ownTensors(module *py.Instance) (found []Member) {
 				}
 			}
 		} else if !isPlain(e.Value) {
-			add(e.Guard, name, e.Value, registered != nil && registered.Stored(name) != nil || standIns != nil && standIns.Stored(name) != nil)
+			add(e.Guard, e.Key, e.Value, registered != nil && registered.Find(st.In.KeyOf(e.Key)) >= 0 || standIns != nil && standIns.Find(st.In.KeyOf(e.Key)) >= 0)
 		}
 	}
 	return found
 }
 
 // replace swaps a buffer for its alias on all paths, since the alias itself knows on which it was converted.
-func (st *State) replace(module *py.Instance, name string, old, alias *py.Symbol) {
-	entry := &module.Attrs.Entries[module.Attrs.Find(name)]
+func (st *State) replace(module *py.Instance, name py.Value, old, alias *py.Symbol) {
+	entry := &module.Attrs.Entries[module.Attrs.Find(st.In.KeyOf(name))]
 	if choice, ok := entry.Value.(*py.Choice); ok {
 		chooser := st.In.NewChooser()
 		for _, alternative := range choice.Alternatives {

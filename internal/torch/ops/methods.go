@@ -77,6 +77,9 @@ func looksLikeTensorCall(name string, call py.Args) bool {
 func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args) py.Value {
 	switch name {
 	case "backward":
+		if gradient := call.Get(0, "gradient"); (gradient == nil || gradient == py.None) && !call.Open {
+			dp.facts.CheckScalar("backward", "RuntimeError: grad can be implicitly created only for scalar outputs", receiver)
+		}
 		return dp.engine.BackwardMethod(receiver, call)
 	case "detach":
 		return dp.tensors.Detach(receiver)
