@@ -41,7 +41,7 @@ func run(pass *analysis.Pass) {
 		}
 		// Where other optimizers step, this one's gradients may be a by-product, unless the loop clears them for it.
 		cleared := clearing(pass, o, backward)
-		if cleared == nil && anySteps || hasUnrunStep(pass, o, backward, cleared) {
+		if cleared == nil && (anySteps || !isClearedInLoop(pass, o)) || hasUnrunStep(pass, o, backward, cleared) {
 			continue
 		}
 		trace := []finding.Step{analysis.Step(o.Made.Site, "the optimizer takes its parameters")}
@@ -63,6 +63,8 @@ func mayUseGradients(pass *analysis.Pass, o *analysis.Optimizer) bool {
 			if o.HoldsAny(e.Parameters) {
 				return true
 			}
+		case *event.Callback:
+			return true // it may be a hook on the gradients
 		case *event.GradientUse:
 			if e.Action == event.Read && o.HoldsAny(e.Leaves) {
 				return true
@@ -94,6 +96,16 @@ func clearing(pass *analysis.Pass, o *analysis.Optimizer, backward *event.Backwa
 		}
 	}
 	return nil
+}
+
+// isClearedInLoop tells a training loop from one that only times its backwards.
+func isClearedInLoop(pass *analysis.Pass, o *analysis.Optimizer) bool {
+	for use := range event.Of[event.GradientUse](pass.Log) {
+		if use.Action == event.Cleared && use.Pass != nil && o.HoldsAny(use.Leaves) {
+			return true
+		}
+	}
+	return false
 }
 
 // hasUnrunStep reports whether the files on the way may step the optimizer in code that the run never came to.

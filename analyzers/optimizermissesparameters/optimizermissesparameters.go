@@ -4,6 +4,7 @@ package optimizermissesparameters
 import (
 	_ "embed"
 	"slices"
+	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
@@ -69,7 +70,8 @@ func reportNonLeaf(pass *analysis.Pass, given *event.NonLeafOptimized) {
 	})
 }
 
-// checkGrowth looks for a parameter that a module gained too late. If older ones are left out as well, that is a choice.
+// checkGrowth looks for a parameter that took the place of another too late. If older ones are left out as well, that is a choice;
+// and so may be a module that is merely added, such as a teacher.
 func checkGrowth(pass *analysis.Pass, o *analysis.Optimizer, grown *event.ModuleGrown, orphans []analysis.Orphan) {
 	if slices.ContainsFunc(orphans, func(orphan analysis.Orphan) bool {
 		return orphan.Leaf.Born < o.Made.Clock && slices.Contains(grown.Kept, orphan.Leaf)
@@ -82,13 +84,22 @@ func checkGrowth(pass *analysis.Pass, o *analysis.Optimizer, grown *event.Module
 		if at < 0 || orphan.Leaf.Summary {
 			continue
 		}
+		replaces := pass.Guards.Or(grown.Lost, guard.Of(isInSummary(orphan.Leaf, grown.Kept)))
 		if step := o.StepAfter(orphan.Backward.Clock); step != nil {
 			message := analysis.Parameter(orphan.Leaf) + " is made after the optimizer has taken the model's parameters, so it is never updated"
 			// A library's network is taken to use the layer that the project has put into it.
 			orphan.Guard = pass.Guards.Sometimes(orphan.Guard, guard.Unproven)
-			reportOrphan(pass, o, orphan, step, grown.Gained[at].Guard, message)
+			reportOrphan(pass, o, orphan, step, pass.Guards.And(replaces, grown.Gained[at].Guard), message)
 		}
 	}
+}
+
+// isInSummary reports whether a parameter was put inside a part of a library's network, whose summary stays though a layer has gone.
+func isInSummary(leaf *event.Leaf, kept []*event.Leaf) bool {
+	return slices.ContainsFunc(kept, func(other *event.Leaf) bool {
+		part := other.Name[:strings.LastIndexByte(other.Name, '.')+1]
+		return other.Summary && !other.Assumed && part != "" && strings.HasPrefix(leaf.Name, part)
+	})
 }
 
 func reportOrphan(pass *analysis.Pass, o *analysis.Optimizer, orphan analysis.Orphan, step *event.Step, g guard.Guard, message string) {

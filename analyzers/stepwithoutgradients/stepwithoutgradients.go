@@ -36,8 +36,8 @@ func run(pass *analysis.Pass) {
 			continue
 		}
 		// An optimizer whose module is not used at all, and has no double, has been switched off on purpose.
-		if use := o.UsedAfter(o.Made.Clock); use != nil && use.Site != nil {
-			reportUsed(pass, o, use, uncalled)
+		if o.IsUsedAfter(o.Made.Clock) {
+			reportUsed(pass, o, uncalled)
 		} else {
 			reportDouble(pass, o, optimizers)
 		}
@@ -76,13 +76,26 @@ func namesBackward(e syntax.Expr) bool {
 }
 
 // reportUsed covers parameters that a forward uses, and whose graph no backward runs.
-func reportUsed(pass *analysis.Pass, o *analysis.Optimizer, use *event.Operation, uncalled source.Span) {
+func reportUsed(pass *analysis.Pass, o *analysis.Optimizer, uncalled source.Span) {
 	step := o.Steps[len(o.Steps)-1]
+	use := step.LatestUse
+	// Steps with no forward between them only drive a scheduler.
+	if use == nil || use.Site == nil || len(o.Steps) > 1 && use.Clock < o.Steps[0].Clock {
+		return
+	}
+	cut, trains := cutBeforeLoss(pass, o)
+	// A head whose output is simply left out of the loss has been switched off.
+	if trains && cut == nil && uncalled.File == nil {
+		return
+	}
 	found := finding.Finding{
 		At:      step.Site.Span(),
 		Message: "no backward reaches this optimizer's parameters, so its step changes nothing",
 		Help:    "Call `backward()` on a loss that is computed from them, with no `detach()`, `.data` or `item()` on the way.",
 		Trace:   analysis.Via(use.Site, step.Site, "this uses them, and no backward runs its graph"),
+	}
+	if cut != nil {
+		found.Trace = append(found.Trace, analysis.Step(cut.Site, "%s drops that graph on the way to a loss", analysis.Name(cut.Operation)))
 	}
 	if uncalled.File != nil {
 		found.At, found.Message = uncalled, analysis.Quote(uncalled)+" is not called, so the optimizer's step changes nothing"
@@ -90,6 +103,24 @@ func reportUsed(pass *analysis.Pass, o *analysis.Optimizer, use *event.Operation
 		found.Trace = append(found.Trace, finding.Step{At: uncalled, Message: "this only names the method"})
 	}
 	report(pass, o, step, use.Guard, found)
+}
+
+// cutBeforeLoss returns where a loss is cut off from the optimizer's leaves, or nil; and whether the run has a backward at all.
+func cutBeforeLoss(pass *analysis.Pass, o *analysis.Optimizer) (cut *event.Cut, trains bool) {
+	seen := map[event.Node]bool{}
+	for backward := range event.Of[event.Backward](pass.Log) {
+		if trains = true; backward.Cut == nil {
+			continue
+		}
+		for pending := slices.Clone(backward.Cut.Dropped); len(pending) > 0; pending = pending[1:] {
+			if node := pending[0].Node; o.Leaves[node.Accumulates()] {
+				return backward.Cut, true
+			} else if !seen[node] {
+				seen[node], pending = true, slices.AppendSeq(pending, node.Next())
+			}
+		}
+	}
+	return nil, trains
 }
 
 // reportDouble covers parameters in whose place the loss uses others, which no optimizer holds.

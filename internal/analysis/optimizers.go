@@ -141,7 +141,7 @@ func (p *Pass) Successor(o *Optimizer, orphans []Orphan) (*Orphan, *event.Step) 
 		if orphan.Leaf.Born < o.Made.Clock || orphan.Leaf.IsCopy {
 			continue
 		}
-		if step := o.StepAfter(orphan.Backward.Clock); step != nil && p.GetsNoGradient(o, orphan.Leaf.Born) && o.UsedAfter(orphan.Leaf.Born) == nil {
+		if step := o.StepAfter(orphan.Backward.Clock); step != nil && p.GetsNoGradient(o, orphan.Leaf.Born) && !o.IsUsedAfter(orphan.Leaf.Born) {
 			return &orphans[i], step
 		}
 		break
@@ -157,14 +157,9 @@ func (o *Optimizer) StepAfter(clock int) *event.Step {
 	return nil
 }
 
-// UsedAfter returns the latest operation that put one of the optimizer's leaves in a graph, if that is after a reading of the clock.
-func (o *Optimizer) UsedAfter(clock int) (latest *event.Operation) {
-	for leaf := range o.Leaves {
-		if use := leaf.LatestUse; use != nil && use.Clock > clock && !leaf.Assumed {
-			latest, clock = use, use.Clock
-		}
-	}
-	return latest
+// IsUsedAfter reports whether an operation puts one of the optimizer's leaves in a graph, between a reading of the clock and its last step.
+func (o *Optimizer) IsUsedAfter(clock int) bool {
+	return slices.ContainsFunc(o.Steps, func(step *event.Step) bool { return step.LatestUse != nil && step.LatestUse.Clock > clock })
 }
 
 // InspectFilesAround visits all the code, whether it ran or not, of the files on the way to some sites.

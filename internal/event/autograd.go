@@ -177,4 +177,6 @@ type Step struct {
 	// Optimizer identifies the optimizer.
 	Optimizer  any
 	Parameters []Gradient
+	// LatestUse is the latest operation that has put one of them in a graph, or nil. Assumed parameters do not count.
+	LatestUse *Operation
 }

@@ -55,6 +55,8 @@ type Cut struct {
 	*Operation
 	// NoGradAt is where grad mode was turned off, if that is the reason.
 	NoGradAt *site.Site
+	// Dropped holds the nodes of that graph, unless grad mode is the reason.
+	Dropped []Edge
 }
 
 // CheckpointWithoutGrad is a reentrant checkpoint that uses a trainable leaf, although none of its inputs requires grad.
@@ -105,6 +107,8 @@ type ModuleGrown struct {
 	Step   *Step
 	Gained []Gradient
 	Kept   []*Leaf
+	// Lost is the condition under which it no longer has one that the optimizer took.
+	Lost guard.Guard
 }
 
 // ParametersReplaced is a library's swap of a module's parameters, some of which an optimizer has, for new objects.

@@ -79,7 +79,7 @@ func restrictIfView(output, raw *py.Symbol, n *tensor.Node, inputs, dirty []tens
 	origin := &event.ViewOrigin{Operation: n.Operation, Kind: event.FromFunction}
 	if slices.ContainsFunc(inputs, isRaw) {
 		tensor.Restrict(output, n.Live, origin)
-	} else if returned.Shows != nil && !returned.IsSelf {
+	} else if (returned.IsView || returned.Restrictions != nil) && !returned.IsSelf {
 		origin.Cause = returned.Made
 		tensor.Restrict(output, n.Live, origin)
 	}

@@ -14,7 +14,7 @@ func (task *GraphTask) checkInputs(inputs py.Value, allowed guard.Guard) {
 	runs := task.Guards.And(task.Guard, task.Requires)
 	var used map[*tensor.Tensor]guard.Guard
 	for _, o := range task.tensors.Contents(inputs) {
-		if !o.IsCertain || o.IsSelf || task.logged >= task.Limits.Failures {
+		if !o.IsCertain || o.IsSelf || o.MayRequireGrad || task.logged >= task.Limits.Failures {
 			continue
 		}
 		reached := guard.False
@@ -60,7 +60,7 @@ func (task *GraphTask) usedViews() map[*tensor.Tensor]guard.Guard {
 					continue
 				}
 				used[t] = task.Guards.Or(used[t], arrival.Guard)
-				for _, o := range t.Shows {
+				for _, o := range t.Sources {
 					if !slices.Contains(pending, o.Tensor) {
 						pending = append(pending, o.Tensor)
 					}

@@ -109,7 +109,7 @@ func (dp *Dispatcher) viewEach(name string, call py.Args) py.Value {
 
 // noteConversion notices the conversions that return their input as it is, on a CPU in single precision.
 func (dp *Dispatcher) noteConversion(result *py.Symbol, t *tensor.Tensor, name string, of []tensor.Operand) {
-	t.IsSelf = name == "cpu" || name == "float" || name == "contiguous"
+	t.IsSelf = name == "cpu" || name == "float" || name == "contiguous" || name == "flatten" && tensor.RankOf(of) <= 1
 	if name == "cpu" && !dp.tensors.UsesDevice {
 		tensor.ShareStateDictEntry(result, of)
 	}

@@ -13,6 +13,7 @@ import (
 // source is a module that listed the parameters which an optimizer took.
 type source struct {
 	module py.Value
+	taken  []event.Gradient
 	// examinedAt is the clock's reading when its parameters were last looked at.
 	examinedAt int
 }
@@ -29,9 +30,14 @@ func (st *State) optimize(call py.Args) py.Value {
 		}
 		o.Leaf.Optimized, added.Trains = true, added.Trains || o.RequiresGrad != guard.False && !o.Leaf.Assumed
 		added.Leaves = append(added.Leaves, event.Gradient{Leaf: o.Leaf, Guard: o.Guard})
-		if o.ListedBy != nil && !slices.ContainsFunc(sources, func(s source) bool { return s.module == o.ListedBy }) {
-			sources = append(sources, source{o.ListedBy, added.Clock})
+		if o.ListedBy == nil {
+			continue
 		}
+		at := slices.IndexFunc(sources, func(s source) bool { return s.module == o.ListedBy })
+		if at < 0 {
+			at, sources = len(sources), append(sources, source{module: o.ListedBy, examinedAt: added.Clock})
+		}
+		sources[at].taken = append(sources[at].taken, event.Gradient{Leaf: o.Leaf, Guard: o.Guard})
 	}
 	st.sources[added.Optimizer] = sources
 	st.Log.Add(added)
@@ -60,19 +66,23 @@ func (st *State) noteGrowth(step *event.Step) {
 			continue
 		}
 		sources[i].examinedAt = step.Clock
-		grown := &event.ModuleGrown{Step: step}
+		grown, kept := &event.ModuleGrown{Step: step}, map[*event.Leaf]guard.Guard{}
 		for _, m := range st.modules.Members(s.module, nn.Parameters, true) {
 			switch leaf := tensor.Of(m.Value).Own().Leaf; {
 			case leaf == nil:
 			case leaf.Born > s.examinedAt:
 				grown.Gained = append(grown.Gained, event.Gradient{Leaf: leaf, Guard: m.Guard})
 			default:
-				grown.Kept = append(grown.Kept, leaf)
+				grown.Kept, kept[leaf] = append(grown.Kept, leaf), st.Guards.Or(kept[leaf], m.Guard)
 			}
 		}
-		if len(grown.Gained) > 0 {
-			st.Log.Add(grown)
+		if len(grown.Gained) == 0 {
+			continue
 		}
+		for _, g := range s.taken {
+			grown.Lost = st.Guards.Or(grown.Lost, st.Guards.Unless(g.Guard, kept[g.Leaf]))
+		}
+		st.Log.Add(grown)
 	}
 }
 

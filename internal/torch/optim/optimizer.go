@@ -36,6 +36,9 @@ func (st *State) logStep(optimizer py.Value, leaves []tensor.Operand) {
 	step := &event.Step{Moment: st.Now(), Optimizer: st.In.Plain(optimizer)}
 	for _, o := range leaves {
 		step.Parameters = append(step.Parameters, event.Gradient{Leaf: o.Leaf, Guard: o.Guard})
+		if use := o.Leaf.LatestUse; use != nil && !o.Leaf.Assumed && (step.LatestUse == nil || use.Clock > step.LatestUse.Clock) {
+			step.LatestUse = use
+		}
 	}
 	st.Log.Add(step)
 	st.noteGrowth(step)

@@ -30,7 +30,7 @@ func (st *State) MarkCut(result *py.Symbol, name string, operands []Operand) {
 		result.Origin = nil
 	}
 	if slices.ContainsFunc(operands, st.IsAttached) {
-		result.Origin = &event.Cut{Operation: st.NewOperation(name, "")}
+		result.Origin = &event.Cut{Operation: st.NewOperation(name, ""), Dropped: st.Producers(operands)}
 	}
 }
 

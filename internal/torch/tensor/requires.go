@@ -84,6 +84,11 @@ func (st *State) RequireGrad(object py.Value, wanted guard.Guard) {
 		if !ok || st.Adopt(symbol) == nil {
 			return
 		}
+		for t := Of(symbol); len(t.Sources) > 0 && (t.IsSelf || !t.IsView); t = t.Sources[0].Tensor {
+			for _, o := range t.Sources {
+				o.MayRequireGrad = true
+			}
+		}
 		// A view of plain data becomes a leaf of its own.
 		if t, of := Of(symbol), st.Operands(symbol, true); t.IsView && st.Guards.Proven(st.RequiresGrad(of)) == guard.False {
 			st.makeAlias(symbol, t, of)

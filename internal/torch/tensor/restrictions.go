@@ -22,7 +22,7 @@ var viewsAreChecked = settings.Version{Major: 1, Minor: 9}
 
 // noteViewOf gives a new view the restrictions of what it shows, and one of its own if grad mode is off.
 func (st *State) noteViewOf(t *Tensor, of []Operand) {
-	t.Shows = of
+	t.Sources = of
 	for _, o := range of {
 		for _, r := range o.Restrictions {
 			r.Guard = st.Guards.And(r.Guard, o.Guard)

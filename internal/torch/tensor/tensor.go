@@ -31,8 +31,8 @@ type Tensor struct {
 	// IsSelf says that it comes from a conversion which most likely returns its input, or stands for one of several tensors.
 	IsSelf bool
 	Made   *site.Site
-	// Shows holds the tensors of which this one was made a view.
-	Shows        []Operand
+	// Sources holds the tensors of which this one was made a view, or a copy that may be none.
+	Sources      []Operand
 	Restrictions []Restriction
 }
 
@@ -59,6 +59,8 @@ type Variable struct {
 	ReadAt int
 	// ListedBy is the module that last gave the leaf out as a parameter.
 	ListedBy py.Value
+	// MayRequireGrad says that requires_grad was set on a conversion of the tensor, which may have been the tensor itself.
+	MayRequireGrad bool
 	// RetainsGrad says that retain_grad was called.
 	RetainsGrad bool
 	// MayBeEmpty says that a test of values has picked its elements.

@@ -71,6 +71,7 @@ func (o Operand) MayBeSource() bool {
 func (st *State) DifferentiableCopy(of []Operand, source py.Value) (*py.Symbol, *Tensor) {
 	symbol, t := st.NewTensor(source)
 	t.Inherit(of)
+	t.Sources = of
 	st.inheritInference(t, of)
 	n := &Node{Operation: st.NewOperation(copyName, "")}
 	st.Connect(n, of, guard.True)
