@@ -107,7 +107,7 @@ func (a *application) result(n *tensor.Node, result optable.Result) py.Value {
 	}
 	t.Inherit(all)
 	t.Rank = a.rank()
-	if result.Alias == optable.Fresh {
+	if t.IsSelf = result.Alias != optable.Fresh; !t.IsSelf {
 		a.tensors.NoteAllocation(t, n.Operation)
 	}
 	t.Own().MayBeEmpty = n.Name == "nonzero" || n.Name == "masked_select"
