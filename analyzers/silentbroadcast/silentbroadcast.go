@@ -3,6 +3,7 @@ package silentbroadcast
 
 import (
 	_ "embed"
+	"slices"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
@@ -38,6 +39,9 @@ func run(pass *analysis.Pass) {
 			analysis.Step(column.Size(-1).At, "the dimension of length 1 comes from here"),
 			analysis.Step(outer.At, "`%s` makes a matrix of the two", outer.Name),
 			analysis.Step(averaged.Site, "%s reduces it to one number, which hides the shape", analysis.Name(averaged.Operation)),
+		}
+		if made := outer.Column; made != nil && made.Stmt != outer.At.Stmt && made.Span() != found.Trace[0].At {
+			found.Trace = slices.Insert(found.Trace, 1, analysis.Step(made, "this gives the column, %s", column))
 		}
 		pass.Report(claim, found)
 	}

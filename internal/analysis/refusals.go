@@ -70,6 +70,11 @@ func (p *Pass) ReportRefusal(refusal *event.Refused, change *site.Site, help str
 		}
 		if words := origin(side); words != "" {
 			found.Trace = append(found.Trace, Step(side.Origin.At, "%s", words))
+			// A function that builds layers gets their sizes from its caller.
+			if at := side.Origin.At; refusal.Aspect == event.Shapes && at != nil && at.Caller != nil && at.Function != nil && at.Function.Class == nil &&
+				!slices.Contains(refusal.Site.Stack(), at.Caller) {
+				found.Trace = append(found.Trace, Step(at.Caller, "`%s` is called here", at.Function.Name))
+			}
 		}
 	}
 	for _, side := range refusal.Sides {

@@ -21,6 +21,7 @@ func (w *World) Has(object *py.Symbol, name string) bool {
 
 // SetAttr implements eval.Library.
 func (w *World) SetAttr(object *py.Symbol, name string, assigned py.Value) bool {
+	w.Facts.ForgetArray(object)
 	return w.dispatcher.SetAttr(object, name, assigned)
 }
 
@@ -29,22 +30,27 @@ func (w *World) CallMethod(receiver py.Value, name string, call py.Args) py.Valu
 	if result := w.group.TensorMethod(receiver, name); result != nil {
 		return result
 	}
-	return w.dispatcher.CallMethod(receiver, name, call)
+	return w.Facts.ArrayMethod(receiver, name, call, w.dispatcher.CallMethod(receiver, name, call))
 }
 
 // CallUnknown implements eval.Library.
 func (w *World) CallUnknown(callee *py.Symbol, call py.Args) py.Value {
-	return w.calls.Call(callee, call)
+	result := w.calls.Call(callee, call)
+	w.Facts.NumpyResult(callee.Path, call, result)
+	return result
 }
 
 // Operate implements eval.Library.
 func (w *World) Operate(op syntax.Operator, left, right py.Value, inPlace bool) py.Value {
+	if array := w.Facts.ArrayOperation(op, left, right, inPlace); array != nil {
+		return array
+	}
 	return w.dispatcher.Operate(op, left, right, inPlace)
 }
 
 // Item implements eval.Library.
 func (w *World) Item(object, index py.Value) py.Value {
-	return w.dispatcher.Item(object, index)
+	return w.Facts.ArrayItem(object, index, w.dispatcher.Item(object, index))
 }
 
 // SetItem implements eval.Library.

@@ -4,6 +4,7 @@ import functools
 from typing import ClassVar
 
 import _host
+import _outlines
 import _torch
 import torch
 from torch import nn
@@ -180,7 +181,7 @@ class LaidOut(Part):
     modules, named_modules = _torch.modules, _torch.named_modules
 
     def forward(self, *args, **kwargs):
-        return self._run("forward", *args, **kwargs)
+        return _outlines.run_network(self, args[0] if args else None, self._run("forward", *args, **kwargs))
 
     def _build(self, kind, exact):
         return build_part(kind, exact)

@@ -13,6 +13,19 @@ def to_float32(output):
     return _map_tensors(lambda tensor: tensor.float() if _torch.is_parameter(tensor) else tensor, output)
 
 
+class Defaults:
+    """A block in which factories use another device or dtype, where that is not None."""
+
+    def __init__(self, device, dtype):
+        self.device, self.dtype = device, dtype
+
+    def __enter__(self):
+        self.outer = _torch.enter_defaults(self.device, self.dtype)
+
+    def __exit__(self, *exception):
+        _torch.leave_defaults(self.outer)
+
+
 class CastForward:
     """Runs a module's calls under autocast, and gives their results in full precision."""
 

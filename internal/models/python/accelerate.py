@@ -160,6 +160,7 @@ class Accelerator(PartialState):
 
     def _shard(self, model):
         plugin = self.state.fsdp_plugin
+        _torch.relocate(model, _host.unknown(), _host.unknown())
         if not is_a(plugin, FullyShardedDataParallelPlugin):
             plugin = FullyShardedDataParallelPlugin()
         if deepspeed.surely(plugin.fsdp_version, 2):

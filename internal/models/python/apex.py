@@ -1,5 +1,7 @@
 import contextlib
 
+import _host
+import _torch
 import torch
 from torch.distributed.fsdp import FullyShardedDataParallel as DistributedDataParallel
 
@@ -17,6 +19,9 @@ FusedSGD = FusedLAMB = FusedAdam
 
 
 def initialize(models, optimizers=None, **kwargs):
+    # Each level but O0 casts the weights, or patches PyTorch's functions to cast their arguments.
+    for model in models if _host.is_known(models) and isinstance(models, list) else [models]:
+        _torch.relocate(model, None, _host.unknown())
     return models if optimizers is None else (models, optimizers)
 
 

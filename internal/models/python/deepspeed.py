@@ -44,6 +44,9 @@ class DeepSpeedEngine(torch.nn.Module):
             module.half()
         elif surely(halves[1], True):
             module.bfloat16()
+        elif not surely(halves[0], False) or not surely(halves[1], False):
+            _torch.relocate(module, None, _host.unknown())
+        self._input_dtype = None if surely(setting(config, "fp16.auto_cast", False), False) else _host.unknown()
         is_given = _host.is_known(optimizer) and isinstance(optimizer, torch.optim.Optimizer)
         self.optimizer = optimizer if is_given else torch.optim.AdamW(module.parameters(), fused=True)
         self._is_plain = surely(self._stage, 0) and surely(halves[0], False) and surely(halves[1], False)
@@ -60,6 +63,7 @@ class DeepSpeedEngine(torch.nn.Module):
 
     def forward(self, *args, **kwargs):
         _torch.unshard(self._shards, FORWARD)
+        args, kwargs = _torch.relocate((args, kwargs), None, self._input_dtype)
         return self.module(*args, **kwargs)
 
     def set_gradient_accumulation_boundary(self, is_boundary):

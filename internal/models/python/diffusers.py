@@ -2,6 +2,7 @@ import functools
 
 import _host
 import _network
+import _outlines
 import _torch
 import diffusers._layouts as layouts
 import peft
@@ -115,9 +116,10 @@ class Network(Library, _network.Part):
             self._dropout = nn.Dropout(dropout)
 
     def forward(self, *args, **kwargs):
+        output = _network.Part.forward(self, *args, **kwargs)
         if "_dropout" in vars(self):
-            return _torch.summarize((), self._dropout(_torch.differentiable_copy(_network.Part.forward(self, *args, **kwargs))), ())
-        return _network.Part.forward(self, *args, **kwargs)
+            output = _torch.summarize((), self._dropout(_torch.differentiable_copy(output)), ())
+        return _outlines.run_network(self, args[0] if args else None, output)
 
 
 class AutoencoderKL(Library, _network.LaidOut):

@@ -9,15 +9,18 @@ __exports_inner__ = True
 def rearrange(tensor, pattern, **axes_lengths):
     """Splitting and moving axes gives a view. Whether merging them copies depends on the strides, so it is taken to."""
     merges = "(" in pattern.split("->")[-1].replace("()", "") if _host.is_known(pattern) else True
-    return _torch.rearrange(tensor, not merges and _torch.is_parameter(tensor))
+    result = _torch.rearrange(tensor, not merges and _torch.is_parameter(tensor))
+    return _torch.describe(result, _torch.patterned(tensor, pattern, axes_lengths))
 
 
 def repeat(tensor, pattern, **axes_lengths):
-    return _torch.rearrange(tensor, False)
+    return _torch.describe(_torch.rearrange(tensor, False), _torch.patterned(tensor, pattern, axes_lengths))
 
 
 def reduce(tensor, pattern, reduction, **sizes):
-    return _torch.differentiable_copy(tensor)
+    outline = _torch.patterned(tensor, pattern, sizes)
+    keeps_dtype = _host.is_known(reduction) and reduction in ("mean", "min", "max")
+    return _torch.describe(_torch.differentiable_copy(tensor), outline if keeps_dtype else _torch.outline(outline, dtype=_host.unknown()))
 
 
 def einsum(*operands):
@@ -27,10 +30,10 @@ def einsum(*operands):
 class Rearrange(Module):
     def __init__(self, pattern, **axes_lengths):
         Module.__init__(self)
-        self.pattern = pattern
+        self.pattern, self.axes_lengths = pattern, axes_lengths
 
     def forward(self, input):
-        return rearrange(input, self.pattern)
+        return rearrange(input, self.pattern, **self.axes_lengths)
 
 
 class Reduce(Module):

@@ -193,7 +193,8 @@ class LightningModule(DataHooks, Hooks, torch.nn.Module):
 
     @classmethod
     def load_from_checkpoint(cls, *args, **kwargs):
-        return cls(**_host.unknown())
+        """The module goes where the checkpoint's tensors are."""
+        return _torch.relocate(cls(**_host.unknown()), _host.unknown(), None)
 
 
 def overrides(module, name):

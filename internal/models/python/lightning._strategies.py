@@ -1,7 +1,5 @@
 """How Lightning and Fabric choose a strategy, and what one does."""
 
-import contextlib
-
 import _host
 import _precision
 import _torch
@@ -26,7 +24,7 @@ class Strategy:
         self.is_global_zero = self.global_rank == 0
         on_gpu = accelerator in ("gpu", "cuda") or (accelerator != "cpu" and _host.has_gpu())
         self.root_device = torch.device("cuda" if on_gpu else "cpu")
-        self._precision = str(precision) if _host.is_known(precision) else "32"
+        self._precision = str(precision) if _host.is_known(precision) else None
 
     def _start(self):
         if self._several and not _torch.is_initialized():
@@ -35,7 +33,16 @@ class Strategy:
     def _convert(self, module):
         if self._precision in ("16-true", "bf16-true", "64-true", "64"):
             {"1": module.half, "b": module.bfloat16, "6": module.double}[self._precision[0]]()
+        _torch.relocate(module, None, self._true_dtype())
         return module.to(self.root_device)
+
+    def _true_dtype(self):
+        """That of the weights and the inputs; None if they keep their own."""
+        if self._precision is None or self._precision.startswith("transformer-engine"):
+            return _host.unknown()
+        if self._precision in ("16-true", "bf16-true"):
+            return torch.float16 if self._precision == "16-true" else torch.bfloat16
+        return torch.float64 if self._precision in ("64-true", "64") else None
 
     def _wrap(self, module, framework, is_old=False):
         return module
@@ -45,7 +52,7 @@ class Strategy:
 
     def _autocast(self):
         if not self._is_mixed():
-            return contextlib.nullcontext()
+            return _precision.Defaults(None, self._true_dtype())
         return _precision.autocast(self.root_device, self._precision.removesuffix("-mixed"))
 
     def barrier(self, *args, **kwargs):
@@ -92,6 +99,7 @@ DDPPlugin = DDPSpawnPlugin = DDPSpawnStrategy = DDPStrategy
 class FSDPStrategy(Strategy):
     def _wrap(self, module, framework, is_old=False):
         options = self._options
+        _torch.relocate(module, None, _host.unknown())
         return fsdp.FullyShardedDataParallel(module, None, options.get("sharding_strategy"), None, options.get("auto_wrap_policy"))
 
 
@@ -99,6 +107,9 @@ class DeepSpeedStrategy(Strategy):
     def _wrap(self, module, framework, is_old=False):
         _torch.keep_master_copy(module.parameters())
         return module
+
+    def _true_dtype(self):
+        return None if self._precision in ("None", "32", "32-true") else _host.unknown()
 
     def _is_mixed(self):
         """DeepSpeed casts the weights instead."""

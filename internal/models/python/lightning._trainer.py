@@ -65,6 +65,8 @@ class Trainer(Optimization):
         self._is_old = _host.surely_below("pytorch-lightning", "2.0") or any(_host.shipped(name in options) is True for name in OLD_OPTIONS)
         if self._is_old:
             strategy, devices = old_strategy(strategy, options.get("distributed_backend", accelerator), plugins), old_devices(devices, options)
+            if is_shipped_as(accelerator, "auto") and any(is_shipped_as(options.get("gpus"), none) for none in (None, 0)):
+                accelerator = "cpu"
         self.strategy = choose_strategy(strategy, accelerator, devices, num_nodes, precision)
         self.world_size, self.is_global_zero = self.strategy.world_size, self.strategy.is_global_zero
         self.global_rank = self.local_rank = self.strategy.global_rank
@@ -139,7 +141,7 @@ class Trainer(Optimization):
             self.datamodule = datamodule
         self.lightning_module = self.model = model
         model.trainer = model._trainer = self
-        model.global_rank, model.local_rank, model.device = self.global_rank, self.local_rank, self.strategy.root_device
+        model.global_rank, model.local_rank = self.global_rank, self.local_rank
         model.current_epoch, model.global_step = self.current_epoch, self.global_step
         for added in listed(model.configure_callbacks()):
             self.callbacks = [callback for callback in self.callbacks if type(callback) is not type(added)] + [added]
@@ -154,8 +156,11 @@ class Trainer(Optimization):
         self._notify("setup", stage)
         model.configure_model()
         self.strategy._convert(model)
+        model.device = self.strategy.root_device
 
     def _tear_down(self, stage):
+        # The module is left on the CPU, from where the program may move it again.
+        _torch.relocate(self.lightning_module, "cpu", None).device = _host.unknown()
         for data in listed(self.datamodule):
             data.teardown(stage)
         self._notify("teardown", stage)
@@ -185,6 +190,7 @@ class Trainer(Optimization):
             data = self.datamodule
             return data if _host.defines(data, name) and getattr(type(data), name) is not getattr(DataHooks, name) else self.lightning_module
 
+        batch = _torch.relocate(batch, None, self.strategy._true_dtype())
         batch = owner("on_before_batch_transfer").on_before_batch_transfer(batch, 0)
         batch = owner("transfer_batch_to_device").transfer_batch_to_device(batch, self.strategy.root_device, 0)
         return owner("on_after_batch_transfer").on_after_batch_transfer(batch, 0)

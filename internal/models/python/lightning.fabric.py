@@ -45,9 +45,13 @@ class FabricModule(torch.nn.Module):
         return self._cast(self._forward_module, *args, **kwargs)
 
     def _cast(self, function, /, *args, **kwargs):
+        is_mixed, dtype = self._strategy._is_mixed(), self._strategy._true_dtype()
+        args, kwargs = _torch.relocate((args, kwargs), None, _host.unknown() if is_mixed else dtype)
         with self._strategy._autocast():
             output = function(*args, **kwargs)
-        return _precision.to_float32(output) if self._strategy._is_mixed() else output
+        if is_mixed:
+            return _precision.to_float32(output)
+        return output if _host.is_known(dtype) and dtype is None else _torch.relocate(output, None, _host.unknown())
 
 
 class Fabric:
@@ -87,6 +91,14 @@ class Fabric:
 
     def to_device(self, obj):
         return obj.to(self.device) if _torch.is_module(obj) else torch.utils.data._move(obj, self.device)
+
+    def init_module(self, empty_init=None):
+        """A sharded strategy may make the parameters on the meta device."""
+        is_sharded = isinstance(self.strategy, (FSDPStrategy, DeepSpeedStrategy))
+        return _precision.Defaults(_host.unknown() if is_sharded else self.device, self.strategy._true_dtype())
+
+    def init_tensor(self):
+        return _precision.Defaults(self.device, self.strategy._true_dtype())
 
     def autocast(self):
         return self.strategy._autocast()

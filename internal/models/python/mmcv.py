@@ -173,6 +173,7 @@ def build_runner(cfg, default_args=None):
 
 
 def train_with_runner(model, dataset, cfg, distributed=False, **kwargs):
+    _torch.relocate(model, _host.unknown(), _host.unknown())
     if distributed:
         search = cfg.get("find_unused_parameters", False)
         model = MMDistributedDataParallel(
@@ -183,7 +184,7 @@ def train_with_runner(model, dataset, cfg, distributed=False, **kwargs):
 
 class Runner:
     def __init__(self, cfg):
-        self.cfg, self.model = cfg, build_from_cfg(cfg["model"])
+        self.cfg, self.model = cfg, _torch.relocate(build_from_cfg(cfg["model"]), _host.unknown(), None)
 
     from_cfg = classmethod(lambda cls, cfg: cls(cfg))
 
@@ -193,8 +194,9 @@ class Runner:
 
 def build_norm_layer(cfg, num_features, postfix=""):
     kind = _host.shipped(cfg["type"]) if _host.is_known(cfg) else None
-    layer = {"BN": nn.BatchNorm2d, "SyncBN": nn.SyncBatchNorm}.get(kind, nn.LayerNorm)
-    return f"norm{postfix}", layer(num_features)
+    layer = {"BN": nn.BatchNorm2d, "SyncBN": nn.SyncBatchNorm}.get(kind)
+    # Any other kind may normalise any dimension.
+    return f"norm{postfix}", nn.LayerNorm(_host.unknown()) if layer is None else layer(num_features)
 
 
 class ConvModule(nn.Module):

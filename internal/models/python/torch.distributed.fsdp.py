@@ -23,14 +23,21 @@ class ShardingStrategy:
 class Unit:
     """Parameters that are gathered together. Unless told otherwise, all units but the outermost free them after a forward."""
 
-    def __init__(self, module, layout, reshards):
+    def __init__(self, module, layout, reshards, precision, offload):
+        self.dtype = unknown_if_given(precision)
+        _torch.relocate(module, unknown_if_given(offload), self.dtype)
         self.inner = [each._fsdp_unit for each in module.modules() if is_unit(each)]
         for unit in self.inner:
             unit.is_root = False
         self.parameters, self.reshards, self.is_root = _torch.shard(module.parameters(), layout), reshards, True
 
-    def gather(self, *hook_arguments):
+    def gather(self):
         _torch.unshard(self.parameters, FORWARD)
+
+    def enter(self, module, args, kwargs):
+        """The inputs go where the gathered parameters are."""
+        self.gather()
+        return _torch.relocate((args, kwargs), _host.unknown(), self.dtype)
 
     def release(self, *hook_arguments):
         if not self.is_root if self.reshards is None else self.reshards:
@@ -47,6 +54,10 @@ class Unit:
             _torch.set_reduces(unit.parameters, requires_gradient_sync)
 
 
+def unknown_if_given(option):
+    return None if _host.is_known(option) and option is None else _host.unknown()
+
+
 def is_unit(module):
     return _host.is_known(module) and "_fsdp_unit" in vars(module)
 
@@ -60,11 +71,13 @@ def fully_shard(module, *, reshard_after_forward=None, updates_optimizers=False,
     if not _host.is_known(module):
         return module
     if isinstance(module, list):
-        return [fully_shard(each, reshard_after_forward=reshard_after_forward) for each in module]
-    unit = module._fsdp_unit = Unit(module, "dtensor", reshard_after_forward if _host.is_known(reshard_after_forward) else None)
+        return [fully_shard(each, reshard_after_forward=reshard_after_forward, **options) for each in module]
+    reshards = reshard_after_forward if _host.is_known(reshard_after_forward) else None
+    # The parameters go to the device of the mesh.
+    unit = module._fsdp_unit = Unit(module, "dtensor", reshards, options.get("mp_policy"), True)
     if not updates_optimizers:
         _torch.replace_parameters(unit.parameters)
-    module.register_forward_pre_hook(unit.gather)
+    module.register_forward_pre_hook(unit.enter, with_kwargs=True)
     module.register_forward_hook(unit.release)
     module.reshard, module.unshard = unit.reshard, unit.unshard
     module.set_requires_gradient_sync = unit.set_requires_gradient_sync
@@ -80,7 +93,8 @@ class FullyShardedDataParallel(torch.nn.Module):
         keeps = strategy in (ShardingStrategy.SHARD_GRAD_OP, ShardingStrategy._HYBRID_SHARD_ZERO2)
         # The inner units that a policy makes are freed after each forward.
         has_policy = not _host.is_known(auto_wrap_policy) or auto_wrap_policy is not None
-        self._fsdp_unit = Unit(self, "flat" if self._shards else "replicated", False if keeps else has_policy or None)
+        layout, precision = "flat" if self._shards else "replicated", args[1] if len(args) > 1 else options.get("mixed_precision")
+        self._fsdp_unit = Unit(self, layout, False if keeps else has_policy or None, precision, cpu_offload)
         if _host.shipped(options.get("sync_module_states")) is True:
             _torch.log_collective("the construction of an FSDP model")
 
@@ -91,7 +105,7 @@ class FullyShardedDataParallel(torch.nn.Module):
         return self._around(self.module, *args, **kwargs)
 
     def _around(self, function, /, *args, **kwargs):
-        self._fsdp_unit.gather()
+        args, kwargs = self._fsdp_unit.enter(self, args, kwargs)
         output = function(*args, **kwargs)
         self._fsdp_unit.release()
         return output

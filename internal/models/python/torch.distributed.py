@@ -4,6 +4,8 @@ import _host
 import _torch
 import torch
 
+__exact_tensors__ = True
+
 is_initialized = _torch.is_initialized
 
 
@@ -76,10 +78,12 @@ monitored_barrier = barrier
 
 
 def broadcast(tensor, src=None, group=None, *args, **kwargs):
+    _torch.check_backend("broadcast", tensor, group)
     return _torch.collective("broadcast", tensor, "device", group)
 
 
 def all_reduce(tensor, op=ReduceOp.SUM, group=None, async_op=False):
+    _torch.check_backend("all_reduce", tensor, group)
     return _torch.collective("all_reduce", tensor, "inline" if _host.shipped(op) is ReduceOp.AVG else "never", group)
 
 
@@ -88,20 +92,24 @@ def all_reduce_coalesced(tensors, op=ReduceOp.SUM, group=None, async_op=False):
 
 
 def reduce(tensor, dst=None, op=ReduceOp.SUM, group=None, *args, **kwargs):
+    _torch.check_backend("reduce", tensor, group)
     return _torch.collective("reduce", (), "never", group)
 
 
 def all_gather(tensor_list, tensor, group=None, async_op=False):
+    _torch.check_backend("all_gather", tensor, group)
     _torch.gathered("all_gather", tensor, tensor_list)
     return _torch.collective("all_gather", tensor_list, "worker", group)
 
 
 def gather(tensor, gather_list=None, dst=None, group=None, *args, **kwargs):
+    _torch.check_backend("gather", tensor, group)
     _torch.gathered("gather", tensor, gather_list)
     return _torch.collective("gather", gather_list, "worker", group)
 
 
 def all_gather_into_tensor(output_tensor, input_tensor, group=None, async_op=False):
+    _torch.check_backend("all_gather_into_tensor", input_tensor, group)
     _torch.gathered("all_gather_into_tensor", input_tensor, output_tensor)
     return _torch.collective("all_gather_into_tensor", output_tensor, "inline", group)
 

@@ -1,5 +1,7 @@
 """Each distribution is reduced to what matters here: which results carry the graph of which parameters."""
 
+import _host
+import _outlines
 import _torch
 import torch
 
@@ -31,19 +33,27 @@ class Distribution:
     mean = mode = stddev = variance = probs = logits = property(entropy)
 
 
+def drawn(sample, outline, sample_shape):
+    is_single = _host.is_known(sample_shape) and sample_shape == ()
+    return _torch.describe(sample, outline if is_single else _torch.outline(outline, sizes=None))
+
+
 class LocationScale(Distribution):
     def __init__(self, loc, scale, validate_args=None):
         self.loc, self.scale = loc, scale
-        self._parameters = (loc, scale)
+        self._parameters, self._batch = (loc, scale), _outlines.broadcast(loc, scale)
+
+    def sample(self, sample_shape=()):
+        return drawn(torch.empty(()), self._batch, sample_shape)
 
     def rsample(self, sample_shape=()):
-        return _torch.differentiable_copy((self.loc, self.scale * torch.empty(())))
+        return drawn(_torch.differentiable_copy((self.loc, self.scale * torch.empty(()))), self._batch, sample_shape)
 
     def log_prob(self, value):
-        return self._derive(value, self.scale**2)
+        return _torch.describe(self._derive(value, self.scale**2), _outlines.broadcast(self._batch, value))
 
     def entropy(self):
-        return _torch.summarize((), self.scale, ())
+        return _torch.describe(_torch.summarize((), self.scale, ()), self._batch)
 
     variance = stddev = property(entropy)
 
@@ -55,7 +65,7 @@ class Normal(LocationScale):
         self.stddev = scale
 
     def entropy(self):
-        return _torch.differentiable_copy(self.scale**2)
+        return _torch.describe(_torch.differentiable_copy(self.scale**2), self._batch)
 
     variance = property(entropy)
 
@@ -90,18 +100,22 @@ class MultivariateNormal(Distribution):
 class Categorical(Distribution):
     def __init__(self, probs=None, logits=None, validate_args=None):
         self._parameters = logits - logits.logsumexp(-1) if probs is None else probs / probs.sum(-1)
+        self._batch = _torch.outline(logits if probs is None else probs, sizes=(...,))
 
     def sample(self, sample_shape=()):
-        return torch.LongTensor()
+        return drawn(torch.LongTensor(), _torch.outline(self._batch, dtype=torch.int64), sample_shape)
+
+    def log_prob(self, value):
+        return _torch.describe(self._derive(value), _outlines.log_probability(self._batch, value))
 
     def entropy(self):
-        return self._derive()
+        return _torch.describe(self._derive(), self._batch)
 
     mode = property(sample)
 
 
 class OneHotCategorical(Categorical):
-    sample = Distribution.sample
+    sample, log_prob = Distribution.sample, Distribution.log_prob
     mode = property(sample)
 
 

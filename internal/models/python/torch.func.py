@@ -95,7 +95,19 @@ def jvp(func, primals, tangents, *, strict=False, has_aux=False):
 
 
 def vmap(func, in_dims=0, out_dims=0, randomness="error", *, chunk_size=None):
-    return func
+    """The function sees one sample of each input."""
+
+    def mapped(*args, **kwargs):
+        dims = in_dims if _host.is_known(in_dims) and isinstance(in_dims, (tuple, list)) else [in_dims for _ in args]
+        samples, count = [], _host.unknown()
+        for argument, dim in zip(args, dims):
+            is_whole = _host.is_known(dim) and dim is None
+            samples.append(argument if is_whole else _torch.splice(argument, dim, 1))
+            if _host.is_known(dim) and isinstance(dim, int) and _torch.rank(argument):
+                count = argument.size(dim)
+        return _torch.splice(func(*samples, **kwargs), out_dims, 0, count)
+
+    return mapped
 
 
 def stack_module_state(models):

@@ -190,6 +190,8 @@ class Module:
 
     def load_state_dict(self, state_dict, strict=True, assign=False):
         _torch.load_state(self, state_dict, assign)
+        if not _host.is_known(assign) or assign:
+            _torch.relocate(self, _host.unknown(), _host.unknown())
         if assign is True and strict is True:
             _torch.replace_parameters(self.parameters())
         return _host.unknown()

@@ -1,6 +1,7 @@
 """Recurrent layers and attention. Each does what it does to the caller's own tensors, and summarises the rest."""
 
 import _host
+import _outlines
 import _torch
 import torch
 from torch.nn import functional as F
@@ -20,9 +21,9 @@ class Composite(Module):
 
     _saves_input = False
 
-    def __init__(self, *args, **kwargs):
+    def __init__(self, outline=None):
         Module.__init__(self)
-        self._weights = _torch.parameter(summary=True, exact=True)
+        self._weights = _torch.parameter(outline, summary=True, exact=True)
 
     def __getattr__(self, name):
         if name.startswith(("weight", "bias", "in_proj")):
@@ -54,7 +55,10 @@ class Recurrent(Composite):
         device=None,
         dtype=None,
     ):
-        Composite.__init__(self)
+        Composite.__init__(self, _outlines.weights(device, dtype))
+        self.input_size, self.hidden_size, self.num_layers = input_size, hidden_size, num_layers
+        self.batch_first, self.bidirectional, self.proj_size = batch_first, bidirectional, proj_size
+        self._directions = (2 if bidirectional else 1) if _host.is_known(bidirectional) else _host.unknown()
         self._saves_input = is_off(batch_first)
         self._gives_kernel_output = is_off(bidirectional) and is_off(proj_size)
 
@@ -63,7 +67,8 @@ class Recurrent(Composite):
 
     def forward(self, input, hx=None):
         output = Composite.forward(self, self._project(input), self._project_state(hx))
-        return output, output.clone()
+        outline, (last,) = _outlines.recurrent(self, input, [(hx, self.hidden_size)])
+        return _torch.describe(output, outline), _torch.describe(output.clone(), last)
 
 
 class RNNBase(Recurrent):
@@ -82,39 +87,46 @@ class GRU(Recurrent):
 
 class LSTM(Recurrent):
     def forward(self, input, hx=None):
+        hidden = cell = None
         if _host.is_known(hx) and isinstance(hx, (tuple, list)):
+            hidden, cell = hx
             hx = [self._project_state(state) for state in hx]
         output = Composite.forward(self, self._project(input), hx)
         if self._gives_kernel_output:
             output = torch.tanh(output)  # the fused kernels of oneDNN and cuDNN save their output, as tanh does
-        return output, (output.clone(), output.clone())
+        width = self.hidden_size if is_off(self.proj_size) else self.proj_size if is_on(self.proj_size) else _host.unknown()
+        outline, (hidden, cell) = _outlines.recurrent(self, input, [(hidden, width), (cell, self.hidden_size)])
+        return _torch.describe(output, outline), (_torch.describe(output.clone(), hidden), _torch.describe(output.clone(), cell))
 
 
-class GRUCell(Composite):
+class Cell(Composite):
     def __init__(self, input_size, hidden_size, bias=True, device=None, dtype=None):
-        Composite.__init__(self)
+        Composite.__init__(self, _outlines.weights(device, dtype))
+        self.input_size, self.hidden_size = input_size, hidden_size
 
+
+class GRUCell(Cell):
     def forward(self, input, hx=None):
-        return torch.gru_cell(input, torch.zeros(()) if hx is None else hx, self._weights, self._weights)
+        output = torch.gru_cell(input, torch.zeros(()) if hx is None else hx, self._weights, self._weights)
+        return _torch.describe(output, _outlines.cell(self, input, hx))
 
 
-class RNNCell(Composite):
+class RNNCell(Cell):
     def __init__(self, input_size, hidden_size, bias=True, nonlinearity="tanh", device=None, dtype=None):
-        Composite.__init__(self)
+        Cell.__init__(self, input_size, hidden_size, bias, device, dtype)
 
     def forward(self, input, hx=None):
-        return torch.rnn_tanh_cell(input, torch.zeros(()) if hx is None else hx, self._weights, self._weights)
+        output = torch.rnn_tanh_cell(input, torch.zeros(()) if hx is None else hx, self._weights, self._weights)
+        return _torch.describe(output, _outlines.cell(self, input, hx))
 
 
-class LSTMCell(Composite):
-    def __init__(self, input_size, hidden_size, bias=True, device=None, dtype=None):
-        Composite.__init__(self)
-
+class LSTMCell(Cell):
     def forward(self, input, hx=None):
         hidden, cell = (torch.zeros(()), torch.zeros(())) if hx is None else hx
         gate = torch.tanh(F.linear(input, self._weights) + F.linear(hidden, self._weights))
         cell = torch.mul(gate, cell)
-        return gate * cell.tanh(), cell
+        outline = _outlines.cell(self, input, hidden)
+        return _torch.describe(gate * cell.tanh(), outline), _torch.describe(cell, outline)
 
 
 class MultiheadAttention(Composite):
@@ -132,8 +144,8 @@ class MultiheadAttention(Composite):
         device=None,
         dtype=None,
     ):
-        Composite.__init__(self)
-        self._saves_input = is_off(batch_first)
+        Composite.__init__(self, _outlines.weights(device, dtype))
+        self.embed_dim, self.num_heads, self._saves_input = embed_dim, num_heads, is_off(batch_first)
 
     def forward(
         self,
@@ -147,7 +159,8 @@ class MultiheadAttention(Composite):
         is_causal=False,
     ):
         scores = Composite.forward(self, self._project(query), self._project(key), key_padding_mask, attn_mask)
-        return Composite.forward(self, scores, self._project(value)), scores
+        output = Composite.forward(self, scores, self._project(value))
+        return _torch.describe(output, _outlines.attention(self, query, self.embed_dim)), scores
 
 
 class TransformerLayer(Composite):
@@ -167,30 +180,37 @@ class TransformerLayer(Composite):
         device=None,
         dtype=None,
     ):
-        Composite.__init__(self)
+        Composite.__init__(self, _outlines.weights(device, dtype))
+        self._width = d_model
         self.p, self._saves_input, self._norm_first = dropout, is_off(batch_first), is_on(norm_first)
 
     def _enter(self, input):
         return F.layer_norm(input, (), self._weights) if self._norm_first else self._project(input)
 
+    def _leave(self, output, input):
+        """A part of the project's own may do anything."""
+        return output if self._width is None else _torch.describe(output, _outlines.attention(self, input, self._width))
+
 
 class TransformerEncoderLayer(TransformerLayer):
     def forward(self, src, *args, **kwargs):
-        return Composite.forward(self, self._enter(src), *args, **kwargs)
+        return self._leave(Composite.forward(self, self._enter(src), *args, **kwargs), src)
 
 
 class TransformerDecoderLayer(TransformerLayer):
     def forward(self, tgt, memory, *args, **kwargs):
-        return Composite.forward(self, self._enter(tgt), self._project(memory), *args, **kwargs)
+        return self._leave(Composite.forward(self, self._enter(tgt), self._project(memory), *args, **kwargs), tgt)
 
 
 class TransformerStack(TransformerLayer):
     def _resemble(self, layer):
         """A layer of the project's own may do anything."""
-        Composite.__init__(self)
-        self.p, self._norm_first = 0.0, False
-        if _host.is_known(layer) and type(layer) in (TransformerEncoderLayer, TransformerDecoderLayer):
+        is_standard = _host.is_known(layer) and type(layer) in (TransformerEncoderLayer, TransformerDecoderLayer)
+        Composite.__init__(self, layer._weights if is_standard else None)
+        self.p, self._norm_first, self._width = 0.0, False, None
+        if is_standard:
             self.p, self._saves_input, self._norm_first = layer.p, layer._saves_input, layer._norm_first
+            self._width = layer._width
 
 
 class TransformerEncoder(TransformerStack):
@@ -226,9 +246,9 @@ class Transformer(TransformerLayer):
         device=None,
         dtype=None,
     ):
-        TransformerLayer.__init__(self, dropout=dropout, batch_first=batch_first, norm_first=norm_first)
+        TransformerLayer.__init__(self, d_model, dropout=dropout, batch_first=batch_first, norm_first=norm_first, device=device, dtype=dtype)
         if not is_off(custom_encoder) or not is_off(custom_decoder):
-            self.p, self._saves_input, self._norm_first = 0.0, False, False
+            self.p, self._saves_input, self._norm_first, self._width = 0.0, False, False, None
 
     def forward(self, src, tgt, *args, **kwargs):
-        return Composite.forward(self, self._enter(src), self._enter(tgt), *args, **kwargs)
+        return self._leave(Composite.forward(self, self._enter(src), self._enter(tgt), *args, **kwargs), tgt)

@@ -2,18 +2,25 @@ import contextlib
 
 import _host
 import _torch
+import torch
 from torch.distributed import _Join
 from torch.nn._module import Module
+
+__exact_tensors__ = True
 
 
 class DataParallel(Module):
     def __init__(self, module, device_ids=None, output_device=None, dim=0):
         Module.__init__(self)
-        self.module = module
+        # With several GPUs it does not move the module, but refuses one that is not on the first.
+        self._device, self.dim = "cuda" if _host.has_gpu() else None, dim
+        self.module = _torch.relocate(module, self._device, None)
         _torch.note_wrapper(self, "DataParallel", None)
 
     def forward(self, *args, **kwargs):
-        return self.module(*args, **kwargs)
+        """Each GPU gets a share of the batch, and their numbers come back as a vector."""
+        args, kwargs = _torch.splice(_torch.relocate((args, kwargs), self._device, None), self.dim, 1, _host.unknown())
+        return _torch.splice(self.module(*args, **kwargs), self.dim, 1, _host.unknown())
 
 
 class DistributedDataParallel(Module):
@@ -41,6 +48,10 @@ class DistributedDataParallel(Module):
     ):
         Module.__init__(self)
         self.module = module
+        if framework is not None or not _host.is_known(device_ids):
+            self._device = _host.unknown()
+        else:
+            self._device = None if device_ids is None or len(device_ids) == 0 else torch.device(device_ids[0])
         # Releases without init_sync take each later argument one place earlier.
         if _host.is_known(bucket_cap_mb) and bucket_cap_mb is True:
             find_unused_parameters = True
@@ -66,6 +77,7 @@ class DistributedDataParallel(Module):
 
     def _around(self, function, /, *args, **kwargs):
         _torch.before_forward(self._replica)
+        args, kwargs = _torch.relocate((args, kwargs), self._device, None)
         output = function(*args, **kwargs)
         _torch.after_forward(self._replica, output, self.require_backward_grad_sync)
         return output.clone() if self._copies_output and output is not None and _torch.is_parameter(output) else output

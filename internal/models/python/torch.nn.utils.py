@@ -1,3 +1,4 @@
+import _outlines
 import _torch
 import torch
 from torch.nn.utils._recomputed import can_replace, is_recomputed, recompute, restore
@@ -50,7 +51,10 @@ def parameters_to_vector(parameters):
 
 
 def pack_padded_sequence(input, lengths, batch_first=False, enforce_sorted=True):
-    return _torch.differentiable_copy(input)
+    _outlines.check_lengths(lengths)
+    # Its data has a row for each step of each sequence.
+    width = input.size(2) if _torch.rank(input) == 3 else None
+    return _torch.describe(_torch.differentiable_copy(input), _torch.outline(_torch.outline(input, sizes=None), sizes=(..., width)))
 
 
 def pack_sequence(sequences, enforce_sorted=True):
@@ -58,4 +62,5 @@ def pack_sequence(sequences, enforce_sorted=True):
 
 
 def pad_packed_sequence(sequence, batch_first=False, padding_value=0.0, total_length=None):
-    return _torch.differentiable_copy(sequence), torch.LongTensor()
+    padded = _torch.describe(_torch.differentiable_copy(sequence), sequence)
+    return padded, _torch.describe(torch.LongTensor(), _torch.outline(None, device="cpu", dtype=torch.int64, sizes=(None,)))

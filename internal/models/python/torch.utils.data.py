@@ -18,6 +18,18 @@ class TensorDataset(Dataset):
         return tuple(tensor[index] for tensor in self.tensors)
 
 
+class Subset(Dataset):
+    def __init__(self, dataset, indices):
+        self.dataset, self.indices = dataset, indices
+
+    def __getitem__(self, index):
+        return self.dataset[index]
+
+
+def random_split(dataset, lengths, generator=None):
+    return [Subset(dataset, _host.unknown()) for _ in lengths]
+
+
 class Sampler:
     def __init__(self, *args, **kwargs):
         pass
@@ -58,6 +70,8 @@ class DataLoader:
     # A framework that has prepared the loader gives each rank its own batches, and sets the epoch.
     _prepared = False
     _device = None
+    # Whether its batches are those of PyTorch's own collation.
+    _collates = True
 
     def __init__(
         self,
@@ -68,10 +82,14 @@ class DataLoader:
         batch_sampler=None,
         num_workers=0,
         collate_fn=None,
+        pin_memory=False,
+        drop_last=False,
         *args,
         **kwargs,
     ):
-        self.collate_fn = collate_fn
+        self.collate_fn, self.drop_last = collate_fn, drop_last
+        # Neither a worker process nor pinning takes a tensor on a GPU.
+        self._on_cpu = _is_shipped(num_workers) or _is_shipped(pin_memory)
         self.dataset, self.batch_size, self.sampler, self.batch_sampler = dataset, batch_size, sampler, batch_sampler
         self._length = 1 if _torch.is_full_batch(batch_size, dataset) else len(_host.unknown())
 
@@ -90,7 +108,20 @@ class DataLoader:
         if _torch.holds_graph(self.dataset):
             item = self.dataset[index]
             return _torch.collate(item) if self.collate_fn is None else self.collate_fn([item])
-        return _torch.batch(self._prepared or self.sampler is not None or self.batch_sampler is not None)
+        per_rank = self._prepared or self.sampler is not None or self.batch_sampler is not None
+        if not self._collates or not _is_none(self.collate_fn) or _is_none(self.batch_size):
+            return _torch.batch(per_rank)
+        size = self.batch_size if _is_none(self.batch_sampler) else _host.unknown()
+        keeps_last = not self._prepared and _is_none(self.sampler) and _host.is_known(self.drop_last) and self.drop_last is False
+        return _torch.load(per_rank, self.dataset, size, index if keeps_last else None, self._on_cpu)
+
+
+def _is_none(value):
+    return _host.is_known(value) and value is None
+
+
+def _is_shipped(option):
+    return _host.is_known(_host.shipped(option)) and bool(_host.shipped(option))
 
 
 def _prepare(loader, device=None):
@@ -111,4 +142,6 @@ def _map_tensors(function, data):
 
 
 def _move(data, device):
-    return _map_tensors(lambda tensor: tensor.to(device), data)
+    if _host.defines(data, "to"):
+        return data.to(device)
+    return _torch.relocate(_map_tensors(lambda tensor: tensor.to(device), data), device, None)

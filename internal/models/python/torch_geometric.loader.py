@@ -1,3 +1,8 @@
-from torch.utils.data import DataLoader
+import torch
+
+
+class DataLoader(torch.utils.data.DataLoader):
+    _collates = False
+
 
 DenseDataLoader = DataLoader

@@ -1,4 +1,5 @@
 import _host
+import _outlines
 import _torch
 import torch
 from torch import nn
@@ -55,7 +56,7 @@ class Convolution(nn.Composite):
     """Some take a network of the project's, which they run."""
 
     def __init__(self, *args, **kwargs):
-        nn.Composite.__init__(self)
+        nn.Composite.__init__(self, _outlines.weights(None, None))
         self._given = nn.ModuleList([each for each in (*args, *kwargs.values()) if _torch.is_module(each)])
 
     def forward(self, *args, **kwargs):
@@ -64,6 +65,21 @@ class Convolution(nn.Composite):
 
     def reset_parameters(self):
         pass
+
+
+class Projecting(Convolution):
+    """Gives each node so many features."""
+
+    def __init__(self, in_channels=None, out_channels=None, *args, **kwargs):
+        Convolution.__init__(self, *args, **kwargs)
+        self.in_channels, self.out_channels = in_channels, out_channels
+
+    def forward(self, x=None, *args, **kwargs):
+        outline = _outlines.product("the convolution", x, self._weights, self.in_channels, self.out_channels, "RuntimeError: mat1 and mat2 shapes cannot be multiplied")
+        return _torch.describe(Convolution.forward(self, x, *args, **kwargs), outline)
+
+
+GCNConv = SAGEConv = GraphConv = ChebConv = SGConv = TAGConv = Projecting
 
 
 def pool(x, *args, **kwargs):

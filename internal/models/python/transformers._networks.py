@@ -2,6 +2,7 @@
 
 import _host
 import _network
+import _outlines
 import _torch
 import torch
 import transformers
@@ -180,7 +181,7 @@ class Pretrained(PreTrainedModel, LaidOut):
             results[name] = hidden
         if "attn.bias" in vars(self):
             hidden = hidden.masked_fill(getattr(self, "attn.bias"), 0.0)
-        return self._with_fields(self._finish((hidden, labels)), results)
+        return _outlines.run_network(self, input_ids, self._with_fields(self._finish((hidden, labels)), results))
 
     def _begin(self, kind, part, input_ids, args, kwargs):
         """Runs the first part, which takes the forward's own arguments."""

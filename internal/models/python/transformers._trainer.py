@@ -13,7 +13,9 @@ AdamW = Adafactor = torch.optim.AdamW
 
 
 def loader_of(dataset):
-    return torch.utils.data.DataLoader(dataset, sampler=_host.unknown())
+    loader = torch.utils.data.DataLoader(dataset, sampler=_host.unknown())
+    loader._collates = False
+    return loader
 
 
 def is_shipped(option):
@@ -58,6 +60,7 @@ class Trainer:
         self.processing_class = self.tokenizer = tokenizer if processing_class is None else processing_class
         self.compute_loss_func = compute_loss_func if _host.is_known(compute_loss_func) else None
         self._set_up(callbacks if _host.is_known(callbacks) else None)
+        _torch.relocate(self.model, self.accelerator.device, None)
         self._notify("on_init_end")
 
     def _set_up(self, callbacks):
@@ -94,7 +97,7 @@ class Trainer:
         return loader_of(self.train_dataset)
 
     def _prepare_inputs(self, inputs):
-        return inputs
+        return _torch.relocate(inputs, self.accelerator.device, _host.unknown() if self.is_deepspeed_enabled else None)
 
     def compute_loss_context_manager(self):
         return contextlib.nullcontext()

@@ -4,6 +4,7 @@ from transformers._arguments import *
 from transformers._callbacks import *
 from transformers._modeling import *
 from transformers._networks import HEADS, class_named
+from transformers._tokenizers import BatchEncoding, Tokenizer
 from transformers._trainer import *
 
 __exports_inner__ = True
@@ -17,6 +18,8 @@ def __getattr__(name):
         return ModelOutput
     if name.endswith("PreTrainedModel"):
         return PreTrainedModel
+    if name.endswith(("Tokenizer", "TokenizerFast")) and not name.startswith("PreTrained"):
+        return Tokenizer
     if name.endswith("Config"):
         layout = _network.look_up(layouts, name.removesuffix("Config") + "Model")
         return None if layout is None else type(name, (PretrainedConfig,), {"model_type": layout["model_type"]})

@@ -182,6 +182,9 @@ func (in *Interp) unary(op syntax.Operator, operand py.Value) py.Value {
 		}
 		result := in.Remember("unary "+string(op), operand, nil)
 		result.Operand, _ = operand.(*py.Symbol)
+		if op != "~" && py.ClassOf(operand) == py.FloatClass {
+			result.Class = py.FloatClass
+		}
 		return result
 	})
 }

@@ -36,6 +36,7 @@ type meter struct {
 	nextReview int
 	// abandoning is the call that is being left, or nil. Until it has returned, the project's statements do nothing.
 	abandoning *frame
+	aside      aside
 	// idleCalls counts, for each function, the calls that cost much and gave nothing of note.
 	idleCalls map[callKind]int
 }
@@ -98,12 +99,18 @@ func (in *Interp) review() {
 	const interval = 1024
 	in.nextReview = in.effort() + interval
 	share := in.Policy.SettingsShare
-	if !in.Guards.ShippedOnly() && (in.steps > in.budget/100*share || in.Guards.Work() > in.Guards.Budget()/150*share) {
+	if !in.Guards.ShippedOnly() && in.aside.caller == nil && (in.steps > in.budget/100*share || in.Guards.Work() > in.Guards.Budget()/150*share) {
 		if in.Guards.KeepShipped(); in.OnShippedOnly != nil {
 			in.OnShippedOnly()
 		}
 	}
 	for f := in.frame; in.abandoning == nil && f != nil && (f.Function != nil || f.isLibrary); f = f.below {
+		if f == in.aside.caller {
+			if in.effort() > in.aside.until {
+				in.abandoning = f
+			}
+			return
+		}
 		if !f.abandonable || !in.overspends(f) {
 			continue
 		}

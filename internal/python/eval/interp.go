@@ -215,9 +215,18 @@ func (in *Interp) From(at *site.Site, body func()) {
 func (in *Interp) InLibrary() bool { return in.frame.isLibrary }
 
 // ModelsDefine reports whether every model between the project's code and the running one defines a name.
-func (in *Interp) ModelsDefine(name string) bool {
+// One that defines the other name answers for the model that called it too.
+func (in *Interp) ModelsDefine(name, forCaller string) bool {
+	var excused *py.Model
 	for f := in.frame; f != nil && f.isLibrary; f = f.below {
-		if f.module != nil && f.module.Model != nil && f.module.Model.Definitions[name] == nil {
+		switch {
+		case f.module == nil || f.module.Model == nil || f.module.Model == excused:
+		case f.module.Model.Definitions[forCaller] != nil && f.below != nil && f.below.module != nil:
+			excused = f.below.module.Model
+			if excused == f.module.Model {
+				excused = nil
+			}
+		case f.module.Model.Definitions[name] == nil:
 			return false
 		}
 	}

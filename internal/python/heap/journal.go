@@ -82,3 +82,15 @@ func (h *Heap) RollBack(m mark, cause *py.Symbol) {
 		}
 	}
 }
+
+// Undo puts back what was written since a mark, and ends it.
+func (h *Heap) Undo(m mark) {
+	for _, c := range slices.Backward(h.Journal.changes[m.length:]) {
+		if c.list != nil {
+			c.list.Items = slices.Clip(c.items)
+		} else {
+			c.dict.Entries[c.at].Value = c.value
+		}
+	}
+	h.Journal.changes, h.Journal.Since = h.Journal.changes[:m.length], m.since
+}

@@ -30,13 +30,21 @@ func (ls *Loaders) noteBatch(call py.Args) py.Value {
 	for _, alternative := range ls.In.Alternatives(call.At(0)) {
 		if pass, ok := alternative.Value.(*event.Shuffle); ok {
 			loaded.Shuffles = append(loaded.Shuffles, pass)
-			if batch, ok := call.At(1).(*py.Symbol); ok {
-				batch.Batch = pass
-			}
+			ls.markBatch(call.At(1), pass, ls.Limits.Nesting)
 		}
 	}
 	ls.Log.Add(loaded)
 	return call.At(1)
+}
+
+func (ls *Loaders) markBatch(batch py.Value, pass *event.Shuffle, depth int) {
+	if symbol, ok := batch.(*py.Symbol); ok {
+		symbol.Batch = pass
+	} else if depth > 0 {
+		for _, part := range ls.ItemsOf(batch) {
+			ls.markBatch(part.Value, pass, depth-1)
+		}
+	}
 }
 
 // isFullBatch(batch_size, dataset) reports whether a computed size is surely the data set's length.

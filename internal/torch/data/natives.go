@@ -4,16 +4,14 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/core"
-	"gradvet/internal/torch/tensor"
 )
 
 // Natives are the package's functions, by the name that a program or a model calls.
 var Natives = map[string]core.Native[*Loaders]{
 	"_torch.batch": func(ls *Loaders, call py.Args) py.Value {
-		batch := ls.tensors.Data(ls.In.Truth(call.At(0)) != guard.False)
-		batch.NotEmpty, tensor.Of(batch).InBatch = true, true
-		return batch
+		return ls.batch(ls.In.Truth(call.At(0)) != guard.False)
 	},
+	"_torch.load":          (*Loaders).load,
 	"_torch.is_full_batch": (*Loaders).isFullBatch,
 	"_torch.shuffle":       (*Loaders).shuffle,
 	"_torch.note_batch":    (*Loaders).noteBatch,

@@ -19,6 +19,7 @@ var obeysNoGrad = settings.Version{Major: 2, Minor: 6}
 // initProcessGroup(backend) is init_process_group.
 func (pg *Group) initProcessGroup(call py.Args) py.Value {
 	pg.Initialized = pg.Assign(pg.Initialized, guard.True)
+	pg.onlyNCCL = pg.Assign(pg.onlyNCCL, pg.namesNCCL(call.At(0)))
 	if pg.backends == nil {
 		pg.backends = map[string]bool{}
 	}

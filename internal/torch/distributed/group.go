@@ -7,6 +7,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/torch/autograd"
 	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/infer"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/optim"
 	"gradvet/internal/torch/tensor"
@@ -16,6 +17,7 @@ import (
 type Group struct {
 	*core.Context
 	tensors    *tensor.State
+	facts      *infer.State
 	engine     *autograd.Engine
 	modules    *nn.State
 	optimizers *optim.State
@@ -27,6 +29,8 @@ type Group struct {
 	backends map[string]bool
 	// choseGloo is where the program itself names gloo.
 	choseGloo guard.Guard
+	// onlyNCCL is where the default group takes no tensor on the CPU.
+	onlyNCCL guard.Guard
 	// inJoin holds the paths that are inside a join block, where ranks that run out of data answer the others.
 	inJoin   guard.Guard
 	reducers []*reducer
@@ -34,8 +38,8 @@ type Group struct {
 }
 
 // New returns a group that is not initialized.
-func New(tensors *tensor.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State) *Group {
-	pg := &Group{Context: tensors.Context, tensors: tensors, engine: engine, modules: modules, optimizers: optimizers, shards: map[*event.Leaf]*shard{}}
+func New(tensors *tensor.State, facts *infer.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State) *Group {
+	pg := &Group{Context: tensors.Context, tensors: tensors, facts: facts, engine: engine, modules: modules, optimizers: optimizers, shards: map[*event.Leaf]*shard{}}
 	engine.AddFinalCallback(pg.reduce)
 	engine.AddFinalCallback(pg.scatterGradients)
 	return pg

@@ -11,6 +11,7 @@ import (
 var Natives = map[string]core.Native[*Group]{
 	"_torch.init_process_group": (*Group).initProcessGroup,
 	"_torch.is_initialized":     func(pg *Group, _ py.Args) py.Value { return pg.In.Bool(pg.Initialized) },
+	"_torch.check_backend":      (*Group).checkBackend,
 	"_torch.collective":         (*Group).collective,
 	"_torch.new_reducer":        (*Group).newReducer,
 	"_torch.before_forward":     onReducer((*Group).beforeForward),

@@ -98,7 +98,12 @@ func (c *call) broadcast(left, right py.Value, a, b *meta.Shape) *meta.Shape {
 	if a.IsContiguous() && b.IsContiguous() && len(a.Sizes) > 0 && len(b.Sizes) > 0 {
 		result.Order = meta.Contiguous(len(result.Sizes))
 	}
-	if result.Outer = c.outerProduct(a, b); result.Outer == nil && len(result.Sizes) == max(a.LeastRank(), b.LeastRank()) {
+	if result.Outer = c.outerProduct(a, b); result.Outer != nil {
+		if len(a.Sizes) < len(b.Sizes) {
+			left = right
+		}
+		result.Outer.Column = c.side(left, "", nil).Tensor.Made
+	} else if len(result.Sizes) == max(a.LeastRank(), b.LeastRank()) {
 		result.Outer = inheritedOuter(a, b)
 	}
 	return result

@@ -59,7 +59,7 @@ func (c *call) factoryDevice() *meta.Fact[meta.Device] {
 
 // deviceOfCopy is the device of torch.tensor(data): a tensor's own, or else the default. An unknown may be either.
 func (st *State) deviceOfCopy(data py.Value) *meta.Fact[meta.Device] {
-	if st.tensors.KindOf(data) == tensor.NotTensor {
+	if _, isArray := st.Array(data); isArray || st.tensors.KindOf(data) == tensor.NotTensor {
 		return byDefault(st, st.defaults.Device)
 	}
 	if st.defaults.Device.Only() != meta.CPU {
@@ -103,7 +103,7 @@ func (c *call) dataDType() (dtype meta.DType, origin *meta.Origin) {
 	if c.stem == "full" && dtype.IsIntegral() && c.holds(c.below(1, 7)) {
 		return 0, nil
 	}
-	if _, origin = c.dtype(data); origin == nil {
+	if _, origin = c.dtype(c.standIn(data)); origin == nil {
 		origin = c.origin(meta.Default)
 	}
 	return dtype, origin
@@ -127,7 +127,7 @@ func (c *call) dtypeOfData(data py.Value, depth int) (dtype meta.DType) {
 		}
 		return dtype
 	case list == nil:
-		dtype, _ = c.dtype(data)
+		dtype, _ = c.dtype(c.standIn(data))
 		return dtype
 	case depth > c.Limits.Nesting || list.Sampled || len(list.Items) > c.Limits.StoredItems:
 		return 0
@@ -167,7 +167,9 @@ func (st *State) Legacy(result py.Value, args py.Args) py.Value {
 	if class == st.Class("torch.Tensor") && st.defaults.Device.Only() == meta.CPU {
 		facts = meta.Meta{Device: byDefault(st, st.defaults.Device), DType: byDefault(st, st.defaults.DType)}
 		// Of a tensor it makes an alias.
-		if st.tensors.KindOf(args.At(1)) != tensor.NotTensor {
+		if _, isArray := st.Array(args.At(1)); isArray {
+			facts.DType = nil
+		} else if st.tensors.KindOf(args.At(1)) != tensor.NotTensor {
 			facts.Device, facts.DType = gather(st, args.At(1), deviceAspect), nil
 		}
 	}
@@ -231,7 +233,7 @@ func (c *call) shapeOfData(data py.Value, depth int) *meta.Shape {
 	}
 	list := py.AsList(data)
 	if list == nil || depth > c.Limits.Nesting {
-		return dense(c.shape(data))
+		return dense(c.shape(c.standIn(data)))
 	}
 	var inner *meta.Shape
 	if len(list.Items) > 0 && list.Items[0].Guard == guard.True {

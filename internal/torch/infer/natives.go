@@ -34,6 +34,14 @@ var Natives = map[string]core.Native[*State]{
 		st.register(t, st.empty(args.At(0), args.At(1), args.At(2)))
 		return buffer
 	},
+	"_torch.outline":       (*State).outline,
+	"_torch.describe":      (*State).describe,
+	"_torch.rank":          (*State).rank,
+	"_torch.meet":          (*State).meet,
+	"_torch.with_size":     (*State).withSize,
+	"_torch.check_lengths": (*State).checkLengths,
+	"_torch.patterned":     (*State).patterned,
+	"_torch.splice":        (*State).splice,
 	"_torch.per_dimension": (*State).perDimension,
 	"_torch.with_rank":     (*State).withRank,
 	"_torch.device":        (*State).newDevice,

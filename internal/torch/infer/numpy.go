@@ -6,7 +6,11 @@ import (
 	"gradvet/internal/torch/meta"
 )
 
-func (c *call) toNumpy(py.Value) {
+func (c *call) toNumpy(result py.Value) {
+	if array, ok := result.(*py.Symbol); ok {
+		facts := c.Of(c.at(0))
+		c.arrays[array] = meta.Meta{DType: facts.DType, Shape: facts.Shape}
+	}
 	check(c, func(c *call) {
 		if forced, known := c.flag(c.args.Named("force")); known && !forced {
 			c.checkArray(c.at(0))

@@ -23,11 +23,12 @@ type State struct {
 
 	sizes   sizeSymbols
 	devices map[deviceKey]*py.Instance
+	arrays  map[*py.Symbol]meta.Meta
 }
 
 // New returns the state at the start of a program.
 func New(tensors *tensor.State) *State {
-	st := &State{Context: tensors.Context, tensors: tensors, devices: map[deviceKey]*py.Instance{}, sizes: newSizeSymbols()}
+	st := &State{Context: tensors.Context, tensors: tensors, devices: map[deviceKey]*py.Instance{}, sizes: newSizeSymbols(), arrays: map[*py.Symbol]meta.Meta{}}
 	tensors.MetaOf = st.Of
 	// Imports run late or never, so a default that some file sets is known only once that call has run.
 	if !st.Host.Files.AnyUses("set_default_device", "set_default_tensor_type") {
@@ -42,8 +43,11 @@ func New(tensors *tensor.State) *State {
 // exactMarker is the name by which a model says that its tensors have the real library's devices, dtypes and shapes.
 const exactMarker = "__exact_tensors__"
 
+// outlinesMarker is the name by which a model says that it works out those facts for the model that calls it.
+const outlinesMarker = "__outlines_tensors__"
+
 // isExact reports whether the running code is the project's, or is reached from there only by models that compute what their library does.
-func (st *State) isExact() bool { return st.In.ModelsDefine(exactMarker) }
+func (st *State) isExact() bool { return st.In.ModelsDefine(exactMarker, outlinesMarker) }
 
 func (st *State) origin(cause meta.Cause) *meta.Origin {
 	return &meta.Origin{At: st.In.Here(), Cause: cause}

@@ -26,6 +26,8 @@ type Outer struct {
 	At          *site.Site
 	Name        string
 	Left, Right *Shape
+	// Column is where the operand with the dimension of length 1 was made, or nil.
+	Column *site.Site
 	// Asked says that the project has inserted the dimension of length 1 itself.
 	Asked bool
 }

@@ -20,6 +20,8 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.named_children":   lister(children, true),
 	"_torch.requires_grad":    (*State).ModuleRequiresGrad,
 	"_torch.convert":          (*State).convert,
+	"_torch.relocate":         (*State).relocate,
+	"_torch.run_network":      (*State).runNetwork,
 	"_torch.set_mode":         (*State).setMode,
 	"_torch.save_modes":       (*State).saveModes,
 	"_torch.restore_modes":    (*State).restoreModes,

@@ -158,6 +158,9 @@ func (dp *Dispatcher) unknownTensorMethod(receiver py.Value, name string, call p
 	if t := tensor.Of(receiver); t != nil && t.InBatch && name == "pop" && len(call.Positional) == 1 {
 		return dp.In.Item(receiver, call.At(0))
 	}
+	if t := tensor.Of(receiver); t != nil && t.InBatch && !t.IsCertain && !slices.Contains([]string{"items", "keys", "values", "get"}, name) {
+		infer.Forget(receiver) // it may move its parts
+	}
 	if name == "sample" && dp.isGraphlessResult(receiver) {
 		return dp.tensors.Data(false)
 	}

@@ -161,6 +161,10 @@ func (st *State) PartOf(whole, part *py.Symbol) *py.Symbol {
 		source := Of(whole)
 		t := st.Attach(part)
 		t.Made, t.Permuted, t.InBatch = source.Made, source.Permuted, source.InBatch
+		// A batch that was moved may also hold numbers and objects that stayed behind.
+		if device := source.Meta.Device; !source.InBatch || device.Only() == meta.CPU && whole.Attrs == nil {
+			t.Meta.Device = device
+		}
 		v := t.Own()
 		v.Born, v.History, v.RequiresGrad = source.Own().Born, nil, guard.False
 		if shared := source.Own().Storages; len(source.Bases) == 1 && len(shared) == 1 {
@@ -178,11 +182,9 @@ func (st *State) PartOf(whole, part *py.Symbol) *py.Symbol {
 	if Of(whole).InBatch {
 		part.NotNone, part.NotEmpty = true, true
 	}
-	// A structure that was moved may also hold numbers, and one that has moved in place no longer vouches for its parts.
-	if t := Of(part); t != nil && t.InBatch && !t.IsCertain {
-		if t.Meta.Device = nil; Of(whole).Meta.Device.Only() == meta.CPU {
-			t.Meta.Device = Of(whole).Meta.Device
-		}
+	// A structure that has moved in place no longer vouches for its parts.
+	if t := Of(part); t != nil && t.InBatch && Of(whole).Meta.Device == nil {
+		t.Meta.Device = nil
 	}
 	return part
 }
