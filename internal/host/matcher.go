@@ -180,7 +180,7 @@ func (m *matcher) find(text string) (*option, string) {
 }
 
 // sharePositionals serves as many options as the waiting words suffice for, and returns the others.
-// Each takes all that it can, and leaves enough for those after it.
+// Each takes all that it can, and leaves enough for those after it. As in current Python, the last ones wait if they got nothing.
 func (m *matcher) sharePositionals(positionals []*option) []*option {
 	var waiting []settings.Word
 	m.loose = slices.DeleteFunc(m.loose, func(word looseWord) bool {
@@ -197,17 +197,19 @@ func (m *matcher) sharePositionals(positionals []*option) []*option {
 		}
 		wanted += least
 	}
-	for _, o := range positionals[:served] {
+	filled := 0
+	for i, o := range positionals[:served] {
 		least, most := o.arity()
 		wanted -= least
 		if share := min(most, len(waiting)-wanted); share > 0 {
 			m.uses, waiting = append(m.uses, use{option: o, mention: waiting[0], given: waiting[:share]}), waiting[share:]
+			filled = i + 1
 		}
 	}
 	for _, word := range waiting {
 		m.loose = append(m.loose, looseWord{Word: word})
 	}
-	return positionals[served:]
+	return positionals[filled:]
 }
 
 // rest lists the words that no option took.

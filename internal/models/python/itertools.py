@@ -33,10 +33,10 @@ def islice(iterable, *bounds):
         return iterable
     part = (None, *bounds, None) if len(bounds) == 1 else (*bounds, None)
     start, stop, step = part[0] or 0, part[1], part[2] or 1
+    head = iterable if stop is None else (item for _, item in zip(range(stop), iterable))
     if start == 0 and step == 1:
-        return iterable if stop is None else (item for _, item in zip(range(stop), iterable))
-    numbered = enumerate(iterable) if stop is None else zip(range(stop), iterable)
-    return (item for index, item in numbered if index >= start and (index - start) % step == 0)
+        return head
+    return (item for index, item in enumerate(head) if index >= start and (index - start) % step == 0)
 
 
 def product(*iterables, repeat=1):
