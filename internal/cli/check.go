@@ -173,9 +173,12 @@ func (c *checkRun) analyse(ctx context.Context) (*check.Result, fix.Outcome, err
 		defer progress.finish()
 		request.Progress = progress.update
 	}
-	request.DeferFixes = c.fix || c.diff || c.writeBaseline != "" || !c.outputFormat().ShowsFixes
+	request.DeferFixes = true
 	lint := func(snapshot *source.Snapshot) (*check.Result, error) { return c.checker.Check(ctx, snapshot, request) }
 	result, err := lint(c.snapshot)
+	if err == nil && !c.fix && !c.diff && c.writeBaseline == "" {
+		err = c.outputFormat().SettleFixes(result, ctx)
+	}
 	if err != nil || !c.fix && !c.diff {
 		return result, fix.Outcome{}, err
 	}

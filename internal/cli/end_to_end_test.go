@@ -59,6 +59,16 @@ func TestExampleIsFoundAndFixed(t *testing.T) {
 	analysed(t, "check --coverage").expect(t, 0, "", "Followed 1 of 1 training step.")
 }
 
+func TestFixesAreTriedOnlyWhereTheyAreShown(t *testing.T) {
+	const fault = "import torch\nloss = torch.ones(2, requires_grad=True).exp().sum()\nloss.backward()\nloss.backward()\n"
+	large := "def work():\n" + strings.Repeat("    a = 1\n", 500) + strings.Repeat("work()\n", 100)
+	enter(t, files{"small.py": fault, "large.py": large + fault})
+	analysed(t, "check small.py").expect(t, 1, "Keep the graph", "1 fixable with --fix --unsafe-fixes")
+	analysed(t, "check small.py --output-format concise").expect(t, 1, "backward-twice", "1 perhaps fixable")
+	analysed(t, "check large.py").expect(t, 1, "backward-twice", "1 perhaps fixable")
+	analysed(t, "check large.py --output-format json").expect(t, 1, "retain_graph=True", "1 fixable with")
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	clean := exampleProject(t)
 	enter(t, clean)

@@ -12,12 +12,14 @@ import (
 
 // summary counts the findings, on the line that ends a run.
 func (c *checkRun) summary(result *check.Result, fixes fix.Outcome) string {
-	var errors, safe, unsafe int
+	var errors, safe, unsafe, untried int
 	for _, found := range result.Findings {
 		if found.Severity == finding.Error {
 			errors++
 		}
-		if _, ok := fix.Best(result, found, false); ok {
+		if found.Trial != nil {
+			untried++
+		} else if _, ok := fix.Best(result, found, false); ok {
 			safe++
 		} else if _, ok := fix.Best(result, found, true); ok {
 			unsafe++
@@ -42,6 +44,7 @@ func (c *checkRun) summary(result *check.Result, fixes fix.Outcome) string {
 		return strings.Join(append(parts, "wrote "+report.Printable(c.writeBaseline)), "; ") + "."
 	}
 	if !c.fix && !c.diff {
+		add(untried, "perhaps fixable, see --diff --unsafe-fixes")
 		add(safe, "fixable with --fix")
 	}
 	if !c.unsafeFixes || !c.fix && !c.diff {

@@ -69,6 +69,9 @@ func (t *trial) ProposesSafe() bool {
 	return slices.ContainsFunc(t.found.Fixes, func(fix finding.Fix) bool { return fix.Safe })
 }
 
+// IsCostly implements finding.Trial.
+func (t *trial) IsCostly() bool { return t.before[t.root].steps > trialSteps/maxTrialRuns }
+
 func withoutProbes(fix finding.Fix) finding.Fix {
 	probed := fix.Edits
 	fix.Edits = nil

@@ -73,6 +73,8 @@ type Trial interface {
 	Run(ctx context.Context) ([]Fix, error)
 	// ProposesSafe reports whether Run can give a safe fix.
 	ProposesSafe() bool
+	// IsCostly reports whether Run repeats a long analysis.
+	IsCostly() bool
 }
 
 // SettleFixes runs the trial, if there is one, and keeps the fixes that pass it.

@@ -3,6 +3,7 @@ package report
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -32,21 +33,23 @@ type Report struct {
 // Format is one way to write a report.
 type Format struct {
 	Name string
-	// ShowsFixes is whether the findings' fixes must have been tried.
-	ShowsFixes bool
-	write      func(out *bufio.Writer, r *Report) error
+	// SettleFixes runs the trials of the fixes that the format shows.
+	SettleFixes func(*check.Result, context.Context) error
+	write       func(out *bufio.Writer, r *Report) error
 }
 
 // Formats lists the output formats, the default first.
 var Formats = []Format{
-	{"full", true, writeFull},
-	{"concise", false, writeConcise},
-	{"json", true, writeJSON},
-	{"sarif", true, writeSARIF},
-	{"github", false, writeGitHub},
-	{"gitlab", false, writeGitLab},
-	{"junit", false, writeJUnit},
+	{"full", (*check.Result).SettleCheapFixes, writeFull},
+	{"concise", showsNoFixes, writeConcise},
+	{"json", (*check.Result).SettleFixes, writeJSON},
+	{"sarif", (*check.Result).SettleFixes, writeSARIF},
+	{"github", showsNoFixes, writeGitHub},
+	{"gitlab", showsNoFixes, writeGitLab},
+	{"junit", showsNoFixes, writeJUnit},
 }
+
+func showsNoFixes(*check.Result, context.Context) error { return nil }
 
 // Write writes the report.
 func (f Format) Write(w io.Writer, r *Report) error {
