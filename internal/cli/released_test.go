@@ -60,7 +60,8 @@ func TestReleasedCommandsKeepTheirOutcome(t *testing.T) {
 	}
 }
 
-// lossesOf lists what a reader of the released JSON would miss. Fields may be added, and wording, places, traces and fixes may improve.
+// lossesOf lists what a reader of the released JSON would miss. Fields may be added; wording, places and traces may improve;
+// and a fix that no trial confirms may be withdrawn.
 func lossesOf(field string, released, now any) (losses []string) {
 	if reflect.TypeOf(released) != reflect.TypeOf(now) {
 		return []string{fmt.Sprintf("%s is %v, was %v", field, now, released)}
@@ -72,7 +73,7 @@ func lossesOf(field string, released, now any) (losses []string) {
 		}
 	case []any:
 		items := now.([]any)
-		if field == ".findings" && len(items) != len(released) || len(items) == 0 && len(released) > 0 {
+		if field == ".findings" && len(items) != len(released) || field != ".findings.fixes" && len(items) == 0 && len(released) > 0 {
 			return []string{fmt.Sprintf("%s is %v, was %v", field, items, released)}
 		}
 		for i := range min(len(items), len(released)) {
