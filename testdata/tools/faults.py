@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import copy
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from findings import Site
@@ -148,6 +149,57 @@ def unused_layers(module: ast.Module) -> Iterator[Edit]:
             yield Edit(own[0], (ast.unparse(own[0]), "self._spare = nn.Linear(2, 2)"))
 
 
+def without_call(node: ast.stmt, is_dropped: Callable[[ast.Call, str], bool]) -> Iterator[Edit]:
+    """The first call of a method that passes the test goes from an assignment, and its receiver stays."""
+
+    class Dropper(ast.NodeTransformer):
+        dropped = False
+
+        def visit_Call(self, call: ast.Call) -> ast.AST:
+            if not self.dropped and isinstance(call.func, ast.Attribute) and is_dropped(call, call.func.attr):
+                self.dropped = True
+                return call.func.value
+            return self.generic_visit(call)
+
+    dropper = Dropper()
+    if isinstance(node, ast.Assign) and (changed := dropper.visit(copy.deepcopy(node))) and dropper.dropped:
+        yield Edit(node, (ast.unparse(changed),))
+
+
+def training_loops(module: ast.Module) -> Iterator[ast.For]:
+    return (node for node in ast.walk(module) if isinstance(node, ast.For) and any(backwards(node)))
+
+
+def dropped_moves(module: ast.Module) -> Iterator[Edit]:
+    """A tensor of a training loop is no longer moved to the device."""
+
+    def is_move(call: ast.Call, method: str) -> bool:
+        return method == "cuda" or (method == "to" and len(call.args) == 1 and "device" in ast.unparse(call.args[0]))
+
+    for loop in training_loops(module):
+        for node in loop.body:
+            yield from (replace(edit, shows_in=loop) for edit in without_call(node, is_move))
+
+
+def dropped_squeezes(module: ast.Module) -> Iterator[Edit]:
+    """A dimension of length 1 stays, in a forward or in a training loop."""
+    for owner in (*training_loops(module), *(method for _, method in methods(module, "forward"))):
+        for node in owner.body:
+            edits = without_call(node, lambda call, method: method == "squeeze" and len(call.args) < 2)
+            yield from (replace(edit, shows_in=owner) for edit in edits if "= torch" not in edit.lines[0])
+
+
+def changed_widths(module: ast.Module) -> Iterator[Edit]:
+    """A linear layer or a convolution takes one feature more than it gets."""
+    for _, constructor in methods(module, "__init__"):
+        for name, node in layers_in(constructor).items():
+            match changed := copy.deepcopy(node.value):
+                case ast.Call(ast.Attribute(_, layer), [width, _, *_]) if node in constructor.body:
+                    if name.startswith("self.") and "Norm" not in layer:
+                        changed.args[0] = ast.BinOp(width, ast.Add(), ast.Constant(1))
+                        yield Edit(node, (f"{name} = {ast.unparse(changed)}",))
+
+
 KINDS = {
     "loss-reused": Kind("stale-graph", summed_losses, is_step=True),
     "activation-changed": Kind("inplace-on-saved", changed_activations),
@@ -157,7 +209,12 @@ KINDS = {
     "loss-detached": Kind("loss-without-grad", detached_losses, is_step=True),
     "zero-grad-removed": Kind("missing-zero-grad", removed_zero_grads),
     "layer-unused": Kind("ddp-unused-parameter", unused_layers, needs_ddp=True),
+    "move-dropped": Kind("device-mismatch", dropped_moves),
+    "width-changed": Kind("shape-mismatch", changed_widths),
+    "squeeze-dropped": Kind("shape-mismatch", dropped_squeezes),
 }
+# The kinds about devices and shapes, which are planted only on request.
+TENSOR_KINDS = ("move-dropped", "width-changed", "squeeze-dropped")
 
 
 def parse(text: str) -> ast.Module:

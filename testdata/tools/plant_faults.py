@@ -16,7 +16,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from faults import KINDS, Fault, faults_in, planted
+from faults import KINDS, TENSOR_KINDS, Fault, faults_in, planted
 from findings import CheckError, Finding, Report, Site, check, of_family, report, touches
 from score_repos import export
 
@@ -77,7 +77,7 @@ def main() -> int:
     parser.add_argument("binary")
     parser.add_argument("manifest", type=Path, help="a JSON list of {repo, commit}")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=[kind for kind in KINDS if kind not in TENSOR_KINDS])
     parser.add_argument("--losses", type=float, default=0.0, help="share of the reused losses that must be found")
     parser.add_argument("--from-script", type=float, default=0.0, help="share of all faults that a script must show")
     parser.add_argument("--unannounced", type=int, default=sys.maxsize, help="how many are tolerated")

@@ -13,7 +13,7 @@ import fixes
 import packages
 import plant_faults
 import rank_losses
-from faults import KINDS, faults_in, planted
+from faults import KINDS, TENSOR_KINDS, faults_in, planted
 from findings import Finding, Report
 from programs import generate
 from shrink import shrink
@@ -163,7 +163,7 @@ assert net.module.last.bias.grad == 1, "gradients add up"
     )
 
     def test_each_kind_fails_in_pytorch(self) -> None:
-        self.assertEqual({kind for kind, _ in self.ERRORS}, set(KINDS))
+        self.assertEqual({kind for kind, _ in self.ERRORS}, set(KINDS) - set(TENSOR_KINDS))
         with tempfile.TemporaryDirectory() as project, tempfile.TemporaryDirectory() as cases:
             (main := Path(project) / "main.py").write_text(self.PROGRAM)
             (Path(cases) / "sound.txtar").write_text(
@@ -179,7 +179,34 @@ assert net.module.last.bias.grad == 1, "gradients add up"
             self.assertEqual(main.read_text(), self.PROGRAM)
             command = [sys.executable, str(Path(__file__).with_name("run_cases.py")), "--strict", cases]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
-            self.assertIn(f"{len(KINDS) + 1} programs run, 0 not as labelled", done.stdout, done.stderr)
+            self.assertIn(f"{len(self.ERRORS) + 1} programs run, 0 not as labelled", done.stdout, done.stderr)
+
+    # The meta device stands in for a GPU: PyTorch refuses to multiply its tensors with those of the CPU.
+    TENSOR_PROGRAM = """\
+import torch
+from torch import nn
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layer = nn.Linear(2, 1)
+    def forward(self, x):
+        x = self.layer(x).squeeze(1)
+        return x
+net, device = Net(), "meta"
+for weights in torch.ones(2, 3):
+    weights = weights.to(device)
+    loss = nn.functional.binary_cross_entropy_with_logits(net(torch.ones(3, 2)), torch.ones(3), reduction="none")
+    (loss.to(device) * weights).sum().detach().requires_grad_().backward()
+"""
+
+    def test_each_tensor_kind_fails_in_pytorch(self) -> None:
+        exec(self.TENSOR_PROGRAM, {})
+        with tempfile.TemporaryDirectory() as project:
+            (main := Path(project) / "main.py").write_text(self.TENSOR_PROGRAM)
+            for kind, error in zip(TENSOR_KINDS, ("device", "cannot be multiplied", "Target size"), strict=True):
+                [fault] = faults_in(main.parent, [kind])
+                with planted(fault, main.parent), self.assertRaisesRegex((RuntimeError, ValueError), error):
+                    exec(main.read_text(), {})
 
     def test_judge(self) -> None:
         hit = place(5, rule="stale-graph", fingerprint="a", assumed_caller=False)
