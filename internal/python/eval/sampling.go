@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"gradvet/internal/python/py"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
@@ -14,6 +16,8 @@ type sampler struct {
 	// cycleAt is the number of steps at the latest cycle.
 	cycleAt int
 	updates int
+	// cyclePlaces lists the calls that have made a cycle.
+	cyclePlaces []syntax.Node
 
 	// sampledFully holds the loops that have had a middle pass.
 	sampledFully map[syntax.Node]bool
@@ -21,7 +25,12 @@ type sampler struct {
 
 // CountCycle tells the interpreter that the code did what loops are examined for,
 // which earns the loop around it a third pass and spares the outer ones theirs.
-func (in *Interp) CountCycle() { in.cycles, in.cycleAt = in.cycles+1, in.steps }
+func (in *Interp) CountCycle() {
+	in.cycles, in.cycleAt = in.cycles+1, in.steps
+	if here := in.Here(); here != nil && !slices.Contains(in.cyclePlaces, here.Node) {
+		in.cyclePlaces = append(in.cyclePlaces, here.Node)
+	}
+}
 
 // CountUpdate tells the interpreter of a write that every item of a list may get alike, so that a few can stand for all.
 func (in *Interp) CountUpdate() { in.updates++ }
@@ -114,10 +123,11 @@ func (r *loopRun) samplesTheRest(length int, use loopUse) bool {
 }
 
 // endsAfterFirstPass reports whether a costly first pass can stand for the whole loop: it did
-// nothing of note, or the loop has had its passes in an earlier epoch.
+// nothing of note, or the loop has had its passes in an earlier epoch and has come to no new cycle since.
 func (r *loopRun) endsAfterFirstPass() bool {
 	idle := !r.madeProgress() && r.effort() > r.in.Policy.IdlePass
-	return idle || r.cycles && r.passSteps > r.in.Policy.CostlyPass/2 && r.in.sampledFully[r.in.frame.stmt]
+	return idle || r.cycles && r.passSteps > r.in.Policy.CostlyPass/2 && r.in.sampledFully[r.in.frame.stmt] &&
+		len(r.in.cyclePlaces) == len(r.before.cyclePlaces)
 }
 
 // takesMiddlePass reports whether a third pass can show what two cannot. Once is enough for each loop in the source.
