@@ -4,6 +4,7 @@ import torch
 from lightning._hooks import DataHooks, LightningDataModule, overrides
 from lightning._optimization import LightningOptimizer, Optimization, has_old_step, optimizers_in
 from lightning._strategies import DDPStrategy, choose_strategy, through
+from lightning.pytorch.loggers import Logger
 
 # Only releases before 2.0 accept these.
 OLD_OPTIONS = ("gpus", "distributed_backend", "resume_from_checkpoint", "checkpoint_callback", "progress_bar_refresh_rate", "amp_backend")
@@ -68,6 +69,7 @@ class Trainer(Optimization):
             if is_shipped_as(accelerator, "auto") and any(is_shipped_as(options.get("gpus"), none) for none in (None, 0)):
                 accelerator = "cpu"
         self.strategy = choose_strategy(strategy, accelerator, devices, num_nodes, precision)
+        self.logger = None if is_shipped_as(options.get("logger"), False) else Logger()
         self.world_size, self.is_global_zero = self.strategy.world_size, self.strategy.is_global_zero
         self.global_rank = self.local_rank = self.strategy.global_rank
 
@@ -142,6 +144,7 @@ class Trainer(Optimization):
         self.lightning_module = self.model = model
         model.trainer = model._trainer = self
         model.global_rank, model.local_rank = self.global_rank, self.local_rank
+        model.logger = self.logger
         model.current_epoch, model.global_step = self.current_epoch, self.global_step
         for added in listed(model.configure_callbacks()):
             self.callbacks = [callback for callback in self.callbacks if type(callback) is not type(added)] + [added]

@@ -58,6 +58,8 @@ func (uc *Calls) mayRunBackward(callee *py.Symbol, arguments []py.Value) bool {
 func (uc *Calls) computation(callee *py.Symbol, arguments []py.Value, handed func() event.Reach) *event.UnknownComputation {
 	call, root := &event.UnknownComputation{Moment: uc.Now()}, owner(callee)
 	switch {
+	case root != callee && slices.Contains(Placements, callee.Name):
+		call.Reach = event.Reach{} // it computes nothing from parameters
 	case root.Called || root.Path != "" || root.Class != nil:
 		call.Reach = handed() // unknown code has made it
 	case root != callee && (tensor.Of(root) != nil && root.Loss == nil || !uc.mentionsTensors(arguments)):
