@@ -72,6 +72,27 @@ SGD = ASGD = Adadelta = Adafactor = Adagrad = Adam = AdamW = Adamax = Builtin
 Muon = NAdam = RAdam = RMSprop = Rprop = SparseAdam = Builtin
 
 
+class Foreign(Builtin):
+    """What a class of a library without a model makes of a list of parameters. It may write to them unnoticed by autograd."""
+
+    def __init__(self, params):
+        super().__init__(params, fused=True)
+
+    def step(self, closure=None, *args, **kwargs):
+        if closure is None or _host.is_known(closure) and callable(closure):
+            return super().step(closure)
+        return self.__getattr__("step")
+
+    def __getattr__(self, name):
+        """Any other method may step and clear, but for the modes of a schedule-free optimizer."""
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in ("train", "eval"):
+            _torch.unfollowed("step")
+            _torch.unfollowed("zero_grad")
+        return _host.unknown()
+
+
 class LBFGS(Builtin):
     def step(self, closure):
         for _ in range(2):

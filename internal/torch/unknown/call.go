@@ -13,6 +13,9 @@ import (
 
 // Call returns the result of an unknown callee, or nil if that has nothing to do with tensors.
 func (uc *Calls) Call(callee *py.Symbol, call py.Args) py.Value {
+	if optimizer := uc.foreignOptimizer(callee, call); optimizer != nil {
+		return optimizer
+	}
 	result := uc.result(callee, call)
 	uc.NoteDraw(installedPath(callee), call, result)
 	if t := tensor.Of(result); t != nil {
