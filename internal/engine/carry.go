@@ -71,6 +71,9 @@ func (m *mover) outcome(o *outcome) *outcome {
 		steps: rekeyed(m, o.trail.steps, func(visit *stepVisit) *stepVisit {
 			return &stepVisit{m.obstacle(visit.obstacle), m.obstacle(visit.withheld)}
 		}),
+		loops: rekeyed(m, o.trail.loops, func(loop libraryLoop) libraryLoop {
+			return libraryLoop{m.span(loop.at), m.obstacle(loop.unknown), loop.isDoubtful}
+		}),
 		unfollowed: rekeyed(m, o.trail.unfollowed, m.obstacle),
 		stop:       m.obstacle(o.trail.stop),
 		stack:      each(o.trail.stack, m.function),

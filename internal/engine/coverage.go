@@ -31,7 +31,7 @@ const (
 
 func (s State) String() string { return [...]string{"missed", "assumed", "partial", "followed"}[s] }
 
-// Step is a backward call, or a hook whose loss a framework backpropagates, outside test files.
+// Step is a backward call, a hook whose loss a framework backpropagates, or else the call of a library's loop, outside test files.
 type Step struct {
 	At    source.Span
 	State State
@@ -102,7 +102,6 @@ func (s *session) coverage() (steps []Step) {
 	}
 	search := s.newObstacleSearch()
 	for _, file := range s.index.Files {
-		start := len(steps)
 		for _, place := range s.stepsIn(file) {
 			step := best[place.node]
 			switch step.At = place.at; {
@@ -113,8 +112,9 @@ func (s *session) coverage() (steps []Step) {
 			}
 			steps = append(steps, step)
 		}
-		slices.SortFunc(steps[start:], func(a, b Step) int { return a.At.Start - b.At.Start })
 	}
+	steps = append(steps, s.libraryLoops(best, len(steps) > 0)...)
+	slices.SortFunc(steps, func(a, b Step) int { return cmp.Or(strings.Compare(a.At.File.Path, b.At.File.Path), a.At.Start-b.At.Start) })
 	return steps
 }
 

@@ -33,6 +33,11 @@ func TestEachStepHasAStateAndItsObstacle(t *testing.T) {
 		"a library beside it":  {"unmodelled.log(1)\nlayer(x).sum().backward()", "followed"},
 		"no caller":            {"def train(x):\n    layer(x).sum().backward()", "assumed uncalled main.py:5"},
 		"a dead branch":        {"if False:\n    layer(x).sum().backward()", "missed unreached main.py:5"},
+		"an unknown trainer":   {"unmodelled.Trainer(layer).fit()", "missed unmodelled main.py:4"},
+		"an unknown base":      {"class Mine(unmodelled.Trainer):\n    pass\nMine().train()", "missed unmodelled main.py:4"},
+		"nothing but a fit":    {"unmodelled.Detector('small').train(epochs=3)", "missed unmodelled main.py:4"},
+		"a fit beside a step":  {"layer(x).sum().backward()\n-- probe.py --\nimport torch, unmodelled\nunmodelled.Forest().fit(torch.ones(2))", "followed"},
+		"a modelled trainer":   {"import transformers as t\nt.Trainer(t.AutoModelForCausalLM.from_pretrained('a'), t.TrainingArguments('b')).train()", "followed"},
 		"a test is no step":    {"layer(x).sum().backward()\n-- tests/test_it.py --\ndef test_it(loss):\n    loss.backward()", "followed"},
 	} {
 		t.Run(name, func(t *testing.T) {

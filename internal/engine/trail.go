@@ -20,6 +20,8 @@ import (
 type trail struct {
 	// steps is keyed by the calls on the way to a backward, and by the functions of hooks.
 	steps map[syntax.Node]*stepVisit
+	// loops holds the calls that leave training to a library.
+	loops map[syntax.Node]libraryLoop
 	// unfollowed holds the calls of something unknown.
 	unfollowed map[syntax.Node]*Obstacle
 	// stop is where the run was cut short, or the program seemed to end; stack lists the functions that were running.
@@ -40,7 +42,7 @@ func (v *stepVisit) state() State {
 }
 
 func newTrail(m machine, r plan.Root, cutShort error) trail {
-	t := trail{steps: map[syntax.Node]*stepVisit{}, unfollowed: map[syntax.Node]*Obstacle{}}
+	t := trail{steps: map[syntax.Node]*stepVisit{}, loops: map[syntax.Node]libraryLoop{}, unfollowed: map[syntax.Node]*Obstacle{}}
 	for backward := range event.Of[event.Backward](&m.world.Log) {
 		if backward.ByFramework && !backward.Assumed {
 			t.hooks = slices.DeleteFunc(slices.Collect(maps.Keys(m.in.CalledByLibrary)), func(f *syntax.Function) bool { return !plan.IsHook(f) })
@@ -50,6 +52,7 @@ func newTrail(m machine, r plan.Root, cutShort error) trail {
 	if r.Kind != plan.Script {
 		return t
 	}
+	t.noteLoops(&m.world.Log)
 	for node, call := range m.in.Unfollowed {
 		t.unfollowed[node] = obstacleOf(call.Loss, call.At.Span())
 	}
@@ -86,6 +89,10 @@ func (t *trail) noteSteps(log *event.Log, guards *guard.Table, limit *Obstacle) 
 // stepsOf yields the steps of which a backward is an execution, each with a place to blame.
 func (t *trail) stepsOf(backward *event.Backward) iter.Seq2[syntax.Node, source.Span] {
 	return func(yield func(syntax.Node, source.Span) bool) {
+		if at := backward.Site; t.isLeftToLibrary(backward) {
+			yield(at.Node, at.Span())
+			return
+		}
 		for at := backward.Site; at != nil; at = at.Caller {
 			if call, ok := at.Node.(*syntax.Call); ok && plan.IsBackward(call) && !yield(call, at.Span()) {
 				return

@@ -1,6 +1,10 @@
 package event
 
-import "slices"
+import (
+	"slices"
+
+	"gradvet/internal/precision"
+)
 
 // Reach holds the objects that some unknown code can get at, by the identities that other events give them:
 // leaves, modules, optimizers and their like. A nil Reach stands for all objects.
@@ -30,4 +34,12 @@ type UnknownComputation struct {
 	Reach Reach
 	// MayBeMember says that the callee may also be a layer in a container, or a method that a module has from an unknown base.
 	MayBeMember bool
+}
+
+// UnknownLoop is a call of `fit` or `train` on an object of a library without a model, or on one with a base class from there.
+type UnknownLoop struct {
+	Moment
+	Loss *precision.Loss
+	// HasProjectCode says that the object was handed a network, or is of a class that the project derives from the library's.
+	HasProjectCode bool
 }

@@ -18,6 +18,7 @@ import (
 func (uc *Calls) noteUnknownCall(callee *py.Symbol, arguments []py.Value) {
 	if callee.Parent == nil {
 		uc.NoteUnknownMethod(callee.Name)
+		uc.noteLoop(callee, callee.Name, arguments, true)
 	}
 	for _, argument := range arguments {
 		uc.NoteCallback(argument)
@@ -96,6 +97,9 @@ func (uc *Calls) NoteMethod(receiver py.Value, name string, call py.Args) {
 	symbol, single := receiver.(*py.Symbol)
 	if !single || symbol.Class == nil {
 		uc.NoteGiven(receiver, call.Values()...)
+	}
+	if single {
+		uc.noteLoop(symbol, name, call.Values(), false)
 	}
 	// Any unknown but a library's own object may be the very one whose call a rule misses.
 	if unfollowed := uc.NoteUnknownMethod(name); unfollowed != nil && single && !unfollowed.Lasting && owner(symbol).Foreign {
