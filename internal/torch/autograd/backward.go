@@ -121,6 +121,7 @@ func (en *Engine) execute(r request) *GraphTask {
 		task.run(v)
 	}
 	task.finish(roots)
+	task.confirmConversions(roots)
 	task.inferGraphs(roots)
 	return task
 }

@@ -2,6 +2,7 @@
 package autograd
 
 import (
+	"gradvet/internal/event"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/infer"
@@ -26,11 +27,16 @@ type Engine struct {
 	// current is the backward that is recomputing a checkpoint, or nil.
 	current        *GraphTask
 	finalCallbacks []func(*GraphTask)
+	// converted holds the conversions to NumPy of tensors that may require grad.
+	converted map[variableState]event.NumpyConversion
 }
 
 // New returns an engine that has run nothing.
 func New(tensors *tensor.State, facts *infer.State) *Engine {
-	return &Engine{Context: tensors.Context, tensors: tensors, facts: facts, Trained: map[*syntax.Function]bool{}}
+	return &Engine{
+		Context: tensors.Context, tensors: tensors, facts: facts,
+		Trained: map[*syntax.Function]bool{}, converted: map[variableState]event.NumpyConversion{},
+	}
 }
 
 // AddFinalCallback has a function called at the end of every backward, after those that were added before it.
