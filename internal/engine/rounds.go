@@ -33,5 +33,5 @@ func (s *session) functions() []plan.Root { return plan.Functions(s.index, s.rea
 func (s *session) modules() []plan.Root { return plan.Modules(s.index, s.reach()) }
 
 func (o *outcome) run() plan.Run {
-	return plan.Run{Steps: o.steps, WantsConfig: o.wantsConfig, Entered: o.entered, Selectors: o.selectors}
+	return plan.Run{Steps: o.steps, CutShort: o.cutShort != nil, WantsConfig: o.wantsConfig, Entered: o.entered, Selectors: o.selectors}
 }

@@ -62,6 +62,8 @@ func callsByLookup(file *project.File) bool {
 // Run is what the first run of a script showed.
 type Run struct {
 	Steps int
+	// CutShort says that its budget did not last.
+	CutShort bool
 	// WantsConfig says that it read a configuration file that nothing names.
 	WantsConfig bool
 	// Selectors are its string settings.
@@ -76,8 +78,11 @@ func Variants(index *project.Index, first Root, run Run) (others []Root) {
 		other.Launched = true
 		return []Root{other}
 	}
-	if !first.Trains || first.IsJob() || affordable <= 0 {
+	if !first.Trains || first.IsJob() {
 		return nil
+	}
+	if affordable <= 0 {
+		return secondTry(index, first, run)
 	}
 	for _, launch := range index.Launches(first.File.Path) {
 		if other := first; launch != first.Launch && first.Console == "" {
@@ -93,6 +98,19 @@ func Variants(index *project.Index, first Root, run Run) (others []Root) {
 		}
 	}
 	return others[:min(len(others), affordable)]
+}
+
+// secondTry gives a costly script one more run, without other settings, if its first was cut short or had one process where a launch has several.
+func secondTry(index *project.Index, first Root, run Run) []Root {
+	again := first
+	again.Launch, again.ShippedOnly = index.MostTellingLaunch(first.File.Path), true
+	if first.Launch == nil || first.Console != "" || again.Launch == first.Launch {
+		return nil
+	}
+	if run.CutShort || again.Launch.MakesGroup() && !first.Launch.MakesGroup() {
+		return []Root{again}
+	}
+	return nil
 }
 
 var mainWord = project.NewWord("__main__")

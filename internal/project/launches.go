@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -144,6 +145,24 @@ func (x *Index) Launches(script string) []*settings.Launch {
 
 // AllLaunches returns every way of starting a script.
 func (x *Index) AllLaunches(script string) []*settings.Launch { return x.allLaunches[script] }
+
+// MostTellingLaunch prefers a launch with several processes, then one with few unknown words, then one with many features.
+// It is nil if there is none.
+func (x *Index) MostTellingLaunch(script string) *settings.Launch {
+	launches := x.allLaunches[script]
+	if slices.ContainsFunc(launches, (*settings.Launch).MakesGroup) {
+		launches = slices.DeleteFunc(slices.Clone(launches), func(launch *settings.Launch) bool { return !launch.MakesGroup() })
+	}
+	if len(launches) == 0 {
+		return nil
+	}
+	unknownWords := func(launch *settings.Launch) int {
+		return len(slices.DeleteFunc(slices.Clone(launch.Args), func(word settings.Word) bool { return !word.Partial }))
+	}
+	return slices.MinFunc(launches, func(a, b *settings.Launch) int {
+		return cmp.Or(unknownWords(a)-unknownWords(b), len(features(b))-len(features(a)))
+	})
+}
 
 // ConsoleFunctions lists the functions of a file that console scripts call.
 func (x *Index) ConsoleFunctions(file string) (functions []string) {

@@ -10,7 +10,7 @@ def get_model(name, *args, **options):
 
 def __getattr__(name):
     if (
-        name in ("segmentation", "detection", "video", "resnet", "vgg", "feature_extraction")
+        name in ("segmentation", "detection", "video", "resnet", "vgg", "feature_extraction", "_utils")
         or name[0] != name[0].lower()
     ):
         return None
