@@ -67,8 +67,27 @@ func (t *Table) Explain(g Guard, leads ...Guard) (best Witness, ok bool) {
 		}
 		maps.Copy(led, free)
 	}
+	for _, lead := range leads {
+		if best.Guesses > 1 {
+			best = t.onEveryWay(g, t.All(t.Proven(lead), t.assumed, t.presumed), best)
+		}
+	}
 	best.Blind = slices.ContainsFunc(best.Literals, func(l Literal) bool { return l.IsGuess && !led[outcomeOf(l.Atom, l.Value)] })
 	return best, true
+}
+
+// onEveryWay returns a witness without guesses if g holds on each of several ways to a lead, or else the fallback.
+// No single test then leads there, but one of the ways is taken.
+func (t *Table) onEveryWay(g, lead Guard, fallback Witness) Witness {
+	always := t.Throughout(g, lead, Opaque)
+	if always == False {
+		return fallback
+	}
+	free := map[outcome]bool{}
+	for _, literal := range t.Literals(always) {
+		free[outcomeOf(literal.Atom, literal.Value)] = true
+	}
+	return t.cheapest(always, free)
 }
 
 // enablers lists the shipped settings that g needs, down to the one that its witness changes.

@@ -45,6 +45,7 @@ var natives = map[string]func(h *Host, call args) value{
 		symbol, unknown := h.in.Plain(call.At(0)).(*py.Symbol)
 		return unknown && !symbol.Foreign
 	},
+	"note_parsed":        func(h *Host, _ args) value { h.in.NoteOptionsParsed(); return py.None },
 	"can_spare":          func(h *Host, _ args) value { return h.in.CanSpare() },
 	"counter":            func(h *Host, _ args) value { return h.in.Counter() },
 	"callers_parameters": func(h *Host, _ args) value { return h.in.CallersParameters() },

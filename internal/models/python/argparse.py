@@ -123,6 +123,7 @@ class ArgumentParser:
             exact=not self._is_strict,
             file_prefixes=self._file_prefixes,
         )
+        _host.note_parsed()
         if self._subcommands is not None:
             rest = rest + self._subcommands.parse(values.pop(" subcommand"), values, self._is_strict)
         if namespace is None:

@@ -89,12 +89,19 @@ class HfArgumentParser(argparse.ArgumentParser):
     def __init__(self, dataclass_types=(), **kwargs):
         super().__init__()
         self.dataclass_types = dataclass_types if isinstance(dataclass_types, (list, tuple)) else [dataclass_types]
-        for kind in self.dataclass_types:
+        self._undeclared = self.dataclass_types
+
+    def parse_known_args(self, args=None, namespace=None):
+        """Hundreds of fields are costly to declare, and a parser that reads a file never needs them."""
+        specs = []
+        for kind in self._undeclared:
             for name, annotation, place in _host.fields(kind):
                 default = dataclasses.default_of(kind, name)
                 options = {"type": converter(annotation), "nargs": "?", "const": True}
                 options.update({"required": True} if default is dataclasses.MISSING else {"default": default})
-                self._specs.append((("--" + name,), options, place))
+                specs.append((("--" + name,), options, place))
+        self._specs, self._undeclared = specs + self._specs, ()
+        return super().parse_known_args(args, namespace)
 
     def parse_args_into_dataclasses(self, args=None, return_remaining_strings=False, **kwargs):
         parsed = self.parse_dict(vars(self.parse_args(args if _host.is_known(args) else None)))
@@ -103,6 +110,7 @@ class HfArgumentParser(argparse.ArgumentParser):
     def parse_dict(self, args, **kwargs):
         # What cannot be read may set any field, as the command line can.
         values = args if _host.is_known(args) else vars(self.parse_args([]))
+        _host.note_parsed()
         return tuple(self._build(kind, values) for kind in self.dataclass_types)
 
     def _build(self, kind, values):

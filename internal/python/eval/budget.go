@@ -32,6 +32,8 @@ type meter struct {
 	steps, budget int
 	// progress is the cost of the run when it last did something that bears on findings.
 	progress cost
+	// parsedAt is the number of steps at which the program last parsed its options.
+	parsedAt int
 	// nextReview is the effort at which the running calls are next held against their limits.
 	nextReview int
 	// abandoning is the call that is being left, or nil. Until it has returned, the project's statements do nothing.
@@ -75,6 +77,9 @@ func (in *Interp) CanSpare() bool { return in.steps < in.budget/precision.SpareS
 
 // NoteProgress tells the interpreter that the code did something that bears on findings.
 func (in *Interp) NoteProgress() { in.progress = in.cost() }
+
+// NoteOptionsParsed spares the running calls from being abandoned as idle: the whole run depends on what they return.
+func (in *Interp) NoteOptionsParsed() { in.parsedAt = in.steps }
 
 func (in *Interp) cost() cost { return cost{in.steps, in.Guards.Work()} }
 
@@ -160,7 +165,7 @@ func projectFunction(callable py.Value) *syntax.Function {
 
 func (in *Interp) overspends(f *frame) bool {
 	spent, share := in.cost().minus(f.began), in.Policy.CallShare
-	return in.idleWork(f) > in.Policy.IdleCall ||
+	return in.idleWork(f) > in.Policy.IdleCall && in.parsedAt <= f.beganAt ||
 		in.cycleAt < f.beganAt && (spent.steps > in.budget/100*share || spent.guardWork > in.Guards.Budget()/100*share)
 }
 

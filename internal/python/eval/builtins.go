@@ -43,6 +43,7 @@ func init() {
 	defineClass(py.BoolClass, func(in *Interp, args py.Args) py.Value { return in.Bool(in.Truth(args.At(0))) }, nil, py.IntClass)
 	defineClass(py.StrClass, func(in *Interp, args py.Args) py.Value { return in.str(args.At(0)) }, stringMethods())
 	defineClass(py.DictClass, (*Interp).makeDict, dictMethods())
+	py.DictClass.Attrs.Add(py.Slot{Key: "fromkeys", Value: &Native{Name: "fromkeys", Run: (*Interp).fromKeys}})
 	defineClass(py.SliceClass, makeSlice, nil)
 	for kind, class := range map[py.SequenceKind]*py.Class{py.ListKind: py.ListClass, py.TupleKind: py.TupleClass, py.SetKind: py.SetClass} {
 		defineClass(class, func(in *Interp, args py.Args) py.Value { return in.copyList(kind, args.At(0)) }, listMethods())

@@ -178,6 +178,22 @@ func dictMethods() map[string]nativeFunc {
 	})
 }
 
+func (in *Interp) fromKeys(args py.Args) py.Value {
+	value := args.At(1)
+	if value == nil {
+		value = py.None
+	}
+	if _, unknown := args.At(0).(*py.Symbol); unknown || args.At(0) == nil {
+		return in.Derived(args.Values()...)
+	}
+	d, keys := in.NewDict(), in.ToList(args.At(0))
+	for _, key := range in.Live(keys) {
+		in.Under(key.Guard, func() { in.storeItem(d, key.Value, value) })
+	}
+	d.Open = d.Open || keys.Sampled
+	return d
+}
+
 func (in *Interp) getOrDefault(d *py.Dict, args py.Args) py.Value {
 	heap.ExpectKeys(args.At(0), d)
 	return in.Map(in.Expand(args.At(0)), func(key py.Value) py.Value {
