@@ -76,5 +76,5 @@ func report(pass *analysis.Pass, split analysis.Split) {
 	if split.Instead != nil {
 		found.Trace = append(found.Trace, analysis.Step(split.Instead.Site, "meanwhile this call holds up %s", others))
 	}
-	pass.Report(analysis.Claim{Guard: pass.Guards.And(split.Guard, split.Never), Leads: []guard.Guard{collective.Guard}, Cause: test.Span()}, found)
+	pass.Report(analysis.Claim{Guard: pass.Guards.And(split.Guard, split.Never), Leads: []guard.Guard{collective.Guard, split.Lead}, Cause: test.Span()}, found)
 }

@@ -22,6 +22,8 @@ type Split struct {
 	Side int
 	// Never holds where the other side cannot reach the call at all, whatever the data.
 	Never guard.Guard
+	// Lead holds where the call is reached and no side has ended the program.
+	Lead guard.Guard
 	// Instead is the different collective that the other side goes on to, or nil.
 	Instead *event.Collective
 }
@@ -113,9 +115,11 @@ func (m *matching) meet(collective *event.Collective) {
 			m.splits[len(m.splits)-1].Guard = g
 		}
 	}
+	stopped := guards.Or(m.stopped[0], m.stopped[1])
 	for side, reaches := range sides {
-		if only := guards.Unless(guards.Unless(reaches, sides[1-side]), guards.Or(m.stopped[0], m.stopped[1])); only != guard.False {
-			m.add(Split{Guard: only, Collective: collective, Side: side, Never: guards.Not(guards.Sometimes(sides[1-side], Passing))})
+		if only := guards.Unless(guards.Unless(reaches, sides[1-side]), stopped); only != guard.False {
+			never := guards.Not(guards.Sometimes(sides[1-side], Passing))
+			m.add(Split{Guard: only, Collective: collective, Side: side, Never: never, Lead: guards.Unless(reaches, stopped)})
 		}
 	}
 }

@@ -16,7 +16,7 @@ func (task *GraphTask) inferGraphs(roots []tensor.Operand) {
 	}
 	for _, root := range roots {
 		g := task.Guards.Unless(task.Guards.And(task.Guard, root.Guard), task.Retains)
-		chain := soleSources(root.Variable)
+		chain := task.soleSources(root.Variable)
 		if !slices.ContainsFunc(chain, isComputed) {
 			continue
 		}
@@ -27,7 +27,7 @@ func (task *GraphTask) inferGraphs(roots []tensor.Operand) {
 }
 
 // soleSources lists a tensor, and those below it for as long as each is the only one that its graph can come from.
-func soleSources(v *tensor.Variable) []*tensor.Variable {
+func (task *GraphTask) soleSources(v *tensor.Variable) []*tensor.Variable {
 	const longest = 4
 	chain := []*tensor.Variable{v}
 	for len(chain) < longest && len(v.History) == 1 {

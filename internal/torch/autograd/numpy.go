@@ -28,13 +28,39 @@ func (en *Engine) CheckConversion(function string, converted py.Value) {
 		return
 	}
 	for _, operand := range operands {
-		doubtful := conversion
-		doubtful.Guard = en.Guards.And(conversion.Guard, operand.Guard)
-		doubtful.Requires = en.Guards.And(en.Guards.Sometimes(operand.Variable.RequiresGrad, guard.Unproven), en.tensors.GradEnabled)
-		for _, v := range soleSources(operand.Variable) {
-			if len(v.History) > 0 {
-				en.converted[stateOf(v)] = doubtful
+		requires := en.Guards.And(en.Guards.Sometimes(operand.Variable.RequiresGrad, guard.Unproven), en.tensors.GradEnabled)
+		en.eachSoleSource(operand.Variable, en.Guards.And(conversion.Guard, operand.Guard), 0, func(state variableState, g guard.Guard) {
+			doubtful := conversion
+			doubtful.Guard, doubtful.Requires = g, requires
+			en.converted[state] = doubtful
+		})
+	}
+}
+
+// eachSoleSource visits a tensor, and those below it on the paths where each is the only one that its graph can come from.
+func (en *Engine) eachSoleSource(v *tensor.Variable, g guard.Guard, depth int, visit func(variableState, guard.Guard)) {
+	const deepest = 4
+	if g == guard.False || len(v.History) == 0 {
+		return
+	}
+	visit(variableState{v, v.History[len(v.History)-1].Node}, g)
+	for _, link := range v.History {
+		if depth == deepest || link.Assumed || link.Lost && v.Symbol.Operand == nil {
+			continue
+		}
+		sources := map[*tensor.Variable]bool{}
+		for _, edge := range link.Edges {
+			if sources[edge.Variable] {
+				continue
 			}
+			sources[edge.Variable] = true
+			alone := en.Guards.And(g, en.Guards.Sometimes(link.Guard, guard.Unproven))
+			for _, other := range link.Edges {
+				if other.Variable != edge.Variable {
+					alone = en.Guards.Unless(alone, en.Guards.Sometimes(other.Guard, guard.Unproven))
+				}
+			}
+			en.eachSoleSource(edge.Variable, alone, depth+1, visit)
 		}
 	}
 }
@@ -45,25 +71,18 @@ type variableState struct {
 	latest   *tensor.Node
 }
 
-func stateOf(v *tensor.Variable) variableState {
-	if len(v.History) == 0 {
-		return variableState{variable: v}
-	}
-	return variableState{v, v.History[len(v.History)-1].Node}
-}
-
 // confirmConversions takes a backward as evidence that its loss required grad when it was converted.
 func (task *GraphTask) confirmConversions(roots []tensor.Operand) {
 	if len(task.converted) == 0 || len(roots) == 0 || task.Assumed || task.Guards.Mentions(task.Guard, guard.Unproven) {
 		return
 	}
 	for _, root := range roots {
-		for _, v := range soleSources(root.Variable) {
-			if conversion, found := task.converted[stateOf(v)]; found {
-				conversion.Guard = task.Guards.All(conversion.Guard, task.Guard, root.Guard)
+		task.eachSoleSource(root.Variable, task.Guards.And(task.Guard, root.Guard), 0, func(state variableState, g guard.Guard) {
+			if conversion, found := task.converted[state]; found {
+				conversion.Guard = task.Guards.And(conversion.Guard, g)
 				task.LogFailure(task.Guards.And(conversion.Guard, conversion.Requires), &conversion)
 			}
-		}
+		})
 	}
 }
 
