@@ -22,6 +22,8 @@ func WrapperOption(wrapper *event.Wrapper, name, value string) (string, []findin
 		return "`" + setting + "`", SetKeyword(at, CallAt(at, "DistributedDataParallel", "DDP"), name, value)
 	case "Trainer":
 		return "`ddp_" + setting + "` in `TrainingArguments`", SetKeyword(at, CallAt(at, "TrainingArguments"), "ddp_"+name, value)
+	case "mmcv":
+		return "`" + setting + "` in the configuration", nil
 	case "Accelerate":
 		return "`" + setting + "` in `DistributedDataParallelKwargs`", SetKeyword(at, CallAt(at, "DistributedDataParallelKwargs"), name, value)
 	}

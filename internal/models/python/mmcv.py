@@ -1,4 +1,4 @@
-"""mmcv and mmengine: configurations, registries, wrappers and runners."""
+"""mmcv, and what mmengine has kept of it: configurations, registries, wrappers and runners."""
 
 import argparse
 
@@ -180,16 +180,6 @@ def train_with_runner(model, dataset, cfg, distributed=False, **kwargs):
             model, broadcast_buffers=False, find_unused_parameters=search, framework="mmcv"
         )
     BaseRunner(model).run()
-
-
-class Runner:
-    def __init__(self, cfg):
-        self.cfg, self.model = cfg, _torch.relocate(build_from_cfg(cfg["model"]), _host.unknown(), None)
-
-    from_cfg = classmethod(lambda cls, cfg: cls(cfg))
-
-    def train(self):
-        train_with_runner(self.model, None, self.cfg, _host.launched())
 
 
 def build_norm_layer(cfg, num_features, postfix=""):
