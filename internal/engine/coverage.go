@@ -114,7 +114,9 @@ func (s *session) coverage() (steps []Step) {
 		}
 	}
 	steps = append(steps, s.libraryLoops(best, len(steps) > 0)...)
-	slices.SortFunc(steps, func(a, b Step) int { return cmp.Or(strings.Compare(a.At.File.Path, b.At.File.Path), a.At.Start-b.At.Start) })
+	slices.SortFunc(steps, func(a, b Step) int {
+		return cmp.Or(strings.Compare(a.At.File.Path, b.At.File.Path), a.At.Start-b.At.Start)
+	})
 	return steps
 }
 

@@ -70,7 +70,11 @@ func TestAFaultIsFoundFromItsScript(t *testing.T) {
 		"on every branch of many options":  numbered(5, "if unmodelled.o{i}:\n    x = x + 1\nelse:\n    x = x * 2\n") + twice,
 		"across an unknown call":           "loss = layer(x).exp().sum()\nloss.backward()\nunmodelled.log(loss)\nloss.backward()\n",
 		"after a list that may be empty":   "import glob\nif len(glob.glob('*.png')) == 0:\n    raise SystemExit\n" + twice,
-		"after zips within zips":           "z = range(9)\n" + strings.Repeat("z = zip(z, z)\n", 64) + twice,
+		"on each of several ways to it":    "if not (" + strings.Join([]string{"unmodelled.a() and unmodelled.b()", "unmodelled.c() and unmodelled.d()"}, " or ") + "):\n    pass\nelse:\n" + indented(twice),
+		"under a costly script's second launch": launches + spend(precision.VariantSteps/2) + "if args.f1 and not args.f0:\n" + indented(twice) +
+			"-- run.sh --\npython main.py --f0 --tag a\ntorchrun --nproc_per_node 2 main.py --f1\n",
+		"a conversion of a loss that is not known": "loss = torch.tanh(unmodelled.attend(layer(x))).sum()\nloss.cpu().numpy()\n(loss / 2).backward()\n",
+		"after zips within zips":                   "z = range(9)\n" + strings.Repeat("z = zip(z, z)\n", 64) + twice,
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := enginetest.Analyze(t, enginetest.Project(trainer+program))

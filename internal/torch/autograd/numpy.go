@@ -17,22 +17,25 @@ func (en *Engine) CheckConversion(function string, converted py.Value) {
 	if !en.In.Possible(en.tensors.GradEnabled) || en.In.Catches("RuntimeError") {
 		return
 	}
-	operands := slices.DeleteFunc(en.tensors.Contents(converted), func(o tensor.Operand) bool { return !en.tensors.IsAttached(o) })
-	if len(operands) == 0 {
-		return
+	operands := en.tensors.Contents(converted)
+	attached := slices.DeleteFunc(slices.Clone(operands), func(o tensor.Operand) bool { return !en.tensors.IsAttached(o) })
+	sure := en.Guards.And(en.surelyRequires(attached), en.tensors.GradEnabled)
+	if sure != guard.False {
+		conversion := &event.NumpyConversion{Moment: en.Now(), Requires: sure, Function: function, Tensor: tensor.Describe(attached[0].Via, attached[0].Variable)}
+		en.LogFailure(en.Guards.And(conversion.Guard, sure), conversion)
 	}
-	requires := en.Guards.And(en.surelyRequires(operands), en.tensors.GradEnabled)
-	conversion := event.NumpyConversion{Moment: en.Now(), Requires: requires, Function: function, Tensor: tensor.Describe(operands[0].Via, operands[0].Variable)}
-	en.LogFailure(en.Guards.And(conversion.Guard, requires), &conversion)
-	if en.Guards.Implies(conversion.Guard, en.Guards.Proven(requires)) || en.ExpectsError() {
+	if en.Guards.Implies(en.In.Paths, en.Guards.Proven(sure)) || en.ExpectsError() {
 		return
 	}
 	for _, operand := range operands {
-		requires := en.Guards.And(en.Guards.Sometimes(operand.Variable.RequiresGrad, guard.Unproven), en.tensors.GradEnabled)
+		if operand.RequiresGrad == guard.False {
+			continue
+		}
+		conversion := event.NumpyConversion{Moment: en.Now(), Function: function, Tensor: tensor.Describe(operand.Via, operand.Variable)}
+		conversion.Requires = en.Guards.And(en.Guards.Sometimes(operand.RequiresGrad, guard.Unproven), en.tensors.GradEnabled)
 		en.eachSoleSource(operand.Variable, en.Guards.And(conversion.Guard, operand.Guard), 0, func(state variableState, g guard.Guard) {
-			doubtful := conversion
-			doubtful.Guard, doubtful.Requires = g, requires
-			en.converted[state] = doubtful
+			conversion.Guard = g
+			en.converted[state] = conversion
 		})
 	}
 }
