@@ -101,3 +101,16 @@ func certainFaults(r *torchtest.Result) (count int) {
 	}
 	return count
 }
+
+func TestACallThatParsedTheOptionsIsNotAbandoned(t *testing.T) {
+	faults := func(first string) int {
+		program := leaf + "import argparse\ndef options():\n    " + first + "\n" + tangled(14) + "    return True\n" +
+			"loss = w.exp()\nloss.backward(retain_graph=options() is not True)\nloss.backward()\n"
+		policy := precision.Default()
+		policy.IdleCall = 100
+		return certainFaults(torchtest.RunWith(t, torchtest.Options{Policy: policy}, program))
+	}
+	if parsing, idle := faults("argparse.ArgumentParser().parse_args()"), faults("pass"); parsing != 1 || idle != 0 {
+		t.Errorf("%d certain faults after parsing, and %d without", parsing, idle)
+	}
+}

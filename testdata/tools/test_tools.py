@@ -12,6 +12,7 @@ import agreement
 import fixes
 import packages
 import plant_faults
+import plant_in_trainers
 import rank_losses
 from faults import KINDS, TENSOR_KINDS, faults_in, planted
 from findings import Finding, Report
@@ -249,6 +250,22 @@ class Coverage(unittest.TestCase):
         self.assertEqual(count({"partial": 1, "assumed": 1}, finding("warning")), 0)
         self.assertEqual(count({"followed": 1, "assumed": 2}), 2)
         self.assertEqual(count({}, place(1) | finding("error")), 1)
+
+
+class Trainers(unittest.TestCase):
+    def test_a_miss_at_a_followed_step_is_unannounced(self) -> None:
+        edits = [{"before": 2, "text": ["a"]}, {"replace": 3, "text": ["b"]}]
+        lines = plant_in_trainers.edited("for x in y:\n    step\n    clear", edits)
+        self.assertEqual(lines, [(1, "for x in y:"), (0, "    a"), (2, "    step"), (0, "    b")])
+
+        def judge(state: str, line: int, known: set[str]) -> str:
+            found = {"rule": TWICE, "path": "t.py", "line": line, "end_line": line, "fingerprint": "f"}
+            result = {"findings": [found], "coverage": [{"path": "t.py", "line": 3, "state": state}]}
+            return plant_in_trainers.judge({"file": "t.py", "step": 2}, TWICE, lines, result, known)
+
+        self.assertEqual(judge("followed", 2, set()), "found")
+        self.assertEqual(judge("followed", 2, {"f"}), "unannounced")
+        self.assertEqual(judge("partial", 1, set()), "announced")
 
 
 if __name__ == "__main__":
