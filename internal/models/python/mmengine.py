@@ -16,7 +16,7 @@ def build(described):
 
 
 def is_projects(described):
-    return not mmcv.is_mapping(described) or "type" in described and mmcv.definition_for(described) is not None
+    return not mmcv.is_mapping(described) or ("type" in described and mmcv.definition_for(described) is not None)
 
 
 class BaseDataPreprocessor(nn.Module):

@@ -79,7 +79,7 @@ class Foreign(Builtin):
         super().__init__(params, fused=True)
 
     def step(self, closure=None, *args, **kwargs):
-        if closure is None or _host.is_known(closure) and callable(closure):
+        if closure is None or (_host.is_known(closure) and callable(closure)):
             return super().step(closure)
         return self.__getattr__("step")
 
