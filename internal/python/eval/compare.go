@@ -166,6 +166,8 @@ func (in *Interp) equal(a, b py.Value) guard.Guard {
 func (in *Interp) symbolIs(a *py.Symbol, b py.Value) guard.Guard {
 	other, unknown := b.(*py.Symbol)
 	switch {
+	case unknown && a.IsAddress && other.IsAddress:
+		return in.Atom(guard.Opaque, heap.SameObject, a, b)
 	case !unknown && a.Path != "" && !py.IsConstant(b):
 		return guard.False
 	case !unknown:

@@ -28,6 +28,8 @@ type Symbol struct {
 	NotNone        bool
 	// NotEmpty says that the value is true.
 	NotEmpty bool
+	// IsAddress says that the value tells where an object lies in memory.
+	IsAddress bool
 	// Skipped says that the symbol stands for a function of the project that was not run.
 	Skipped bool
 	// Foreign says that an installed library without a model made the value.

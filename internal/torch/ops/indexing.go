@@ -38,9 +38,22 @@ func (dp *Dispatcher) classify(index py.Value) (kind indexing) {
 			kind.unknown = true
 		case py.AsList(part) != nil || isStream(part):
 			kind.lists = true
+		case mayBeSequence(part):
+			kind.unknown = true
 		}
 	}
 	return kind
+}
+
+// mayBeSequence reports whether an index that is no tensor may still select several elements, as a list or an array does.
+func mayBeSequence(index py.Value) bool {
+	switch index := index.(type) {
+	case *py.Choice:
+		return slices.ContainsFunc(index.Alternatives, func(a py.Guarded) bool { return mayBeSequence(a.Value) })
+	case *py.Symbol:
+		return index.Path == "" && index.Class != py.IntClass
+	}
+	return py.AsList(index) != nil || isStream(index)
 }
 
 func isStream(v py.Value) bool {

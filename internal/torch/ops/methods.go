@@ -108,6 +108,10 @@ func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args
 		count := dp.In.Derived()
 		count.Class, count.NotEmpty = eval.Builtin("int"), true
 		return count
+	case "data_ptr":
+		address := dp.In.Remember(name, receiver, nil)
+		address.Class, address.IsAddress = py.IntClass, true
+		return address
 	case "dim", "ndimension":
 		return dp.In.Length(dp.In.Attr(receiver, "shape"))
 	case "item":
