@@ -93,6 +93,9 @@ func (s *session) seek(target *plan.Target, budget *int, confirms bool, succeede
 				return
 			}
 			*budget, tries = *budget-s.outcomes[route.Root].steps, tries-1
+			if s.tryWithoutSelections(route.Root); s.ctx.Err() != nil {
+				return
+			}
 			// A second setting may be needed, such as the method and then its backbone.
 			for _, further := range target.Routes(route.Root, s.outcomes[route.Root].run()) {
 				if further.IsLikely() && route.IsLikely() {
@@ -104,6 +107,19 @@ func (s *session) seek(target *plan.Target, budget *int, confirms bool, succeede
 		if succeeded(s.outcomes[route.Root]) {
 			return
 		}
+	}
+}
+
+// tryWithoutSelections shows whether a run's findings need the values that it was given. The script's first run tells that
+// too, unless its budget went on changed settings.
+func (s *session) tryWithoutSelections(r plan.Root) {
+	plain := r
+	plain.Selections = [2]plan.Selection{}
+	wasCutShort := slices.ContainsFunc(s.roots, func(first plan.Root) bool {
+		return first.Kind == plan.Script && first.File == r.File && first.Launch == r.Launch && !first.ShippedOnly && s.outcomes[first].cutShort != nil
+	})
+	if wasCutShort && len(s.outcomes[r].findings) > 0 && !slices.Contains(s.roots, plain) {
+		s.runAll([]plan.Root{plain})
 	}
 }
 

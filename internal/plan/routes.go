@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/project"
 	"gradvet/internal/python/heap"
 	"gradvet/internal/python/summary"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
 )
 
@@ -118,7 +119,10 @@ func (t *Target) definitionsLike(shipped string) (values []scored) {
 	}
 	// What a setting names is built last: the factory, rather than the class that it uses.
 	for _, d := range slices.Backward(t.definitions) {
-		if !slices.ContainsFunc(t.siblings(d.file), defines) {
+		siblings := t.siblings(d.file)
+		at := slices.IndexFunc(siblings, defines)
+		// A registry knows only what is decorated, as the shipped value is.
+		if at < 0 || hasDecorator(siblings[at], word.Text) && !hasDecorator(d.file, d.name) {
 			continue
 		}
 		name := d.name
@@ -131,6 +135,13 @@ func (t *Target) definitionsLike(shipped string) (values []scored) {
 	}
 	slices.SortStableFunc(values, func(a, b scored) int { return b.score - a.score })
 	return values[:min(len(values), most)]
+}
+
+func hasDecorator(file *project.File, definition string) bool {
+	return slices.ContainsFunc(file.Tree().Body, func(statement syntax.Stmt) bool {
+		name, isDecorated := definedBy(statement)
+		return name == definition && isDecorated
+	})
 }
 
 func (t *Target) siblings(file *project.File) []*project.File {
