@@ -54,6 +54,8 @@ func report(pass *analysis.Pass, freed *event.GraphFreed, causes map[*event.Oper
 		Evidence: analysis.Evidence(second.Site),
 		Trace:    []finding.Step{analysis.Step(made, "%s is computed here, once", name)},
 	}
+	// One loss function often serves two optimizers, and an option tells it what to detach.
+	found.Speculative = shared.User != nil && shared.User.Guessed && shared.User.HasOptions
 	if kept := shared.Tensor.Kept; kept != nil && kept.At.Stmt != stmtOf(made) {
 		found.Trace[0] = analysis.Step(made, "a tensor is computed here, once")
 		found.Trace = append(found.Trace, analysis.Step(kept.At, "it is stored in %s, with its graph", name))

@@ -9,6 +9,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
 )
 
 //go:embed page.md
@@ -22,6 +23,12 @@ var Analyzer = &analysis.Analyzer{
 	Run:     run,
 }
 
+// writer is a function, or the top level, that takes one leaf for plain data.
+type writer struct {
+	leaf     *event.Leaf
+	function *syntax.Function
+}
+
 func run(pass *analysis.Pass) {
 	for written := range event.Of[event.LeafWritten](pass.Log) {
 		write := written.Write
@@ -33,7 +40,8 @@ func run(pass *analysis.Pass) {
 			target, predicts = "a view of "+target, strings.Replace(predicts, "a leaf", "a view of a leaf", 1)
 		}
 		at := analysis.Place(write.Operation)
-		pass.Report(analysis.Claim{Guard: written.Guard, Leads: []guard.Guard{write.Guard}, Cause: at.Stmt.Extent().In(at.File)}, finding.Finding{
+		claim := analysis.Claim{Guard: written.Guard, Leads: []guard.Guard{write.Guard}, Cause: at.Stmt.Extent().In(at.File), Group: writer{written.Leaf, at.Function}}
+		pass.Report(claim, finding.Finding{
 			At:       at.Span(),
 			Message:  analysis.Name(write.Operation) + " changes " + target + " in place while gradients are on",
 			Predicts: predicts,

@@ -86,7 +86,7 @@ func report(pass *analysis.Pass, g guard.Guard, first, backward, second analysis
 	}
 	trace := []finding.Step{analysis.Step(first.Site, "this step applies the gradients, and leaves them in place")}
 	trace = append(trace, analysis.Fails(backward.Backward, first.Site, "adds to them")...)
-	pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{first.Guard, backward.Guard, second.Guard}, Silent: true}, finding.Finding{
+	pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{first.Guard, backward.Guard, second.Guard}, Group: first.Step.Optimizer, Silent: true}, finding.Finding{
 		At:      first.Site.Span(),
 		Message: "nothing clears the gradients after this step, so the next step applies them again",
 		Help:    "Call the optimizer's `zero_grad()` once for each step, on every branch.",

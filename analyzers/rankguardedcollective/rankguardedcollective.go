@@ -76,5 +76,11 @@ func report(pass *analysis.Pass, split analysis.Split) {
 	if split.Instead != nil {
 		found.Trace = append(found.Trace, analysis.Step(split.Instead.Site, "meanwhile this call holds up %s", others))
 	}
-	pass.Report(analysis.Claim{Guard: pass.Guards.And(split.Guard, split.Never), Leads: []guard.Guard{collective.Guard, split.Lead}, Cause: test.Span()}, found)
+	claim := analysis.Claim{Guard: pass.Guards.And(split.Guard, split.Never), Leads: []guard.Guard{collective.Guard, split.Lead}, Cause: test.Span()}
+	if split.AtEnd && split.Instead == nil {
+		// Nobody is held up by it, so only the sender can fail.
+		claim.Assumes = []string{"the backend makes a broadcast wait for its receivers, as gloo does"}
+	}
+	found.Speculative = split.AtEnd && pass.NeedsCoincidence(claim, collective.Moment)
+	pass.Report(claim, found)
 }

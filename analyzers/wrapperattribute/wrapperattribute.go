@@ -8,6 +8,8 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
 //go:embed page.md
@@ -44,6 +46,20 @@ func run(pass *analysis.Pass) {
 			Fixes:    fixes(read),
 			Evidence: analysis.Evidence(read.Site),
 		}
-		pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{wrapped.Guard}}, found)
+		pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{wrapped.Guard}, Group: readerOf(read)}, found)
 	}
+}
+
+// reader is a function, or the top level of a file, that takes one wrapper for its module.
+type reader struct {
+	wrapped  source.Span
+	file     *source.File
+	function *syntax.Function
+}
+
+func readerOf(read *event.WrapperAttribute) any {
+	if read.Site == nil {
+		return nil
+	}
+	return reader{read.Wrapped.Site.Span(), read.Site.File, read.Site.Function}
 }

@@ -62,6 +62,7 @@ type Pass struct {
 	findings   []Judged
 	withheld   []Withheld
 	pooled     map[source.Span]Claim
+	groups     map[any]source.Span
 	unfollowed []*event.Unfollowed
 	bodies     bodies
 }
@@ -73,11 +74,13 @@ type Judged struct {
 	Doubt int
 	// NeedsEnvironment says that it holds only for some launches, devices or versions.
 	NeedsEnvironment bool
+	// NeedsLauncher says that it holds only under a distributed launcher that its run did not name; NeedsLoneProcess only if that starts one process.
+	NeedsLauncher, NeedsLoneProcess bool
 }
 
 // Run applies a rule to the events of one run.
 func Run(analyzer *Analyzer, root Root, log *event.Log, guards *guard.Table) ([]Judged, []Withheld) {
-	pass := &Pass{Root: root, Log: log, Guards: guards, rule: analyzer.Name, bodies: bodies{}}
+	pass := &Pass{Root: root, Log: log, Guards: guards, rule: analyzer.Name, groups: map[any]source.Span{}, bodies: bodies{}}
 	analyzer.Run(pass)
 	return pass.findings, pass.withheld
 }

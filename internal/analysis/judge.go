@@ -19,6 +19,8 @@ type Claim struct {
 	Assumes []string
 	// Cause tells findings apart, if several places can stand for one fault. It defaults to the finding's place.
 	Cause source.Span
+	// Group, if it is not nil, gives a finding the cause of the run's first finding with an equal Group. It must be comparable.
+	Group any
 	// Silent says that nothing is raised.
 	Silent bool
 	// Trusts, if it is set, tells the conditions that a finding can rest on. One that states any other is speculative.
@@ -73,16 +75,21 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 		return
 	}
 	found.Rule, found.AssumedCaller = p.rule, p.Assumes != ""
-	judged := Judged{Finding: found, Cause: cmp.Or(claim.Cause, found.At), Doubt: 4 * witness.Guesses}
+	judged := Judged{Finding: found, Cause: p.causeOf(claim, found), Doubt: 4 * witness.Guesses}
 	needed := p.Guards.Needed(witness)
 	for _, literal := range needed {
 		judged.Doubt += doubt(literal)
+		// The code that was passed over may well rule the guess out.
+		judged.Speculative = judged.Speculative || literal.IsGuess && literal.Abandoned
+		judged.NeedsLoneProcess = judged.NeedsLoneProcess || literal.Launch == guard.LoneProcess && literal.Value
+		judged.NeedsLauncher = judged.NeedsLauncher || literal.Launch == guard.Launched && literal.Value
 		judged.NeedsEnvironment = judged.NeedsEnvironment || literal.Kind == guard.Environment && wording(literal) != ""
 	}
 	// Whether anyone builds the module so that it reaches this other file is one assumption more.
 	if p.IsModule && found.At.File != p.File && slices.ContainsFunc(needed, func(l guard.Literal) bool { return l.Kind == guard.Opaque }) {
 		judged.Speculative = true
 	}
+	judged.Speculative = judged.Speculative || claim.Silent && p.isInBenchmark(found.At)
 	if claim.Trusts != nil {
 		doubtful := slices.DeleteFunc(slices.Clone(needed), func(literal guard.Literal) bool { return claim.Trusts(literal, needed) })
 		judged.Speculative = judged.Speculative || len(p.conditions(doubtful, witness)) > 0
@@ -100,6 +107,15 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	}
 	judged.Trace = tidy(p.settingSteps(witness), judged.Trace)
 	p.findings = append(p.findings, judged)
+}
+
+func (p *Pass) causeOf(claim Claim, found finding.Finding) source.Span {
+	own := cmp.Or(claim.Cause, found.At)
+	if claim.Group == nil {
+		return own
+	}
+	p.groups[claim.Group] = cmp.Or(p.groups[claim.Group], own)
+	return p.groups[claim.Group]
 }
 
 // tidy drops steps without a place and repeats, and keeps the most that a trace may have.

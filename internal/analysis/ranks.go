@@ -26,6 +26,8 @@ type Split struct {
 	Lead guard.Guard
 	// Instead is the different collective that the other side goes on to, or nil.
 	Instead *event.Collective
+	// AtEnd says that it goes unmatched only where the last pass of its loops makes it.
+	AtEnd bool
 }
 
 // RankAtoms lists the atoms in the guards of collectives that can differ between processes, one for each test in the source.
@@ -79,7 +81,7 @@ func (p *Pass) Splits(atom *guard.Atom) []Split {
 	for i, split := range m.splits {
 		// The other ranks' next forward matches a lone one, so it outlasts the loops only if their last pass makes it.
 		if split.Collective.Name == event.ForwardCollective && (split.Instead == nil || split.Instead.Pass == nil) {
-			m.splits[i].Guard = p.atTrueEnd(split.Guard)
+			m.splits[i].Guard, m.splits[i].AtEnd = p.atTrueEnd(split.Guard), true
 		}
 	}
 	return m.splits
@@ -93,6 +95,30 @@ func (p *Pass) atTrueEnd(g guard.Guard) guard.Guard {
 		}
 	}
 	return g
+}
+
+// NeedsCoincidence reports whether a claim needs a test in the loops around a moment to go its way in their last pass,
+// and nothing shows that it does.
+func (p *Pass) NeedsCoincidence(claim Claim, within event.Moment) bool {
+	witness, _ := p.explain(claim)
+	offBeat := claim.Guard
+	for _, literal := range p.Guards.Literals(claim.Guard) {
+		if literal.OpenAtEnd {
+			offBeat = p.Guards.Sides(offBeat, literal.Atom)[0]
+		}
+	}
+	return !p.Guards.Possible(offBeat) || slices.ContainsFunc(p.Guards.Needed(witness), func(literal guard.Literal) bool {
+		return literal.Kind == guard.Opaque && isInLoops(literal.At, within.Pass) && !p.leadsToTraining(literal, witness)
+	})
+}
+
+func isInLoops(at source.Span, pass *site.Pass) bool {
+	for ; pass != nil; pass = pass.Outer {
+		if loop := pass.At; loop != nil && loop.File == at.File && int(loop.Stmt.Extent().Start) <= at.Start && at.End <= int(loop.Stmt.Extent().End) {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *matching) stop(sides [2]guard.Guard) {

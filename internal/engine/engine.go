@@ -188,9 +188,9 @@ func (s *session) result() Result {
 		for _, path := range inputs {
 			result.Used[path] = true
 		}
-		unlikely := len(o.findings) > 0 && s.isUnlikelyTrained(r, result.Steps)
+		unlikely := len(o.findings) > 0 && (s.isUnlikelyTrained(r, result.Steps) || s.isUnlikelyCalled(r))
 		for _, judged := range o.findings {
-			judged.Speculative = judged.Speculative || unlikely
+			judged.Speculative = judged.Speculative || unlikely || s.needsUnlikelyLaunch(r, judged)
 			key := causeOf(judged)
 			if r.Confirms && !s.sought[key] {
 				continue

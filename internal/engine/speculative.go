@@ -3,7 +3,9 @@ package engine
 import (
 	"slices"
 
+	"gradvet/internal/analysis"
 	"gradvet/internal/plan"
+	"gradvet/internal/settings"
 )
 
 // isUnlikelyTrained reports whether the project speaks against the made-up training of a module root.
@@ -36,6 +38,33 @@ func (s *session) trainsItselfOtherwise(r plan.Root) bool {
 				return true
 			}
 		}
+	}
+	return false
+}
+
+// isUnlikelyCalled reports whether a made-up caller stands in for one that a test supplies, or trains a module that is dead code.
+// In a project without a training script, the callers are its users.
+func (s *session) isUnlikelyCalled(r plan.Root) bool {
+	if r.Kind != plan.Module && r.Kind != plan.Function {
+		return false
+	}
+	return plan.IsTest(r.File.Path) || r.Kind == plan.Module && s.hasTrainingScript() && plan.IsUnused(s.index, r.File, r.Function)
+}
+
+func (s *session) hasTrainingScript() bool {
+	return slices.ContainsFunc(s.roots, func(r plan.Root) bool { return r.Kind == plan.Script && r.Trains && !plan.IsTest(r.File.Path) })
+}
+
+// needsUnlikelyLaunch reports whether a finding needs a distributed launch, and the project speaks against that launch.
+func (s *session) needsUnlikelyLaunch(r plan.Root, found analysis.Judged) bool {
+	switch {
+	case r.Launched && found.Predicts == "":
+		// A notebook stands in for the script here. Its own mistakes in distributed training are nobody's.
+		return true
+	case found.NeedsLoneProcess && r.Kind == plan.Script:
+		return !slices.ContainsFunc(s.index.AllLaunches(r.File.Path), func(launch *settings.Launch) bool { return launch.Launcher != "" })
+	case found.NeedsLauncher && found.AssumedCaller:
+		return s.hasTrainingScript() && !plan.MayMakeGroup(s.index)
 	}
 	return false
 }

@@ -78,6 +78,8 @@ type Operation struct {
 	Guessed bool
 	// MayBeMethod says that such a call may as well be a method of an unknown object, which can run any of its networks.
 	MayBeMethod bool
+	// HasOptions says that such a call is given a flag, a whole number or a string, by which it may choose what to do.
+	HasOptions bool
 }
 
 // IsFailedLookup reports whether the operation stands for what a name or a key gave that is not known.

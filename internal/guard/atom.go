@@ -59,16 +59,32 @@ type Atom struct {
 	Unlikely bool
 	// FailsAtEnd marks a Schedule atom that is false for the true index of its pass, which is a loop's last.
 	FailsAtEnd bool
+	// OpenAtEnd marks a Schedule atom for a remainder that may or may not fit that index.
+	OpenAtEnd bool
 	// Vague marks an Opaque atom that stands for a condition too complex to keep, or too far-fetched to guess. It counts as two guesses.
 	Vague bool
 	// ByChance marks an Opaque atom that a random draw decides, with both outcomes possible.
 	ByChance bool
+	// Abandoned marks a test of what a function of the project returned, whose code was not followed.
+	Abandoned bool
+	// Launch marks the atoms that say how the job is started.
+	Launch Launch
 	// PerRank marks a test whose outcome can differ between the processes of one job.
 	PerRank bool
 
 	confirmed bool
 	test      *writtenTest
 }
+
+// Launch is what an atom says about the start of a job.
+type Launch uint8
+
+const (
+	// Launched is true if a distributed launcher starts the job.
+	Launched Launch = iota + 1
+	// LoneProcess is true if that launcher starts a single process.
+	LoneProcess
+)
 
 // New adds an atom and returns the guard "it is true".
 func (t *Table) New(atom Atom) Guard {

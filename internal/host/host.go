@@ -105,7 +105,7 @@ func (h *Host) Launched() guard.Guard {
 	case h.Launch != nil && (h.Launch.RunsAlone() || h.Launch.Launcher == "accelerate" && h.Launch.Processes == 1):
 		return guard.False
 	}
-	return h.Condition(launched, "a launch without torch.distributed")
+	return h.atom(launched, guard.Atom{Kind: guard.Environment, WhenTrue: launched, WhenFalse: "a launch without torch.distributed", Launch: guard.Launched})
 }
 
 // Alone is the condition that a distributed job has one process. It counts as a changed setting.
@@ -113,7 +113,7 @@ func (h *Host) Alone() guard.Guard {
 	if h.Launch != nil && h.Launch.Launcher != "" && h.Launch.Processes == 1 {
 		return guard.True
 	}
-	return h.atom("alone", guard.Atom{Kind: guard.Change, WhenTrue: launched + " with one process", Implies: launched})
+	return h.atom("alone", guard.Atom{Kind: guard.Change, WhenTrue: launched + " with one process", Implies: launched, Launch: guard.LoneProcess})
 }
 
 // First is the condition that this process has rank 0.

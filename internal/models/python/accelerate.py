@@ -248,7 +248,8 @@ class Accelerator(PartialState):
 
     def save_state(self, *args, **kwargs):
         if is_a(self._project, ProjectConfiguration) and self._project.automatic_checkpoint_naming:
-            self.wait_for_everyone()
+            if not _host.surely_below("accelerate", "0.22"):
+                self.wait_for_everyone()
         if self._engine is not None:
             self._engine.save_checkpoint()
         for model in self._models:

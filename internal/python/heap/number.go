@@ -124,8 +124,11 @@ func (h *Heap) residueIs(s *py.Symbol, wanted int64) guard.Guard {
 	multiple.Offset -= wanted
 	return h.Exclusive("==", s, wanted, func() guard.Guard {
 		test := h.Atom(guard.Schedule, divisible, multiple, s.Residue.Divisor)
-		if divisor, _ := s.Residue.Divisor.(int64); s.Residue.AtEnd != nil && divisor > 0 && (s.Residue.AtEnd.Low-wanted)%divisor != 0 {
-			for _, literal := range h.Guards.Literals(test) {
+		divisor, _ := s.Residue.Divisor.(int64)
+		for _, literal := range h.Guards.Literals(test) {
+			if s.Residue.AtEnd == nil || divisor <= 0 {
+				literal.OpenAtEnd = true
+			} else if (s.Residue.AtEnd.Low-wanted)%divisor != 0 {
 				literal.FailsAtEnd = true
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gradvet/internal/guard"
+	"gradvet/internal/precision"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/nn"
@@ -59,12 +60,23 @@ func (uc *Calls) result(callee *py.Symbol, call py.Args) py.Value {
 	for _, part := range module.Parameters()[1:] {
 		others = append(others, uc.tensors.Operands(part, false)...)
 	}
+	isAttribute := callee.Parent != nil || callee.Loss != nil && callee.Loss.Reason == precision.NeverSet
 	result := uc.modules.Summarize(weights, inputs, others, given)
 	for _, l := range tensor.Of(result).Own().History {
 		l.Assumed, l.Guessed = true, !module.IsModule && uc.Guards.Proven(module.Trains) == guard.False
-		l.MayBeMethod = callee.Parent != nil && !module.IsShown
+		l.MayBeMethod = callee.Skipped || isAttribute && !module.IsShown
+		l.HasOptions = slices.ContainsFunc(values, isOption)
 	}
 	return result
+}
+
+// isOption reports whether an argument is of a kind that tells a function which way to go.
+func isOption(argument py.Value) bool {
+	switch argument.(type) {
+	case bool, int64, string:
+		return true
+	}
+	return false
 }
 
 // mentionsTensors reports whether a call may have been given a tensor.

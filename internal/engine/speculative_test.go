@@ -1,0 +1,206 @@
+package engine_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"gradvet/internal/engine/enginetest"
+)
+
+const trainingScript = `import torch
+model = torch.nn.Linear(2, 1)
+optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+for batch in torch.randn(9, 4, 2):
+    optimizer.zero_grad()
+    model(batch).sum().backward()
+    optimizer.step()
+`
+
+// lostTraining trains a model that cannot be followed.
+const lostTraining = `import torch, unmodelled
+from layers import helper
+unmodelled.build()(torch.randn(2)).sum().backward()
+`
+
+const faultyModule = `import torch
+class Block(torch.nn.Module):
+    def forward(self, x):
+        y = x.sigmoid()
+        y += x
+        return y
+`
+
+const reusedLoss = `def update(model, batch):
+    loss = model(batch).exp().sum()
+    loss.backward()
+    loss.backward()
+`
+
+// Each program has one finding. It is speculative as written, and shown once the first text is replaced by the second.
+var speculativeKinds = []struct{ name, rule, program, from, to string }{
+	{"nothing imports the module", "inplace-on-saved", lostTraining + "-- layers.py --\ndef helper(): pass\n" + faultyModule,
+		"import helper", "import Block"},
+	{"only dead code builds the module", "inplace-on-saved", lostTraining + "-- layers.py --\ndef helper(): pass\ndef build(): return Block()\n" + faultyModule,
+		"import helper", "import build"},
+	{"no decorator registers the module", "inplace-on-saved", lostTraining + "-- layers.py --\n" + faultyModule, "class Block", "@torch.jit.export\nclass Block"},
+	{"a library's users are its callers", "inplace-on-saved", lostTraining + "-- layers.py --\n" + faultyModule, lostTraining, ""},
+	{"a test supplies the arguments", "backward-twice", "-- tests/steps.py --\n" + reusedLoss, "tests/", ""},
+	{"an option tells an unknown loss what to detach", "backward-twice", `import torch
+def update(criterion, batch):
+    output = torch.nn.Linear(2, 2)(batch).exp()
+    criterion(output, batch).backward()
+    criterion(output, batch, 1).backward()
+`, ", 1)", ")"},
+	{"an unknown method returns its state", "stale-graph", `import torch
+def train(agent, batches):
+    optimizer = torch.optim.SGD(agent.parameters(), lr=0.1)
+    state = None
+    for batch in batches:
+        optimizer.zero_grad()
+        state = agent.improve(batch, state)
+        state.sum().backward()
+        optimizer.step()
+`, "agent.improve(", "agent("},
+	{"guidance trains only its input", "stale-graph", `import torch
+class Sampler(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.net = torch.nn.Linear(2, 2)
+    def guide(self, noise):
+        mean = self.net(noise).tanh()
+        sample = torch.nn.Parameter(torch.zeros(2))
+        optimizer = torch.optim.SGD([sample], lr=0.1)
+        for _ in range(20):
+            optimizer.zero_grad()
+            (sample - mean).pow(2).sum().backward()
+            optimizer.step()
+`, "[sample]", "[sample, *self.parameters()]"},
+	{"a step is only timed", "missing-zero-grad", `import time, torch
+model = torch.nn.Linear(2, 1)
+optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+start = time.time()
+for i in range(100):
+    loss = model(torch.ones(2)).sum()
+    loss.backward()
+    optimizer.step()
+print(time.time() - start)
+`, "- start)", "- start, loss.item())"},
+	{"no launcher starts one process", "ddp-reentrant-checkpoint", `import os, torch
+from torch.utils.checkpoint import checkpoint
+class Net(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.stem, self.body = torch.nn.Linear(2, 2), torch.nn.Linear(2, 1)
+    def forward(self, x):
+        return checkpoint(self.body, self.stem(x), use_reentrant=True)
+model = Net()
+if "RANK" in os.environ:
+    torch.distributed.init_process_group("gloo")
+    model = torch.nn.parallel.DistributedDataParallel(model, find_unused_parameters=int(os.environ["WORLD_SIZE"]) == 1)
+model(torch.randn(4, 2)).sum().backward()
+-- run.sh --
+python main.py
+`, "python main.py", "torchrun --nproc_per_node 8 main.py"},
+	{"nothing makes a process group", "wrapper-attribute", trainingScript + `import steps
+-- steps.py --
+import torch
+def update(batch):
+    model = torch.nn.DataParallel(torch.nn.Linear(2, 1))
+    model(batch).sum().backward()
+    if torch.distributed.is_initialized():
+        print(model.weight)
+def join(): pass
+`, "def join(): pass", "def join(): torch.distributed.init_process_group()"},
+	{"a lone validation must fall on the last step", "rank-guarded-collective", `import torch, unmodelled
+torch.distributed.init_process_group("gloo")
+model = torch.nn.parallel.DistributedDataParallel(torch.nn.BatchNorm1d(2))
+for step in range(unmodelled.steps):
+    model(torch.randn(4, 2)).sum().backward()
+    if torch.distributed.get_rank() == 0 and (step + 1) % 50 == 0:
+        with torch.no_grad():
+            model(torch.randn(4, 2))
+`, "unmodelled.steps", "1000"},
+}
+
+func TestSpeculativeKinds(t *testing.T) {
+	for _, kind := range speculativeKinds {
+		t.Run(kind.name, func(t *testing.T) {
+			t.Parallel()
+			for program, want := range map[string]bool{kind.program: true, strings.Replace(kind.program, kind.from, kind.to, 1): false} {
+				result := enginetest.Analyze(t, enginetest.Project(program))
+				if found := result.Findings; len(found) != 1 || found[0].Rule != kind.rule || found[0].Speculative != want {
+					t.Errorf("want one %s finding, with Speculative %v, in\n%s\ngot\n%s", kind.rule, want, program, enginetest.Text(result))
+				}
+			}
+		})
+	}
+}
+
+func TestOneCauseGivesOneFinding(t *testing.T) {
+	for rule, program := range map[string]string{
+		"graph-retained": `import torch
+model, total, squares = torch.nn.Linear(2, 1), 0, 0
+for batch in torch.utils.data.DataLoader(torch.randn(99, 2)):
+    loss = model(batch).sum()
+    loss.backward()
+    total += loss  # first
+    squares += loss * loss  # second
+`,
+		"wrapper-attribute": `import torch
+model = torch.nn.DataParallel(torch.nn.Linear(2, 1))
+model(torch.randn(2)).sum().backward()
+print(model.weight)  # first
+print(model.bias)  # second
+`,
+		"inplace-on-leaf": `import torch
+table = torch.zeros(4, requires_grad=True)
+table[0] = 1  # first
+table[1] = 2  # second
+table.sum().backward()
+`,
+		"missing-zero-grad": `import torch
+model = torch.nn.Linear(2, 1)
+optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+model(torch.randn(2)).sum().backward()
+optimizer.step()  # first
+for batch in torch.randn(99, 2):
+    model(batch).sum().backward()
+    optimizer.step()  # second
+`,
+	} {
+		t.Run(rule, func(t *testing.T) {
+			lineOf := func(mark string) int { return 1 + strings.Count(program[:strings.Index(program, mark)], "\n") }
+			result := enginetest.Analyze(t, enginetest.Project(program))
+			if len(result.Findings) != 1 || result.Findings[0].Rule != rule {
+				t.Fatalf("got\n%s", enginetest.Text(result))
+			}
+			found := result.Findings[0]
+			lines := []int{found.At.File.Position(found.At.Start).Line}
+			for _, at := range found.Folded {
+				lines = append(lines, at.File.Position(at.Start).Line)
+			}
+			if want := []int{lineOf("# first"), lineOf("# second")}; !slices.Equal(lines, want) {
+				t.Errorf("the finding stands for lines %v, want %v", lines, want)
+			}
+		})
+	}
+}
+
+func TestPinnedAccelerateDecidesWhetherSavingWaits(t *testing.T) {
+	const program = `import torch
+from accelerate import Accelerator
+from accelerate.utils import ProjectConfiguration
+accelerator = Accelerator(project_config=ProjectConfiguration(project_dir="out", automatic_checkpoint_naming=True))
+model = accelerator.prepare(torch.nn.Linear(2, 1))
+accelerator.backward(model(torch.randn(2)).sum())
+if accelerator.is_main_process:
+    accelerator.save_state()
+-- requirements.txt --
+accelerate==`
+	for version, want := range map[string]int{"0.21.0": 0, "0.22.0": 1} {
+		if result := enginetest.Analyze(t, enginetest.Project(program+version)); len(result.Findings) != want {
+			t.Errorf("with %s, want %d findings; got\n%s", version, want, enginetest.Text(result))
+		}
+	}
+}
