@@ -45,9 +45,12 @@ func run(pass *analysis.Pass) {
 		}
 		found.Evidence.Parameter = leaf.Name
 		claim := analysis.Claim{Guard: unreduced.Guard, Leads: []guard.Guard{backward.Guard, unreduced.Next.Guard}}
+		if made := leaf.Made; made != nil && made.Stmt != nil {
+			claim.Group = made.Stmt // the layers of one container
+		}
 		if forward.Wrapper.IsManual {
 			// Each backward leaves out a whole network, and one setting mends them all.
-			found.At, claim.Cause = backward.Site.Span(), forward.Wrapper.Site.Span()
+			found.At, claim.Cause, claim.Group = backward.Site.Span(), forward.Wrapper.Site.Span(), nil
 			found.Message = "this backward gives " + parameter + " no gradient, so DDP's next step fails"
 			found.Help = "DDP expects every parameter in each `manual_backward`. If the optimizers take turns, set " + option + "."
 			found.Trace[2].Message = "this loss does not depend on it"

@@ -65,12 +65,24 @@ func run(pass *analysis.Pass) {
 	for _, c := range calls {
 		for h := range c.fates {
 			for _, lost := range c.fates[h].losses {
-				if g := pass.Guards.Unless(lost.guard, c.fates[h].carried); pass.Guards.Possible(g) {
+				// Optimizers that take turns on one backward each leave out the other's passes.
+				takesTurns := pass.Guards.And(c.fates[h].used, steppedByOther(pass, lost))
+				if g := pass.Guards.Unless(lost.guard, pass.Guards.Or(c.fates[h].carried, takesTurns)); pass.Guards.Possible(g) {
 					report(pass, pass.Guards.Unless(g, excuse(pass.Guards, calls, c, h, lost.clear.Use.Singly)), lost)
 				}
 			}
 		}
 	}
+}
+
+// steppedByOther is the condition that another optimizer steps between a backward and the clearing of its gradients.
+func steppedByOther(pass *analysis.Pass, lost loss) (stepped guard.Guard) {
+	for step := range event.Of[event.Step](pass.Log) {
+		if step.Optimizer != lost.step.Step.Optimizer && lost.backward.Clock < step.Clock && step.Clock < lost.clear.Clock {
+			stepped = pass.Guards.Or(stepped, step.Guard)
+		}
+	}
+	return stepped
 }
 
 // excuse is the condition that the gradients are a by-product, as a discriminator's are of the generator's
@@ -132,12 +144,17 @@ func (f *fate) follow(pass *analysis.Pass, history analysis.History, index int) 
 }
 
 // isLeftover reports whether a step has a backward of its own after a clear, and the cleared one has served another end:
-// it runs only once in the loop, as a warm-up does, or another optimizer has stepped on it in an earlier pass.
+// a hook has seen it, it runs only once in the loop, as a warm-up does, or another optimizer has stepped on it in an earlier pass.
 func isLeftover(pass *analysis.Pass, touches []analysis.Touch, backward, clear, step analysis.Touch) bool {
 	if !slices.ContainsFunc(touches, func(touch analysis.Touch) bool {
 		return touch.Backward != nil && clear.Clock < touch.Clock && touch.Clock < step.Clock && pass.Guards.Implies(step.Guard, touch.Guard)
 	}) {
 		return false
+	}
+	for watched := range event.Of[event.GradientWatched](pass.Log) {
+		if watched.Clock < backward.Clock {
+			return true
+		}
 	}
 	repeats := func(of analysis.Touch) bool {
 		return slices.ContainsFunc(touches, func(touch analysis.Touch) bool {

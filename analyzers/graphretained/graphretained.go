@@ -52,8 +52,8 @@ func run(pass *analysis.Pass) {
 			Help:    help,
 			Trace:   []finding.Step{analysis.Step(loop.At, "in each pass of this loop")},
 			Fixes:   fixes(kept, loop),
-			// Such code is often dead, and its loop may be short.
-			Speculative: pass.Assumes != "",
+			// Code that only a made-up caller runs is often dead, and its loop may be short.
+			Speculative: pass.Assumes != "" || kept.Trains && keepsFew(pass, kept, loop),
 		}
 		if call := place(kept, loop); call != store.At {
 			found.MoveTo(call.Span())

@@ -74,18 +74,6 @@ func writtenInPlace(at *site.Site) *site.Store {
 	return &site.Store{At: at, Holder: receiver}
 }
 
-// trainsOnlyItsInput reports whether a backward serves an optimizer of free tensors, and none of a module's parameters, as in
-// guided sampling or an attack. Whether the network is frozen for that is up to the caller.
-func trainsOnlyItsInput(backward *event.Backward) (trains bool) {
-	for _, gradient := range backward.Gradients {
-		if leaf := gradient.Leaf; leaf.Optimized && leaf.Listed {
-			return false
-		}
-		trains = trains || gradient.Leaf.Optimized
-	}
-	return trains && slices.ContainsFunc(backward.Gradients, func(g event.Gradient) bool { return g.Leaf.IsParameter && !g.Leaf.Optimized })
-}
-
 // report takes the optimizer's step if the old graph was retained, and so fails on the changed weights instead.
 func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.Write) {
 	if pass.WithholdsSplit(reuse) {
@@ -107,8 +95,7 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 		return
 	}
 	found := finding.Finding{At: at.Span(), Predicts: analysis.SecondBackward, Evidence: analysis.Evidence(second.Site)}
-	// A library's model often detaches the state that it returns beside its output.
-	found.Speculative = pass.IsModule && reuse.Splitter() != nil || hop.Producer.MayBeMethod || pass.Assumes != "" && trainsOnlyItsInput(first)
+	found.Speculative = isSpeculative(pass, reuse, hop.Producer, store)
 	// Between calls that no script makes, the real caller may reset the state in ways that were not run.
 	if pass.Assumes != "" && loop.At == nil && hop.Producer.Clock > loop.Began && resetElsewhere(pass, store) {
 		return

@@ -79,17 +79,11 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	needed := p.Guards.Needed(witness)
 	for _, literal := range needed {
 		judged.Doubt += doubt(literal)
-		// The code that was passed over may well rule the guess out.
-		judged.Speculative = judged.Speculative || literal.IsGuess && literal.Abandoned
 		judged.NeedsLoneProcess = judged.NeedsLoneProcess || literal.Launch == guard.LoneProcess && literal.Value
 		judged.NeedsLauncher = judged.NeedsLauncher || literal.Launch == guard.Launched && literal.Value
 		judged.NeedsEnvironment = judged.NeedsEnvironment || literal.Kind == guard.Environment && wording(literal) != ""
 	}
-	// Whether anyone builds the module so that it reaches this other file is one assumption more.
-	if p.IsModule && found.At.File != p.File && slices.ContainsFunc(needed, func(l guard.Literal) bool { return l.Kind == guard.Opaque }) {
-		judged.Speculative = true
-	}
-	judged.Speculative = judged.Speculative || claim.Silent && p.isInBenchmark(found.At)
+	judged.Speculative = found.Speculative || p.isSpeculative(claim, found.At, needed)
 	if claim.Trusts != nil {
 		doubtful := slices.DeleteFunc(slices.Clone(needed), func(literal guard.Literal) bool { return claim.Trusts(literal, needed) })
 		judged.Speculative = judged.Speculative || len(p.conditions(doubtful, witness)) > 0

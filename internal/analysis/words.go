@@ -121,11 +121,13 @@ func Evidence(at *site.Site) finding.Evidence {
 	return evidence
 }
 
+const inferredGraph = "the loss has an ordinary graph; the code that makes it could not be followed"
+
 // Assumptions words what a graph takes for granted about calls that could not be followed.
 func Assumptions(operations ...*event.Operation) []string {
 	for _, op := range operations {
 		if op != nil && op.Inferred {
-			return []string{"the loss has an ordinary graph; the code that makes it could not be followed"}
+			return []string{inferredGraph}
 		}
 		if op != nil && op.Assumed && op.Site != nil {
 			if call, ok := op.Site.Node.(*syntax.Call); ok {

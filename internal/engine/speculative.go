@@ -61,7 +61,9 @@ func (s *session) needsUnlikelyLaunch(r plan.Root, found analysis.Judged) bool {
 	case r.Launched && found.Predicts == "":
 		// A notebook stands in for the script here. Its own mistakes in distributed training are nobody's.
 		return true
-	case found.NeedsLoneProcess && r.Kind == plan.Script:
+	case found.NeedsLoneProcess && found.AssumedCaller:
+		return true
+	case found.NeedsLoneProcess:
 		return !slices.ContainsFunc(s.index.AllLaunches(r.File.Path), func(launch *settings.Launch) bool { return launch.Launcher != "" })
 	case found.NeedsLauncher && found.AssumedCaller:
 		return s.hasTrainingScript() && !plan.MayMakeGroup(s.index)

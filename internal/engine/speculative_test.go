@@ -37,6 +37,14 @@ const reusedLoss = `def update(model, batch):
     loss.backward()
 `
 
+const keptLosses = `import torch
+model, losses, total = torch.nn.Linear(2, 1), [], 0
+for epoch in range(100):
+    for step, batch in enumerate(torch.utils.data.DataLoader(torch.load("data.pt"))):
+        loss = model(batch).sum()
+        loss.backward()
+`
+
 // Each program has one finding. It is speculative as written, and shown once the first text is replaced by the second.
 var speculativeKinds = []struct{ name, rule, program, from, to string }{
 	{"nothing imports the module", "inplace-on-saved", lostTraining + "-- layers.py --\ndef helper(): pass\n" + faultyModule,
@@ -76,6 +84,34 @@ class Sampler(torch.nn.Module):
             (sample - mean).pow(2).sum().backward()
             optimizer.step()
 `, "[sample]", "[sample, *self.parameters()]"},
+	{"the caller owns the cache", "stale-graph", `import torch
+class Attention(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.key, self.kept = torch.nn.Linear(2, 2), {}
+    def forward(self, x, cache=None):
+        key = self.key(x).exp()
+        if cache is not None:
+            if "key" in cache: key = key + cache["key"]
+            cache["key"] = key
+        self.last = key
+        return key
+`, `if "key" in cache: key = key + cache["key"]
+            cache["key"] = key`, `key = self.kept["key"] = key + self.kept.get("key", 0)`},
+	{"a list takes a loss on a schedule", "graph-retained", keptLosses + "        if step % 100 == 0: losses.append(loss)\n", "if step % 100 == 0: ", ""},
+	{"a schedule resets the sum", "graph-retained", keptLosses + "        total += loss\n        if step % 10 == 0: total = 0\n", "if step % 10 == 0: total = 0", ""},
+	{"a list takes each epoch's last loss", "graph-retained", keptLosses + "    losses.append(loss)\n", "    losses.append", "        losses.append"},
+	{"a list lasts for one step", "graph-retained", `import torch, unmodelled
+model = torch.nn.Linear(2, 1)
+optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+for batch in unmodelled.batches:
+    losses = []
+    for part in torch.utils.data.DataLoader(batch):
+        loss = model(part).sum()
+        loss.backward()
+        losses.append(loss)
+    optimizer.step(); optimizer.zero_grad()
+`, "    optimizer.step()", "        optimizer.step()"},
 	{"a step is only timed", "missing-zero-grad", `import time, torch
 model = torch.nn.Linear(2, 1)
 optimizer = torch.optim.SGD(model.parameters(), lr=0.1)

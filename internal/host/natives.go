@@ -31,7 +31,10 @@ var natives = map[string]func(h *Host, call args) value{
 		return h.in.Bool(h.Below(h.text(call.At(0)), h.version(call.At(1))))
 	},
 	"surely_below": func(h *Host, call args) value { return h.SurelyBelow(h.text(call.At(0)), h.version(call.At(1))) },
-	"variable":     (*Host).getVariable,
+	"upgraded": func(h *Host, call args) value {
+		return h.in.Bool(h.Condition(h.text(call.At(0))+" >= "+h.text(call.At(1))+" (newer than the pinned release)", ""))
+	},
+	"variable": (*Host).getVariable,
 
 	"unknown": func(h *Host, _ args) value { return h.in.Unknown() },
 	"is_known": func(h *Host, call args) value {

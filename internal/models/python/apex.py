@@ -3,12 +3,28 @@ import contextlib
 import _host
 import _torch
 import torch
-from torch.distributed.fsdp import FullyShardedDataParallel as DistributedDataParallel
 
 __exports_inner__ = True
 FusedLayerNorm = torch.nn.LayerNorm
 SyncBatchNorm = torch.nn.SyncBatchNorm
 convert_syncbn_model = SyncBatchNorm.convert_sync_batchnorm
+
+
+class DistributedDataParallel(torch.nn.Module):
+    """Unlike PyTorch's, it broadcasts no buffers. Its exchange of gradients is not modelled."""
+
+    def __init__(self, module, *args, **kwargs):
+        super().__init__()
+        self.module = module
+        _torch.note_wrapper(self, "DistributedDataParallel", None)
+
+    def forward(self, *args, **kwargs):
+        return self.module(*args, **kwargs)
+
+    def disable_allreduce(self):
+        pass
+
+    enable_allreduce = disable_allreduce
 
 
 def FusedAdam(params, *args, **kwargs):

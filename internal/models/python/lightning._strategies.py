@@ -132,7 +132,7 @@ def has_several(devices, accelerator):
     if isinstance(devices, (list, tuple)):
         return None if _host.is_sample(devices) else len(devices) > 1
     if devices in ("auto", -1, "-1", None):
-        return accelerator != "cpu" and _host.has_several_gpus()
+        return accelerator != "cpu" and torch.cuda._has_several()
     count = int(devices) if isinstance(devices, str) else devices
     return count > 1 if _host.is_known(count) else None
 

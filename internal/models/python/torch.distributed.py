@@ -62,6 +62,11 @@ def init_process_group(backend=None, *args, **kwargs):
     _torch.init_process_group(backend)
 
 
+def destroy_process_group(group=None):
+    if _host.is_known(group) and group is None:
+        _torch.destroy_process_group()
+
+
 def get_rank(group=None):
     return _host.rank()
 

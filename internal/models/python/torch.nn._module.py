@@ -207,6 +207,7 @@ class Module:
 
     def register_full_backward_hook(self, hook, prepend=False):
         _torch.call_later(hook)
+        _torch.watch_gradients()
         handle = RemovableHandle(self._hook_lists()[2], hook)
         handle.registered_at = _torch.here()
         return handle
@@ -215,6 +216,7 @@ class Module:
 
     def register_backward_hook(self, hook):
         _torch.call_later(hook)
+        _torch.watch_gradients()
         return RemovableHandle([], hook)
 
     def _forward_with_hooks(self, *args, **kwargs):

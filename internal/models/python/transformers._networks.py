@@ -39,6 +39,8 @@ class Embeddings(Part):
         self._takes_text = layout.get("takes_text", False)
         setattr(self, self._table, _network.build_part("Embedding" if self._takes_text else "Layers", exact))
         current, older = layout.get("buffers", {}), layout.get("older_buffers", {})
+        if "token_type_ids" in older and _host.surely_below("transformers", "4.8") and not _host.upgraded("transformers", "4.8"):
+            current = older = {name: argument for name, argument in older.items() if name != "token_type_ids"}
         self._spared_by = older if current != older and _host.below("transformers", "5.0") else current
         for name in {**current, **older}:
             self.register_buffer(name, torch.LongTensor())

@@ -100,7 +100,7 @@ func (in *Interp) identical(a, b py.Value) guard.Guard {
 	switch {
 	case a == b:
 		return guard.True
-	case aUnknown && bUnknown && left.Facts != nil && right.Facts != nil && (left.Class == nil || right.Class == nil):
+	case aUnknown && bUnknown && left.Path == "" && right.Path == "" && (left.Class == nil || right.Class == nil):
 		return in.Atom(guard.Opaque, heap.SameObject, a, b)
 	case aUnknown && py.IsConstant(b), bUnknown && py.IsConstant(a), py.ClassOf(a) == py.IntClass, py.ClassOf(a) == py.StrClass:
 		return in.equal(a, b)

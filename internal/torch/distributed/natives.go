@@ -22,6 +22,10 @@ var Natives = map[string]core.Native[*Group]{
 	"_torch.unshard":            (*Group).unshard,
 	"_torch.keep_master_copy":   (*Group).keepMasterCopy,
 	"torch.manual_seed":         (*Group).seed,
+	"_torch.destroy_process_group": func(pg *Group, _ py.Args) py.Value {
+		pg.Initialized = pg.Assign(pg.Initialized, guard.False)
+		return py.None
+	},
 	// log_collective(name, place) is a collective of the whole job. The place is the call that asked for it, if that lies in the past.
 	"_torch.log_collective": func(pg *Group, call py.Args) py.Value {
 		pg.logCollectiveAt(pg.SiteOf(call.At(1)), pg.Text(call.At(0)), guard.True)

@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"gradvet/internal/event"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/optable"
@@ -89,6 +90,7 @@ func (dp *Dispatcher) SetAttr(object *py.Symbol, name string, assigned py.Value)
 	case "data":
 		// The tensor now shows other memory, under its old version counter.
 		dp.facts.SetData(object, assigned)
+		dp.optimizers.Overwrite(dp.tensors.Operands(object, false), event.Replaced)
 	default:
 		dp.calls.NoteTouched(object, name)
 		dp.calls.NoteGiven(object, assigned)

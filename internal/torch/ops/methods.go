@@ -129,11 +129,13 @@ func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args
 		}
 	case "register_hook":
 		dp.NoteCallback(call.At(0))
+		dp.optimizers.WatchGradients()
 		return dp.In.Derived()
 	case "retain_grad":
 		for _, o := range dp.tensors.KnownContents(receiver) {
 			o.RetainsGrad = true
 		}
+		dp.optimizers.WatchGradients()
 		return receiver
 	case "resize_", "resize_as_":
 		dp.facts.Resize(receiver)

@@ -24,6 +24,9 @@ func (st *State) ReadGradient(leaf tensor.Operand) {
 	st.gradOwners[tensor.Of(leaf.Grad).Own().Storages[0].Storage] = leaf.Variable
 }
 
+// WatchGradients is told that the program asks to see the gradients inside a graph.
+func (st *State) WatchGradients() { st.Log.Add(&event.GradientWatched{Clock: st.In.Tick()}) }
+
 // AssignGradient is a write of the attribute grad.
 func (st *State) AssignGradient(object *py.Symbol, assigned py.Value) {
 	action := event.Replaced
@@ -39,14 +42,16 @@ func (st *State) AssignGradient(object *py.Symbol, assigned py.Value) {
 
 // WriteGradients notices an in-place operation that overwrites a gradient.
 func (st *State) WriteGradients(targets []tensor.Operand, op *event.Operation) {
-	action := event.Replaced
 	switch op.Name {
 	case "zero_", "zeros_", "_foreach_zero_":
-		action = event.Cleared
+		st.Overwrite(targets, event.Cleared)
 	case "fill_", "copy_", "mul_", "*=", "item assignment":
-	default:
-		return
+		st.Overwrite(targets, event.Replaced)
 	}
+}
+
+// Overwrite logs an action on those of some tensors that are gradients.
+func (st *State) Overwrite(targets []tensor.Operand, action event.GradientAction) {
 	for _, o := range targets {
 		if o.Via.Name == "grad" {
 			st.NoteUnknownMethod("zero_grad") // the gradient of something unknown

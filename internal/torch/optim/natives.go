@@ -33,4 +33,8 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.zero_grad":          (*State).ZeroGrad,
 	"_torch.optimize":           (*State).optimize,
 	"_torch.replace_parameters": (*State).replaceParameters,
+	"_torch.watch_gradients": func(st *State, _ py.Args) py.Value {
+		st.WatchGradients()
+		return py.None
+	},
 }

@@ -1,0 +1,39 @@
+package graphretained
+
+import (
+	"slices"
+
+	"gradvet/internal/analysis"
+	"gradvet/internal/event"
+	"gradvet/internal/guard"
+	"gradvet/internal/site"
+)
+
+// keepsFew reports whether a holder has far fewer graphs than training takes steps. Their backwards have freed them, so they cost little.
+func keepsFew(pass *analysis.Pass, kept *keptGraph, loop *site.Loop) bool {
+	return isOnSchedule(pass.Guards, kept) || isWithinOneStep(pass, loop, kept.Second) || followsLoopOfSteps(pass, kept.Second)
+}
+
+// isOnSchedule reports whether only every so many passes fill the holder, or some empty it.
+func isOnSchedule(guards *guard.Table, kept *keptGraph) bool {
+	return slices.ContainsFunc(guards.Literals(kept.Guard), func(literal guard.Literal) bool {
+		sides := guards.Sides(kept.Guard, literal.Atom)
+		return literal.Recurs && (sides[0] == guard.False || sides[1] == guard.False)
+	})
+}
+
+// isWithinOneStep reports whether a loop runs over micro-batches: the first step since it began follows it, in the loop around it.
+func isWithinOneStep(pass *analysis.Pass, loop *site.Loop, at event.Moment) bool {
+	step := pass.NextStep(loop.Began)
+	return step != nil && step.Pass != nil && step.Pass == passOf(loop, at.Pass).Outer
+}
+
+// followsLoopOfSteps reports whether the latest backward before a moment lies in a long loop that has ended since, as an epoch has.
+func followsLoopOfSteps(pass *analysis.Pass, at event.Moment) (follows bool) {
+	for backward := range event.Of[event.Backward](pass.Log) {
+		if inner := backward.Pass; backward.Clock < at.Clock {
+			follows = inner != nil && inner.Sampled && inner != at.Pass && analysis.Within(inner, at.Pass)
+		}
+	}
+	return follows
+}

@@ -1,0 +1,22 @@
+package analysis
+
+import (
+	"slices"
+
+	"gradvet/internal/guard"
+	"gradvet/internal/source"
+)
+
+// isSpeculative reports whether a finding is of a kind that is seldom true, whichever rule makes it.
+func (p *Pass) isSpeculative(claim Claim, at source.Span, needed []guard.Literal) bool {
+	needs := func(matches func(guard.Literal) bool) bool { return slices.ContainsFunc(needed, matches) }
+	switch {
+	case needs(func(l guard.Literal) bool { return l.IsGuess && l.Abandoned }):
+		return true // the code that was passed over may well rule the guess out
+	case p.IsModule && at.File != p.File && needs(func(l guard.Literal) bool { return l.Kind == guard.Opaque }):
+		return true // whether anyone builds the module so that it reaches this other file is one assumption more
+	case p.Assumes != "" && len(p.Guessed) > 0 && slices.Contains(claim.Assumes, inferredGraph):
+		return true // the caller, the callee and the graph are all made up
+	}
+	return claim.Silent && p.isInBenchmark(at)
+}
