@@ -57,7 +57,7 @@ var mayImport = map[string]string{
 	"torch/probe":       belowTorch + " torch/core torch/tensor torch/autograd torch/ops",
 	"torch":             belowTorch + " torch/core torch/tensor torch/infer torch/autograd torch/nn torch/optim torch/unknown torch/ops torch/data torch/distributed torch/probe",
 
-	"analysis":  "source syntax finding guard site event precision torch/meta",
+	"analysis":  "source syntax summary finding guard site event precision torch/meta",
 	rule:        "source syntax summary finding guard site event analysis torch/meta",
 	"analyzers": "analysis " + rule,
 	"engine":    "source syntax settings finding guard site event py heap eval host torch torch/tensor torch/autograd torch/nn project plan analysis precision",

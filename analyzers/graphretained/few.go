@@ -16,8 +16,8 @@ func keepsFew(pass *analysis.Pass, kept *keptGraph, loop *site.Loop) bool {
 
 // isOnSchedule reports whether only every so many passes fill the holder, or some empty it.
 func isOnSchedule(guards *guard.Table, kept *keptGraph) bool {
-	return slices.ContainsFunc(guards.Literals(kept.Guard), func(literal guard.Literal) bool {
-		sides := guards.Sides(kept.Guard, literal.Atom)
+	return slices.ContainsFunc(guards.Literals(kept.Held), func(literal guard.Literal) bool {
+		sides := guards.Sides(kept.Held, literal.Atom)
 		return literal.Recurs && (sides[0] == guard.False || sides[1] == guard.False)
 	})
 }

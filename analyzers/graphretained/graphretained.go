@@ -41,7 +41,7 @@ func run(pass *analysis.Pass) {
 		name := analysis.QuoteNode(store.At, store.Holder)
 		help := "Use `item()` or `detach()` of the tensor here."
 		scope := pass.Guards.And(first.Guard, second.Guard)
-		claim := analysis.Claim{Guard: pass.Regardless(kept.Guard, scope), Leads: []guard.Guard{scope}, Group: loop, Silent: true}
+		claim := analysis.Claim{Guard: pass.Regardless(kept.Guard, scope), Leads: []guard.Guard{scope}, Silent: true}
 		if !kept.Trains {
 			claim.Cause = loop.At.Span() // one no_grad mends all that the loop keeps
 			help = "Run the loop under `torch.no_grad()`, or use `detach()` of the tensor here. `eval()` does not turn gradients off."

@@ -12,7 +12,9 @@ import (
 
 // keptGraph is a holder that has taken a tensor with a graph in two passes of a loop, and still has the first.
 type keptGraph struct {
-	Guard         guard.Guard
+	Guard guard.Guard
+	// Held is the part of Guard that says when the holder takes and keeps a value, whether or not that has a graph.
+	Held          guard.Guard
 	Store         *site.Store
 	First, Second event.Moment
 	// Summed says that the tensors are added up, rather than collected.
@@ -98,8 +100,9 @@ func (t *tracker) compare(before, now *event.Stored) *keptGraph {
 	if keeps == guard.False {
 		return nil
 	}
+	held := t.guards.All(keeps, before.Guard, now.Guard)
 	return &keptGraph{
-		Guard: t.guards.All(keeps, before.Guard, now.Guard, before.Producers[0].Guard),
+		Guard: t.guards.And(held, before.Producers[0].Guard), Held: held,
 		Store: now.Store, First: before.Moment, Second: now.Moment, Summed: summed, IsTensor: now.IsTensor,
 		Trains: t.backwardAt > before.Clock, Evaluates: t.evaluatedAt > before.Clock,
 		Loads:     t.batchAt > before.Clock && t.calledAt > before.Clock,

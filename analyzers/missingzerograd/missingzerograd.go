@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/site"
 )
 
 //go:embed page.md
@@ -80,6 +81,12 @@ func clearedWhole(pass *analysis.Pass, first, second analysis.Touch) guard.Guard
 	return cleared
 }
 
+// isBetweenPhases reports whether two steps lie in long loops that follow each other. One stale gradient in so many does no harm.
+func isBetweenPhases(first, second *site.Pass) bool {
+	return first != nil && second != nil && first.Sampled && second.Sampled && first.At != nil && second.At != nil && first.At.Stmt != second.At.Stmt &&
+		!analysis.Within(first, second) && !analysis.Within(second, first) && site.Crossing(first, second) == nil
+}
+
 func report(pass *analysis.Pass, g guard.Guard, first, backward, second analysis.Touch) {
 	if g == guard.False {
 		return
@@ -87,10 +94,11 @@ func report(pass *analysis.Pass, g guard.Guard, first, backward, second analysis
 	trace := []finding.Step{analysis.Step(first.Site, "this step applies the gradients, and leaves them in place")}
 	trace = append(trace, analysis.Fails(backward.Backward, first.Site, "adds to them")...)
 	pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{first.Guard, backward.Guard, second.Guard}, Group: first.Step.Optimizer, Silent: true}, finding.Finding{
-		At:      first.Site.Span(),
-		Message: "nothing clears the gradients after this step, so the next step applies them again",
-		Help:    "Call the optimizer's `zero_grad()` once for each step, on every branch.",
-		Trace:   append(trace, analysis.Step(second.Site, "the next step applies the sum")),
-		Fixes:   fixes(pass, first, backward),
+		At:          first.Site.Span(),
+		Message:     "nothing clears the gradients after this step, so the next step applies them again",
+		Help:        "Call the optimizer's `zero_grad()` once for each step, on every branch.",
+		Trace:       append(trace, analysis.Step(second.Site, "the next step applies the sum")),
+		Fixes:       fixes(pass, first, backward),
+		Speculative: isBetweenPhases(first.Pass, second.Pass),
 	})
 }

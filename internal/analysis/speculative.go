@@ -13,6 +13,8 @@ func (p *Pass) isSpeculative(claim Claim, at source.Span, needed []guard.Literal
 	switch {
 	case needs(func(l guard.Literal) bool { return l.IsGuess && l.Abandoned }):
 		return true // the code that was passed over may well rule the guess out
+	case needs(func(l guard.Literal) bool { return l.IsGuess && l.InLibrary }):
+		return true // nothing in the project shows that the library ever takes this way
 	case p.IsModule && at.File != p.File && needs(func(l guard.Literal) bool { return l.Kind == guard.Opaque }):
 		return true // whether anyone builds the module so that it reaches this other file is one assumption more
 	case p.Assumes != "" && len(p.Guessed) > 0 && slices.Contains(claim.Assumes, inferredGraph):

@@ -112,6 +112,11 @@ for batch in unmodelled.batches:
         losses.append(loss)
     optimizer.step(); optimizer.zero_grad()
 `, "    optimizer.step()", "        optimizer.step()"},
+	{"one gradient passes from a phase to the next", "missing-zero-grad", trainingScript + `for batch in torch.load("more.pt"):
+    model(batch).sum().backward()
+    optimizer.step()
+    optimizer.zero_grad()
+`, "step()\n    optimizer.zero_grad()\n", "step()\n"},
 	{"a step is only timed", "missing-zero-grad", `import time, torch
 model = torch.nn.Linear(2, 1)
 optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
@@ -175,13 +180,20 @@ func TestSpeculativeKinds(t *testing.T) {
 
 func TestOneCauseGivesOneFinding(t *testing.T) {
 	for rule, program := range map[string]string{
-		"graph-retained": `import torch
-model, total, squares = torch.nn.Linear(2, 1), 0, 0
-for batch in torch.utils.data.DataLoader(torch.randn(99, 2)):
-    loss = model(batch).sum()
-    loss.backward()
-    total += loss  # first
-    squares += loss * loss  # second
+		"ddp-unused-parameter": `import torch
+class Net(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.used, self.heads = torch.nn.Linear(2, 1), torch.nn.ModuleList([
+            torch.nn.Linear(2, 1),  # first
+            torch.nn.Linear(2, 1),  # second
+        ])
+    def forward(self, x):
+        return self.used(x)
+torch.distributed.init_process_group("gloo")
+model = torch.nn.parallel.DistributedDataParallel(Net())
+for batch in torch.randn(99, 2):
+    model(batch).sum().backward()
 `,
 		"wrapper-attribute": `import torch
 model = torch.nn.DataParallel(torch.nn.Linear(2, 1))

@@ -67,6 +67,8 @@ type Atom struct {
 	ByChance bool
 	// Abandoned marks a test of what a function of the project returned, whose code was not followed.
 	Abandoned bool
+	// InLibrary marks a test that the model of a library makes.
+	InLibrary bool
 	// Launch marks the atoms that say how the job is started.
 	Launch Launch
 	// PerRank marks a test whose outcome can differ between the processes of one job.
