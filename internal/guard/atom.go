@@ -67,7 +67,7 @@ type Atom struct {
 	ByChance bool
 	// Abandoned marks a test of what a function of the project returned, whose code was not followed.
 	Abandoned bool
-	// InLibrary marks a test that the model of a library makes.
+	// InLibrary marks a test that the model of a library makes, in a call by the project.
 	InLibrary bool
 	// Launch marks the atoms that say how the job is started.
 	Launch Launch

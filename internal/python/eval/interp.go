@@ -142,6 +142,13 @@ type heapClient struct{ *Interp }
 
 func (c heapClient) TestedAt() source.Span { return c.testedAt() }
 
+func (c heapClient) InLibraryCall() (isCall bool) {
+	if c.InLibrary() && c.Here() != nil {
+		_, isCall = c.Here().Node.(*syntax.Call)
+	}
+	return isCall
+}
+
 func (c heapClient) Join(choice *py.Choice) py.Value { return c.Library.Join(choice) }
 
 func (c heapClient) Dropping(value py.Value) {

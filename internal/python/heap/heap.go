@@ -16,8 +16,8 @@ type Client interface {
 	// Here returns the place in the project that is running, or nil; TestedAt the text of the test that it makes.
 	Here() *site.Site
 	TestedAt() source.Span
-	// InLibrary reports whether the model of a library is running.
-	InLibrary() bool
+	// InLibraryCall reports whether a library runs because the project calls it. Indexing one of its containers only picks an item.
+	InLibraryCall() bool
 	// Spend charges work to the run.
 	Spend(steps int)
 	// Dropping is told of a value that a write replaces.

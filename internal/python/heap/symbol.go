@@ -62,7 +62,7 @@ func (h *Heap) Atom(kind guard.Kind, question string, subject, other py.Value) g
 	if !ok {
 		loss := py.LossOf(subject)
 		known = h.Guards.New(guard.Atom{
-			Abandoned: loss != nil && loss.Reason == precision.Abandoned, InLibrary: h.client.InLibrary(),
+			Abandoned: loss != nil && loss.Reason == precision.Abandoned, InLibrary: h.client.InLibraryCall(),
 			Kind: kind, At: h.client.TestedAt(), Unlikely: question == UnseenKey || question == SameObject, Vague: question == SameObject,
 			Recurs: question == divisible || question == Repeated, PerRank: differsByRank(question, subject, other),
 		})
