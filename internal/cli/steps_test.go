@@ -62,14 +62,14 @@ func TestStepsMarksEachModule(t *testing.T) {
   script: train.py
   optimizer: main (train.py:25:8)
   optimizer: other (train.py:26:9)
-  teacher (Net): frozen
-    scale (Parameter): frozen
+  teacher (Net): frozen; float32 on cpu
+    scale (Parameter): frozen; float32[1] on cpu
     stem, spare (Linear): frozen
     blocks (Sequential): frozen
       0-2 (Linear): frozen
-  critic (Linear): its gradient is cleared unused; held by other
-  net (Net): mixed
-    scale (Parameter): held by no optimizer
+  critic (Linear): its gradient is cleared unused; held by other; float32 on cpu
+  net (Net): mixed; float32 on cpu
+    scale (Parameter): held by no optimizer; float32[1] on cpu
     stem (Linear): frozen; held by main
     blocks (Sequential): trained by main
       0-2 (Linear): trained by main

@@ -3,13 +3,9 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
-	"gradvet/internal/analysis"
-	"gradvet/internal/event"
-	"gradvet/internal/guard"
 	"gradvet/internal/plan"
 	"gradvet/internal/project"
 	"gradvet/internal/python/eval"
@@ -24,6 +20,8 @@ type TensorFacts struct {
 	At source.Span
 	// Facts are short sentences in Markdown; none if nothing is known.
 	Facts []string
+	// Type is as much as is known of "float32[B, 128] on cuda, requires grad".
+	Type string
 }
 
 // mostRoots is how many runs are asked about a file.
@@ -47,22 +45,59 @@ func (i *inspector) Describe(ctx context.Context, path string, offset int) (Tens
 	return TensorFacts{}, nil
 }
 
-// Prepare implements Inspector.
-func (i *inspector) Prepare(ctx context.Context, path string) error {
+// Assigned implements Inspector.
+func (i *inspector) Assigned(ctx context.Context, path string) (assigned []TensorFacts, _ error) {
 	file := i.engine.index.File(path)
 	if file == nil {
-		return nil
+		return nil, nil
 	}
 	asked := map[plan.Root]bool{}
 	for _, function := range append([]*syntax.Function{nil}, file.Functions()...) {
-		if roots := i.rootsFor(file, function); len(roots) > 0 && len(asked) < mostRoots {
-			if _, err := i.tensorsOf(ctx, roots[0], file); err != nil {
-				return err
+		roots := i.rootsFor(file, function)
+		if len(roots) == 0 || len(asked) == mostRoots && !asked[roots[0]] {
+			continue
+		}
+		asked[roots[0]] = true
+		tensors, err := i.tensorsOf(ctx, roots[0], file)
+		if err != nil {
+			return nil, err
+		}
+		ends := targetEnds(file, function)
+		for _, described := range tensors {
+			if ends[described.At.End] {
+				assigned = append(assigned, described)
 			}
-			asked[roots[0]] = true
 		}
 	}
-	return nil
+	return assigned, nil
+}
+
+// targetEnds finds where the targets of assignments end, in an outermost function or, for nil, outside all.
+func targetEnds(file *project.File, function *syntax.Function) map[int]bool {
+	ends, body := map[int]bool{}, file.Tree().Body
+	if function != nil {
+		body = function.Code().Body
+	}
+	var note func(targets []syntax.Expr)
+	note = func(targets []syntax.Expr) {
+		for _, target := range targets {
+			if several, ok := target.(*syntax.Sequence); ok {
+				note(several.Items)
+			} else {
+				ends[int(target.Extent().End)] = true
+			}
+		}
+	}
+	for _, statement := range body {
+		syntax.Inspect(statement, func(node syntax.Node) bool {
+			if assign, ok := node.(*syntax.Assign); ok && assign.Annotation == nil {
+				note(assign.Targets)
+			}
+			_, isDefinition := node.(*syntax.FunctionDef)
+			return !isDefinition || function != nil
+		})
+	}
+	return ends
 }
 
 // rootsFor chooses the runs to ask about a function: first those that train, since an evaluation has no graphs.
@@ -93,9 +128,10 @@ func (i *inspector) tensorsOf(ctx context.Context, r plan.Root, file *project.Fi
 			}}
 		}
 		err = i.observe(ctx, r, watch, func(m machine, _ *outcome) {
+			known := evidence{m.in.Guards, m.world.Tensors.UnknownRequiresGrad}
 			for _, at := range slices.SortedFunc(maps.Keys(seen), compareSpans) {
 				if slices.ContainsFunc(seen[at], tensor.Facts.IsTensor) {
-					tensors = append(tensors, TensorFacts{at, sentences(m.in.Guards, seen[at])})
+					tensors = append(tensors, TensorFacts{at, known.sentences(seen[at]), known.typeOf(seen[at])})
 				}
 			}
 		})
@@ -113,58 +149,3 @@ func functionAt(file *project.File, offset int) *syntax.Function {
 	return nil
 }
 
-// sentences is the description of a tensor. It words what held each time that the place was passed;
-// what differed, or is unproven, is left out.
-func sentences(guards *guard.Table, seen []tensor.Facts) (facts []string) {
-	always := func(condition func(tensor.Facts) guard.Guard) bool {
-		return !slices.ContainsFunc(seen, func(f tensor.Facts) bool { return !guards.Implies(f.Path, guards.Proven(condition(f))) })
-	}
-	sometimes := func(condition func(tensor.Facts) guard.Guard) bool {
-		return slices.ContainsFunc(seen, func(f tensor.Facts) bool { return guards.Possible(guards.And(f.Path, guards.Proven(condition(f)))) })
-	}
-	hasGraph := func(f tensor.Facts) guard.Guard { return guards.Unless(f.Requires, f.Leaf) }
-	lacksGrad := func(f tensor.Facts) guard.Guard { return guards.Not(f.Requires) }
-	requires := func(f tensor.Facts) guard.Guard { return f.Requires }
-	isContainer := !slices.ContainsFunc(seen, func(f tensor.Facts) bool { return !f.IsContainer })
-	switch {
-	case isContainer && always(requires):
-		return []string{"Holds tensors, of which some require grad."}
-	case isContainer && always(lacksGrad):
-		return []string{"Holds tensors, of which none carries a graph."}
-	case isContainer && sometimes(requires):
-		return []string{"Holds tensors, of which some require grad on some paths."}
-	case isContainer:
-		return []string{"Holds tensors, which may carry a graph."}
-	case always(func(f tensor.Facts) guard.Guard { return guards.And(f.Requires, f.Leaf) }):
-		facts = append(facts, "A leaf that requires grad.")
-	case always(hasGraph) && seen[0].Producer != nil && seen[0].Producer.Site != nil:
-		facts = append(facts, "Carries a graph, from "+where(seen[0].Producer)+". Not a leaf.")
-	case always(hasGraph):
-		facts = append(facts, "Carries a graph. Not a leaf.")
-	case always(lacksGrad):
-		facts = append(facts, "Carries no graph, and does not require grad.")
-	case sometimes(hasGraph) && sometimes(lacksGrad):
-		facts = append(facts, "Carries a graph on some paths, and none on others.")
-	case sometimes(hasGraph):
-		facts = append(facts, "Carries a graph on some paths; on the others that is not known.")
-	case sometimes(lacksGrad) && !sometimes(requires):
-		facts = append(facts, "Carries no graph on the paths that were followed; on the others that is not known.")
-	default:
-		facts = append(facts, "Whether it carries a graph is not known.")
-	}
-	for _, f := range seen {
-		if saver, g := f.SavedBy(); saver != nil && saver.Site != nil && guards.Possible(guards.Proven(g)) {
-			return append(facts, "Saved for the backward by "+where(saver)+".")
-		}
-	}
-	return facts
-}
-
-func where(op *event.Operation) string {
-	at := op.Site.Span()
-	name := analysis.Name(op)
-	if op.Name == "forward" && op.Layer == nil {
-		name = "the call"
-	}
-	return fmt.Sprintf("%s at `%s:%d`", name, at.File.Path, at.File.Position(at.Start).Line)
-}

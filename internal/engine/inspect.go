@@ -14,8 +14,8 @@ import (
 type Inspector interface {
 	// Describe tells what is known of the tensor named at a byte offset of a file's Text.
 	Describe(ctx context.Context, path string, offset int) (TensorFacts, error)
-	// Prepare does ahead of time the runs that Describe most likely needs for a file.
-	Prepare(ctx context.Context, path string) error
+	// Assigned describes the tensors that a file's assignments store. Its runs are those that Describe most likely needs.
+	Assigned(ctx context.Context, path string) ([]TensorFacts, error)
 }
 
 // inspector has no mutable state in common with the engine that made it.

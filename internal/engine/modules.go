@@ -44,11 +44,15 @@ type Module struct {
 	// At is the place that makes the first of them, if that is known.
 	At   source.Span
 	Fate Fate
+	// Type is as much as is known of "float32[128] on cuda". A module has the dtype and device of all its parameters.
+	Type string
 	// Optimizers names those that hold all its parameters.
 	Optimizers []string
 	// Parts is empty for a layer whose parameters are alike.
 	Parts []Module
 
+	// placement is Type without a shape.
+	placement string
 	// sampled says that it was made in a loop whose passes stand for more.
 	sampled bool
 	// vague says that its fate is unknown only because it may have no parameters.
@@ -115,11 +119,17 @@ func (m *Module) sumUp(parts []Module) {
 			m.Optimizers = nil
 		}
 	}
+	if !slices.ContainsFunc(parts, func(part Module) bool { return part.placement != parts[0].placement }) {
+		m.Type, m.placement = parts[0].placement, parts[0].placement
+	}
 }
 
 func (l *ledger) parameter(p nn.Parameter, listed map[*event.Leaf]bool) Module {
 	listed[p.Leaf] = true
 	leaf := Module{Name: p.Name, Class: "Tensor", At: p.Leaf.Made.Span(), Fate: l.fate(p), sampled: p.Leaf.Sampled}
+	leaf.Type = p.Meta.Describe(l.guards, l.within)
+	p.Meta.Shape = nil
+	leaf.placement = p.Meta.Describe(l.guards, l.within)
 	if p.Doubtful && leaf.Fate != Frozen {
 		leaf.Fate, leaf.vague = Unknown, true
 	}
@@ -187,7 +197,7 @@ func (m Module) faresLike(other Module) bool {
 }
 
 func (m Module) isLike(other Module) bool {
-	return m.Class == other.Class && m.faresLike(other) &&
+	return m.Class == other.Class && m.Type == other.Type && m.faresLike(other) &&
 		slices.EqualFunc(m.Parts, other.Parts, func(a, b Module) bool { return a.Name == b.Name && a.isLike(b) })
 }
 

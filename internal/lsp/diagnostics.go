@@ -64,6 +64,10 @@ func (p *publisher) publish(ctx context.Context, done *report) {
 	if lensesDiffer && done.peer.refreshesLenses {
 		go func() { _ = p.server.client.CodeLensRefresh(ctx) }()
 	}
+	// An edit in one file can change the tensors in another.
+	if done.peer.refreshesHints && done.isFinal() {
+		go func() { _ = p.server.client.InlayHintRefresh(ctx) }()
+	}
 	if now := done.status(); done.peer.Extras && now != p.status && (len(done.pending) == 0 || done.isCold) {
 		p.status = now
 		_ = p.server.conn.Notify(ctx, statusMethod, &now)

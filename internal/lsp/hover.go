@@ -57,9 +57,8 @@ func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*prot
 
 // describe tells what is known of the tensor at a position. An edit cancels it.
 func (s *server) describe(ctx context.Context, done *report, address uri.URI, at protocol.Position) (facts engine.TensorFacts, err error) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := done.whileUnedited(ctx)
 	defer cancel()
-	defer context.AfterFunc(done.unedited, cancel)()
 	err = s.inspect(done, address, func(file *source.File, inspector engine.Inspector) (err error) {
 		if offset, ok := done.offset(file, address, at); ok {
 			facts, err = inspector.Describe(ctx, file.Path, offset)
@@ -75,7 +74,8 @@ func (s *server) prepareHovers(done *report) {
 		return
 	}
 	err := s.inspect(done, done.view.focus, func(file *source.File, inspector engine.Inspector) error {
-		return inspector.Prepare(done.unedited, file.Path)
+		_, err := inspector.Assigned(done.unedited, file.Path)
+		return err
 	})
 	if err != nil && done.unedited.Err() == nil {
 		s.log.Printf("hover: %v", err)
@@ -142,6 +142,9 @@ func (p places) link(span source.Span, style markup) string {
 
 func describeTensor(tensor engine.TensorFacts, style markup) string {
 	lines := []string{style.bold("Tensor") + " " + style.sentence("`"+tensor.At.Text()+"`"), ""}
+	if tensor.Type != "" {
+		lines[0] += ": " + style.sentence("`"+tensor.Type+"`")
+	}
 	for _, fact := range tensor.Facts {
 		// Facts quote the user's code, so code is the only Markdown that is let through.
 		lines = append(lines, style.item(style.sentence(fact)))

@@ -64,6 +64,9 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 		offered.CodeActionProvider = protocol.Boolean(true)
 		offered.ExecuteCommandProvider = protocol.ExecuteCommandOptions{Commands: []string{applyEditCommand}}
 	}
+	if s.peer.InlayHints {
+		offered.InlayHintProvider = protocol.Boolean(true)
+	}
 	if s.peer.pulls {
 		offered.DiagnosticProvider = &protocol.DiagnosticOptions{Identifier: new("gradvet"), InterFileDependencies: true, WorkspaceDiagnostics: true}
 	}

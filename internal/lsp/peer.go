@@ -17,6 +17,7 @@ type preferences struct {
 	// Run is onSave to leave edits unchecked until a save.
 	Run           string `json:"run"`
 	OpenFilesOnly bool   `json:"openFilesOnly"`
+	InlayHints    bool   `json:"inlayHints"`
 	// Environments holds, by the path of a workspace folder, that of the Python environment chosen for it.
 	Environments map[string]string `json:"environments"`
 	// Extras says that the client implements gradvet's commands, and wants its status and marks.
@@ -34,6 +35,7 @@ type peer struct {
 	pulls              bool
 	refreshes          bool
 	refreshesLenses    bool
+	refreshesHints     bool
 	relatedDocuments   bool
 	relatedInformation bool
 	followsLinks       bool
@@ -65,6 +67,7 @@ func describePeer(params *protocol.InitializeParams) peer {
 		pulls:              text.Diagnostic != nil && !wants.PushDiagnostics,
 		refreshes:          orZero(orZero(workspace.Diagnostics).RefreshSupport),
 		refreshesLenses:    orZero(orZero(workspace.CodeLens).RefreshSupport),
+		refreshesHints:     wants.InlayHints && orZero(orZero(workspace.InlayHint).RefreshSupport),
 		relatedDocuments:   orZero(pulled.RelatedDocumentSupport),
 		relatedInformation: orZero(pushed.RelatedInformation) || orZero(pulled.RelatedInformation),
 		followsLinks:       orZero(pushed.CodeDescriptionSupport) || orZero(pulled.CodeDescriptionSupport),

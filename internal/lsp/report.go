@@ -134,6 +134,16 @@ func combine(whole *report, scopes []string, latest map[string]*report) *report 
 	return whole
 }
 
+// whileUnedited gives a context that also ends when an edit outdates the report.
+func (r *report) whileUnedited(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(r.unedited, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
+
 // isFinal reports whether the report is all that check would say of its view.
 func (r *report) isFinal() bool { return len(r.pending) == 0 && len(r.provisional) == 0 }
 

@@ -168,7 +168,7 @@ func isServed(method string) bool {
 	switch method {
 	case protocol.MethodInitialize, protocol.MethodTextDocumentHover, protocol.MethodTextDocumentCodeAction,
 		protocol.MethodTextDocumentDiagnostic, protocol.MethodWorkspaceDiagnostic,
-		protocol.MethodTextDocumentCodeLens, protocol.MethodWorkspaceExecuteCommand:
+		protocol.MethodTextDocumentCodeLens, protocol.MethodTextDocumentInlayHint, protocol.MethodWorkspaceExecuteCommand:
 		return true
 	}
 	return strings.Contains(method, "/did")

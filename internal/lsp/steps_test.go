@@ -80,7 +80,7 @@ func TestLensesTellHowFarEachStepWasChecked(t *testing.T) {
 	var outline *row
 	c.ask("gradvet/step", c.hoverParams("train.py", 0, 0), &outline)
 	model := outline.Rows[len(outline.Rows)-1]
-	equal(t, "model", model.Label+": "+model.Note, "model (Storyteller): trained by optimizer")
+	equal(t, "model", model.Label+": "+model.Note, "model (Storyteller): trained by optimizer; float32 on cpu")
 	equal(t, "its first part", fmt.Sprint(model.Rows[0].Label, c.name(model.Rows[0].Location.URI), model.Rows[0].Location.Range.Start.Line), "embed (Embedding)model/storyteller.py8")
 	c.ask("gradvet/step", c.hoverParams(memory, 0, 0), &outline)
 	equal(t, "outline in a file without a step", outline, nil)

@@ -96,7 +96,7 @@ func toyFinding(name, value source.Span) finding.Finding {
 // toyInspector says that what is stale carries a graph.
 type toyInspector struct{ project source.Project }
 
-func (toyInspector) Prepare(context.Context, string) error { return nil }
+func (toyInspector) Assigned(context.Context, string) ([]engine.TensorFacts, error) { return nil, nil }
 
 func (i toyInspector) Describe(_ context.Context, path string, offset int) (engine.TensorFacts, error) {
 	project := i.project

@@ -64,11 +64,12 @@ func (r *Report) Outline(step TrainingStep) Row {
 	for _, optimizer := range training.Optimizers {
 		add("optimizer", optimizer.Name, optimizer.At)
 	}
-	top.Rows = append(top.Rows, moduleRows(training.Modules)...)
+	top.Rows = append(top.Rows, moduleRows(training.Modules, "")...)
 	return top
 }
 
-func moduleRows(modules []engine.Module) (rows []Row) {
+// moduleRows leaves out a type that is the holder's too.
+func moduleRows(modules []engine.Module, holderType string) (rows []Row) {
 	for _, module := range modules {
 		row := Row{Label: cmp.Or(module.Class, "module"), Note: fateWords[module.Fate], Fate: module.Fate.String(), At: module.At}
 		if module.Name != "" {
@@ -79,7 +80,10 @@ func moduleRows(modules []engine.Module) (rows []Row) {
 		} else if holders != "" {
 			row.Note += "; held by " + holders
 		}
-		row.Rows = moduleRows(module.Parts)
+		if module.Type != "" && module.Type != holderType {
+			row.Note += "; " + module.Type
+		}
+		row.Rows = moduleRows(module.Parts, module.Type)
 		rows = append(rows, row)
 	}
 	return rows
@@ -145,6 +149,7 @@ type jsonModule struct {
 	jsonNamed
 	Class      string       `json:"class"`
 	State      string       `json:"state"`
+	Type       string       `json:"type,omitempty"`
 	Optimizers []string     `json:"optimizers"`
 	Modules    []jsonModule `json:"modules"`
 }
@@ -183,7 +188,7 @@ func (r *Report) jsonModules(modules []engine.Module) []jsonModule {
 	entries := make([]jsonModule, len(modules))
 	for i, module := range modules {
 		entries[i] = jsonModule{
-			r.jsonNames(engine.Named{Name: module.Name, At: module.At})[0], module.Class, module.Fate.String(),
+			r.jsonNames(engine.Named{Name: module.Name, At: module.At})[0], module.Class, module.Fate.String(), module.Type,
 			append([]string{}, module.Optimizers...), r.jsonModules(module.Parts),
 		}
 	}

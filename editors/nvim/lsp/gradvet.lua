@@ -8,7 +8,8 @@ return {
   root_dir = server.root_dir,
   on_exit = server.on_exit,
   -- Neovim 0.11 pulls only the edited buffer's findings; pushed ones reach every file.
-  init_options = { pushDiagnostics = true, extras = true },
+  -- Hints are only offered: Neovim asks for none until they are enabled.
+  init_options = { pushDiagnostics = true, extras = true, inlayHints = true },
   handlers = { ["gradvet/status"] = require("gradvet.status").on_status },
   commands = {
     ["gradvet.showStep"] = function(command, context)

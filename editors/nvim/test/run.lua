@@ -137,6 +137,15 @@ function tests.a_lens_opens_the_step_whose_rows_lead_to_the_source()
   wait_for_notice("no training step")
 end
 
+function tests.inlay_hints()
+  open("train.py")
+  vim.lsp.inlay_hint.enable()
+  wait_for("the hints", function()
+    return #vim.lsp.inlay_hint.get({ bufnr = 0 }) > 0
+  end)
+  assert_contains(vim.lsp.inlay_hint.get({ bufnr = 0 })[1].inlay_hint.label, "int64[8, 33] on cpu")
+end
+
 function tests.a_lens_leads_to_the_cause()
   open("train.py")
   run_lens("fails")

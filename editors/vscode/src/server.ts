@@ -102,6 +102,7 @@ export class Server {
         diagnosticsInHover: true,
         run: settings.get("run"),
         openFilesOnly: settings.get("openFilesOnly"),
+        inlayHints: settings.get("inlayHints"),
         environments: await selectedEnvironments(),
         // Left out unless it is on, so that the project's configuration decides.
         ...(settings.get<boolean>("speculative") === true && { speculative: true }),

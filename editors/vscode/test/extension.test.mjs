@@ -22,6 +22,9 @@ test("a lens shows what its step trains, and leads to what makes it fail", () =>
     await editor.page.locator(".squiggly-info").first().waitFor({ state: "attached" });
     await editor.problem("stale-graph");
     await editor.screenshot("step");
+    await editor.configure({ "gradvet.inlayHints": true });
+    await editor.code("int64[8, 33] on cpu").waitFor();
+    await editor.screenshot("hints");
     await editor.repeatUntilShown(editor.activeTab("memory.py"), (limit) => editor.lens("fails: ").click(limit));
     await editor.cursorOnLine(causeLine).waitFor();
     await editor.repeatUntilShown(editor.activeTab("storyteller.py"), (limit) => row(/head \(Linear\): trained/).click(limit));
@@ -66,8 +69,12 @@ test("a configuration alone starts the project's own gradvet, which follows the 
 
     await editor.configure({ "gradvet.enable": false });
     await editor.status("gradvet: off").waitFor();
-    await editor.configure({ "gradvet.path": "${workspaceFolder}/.venv/bin/gradvet", "gradvet.openFilesOnly": true, "gradvet.run": "onSave" });
-    await editor.status("1/1 steps").waitFor();
+    await editor.configure({ "gradvet.path": "${workspaceFolder}/tools/gradvet", "gradvet.openFilesOnly": true, "gradvet.run": "onSave" });
+    await editor.notification("tools/gradvet\", which is not an executable").waitFor({ state: "attached" });
+    await editor.status("gradvet: not found").waitFor();
+    cpSync(binaries, join(editor.project, "tools"), { recursive: true });
+    await editor.command("gradvet: Show Log", editor.page.locator(".panel .view-line", { hasText: "[error]" }));
+    await editor.command("gradvet: Restart Server", editor.status("1/1 steps"));
     await editor.problem("this turns on a fault");
     assert.doesNotMatch(await editor.problems.innerText(), /memory\.py\s+model/);
     await editor.open("train.py");
@@ -144,21 +151,6 @@ test("explain jumps to the cause of the log on the clipboard, in the selection, 
     await explain();
     assert.equal(await editor.page.evaluate(() => navigator.clipboard.readText()), "not a crash log");
   }));
-
-test("a missing binary gets a clear message, and a restart finds it once it is there", () => {
-  const files = { ".vscode/settings.json": JSON.stringify({ "gradvet.path": "tools/gradvet" }) };
-  return withEditor({ name: "restart", files }, async (editor) => {
-    await editor.open("train.py");
-    await editor.notification('gradvet.path is "tools/gradvet"').waitFor();
-
-    await editor.status("gradvet: not found").waitFor();
-    cpSync(binaries, join(editor.project, "tools"), { recursive: true });
-    const logged = (text) => editor.page.locator(".panel .view-line", { hasText: text });
-    await editor.command("gradvet: Show Log", logged("[error]"));
-    await editor.command("gradvet: Restart Server", logged("Found"));
-    await editor.problem("stale-graph");
-  });
-});
 
 test("a workspace chooses the binary only once it is trusted", () => {
   const files = {

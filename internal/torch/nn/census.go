@@ -10,6 +10,7 @@ import (
 	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
+	"gradvet/internal/torch/meta"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -31,6 +32,7 @@ type Parameter struct {
 	RequiresGrad guard.Guard
 	// Doubtful says that the leaf stands for parameters of which there may be none.
 	Doubtful bool
+	Meta     meta.Meta
 }
 
 // census lists the modules that a program has used, in order.
@@ -178,7 +180,7 @@ func (st *State) ownPart(module py.Value, wanted func(guard.Guard) bool) *Part {
 	}
 	for i, m := range own {
 		if v := tensor.Of(m.Value).Own(); v.Leaf != nil && wanted(m.Guard) {
-			part.Parameters = append(part.Parameters, Parameter{m.Name, v.Leaf, v.RequiresGrad, doubtful || v.Leaf.Summary && i > 0})
+			part.Parameters = append(part.Parameters, Parameter{m.Name, v.Leaf, v.RequiresGrad, doubtful || v.Leaf.Summary && i > 0, tensor.Of(m.Value).Meta})
 		}
 	}
 	return part

@@ -7,6 +7,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/precision"
 	"gradvet/internal/python/py"
+	"gradvet/internal/torch/meta"
 )
 
 // Facts is what is known of a tensor at one moment, or of those in a container. Each guard is relative to Path.
@@ -15,6 +16,7 @@ type Facts struct {
 	Requires, Leaf guard.Guard
 	// IsContainer says that the value is a list, a tuple or a dict. Requires is then about any of its tensors.
 	IsContainer bool
+	Meta        meta.Meta
 	// Producer made the tensor's graph, if one operation did on all paths.
 	Producer *event.Operation
 	storages []*Storage
@@ -61,6 +63,9 @@ func (st *State) Inspect(v py.Value) (_ Facts, ok bool) {
 	if facts.Requires = st.Guards.Or(facts.Requires, st.RequiresGrad(of)); sure {
 		facts.unsure = nil
 	}
+	if !facts.IsContainer {
+		st.In.Under(present, func() { facts.Meta = st.MetaOf(v) })
+	}
 	for _, o := range of {
 		if !o.IsView {
 			facts.Leaf = st.Guards.Or(facts.Leaf, st.Guards.And(o.Guard, st.IsLeaf(o.Variable)))
@@ -82,7 +87,8 @@ func (f Facts) IsTensor() bool {
 
 // SameAs reports whether two moments show the same of a tensor, though perhaps of another one.
 func (f Facts) SameAs(other Facts) bool {
-	return f.Path == other.Path && f.Requires == other.Requires && f.Leaf == other.Leaf && f.IsContainer == other.IsContainer
+	return f.Path == other.Path && f.Requires == other.Requires && f.Leaf == other.Leaf && f.IsContainer == other.IsContainer &&
+		f.Meta.DType.Same(other.Meta.DType) && f.Meta.Shape.Same(other.Meta.Shape) && f.Meta.Device.Same(other.Meta.Device)
 }
 
 // SavedBy returns the latest operation that has saved the tensor's memory, and the condition for that.
