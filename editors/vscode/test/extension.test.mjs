@@ -145,9 +145,9 @@ test("explain jumps to the cause of the log on the clipboard, in the selection, 
     await editor.open("train.py");
     // The mark beside the prompt shows that VS Code can tell where a command's output starts.
     await editor.command("Terminal: Focus on Terminal View", editor.page.locator(".terminal-command-decoration"));
-    await editor.page.keyboard.type("cat crash.log\n");
-    const nextPrompt = /calling\sbackward\.\s*\S/;
-    await editor.page.locator(".xterm-rows", { hasText: nextPrompt }).first().waitFor();
+    const nextPrompt = editor.page.locator(".xterm-rows", { hasText: /calling\sbackward\.\s*\S/ });
+    // The first line break uses up any Escape that the shell still holds.
+    await editor.repeatUntilShown(nextPrompt, () => editor.page.keyboard.type("\ncat crash.log\n"));
     await explain();
     assert.equal(await editor.page.evaluate(() => navigator.clipboard.readText()), "not a crash log");
   }));
