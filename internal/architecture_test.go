@@ -60,7 +60,7 @@ var mayImport = map[string]string{
 	"analysis":  "source syntax summary finding guard site event precision torch/meta",
 	rule:        "source syntax summary finding guard site event analysis torch/meta",
 	"analyzers": "analysis " + rule,
-	"engine":    "source syntax settings finding guard site event py heap eval host torch torch/tensor torch/autograd torch/nn project plan analysis precision",
+	"engine":    "source syntax settings finding guard site event py heap eval host torch torch/tensor torch/autograd torch/meta torch/nn project plan analysis precision",
 
 	"config":   "source settings finding analysis",
 	"baseline": "source syntax finding",
