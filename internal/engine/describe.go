@@ -148,4 +148,3 @@ func functionAt(file *project.File, offset int) *syntax.Function {
 	}
 	return nil
 }
-

@@ -32,7 +32,9 @@ func (e evidence) sentences(seen []tensor.Facts) (facts []string) {
 	}
 	// What holds only on some paths is too weak to rest on evidence from use as well.
 	sometimes := func(condition func(tensor.Facts) guard.Guard) bool {
-		return slices.ContainsFunc(seen, func(f tensor.Facts) bool { return guards.Compatible(f.Path, guards.Always(condition(f), guard.Unproven)) })
+		return slices.ContainsFunc(seen, func(f tensor.Facts) bool {
+			return guards.Compatible(f.Path, guards.Always(condition(f), guard.Unproven))
+		})
 	}
 	hasGraph := func(f tensor.Facts) guard.Guard { return guards.Unless(f.Requires, f.Leaf) }
 	lacksGrad := func(f tensor.Facts) guard.Guard { return guards.Not(f.Requires) }
