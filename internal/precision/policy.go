@@ -69,6 +69,9 @@ type Calls struct {
 	IdleCall int
 	// IdleDetour is the guard work after which it is abandoned even if the names that it calls may lead to the goal.
 	IdleDetour int
+	// UnwatchedCall is the number of steps after which a call without gradients, such as an evaluation, is abandoned.
+	// It would leave the next training step no budget.
+	UnwatchedCall int
 	// CallShare is the percentage of a run's budget after which any call that does not lead to the goal is abandoned.
 	CallShare int
 	// IdleCalls is how often a function that went into cheap mode, and gave nothing of note, is entered again.
@@ -80,6 +83,7 @@ type Runs struct {
 	// GuardWork is the most operations on guards in any run.
 	GuardWork int
 	// SettingsShare is the percentage of a run's steps, and two thirds of that of its guard work, after which changed settings are dropped.
+	// It is half as much again once a backward has run.
 	SettingsShare int
 }
 
@@ -91,7 +95,7 @@ func Default() *Policy {
 			Short: 4, Exact: 32, Cheap: 600, CostlyPass: 4000, IdlePass: 600, Idle: 12_000,
 			CyclesPerList: 8, ExactCycles: 8, UpdatesPerList: 4, Block: 150, LargeRun: 12_000, While: 24,
 		},
-		Calls:  Calls{Recursion: 10, UndecidedRecursion: 2, CheapMode: 400, IdleCall: 6000, IdleDetour: 20_000, CallShare: 30, IdleCalls: 4},
+		Calls:  Calls{Recursion: 10, UndecidedRecursion: 2, CheapMode: 400, IdleCall: 6000, IdleDetour: 20_000, UnwatchedCall: 16_000, CallShare: 30, IdleCalls: 4},
 		Runs:   Runs{GuardWork: 240_000, SettingsShare: 50},
 		Graphs: defaultGraphs(),
 	}

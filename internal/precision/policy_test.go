@@ -52,6 +52,7 @@ var limits = map[string]string{
 	"CheapMode":          "\ndef log():\n" + each(150, "    s = 'a' if somewhere.t#() else 'b'\n    if s + 'x' == 'ax' and somewhere.u#():\n        t = s + s\n") + "log()\n",
 	"IdleCall":           "\ndef log():\n" + tangled(120) + "log()\n",
 	"IdleDetour":         "\ndef roll(env):\n" + tangled(300) + "    env.step()\nroll(somewhere.env())\n",
+	"UnwatchedCall":      leaf + busy + "@torch.no_grad()\ndef sample():\n" + each(60, "    thousand()\n    w.exp()\n") + "sample()\n",
 	"CallShare":          leaf + busy + "def build():\n" + each(200, "    thousand()\n    w.exp()\n") + "build()\n",
 	"IdleCalls":          "\ndef log(name):\n" + tangled(5) + each(20, "log('n#')\n"),
 	"GuardWork":          "\n" + strings.ReplaceAll("\n"+tangled(1500), "\n    ", "\n"),

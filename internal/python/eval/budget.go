@@ -104,6 +104,9 @@ func (in *Interp) review() {
 	const interval = 1024
 	in.nextReview = in.effort() + interval
 	share := in.Policy.SettingsShare
+	if in.cycles > 0 {
+		share += share / 2 // a fault that one setting turns on often shows only in the second step
+	}
 	if !in.Guards.ShippedOnly() && in.aside.caller == nil && (in.steps > in.budget/100*share || in.Guards.Work() > in.Guards.Budget()/150*share) {
 		if in.Guards.KeepShipped(); in.OnShippedOnly != nil {
 			in.OnShippedOnly()
@@ -119,7 +122,7 @@ func (in *Interp) review() {
 		if !f.abandonable || !in.overspends(f) {
 			continue
 		}
-		if !in.isOnTheWay(f) || in.idleWork(f) > in.Policy.IdleDetour && !in.isNearGoal(f) {
+		if !in.isOnTheWay(f) || (in.idleWork(f) > in.Policy.IdleDetour || in.evaluatesAtLength(f)) && !in.isNearGoal(f) {
 			in.abandoning = f
 		} else if in.isNearGoal(f) {
 			return
@@ -165,8 +168,13 @@ func projectFunction(callable py.Value) *syntax.Function {
 
 func (in *Interp) overspends(f *frame) bool {
 	spent, share := in.cost().minus(f.began), in.Policy.CallShare
-	return in.idleWork(f) > in.Policy.IdleCall && in.parsedAt <= f.beganAt ||
+	return in.idleWork(f) > in.Policy.IdleCall && in.parsedAt <= f.beganAt || in.evaluatesAtLength(f) ||
 		in.cycleAt < f.beganAt && (spent.steps > in.budget/100*share || spent.guardWork > in.Guards.Budget()/100*share)
+}
+
+// evaluatesAtLength reports whether a call has long run in a state in which the library has nothing to watch.
+func (in *Interp) evaluatesAtLength(f *frame) bool {
+	return f.unwatched && in.cycleAt < f.beganAt && in.steps-f.began.steps > in.Policy.UnwatchedCall
 }
 
 // isWorthRunning reports whether to enter a function that earlier calls may have shown to be idle.
@@ -176,6 +184,9 @@ func (in *Interp) isWorthRunning(function *py.Function, args py.Args) bool {
 	}
 	// A look-up by another name may well succeed, and other arguments may matter.
 	idle := in.idleCalls[in.kindOfCall(function)]
+	if idle >= in.Policy.IdleCalls && !in.Library.IsWatching() && !in.loader.IsNearGoal(function.Syntax) {
+		return false
+	}
 	if idle == 0 || in.leadsToGoal(function) || slices.ContainsFunc(args.Values(), in.leadsToGoal) {
 		return true
 	}
@@ -185,7 +196,7 @@ func (in *Interp) isWorthRunning(function *py.Function, args py.Args) bool {
 // runCall runs a frame of the project. It reports whether the call finished, or was abandoned.
 func (in *Interp) runCall(f *frame) (result py.Value, finished bool) {
 	mark, opaques := in.Journal.Begin(in.Tick()), in.Guards.Opaques()
-	f.abandonable = true
+	f.abandonable, f.unwatched = true, !in.Library.IsWatching()
 	result = in.runFrame(f)
 	if finished = in.abandoning != f; !finished {
 		in.abandoning = nil

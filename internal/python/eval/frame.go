@@ -32,9 +32,11 @@ type frame struct {
 	beganAt int
 	// abandonable says that the frame is a plain call of a function of the project.
 	abandonable bool
-	results     []py.Guarded
-	returned    guard.Guard
-	loop        *loopExits
+	// unwatched says that the call began while the library had nothing to watch.
+	unwatched bool
+	results   []py.Guarded
+	returned  guard.Guard
+	loop      *loopExits
 	// consume is called by a generator's yield; pulled is its coroutine, if it runs as one.
 	consume func(py.Value)
 	pulled  *coroutine

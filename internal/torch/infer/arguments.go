@@ -121,7 +121,7 @@ func (c *call) operands() (found []operand, whole bool) {
 	for i, param := range c.op.Params {
 		switch v := c.at(i); {
 		case param.Kind == optable.Other || v == nil || v == py.None || c.isNumber(v):
-		case param.Kind == optable.Tensor && !(c.op.Variadic && i == len(c.op.Params)-1):
+		case param.Kind == optable.Tensor && (!c.op.Variadic || i < len(c.op.Params)-1):
 			found = append(found, operand{param.Name, v})
 		default:
 			lists := c.In.Alternatives(v)
