@@ -340,7 +340,7 @@ function tests.pulled_diagnostics_follow_an_edit_in_another_buffer()
   open_at_finding()
   assert(vim.lsp.get_clients()[1].server_capabilities.diagnosticProvider, "the server should offer pull")
   open("train.py")
-  vim.cmd("silent %substitute/optimizer.step()/model.memory.summary = torch.zeros(16)/")
+  vim.cmd("silent %substitute/optimizer.step()/&; model.memory.summary = torch.zeros(16)/")
   wait_for_findings(0)
 end
 
