@@ -42,7 +42,7 @@ var mayImport = map[string]string{
 	"project":   "source syntax summary settings py heap eval models precision",
 	"plan":      "source syntax summary settings project precision py heap eval",
 
-	"torch/optable":     "",
+	"torch/optable":     "torch/meta",
 	"torch/meta":        "guard site",
 	"torch/core":        belowTorch,
 	"torch/tensor":      belowTorch + " torch/core torch/optable",

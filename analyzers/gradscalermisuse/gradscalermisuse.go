@@ -1,4 +1,4 @@
-// Package gradscalermisuse finds calls of a GradScaler in the wrong order.
+// Package gradscalermisuse finds calls of a GradScaler in the wrong order, or for parameters of float16.
 package gradscalermisuse
 
 import (
@@ -17,7 +17,7 @@ var page string
 // Analyzer is the rule.
 var Analyzer = &analysis.Analyzer{
 	Name:    "grad-scaler-misuse",
-	Summary: "Scaled gradients are clipped, or a GradScaler is not updated between steps",
+	Summary: "A GradScaler is called out of order, or for float16 parameters",
 	Page:    page,
 	Run:     run,
 }
@@ -30,9 +30,30 @@ func run(pass *analysis.Pass) {
 	for i := range calls {
 		checkRepeat(pass, calls[i], calls[i+1:])
 	}
+	for unscaled := range event.Of[event.HalfUnscaled](pass.Log) {
+		reportHalf(pass, unscaled)
+	}
 	for _, history := range pass.Histories() {
 		checkClipping(pass, history, calls)
 	}
+}
+
+func reportHalf(pass *analysis.Pass, unscaled *event.HalfUnscaled) {
+	if unscaled.Site == nil {
+		return
+	}
+	var trace []finding.Step
+	if unscaled.Origin != nil {
+		trace = append(trace, analysis.Step(unscaled.Origin.At, "this makes a trained parameter float16"))
+	}
+	pass.Report(pass.FactClaim(unscaled.Operation, unscaled.When), finding.Finding{
+		At:       unscaled.Site.Span(),
+		Message:  "the optimizer trains parameters of float16, whose gradients the scaler refuses to unscale",
+		Predicts: "ValueError: Attempting to unscale FP16 gradients",
+		Help:     "Keep the trained parameters in float32, and let autocast lower the precision. Frozen ones may be float16.",
+		Trace:    append(trace, analysis.Via(unscaled.Site, unscaled.Site, "the scaler raises")...),
+		Evidence: analysis.Evidence(unscaled.Site),
+	})
 }
 
 // checkRepeat looks for a call that the scaler refuses after the first, for want of an update.

@@ -82,7 +82,15 @@ func (p *Pass) ReportRefusal(refusal *event.Refused, change *site.Site, help str
 			found.Trace = append(found.Trace, Step(made, "%s is %s", Held(side.Tensor, "this result"), side.Has))
 		}
 	}
-	found.Trace = append(found.Trace, Via(refusal.Site, change, "%s raises", Name(refusal.Operation))...)
+	if refusal.Backward == nil {
+		found.Trace = append(found.Trace, Via(refusal.Site, change, "%s raises", Name(refusal.Operation))...)
+	} else {
+		found.Trace = append(found.Trace, Via(refusal.Site, change, "%s takes them", Name(refusal.Operation))...)
+		found.Trace = append(found.Trace, Fails(refusal.Backward, refusal.Site, "raises")...)
+		operands := found.Evidence.Operands
+		found.Evidence = Evidence(refusal.Backward.Site)
+		found.Evidence.Operands = operands
+	}
 	claim := p.FactClaim(refusal.Operation, refusal.When)
 	if refusal.Aspect == event.Shapes {
 		// A configuration that was guessed may be another script's.

@@ -27,6 +27,17 @@ type Refused struct {
 	Sides   []Side
 	// NotContiguous says that the sizes fit, but not the order in memory.
 	NotContiguous bool
+	// Backward is set if the call itself passes, and that backward raises.
+	Backward *Backward
+}
+
+// HalfUnscaled is a gradient scaler that is to divide the gradient of a float16 parameter.
+type HalfUnscaled struct {
+	*Operation
+	When guard.Guard
+	Leaf *Leaf
+	// Origin is where the parameter got its dtype. It may be nil.
+	Origin *meta.Origin
 }
 
 // Side is one argument of a refused call.

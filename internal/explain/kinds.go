@@ -205,7 +205,7 @@ var (
 )
 
 var kinds = []*kind{
-	differentDevices, refusedDType, unfitShapes,
+	differentDevices, refusedDType, unscaledHalf, unfitShapes,
 	secondBackward, changedInPlace, leafInPlace, readyTwice, unfinishedReduction, unscaledTwice, steppedTwice,
 	wrapperAttribute, noGraph, numpyOnGrad, viewInPlace, inferenceSaved, unusedInput, inputWithoutGrad, checkpointRefuses, nonLeaf,
 	outOfMemory, stalledCollective, checkpointWithoutGrad, targetBroadcast,

@@ -22,9 +22,16 @@ var (
 			"operator, with…tensor is not supported", "operator, with two bool tensors", "only implemented on integer and Boolean", "unsafe to autocast",
 			"not implemented for 'Long'", "not implemented for 'Int'", "not implemented for 'Bool'", "not implemented for 'Byte'",
 			"not implemented for 'Half'", "not implemented for 'BFloat16'", "not implemented for 'Float'", "not implemented for 'Double'",
+			"Expected floating point type for target", "must have the same scalar type", "Expected a floating point or complex",
 		},
 		meaning:  "An operation got a dtype that it does not take, or two that must be equal.",
 		nextStep: "At the last call of your own code in the traceback, print the `dtype` of each argument. Arrays of NumPy are float64 by default.",
+	}
+	unscaledHalf = &kind{
+		title:    "Attempting to unscale FP16 gradients",
+		phrases:  []string{"Attempting to unscale FP16 gradients"},
+		meaning:  "A `GradScaler` was given an optimizer that trains parameters of float16.",
+		nextStep: "Print the `dtype` of each parameter that requires grad. Keep those in float32, and let autocast lower the precision.",
 	}
 	unfitShapes = &kind{
 		title: "shapes that do not fit",

@@ -9,17 +9,21 @@ import re
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import programs
+import tensor_programs
 from findings import FAMILIES, CheckError, Finding, check
-from programs import generate
 from shrink import shrink
-from verdicts import CLEAN, ERRORS, Oracle, Verdict, flags_of, torch_version
+from verdicts import CLEAN, ERRORS, TENSOR_ERRORS, Oracle, Verdict, flags_of, torch_version
 from vocabulary import Flag
 
 FAMILY_OF = {rule: name for rules in FAMILIES for name in rules & ERRORS.keys() for rule in rules}
+FAMILY_OF |= {rule: rule for rule in TENSOR_ERRORS}
+# The kinds of program, each with its writer and the errors that count.
+KINDS = {"autograd": (programs.generate, ERRORS), "tensors": (tensor_programs.generate, TENSOR_ERRORS)}
 FALSE_ERROR, FALSE_WARNING, BROKEN = "false error", "false warning", "internal error"
 MISSED, MISSED_WITH_FLAG = "missed", "missed behind a flag"
 OTHER_FAMILY, ASSUMED = "reported as another error", "warning on an assumption"
@@ -86,13 +90,15 @@ def crash_class(verdict: Verdict) -> str:
 class Comparison:
     """Asks both sides about programs."""
 
-    def __init__(self, binary: str, oracle: Oracle, scratch: Path) -> None:
-        self.binary, self.oracle, self.scratch = binary, oracle, scratch
+    def __init__(
+        self, binary: str, oracle: Oracle, scratch: Path, generate: Callable[[str], str] = programs.generate
+    ) -> None:
+        self.binary, self.oracle, self.scratch, self.generate = binary, oracle, scratch, generate
         self.options = ("--torch-version", torch_version())
 
     def program(self, seed: int) -> tuple[str, Verdict]:
         """Return the seed's first program that PyTorch can judge."""
-        sources = (generate(f"{seed}.{attempt}") for attempt in itertools.count())
+        sources = (self.generate(f"{seed}.{attempt}") for attempt in itertools.count())
         return next((source, verdict) for source in sources if (verdict := self.oracle.verdict(source)))
 
     def lint(self, source: str) -> list[Finding]:
@@ -139,6 +145,7 @@ class Comparison:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary")
+    parser.add_argument("--kind", choices=KINDS, default="autograd", help="which faults the programs have")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=300, help="how many programs")
     parser.add_argument(
@@ -156,7 +163,8 @@ def main() -> int:
     seeds: dict[Disagreement, list[int]] = {}
     crashes = found = 0
     with tempfile.TemporaryDirectory() as scratch:
-        comparison = Comparison(args.binary, Oracle(args.verdicts), Path(scratch))
+        generate, errors = KINDS[args.kind]
+        comparison = Comparison(args.binary, Oracle(args.verdicts, errors), Path(scratch), generate)
         for seed in range(args.first, args.first + args.count):
             source, verdict = comparison.program(seed)
             disagreements = comparison.disagreements(source)

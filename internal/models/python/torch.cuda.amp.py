@@ -1,8 +1,8 @@
 import torch
 
 
-def autocast(enabled=True, *args, **kwargs):
-    return torch.amp.autocast("cuda", enabled=enabled)
+def autocast(enabled=True, dtype=torch.float16, cache_enabled=True):
+    return torch.amp.autocast("cuda", dtype, enabled)
 
 
 class GradScaler(torch.amp.GradScaler):

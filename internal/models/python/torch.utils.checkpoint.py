@@ -20,7 +20,7 @@ class CheckpointFunction(torch.autograd.Function):
     @staticmethod
     def backward(ctx, *gradients):
         ctx.saved_tensors
-        with torch.enable_grad(), torch.autocast("cuda", enabled=ctx.autocasting):
+        with torch.enable_grad(), torch.autocast(None, enabled=ctx.autocasting):
             outputs = ctx.function(*detach_variable(ctx.inputs))
         torch.autograd.backward(outputs)
 

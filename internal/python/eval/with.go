@@ -103,6 +103,10 @@ func (in *Interp) enterContext(manager py.Value, inside func(entered py.Value)) 
 		in.abandoning = nil
 		in.CallMethod(manager, "__exit__", py.Positional(py.None, py.None, py.None))
 		in.abandoning = cmp.Or(abandoning, in.abandoning)
+	case *py.Symbol:
+		in.UnknownContexts++
+		defer func() { in.UnknownContexts-- }()
+		inside(manager)
 	default:
 		inside(manager)
 	}

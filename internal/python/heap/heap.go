@@ -46,6 +46,8 @@ type Heap struct {
 	Importing int
 	// Building is positive in constructors and the like, where a loop's index shapes a structure and is not a schedule.
 	Building int
+	// UnknownContexts counts the open `with` blocks whose managers are unknown.
+	UnknownContexts int
 
 	// Tests and memos hold the answers to questions about unknowns.
 	Tests      map[TestKey]guard.Guard

@@ -145,6 +145,11 @@ func (task *GraphTask) run(v *visit) {
 	for _, s := range v.Saved {
 		task.checkVersion(v, s)
 	}
+	for _, pending := range v.Refusals {
+		refusal := *pending
+		refusal.When, refusal.Backward = task.Guards.And(refusal.When, v.Executes), task.Backward
+		task.LogFailure(refusal.When, &refusal)
+	}
 	if len(v.Runs) < task.Limits.NodeRuns {
 		run := tensor.NodeRun{Backward: task.Backward, Ran: v.Executes, Freed: task.Guards.Unless(v.Executes, task.Retains)}
 		for i := 0; v.IsSummary && i < len(v.Arrivals); i++ {

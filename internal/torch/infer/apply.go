@@ -29,7 +29,7 @@ func (c *call) isReflected() bool { return c.op.Name == "Tensor.__r"+c.stem+"__"
 
 // Apply gives the results of an operation from the table their facts. The name is the one that the user would say.
 func (st *State) Apply(op *optable.Op, name string, args py.Args, result py.Value) {
-	c := &call{State: st, name: name, stem: stem(op), op: op, args: args}
+	c := &call{State: st, name: name, stem: stem(op), op: op, args: args, result: result}
 	if op.Returns == optable.Plain {
 		if c.stem == "numpy" {
 			c.toNumpy(result)
@@ -44,7 +44,7 @@ func (st *State) Apply(op *optable.Op, name string, args py.Args, result py.Valu
 		c.passDeviceOn(result)
 		return
 	}
-	facts := meta.Meta{Device: c.resultDevice(), DType: c.resultDType(), Shape: c.resultShape()}
+	facts := meta.Meta{Device: c.resultDevice(), DType: c.resultDType(0), Shape: c.resultShape()}
 	switch out := args.Named("out"); {
 	case out != nil && out != py.None:
 		st.Change(out, func(old meta.Meta) meta.Meta { return meta.Meta{Device: old.Device, DType: old.DType} })
@@ -59,6 +59,7 @@ func (st *State) Apply(op *optable.Op, name string, args py.Args, result py.Valu
 		}
 	default:
 		c.give(result, facts)
+		c.checkMade(result)
 	}
 }
 
@@ -86,8 +87,8 @@ func (c *call) give(result py.Value, facts meta.Meta) {
 	}
 	for i, item := range list.Items {
 		own := facts
-		if c.op.Returns == optable.Tuple && i < len(c.op.Results) && c.op.Results[i].DType == optable.Integer {
-			own.DType = meta.Sure(meta.Int64, c.origin(meta.Default))
+		if c.op.Returns == optable.Tuple && i > 0 && c.isExact() {
+			own.DType = c.resultDType(i)
 		}
 		Set(item.Value, own)
 	}

@@ -15,7 +15,7 @@ var elementwiseRules = map[string]shapeRule{
 	 relu relu6 celu elu gelu hardshrink hardsigmoid hardswish hardtanh leaky_relu mish selu silu softplus softshrink softsign tanhshrink threshold`: (*call).sameShape,
 	`softmax log_softmax softmin gumbel_softmax normalize logsigmoid rrelu prelu dropout dropout1d dropout2d dropout3d alpha_dropout bernoulli
 	 cumsum cumprod cummax cummin logcumsumexp sort argsort flip fliplr flipud roll tril triu local_response_norm
-	 scatter scatter_add scatter_reduce index_add index_copy index_fill index_put masked_scatter`: (*call).sameSizes,
+	 scatter scatter_add scatter_reduce index_add index_copy index_fill index_put`: (*call).sameSizes,
 	`add sub subtract rsub mul multiply div divide truediv true_divide floordiv floor_divide mod remainder fmod pow
 	 eq ne lt le gt ge less less_equal greater greater_equal not_equal isclose and or xor logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor
 	 maximum minimum fmax fmin atan2 hypot logaddexp xlogy lerp addcmul addcdiv clamp clip clamp_min clamp_max copy`: (*call).broadcastOperands,

@@ -285,7 +285,7 @@ func (c *call) factoryShape() *meta.Shape {
 		return contiguous(c.size(c.at(0)))
 	}
 	if strings.HasSuffix(c.stem, "_like") {
-		return withoutOuter(c.shape(c.at(0)))
+		return withoutOuter(c.sameShape())
 	}
 	return nil
 }

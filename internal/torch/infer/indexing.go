@@ -14,10 +14,13 @@ import (
 // Index gives the result of object[index] its facts, and returns it. A nil index stands for the next element of a loop.
 func (st *State) Index(object, index, result py.Value) py.Value {
 	facts := st.Of(object)
+	c := &call{State: st, name: "indexing"}
+	if st.tensors.HoldsTensor(index) {
+		check(c, func(c *call) { c.checkIndexDTypes(object, c.indexParts(index)) })
+	}
 	if facts == (meta.Meta{}) {
 		return result
 	}
-	c := &call{State: st, name: "indexing"}
 	if facts.Device != nil {
 		check(c, func(c *call) { c.checkIndexDevices(object, c.indexParts(index)) })
 	}
@@ -29,15 +32,17 @@ func (st *State) Index(object, index, result py.Value) py.Value {
 
 // AssignItem checks object[index] = assigned. A copy into a slice may cross devices; an index that is a tensor rules that out.
 func (st *State) AssignItem(object, index, assigned py.Value) {
-	if gather(st, object, deviceAspect) == nil {
+	if st.Of(object) == (meta.Meta{}) {
 		return
 	}
 	check(&call{State: st, name: "item assignment"}, func(c *call) {
 		parts := c.indexParts(index)
 		c.checkIndexDevices(object, parts)
+		c.checkIndexDTypes(object, parts)
 		if slices.ContainsFunc(parts, func(part py.Value) bool { return c.shape(part).LeastRank() > 0 }) && c.shape(object).LeastRank() > 0 &&
 			c.shape(assigned) != nil && slices.ContainsFunc(c.shape(assigned).Sizes, meta.Size.IsSeveral) {
 			c.commonDevice([]operand{{value: object}, {value: assigned}}, "scalars")
+			c.checkPutDTypes(object, assigned)
 		}
 	})
 }

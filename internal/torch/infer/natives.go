@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/meta"
@@ -13,6 +14,7 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.parameter": func(st *State, args py.Args) py.Value {
 		parameter := st.tensors.Parameter(args)
 		st.register(tensor.Of(parameter), st.Of(args.At(0)))
+		st.CheckTrainable("Parameter", args.At(0), st.Flag(args.Get(1, "requires_grad"), guard.True))
 		return parameter
 	},
 	// register(tensor) notes that a module keeps it as a buffer, and gives it back.
@@ -34,17 +36,20 @@ var Natives = map[string]core.Native[*State]{
 		st.register(t, st.empty(args.At(0), args.At(1), args.At(2)))
 		return buffer
 	},
-	"_torch.outline":       (*State).outline,
-	"_torch.describe":      (*State).describe,
-	"_torch.rank":          (*State).rank,
-	"_torch.meet":          (*State).meet,
-	"_torch.with_size":     (*State).withSize,
-	"_torch.check_lengths": (*State).checkLengths,
-	"_torch.patterned":     (*State).patterned,
-	"_torch.splice":        (*State).splice,
-	"_torch.per_dimension": (*State).perDimension,
-	"_torch.with_rank":     (*State).withRank,
-	"_torch.device":        (*State).newDevice,
+	"_torch.outline":        (*State).outline,
+	"_torch.describe":       (*State).describe,
+	"_torch.rank":           (*State).rank,
+	"_torch.meet":           (*State).meet,
+	"_torch.with_size":      (*State).withSize,
+	"_torch.check_lengths":  (*State).checkLengths,
+	"_torch.patterned":      (*State).patterned,
+	"_torch.splice":         (*State).splice,
+	"_torch.per_dimension":  (*State).perDimension,
+	"_torch.with_rank":      (*State).withRank,
+	"_torch.device":         (*State).newDevice,
+	"_torch.enter_autocast": (*State).enterAutocast,
+	"_torch.leave_autocast": (*State).leaveAutocast,
+	"_torch.check_unscaled": (*State).checkUnscaled,
 	"torch.set_default_device": func(st *State, args py.Args) py.Value {
 		st.defaults.Device = either(st, st.In.Paths, st.ReadDevice(args.Get(0, "device")), st.defaults.Device)
 		return py.None

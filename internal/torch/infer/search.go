@@ -17,6 +17,8 @@ type call struct {
 	// op is nil for an operation that is not in the table.
 	op   *optable.Op
 	args py.Args
+	// result is what the call of an operation from the table returns.
+	result py.Value
 
 	// guard is the condition for the alternatives that this run of the rule has taken.
 	guard guard.Guard

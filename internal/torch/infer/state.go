@@ -16,6 +16,8 @@ type State struct {
 
 	// defaults holds the device and the dtype that a factory uses unless it is told others.
 	defaults meta.Meta
+	// autocast is nil outside any block.
+	autocast *autocast
 	// MadeUp says that the run has a made-up caller, where the real one may move and cast any module.
 	MadeUp bool
 	// unplaced lists the parameters and buffers that may still have the device or the dtype with which they were made.

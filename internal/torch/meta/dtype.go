@@ -85,3 +85,26 @@ func Promote(a, b DType) DType {
 	}
 	return b
 }
+
+// Join is Promote for a dtype that starts as none.
+func Join(sofar, next DType) DType {
+	if sofar == 0 {
+		return next
+	}
+	return Promote(sofar, next)
+}
+
+// Promotion holds the joined dtypes of a call's tensors with dimensions, of those without, and of its numbers. Zero is none.
+type Promotion struct{ Dimensioned, Scalar, Number DType }
+
+// Result is torch.result_type. It is unknown where a complex scalar meets a real tensor.
+func (p Promotion) Result() (result DType) {
+	for _, dtype := range [...]DType{p.Dimensioned, p.Scalar, p.Number} {
+		if dtype.Category() == Complex && result.Category() == Floating {
+			return 0
+		} else if dtype.Category() > result.Category() {
+			result = dtype
+		}
+	}
+	return result
+}

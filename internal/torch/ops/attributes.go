@@ -80,6 +80,7 @@ func (dp *Dispatcher) SetAttr(object *py.Symbol, name string, assigned py.Value)
 	switch name {
 	case "requires_grad":
 		if !nn.IsOpaqueModule(object) {
+			dp.facts.CheckTrainable(name, object, dp.In.Truth(assigned))
 			dp.tensors.RequireGrad(object, dp.In.Truth(assigned))
 		}
 	case "grad", "_grad":

@@ -16,9 +16,21 @@ func (dp *Dispatcher) einsum(call py.Args) py.Value {
 	if len(operands.Positional) == 2 && isPlainProduct(dp.Text(call.At(0))) {
 		product := *optable.Lookup("torch.bmm")[0]
 		product.Name, product.Node = "torch.einsum", ""
+		if !contracts(dp.Text(call.At(0))) {
+			product.Typing = nil
+		}
 		return dp.applyForm(&product, operands)
 	}
 	return dp.applyNamed("torch.einsum", dp.In.Prepend(call.At(0), operands))
+}
+
+// contracts reports whether an equation of two operands sums over a dimension that both have. Only then must their dtypes be equal.
+func contracts(equation string) bool {
+	inputs, output, _ := strings.Cut(strings.ReplaceAll(equation, " ", ""), "->")
+	left, right, _ := strings.Cut(inputs, ",")
+	return strings.ContainsFunc(left, func(letter rune) bool {
+		return strings.ContainsRune(right, letter) && !strings.ContainsRune(output, letter)
+	})
 }
 
 // isPlainProduct reports whether each operand has at most one batch, one summed and one free dimension.

@@ -90,7 +90,9 @@ func (dp *Dispatcher) specialMethod(receiver py.Value, name string, call py.Args
 		}
 		return receiver
 	case "requires_grad_":
-		dp.tensors.RequireGrad(receiver, dp.Flag(call.Get(0, "requires_grad"), guard.True))
+		wanted := dp.Flag(call.Get(0, "requires_grad"), guard.True)
+		dp.facts.CheckTrainable(name, receiver, wanted)
+		dp.tensors.RequireGrad(receiver, wanted)
 		return receiver
 	case "size":
 		size := dp.In.Attr(receiver, "shape")

@@ -25,6 +25,8 @@ type Op struct {
 	Autocasts bool
 	// KeepsRank says that each result has as many dimensions as the first argument.
 	KeepsRank bool
+	// Typing is nil for an operation that takes no real tensor.
+	Typing *Typing
 }
 
 // WritesAside reports whether the mutated argument is not the result, as with the weight of an embedding that has a max_norm.

@@ -39,6 +39,9 @@ func Lookup(name string) []*Op {
 func parseForms(lines []string) (forms []*Op) {
 	for _, line := range lines {
 		op, err := parseOp(strings.TrimSpace(line))
+		if err == nil {
+			op.Typing, err = parseTyping(op, formKey(line))
+		}
 		if err != nil {
 			panic(fmt.Sprintf("optable: %s: %v", nameOf(line), err)) // the tests parse every line
 		}

@@ -82,7 +82,8 @@ func TestKnownOperations(t *testing.T) {
 			Params: []Param{{Name: "tensor", Kind: Tensor}}, Results: []Result{{Alias: Same}},
 		}},
 	} {
-		if got := *Lookup(want.op.Name)[want.form]; !reflect.DeepEqual(got, want.op) {
+		got := *Lookup(want.op.Name)[want.form]
+		if got.Typing = nil; !reflect.DeepEqual(got, want.op) {
 			t.Errorf("got  %+v\nwant %+v", got, want.op)
 		}
 	}

@@ -18,6 +18,8 @@ type Node struct {
 	Saved       []SavedTensor
 	// Runs lists the backwards that have run the node.
 	Runs []NodeRun
+	// Refusals are raised when a backward runs the node.
+	Refusals []*event.Refused
 
 	// LeafVariable is set for the node that ends in a leaf.
 	LeafVariable *Variable

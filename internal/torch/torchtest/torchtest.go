@@ -17,6 +17,7 @@ import (
 	"gradvet/internal/site"
 	"gradvet/internal/source"
 	"gradvet/internal/torch"
+	"gradvet/internal/torch/meta"
 )
 
 // prelude stands before each program, as line 0. The library `somewhere` is unknown, and `maybe` is an undecided test.
@@ -124,4 +125,13 @@ func (r *Result) Truth(name string) (truth guard.Guard) {
 		r.tb.Fatal(err)
 	}
 	return truth
+}
+
+// Meta returns the device, the dtype and the shape of a global of the program at its end.
+func (r *Result) Meta(name string) (facts meta.Meta) {
+	r.tb.Helper()
+	if err := r.In.Run(func() { facts = r.Facts.Of(r.In.Attr(r.main, name)) }); err != nil {
+		r.tb.Fatal(err)
+	}
+	return facts
 }
