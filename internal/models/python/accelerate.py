@@ -107,6 +107,7 @@ class Accelerator(PartialState):
             named = os.environ.get("ACCELERATE_MIXED_PRECISION", "no")
         self.mixed_precision = self.state.mixed_precision = named
         self._precision = _host.shipped(named)
+        _torch.doubt_autocast(named)
         self._casts = _host.is_known(self._precision) and self._precision in ("fp16", "bf16")
 
     def _choose_plugins(self, zero, sharding):

@@ -2,6 +2,8 @@ import contextlib
 
 import _host
 import _torch
+import _host
+import _torch
 import torch
 
 __exports_inner__ = True
@@ -35,6 +37,9 @@ FusedSGD = FusedLAMB = FusedAdam
 
 
 def initialize(models, optimizers=None, **kwargs):
+    # By its level, it patches the functions as autocast does, or casts the modules.
+    _torch.doubt_autocast(_host.unknown())
+    _torch.relocate(models, None, _host.unknown())
     # Each level but O0 casts the weights, or patches PyTorch's functions to cast their arguments.
     for model in models if _host.is_known(models) and isinstance(models, list) else [models]:
         _torch.relocate(model, None, _host.unknown())

@@ -163,6 +163,7 @@ def choose_strategy(strategy, accelerator, devices, num_nodes, precision):
     else:
         # Whoever names a parallel strategy and leaves the devices to the machine means to use several.
         several = several is not False or _host.shipped(devices) in ("auto", -1, "-1", None)
+    _torch.doubt_autocast(precision)
     strategy._connect(several, accelerator, _host.shipped(precision))
     return strategy
 

@@ -23,6 +23,7 @@ def is_shipped(option):
 
 
 def accelerator_for(args):
+    _torch.doubt_autocast(args.bf16, args.fp16)
     return accelerate.Accelerator(
         mixed_precision="bf16" if is_shipped(args.bf16) else "fp16" if is_shipped(args.fp16) else "no",
         cpu=args.use_cpu,

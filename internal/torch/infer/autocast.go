@@ -30,7 +30,25 @@ func (st *State) currentAutocast() autocast {
 	case st.MadeUp || st.In.UnknownContexts > 0:
 		return autocast{contexts: st.In.UnknownContexts}
 	}
-	return autocast{cpu: noAutocast, cuda: noAutocast}
+	off := either(st, st.unseenAutocast, nil, noAutocast)
+	return autocast{cpu: off, cuda: off}
+}
+
+// doubtAutocast is doubt_autocast(*precisions), for a framework whose model follows only the shipped values of those.
+// Autocast is from then on unknown wherever one has another value, or is not known.
+func (st *State) doubtAutocast(args py.Args) py.Value {
+	for _, precision := range args.Positional {
+		for _, alternative := range st.In.Alternatives(precision) {
+			g := alternative.Guard
+			if option, isOption := alternative.Value.(*py.Option); isOption && st.Guards.Shipped(g) != guard.False {
+				g = st.Guards.And(g, st.In.OptionChanged(option))
+			} else if py.IsConstant(alternative.Value) && st.Guards.Shipped(g) != guard.False {
+				continue
+			}
+			st.unseenAutocast = st.Guards.Or(st.unseenAutocast, st.Guards.And(st.In.Paths, g))
+		}
+	}
+	return py.None
 }
 
 // enterAutocast is enter_autocast(device, dtype, enabled). It returns the earlier state, for leave_autocast.
@@ -91,6 +109,8 @@ func (c *call) applyAutocast(operands []typed) bool {
 	switch device := c.autocastDevice(operands); {
 	case device == meta.CPU && onCPU:
 		casting, lowers = typing.OnCPU, state.cpu
+	case device == meta.CPU && slices.ContainsFunc(operands, func(o typed) bool { return o.dtype.IsHalf() }):
+		return c.isOff(state.cuda) // a block for CUDA is not meant to run where there is none
 	case device == meta.CPU || device != 0 && !onCUDA && !isUnsafe:
 		return true
 	case device == 0:
@@ -115,6 +135,12 @@ func (c *call) applyAutocast(operands []typed) bool {
 		}
 	}
 	return true
+}
+
+// mayAutocast reports whether autocast may be on for any device.
+func (c *call) mayAutocast() bool {
+	state := c.currentAutocast()
+	return !c.isOff(state.cpu) || !c.isOff(state.cuda)
 }
 
 func (c *call) isOff(lowers *meta.Fact[meta.DType]) bool {

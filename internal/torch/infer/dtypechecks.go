@@ -144,13 +144,14 @@ func (c *call) checkClassTarget() {
 	if target.dtype, target.origin = c.dtype(target.value); target.dtype == 0 || c.stem == "nll_loss" {
 		return
 	}
-	inputRank, inputClosed := c.shape(c.at(0)).Rank()
-	switch rank, closed := c.shape(target.value).Rank(); {
+	scores, classes := c.shape(c.at(0)), c.shape(target.value)
+	inputRank, inputClosed := scores.Rank()
+	switch rank, closed := classes.Rank(); {
 	case !closed:
 	case target.dtype.Category() == meta.Floating && inputRank > rank && (!inputClosed || inputRank == rank+1):
 		c.refuse(event.DTypes, "RuntimeError: expected scalar type Long but found "+target.dtype.ScalarName(),
 			fmt.Sprintf("gets class indices of %s, but takes int64", target.dtype), c.dtypeSide(target, true))
-	case target.dtype.IsIntegral() && inputClosed && inputRank == rank && !slices.ContainsFunc(zip(c.shape(c.at(0)), c.shape(target.value)), mayDiffer):
+	case target.dtype.IsIntegral() && inputClosed && inputRank == rank && !slices.ContainsFunc(zip(scores, classes), mayDiffer):
 		c.refuse(event.DTypes, "RuntimeError: Expected floating point type for target with class probabilities, got "+target.dtype.ScalarName(),
 			fmt.Sprintf("takes a target of the scores' shape for probabilities, but gets one of %s", target.dtype), c.dtypeSide(target, true))
 	}

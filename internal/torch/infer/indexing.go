@@ -40,7 +40,7 @@ func (st *State) AssignItem(object, index, assigned py.Value) {
 		c.checkIndexDevices(object, parts)
 		c.checkIndexDTypes(object, parts)
 		if slices.ContainsFunc(parts, func(part py.Value) bool { return c.shape(part).LeastRank() > 0 }) && c.shape(object).LeastRank() > 0 &&
-			c.shape(assigned) != nil && slices.ContainsFunc(c.shape(assigned).Sizes, meta.Size.IsSeveral) {
+			slices.ContainsFunc(atLeast(c.shape(assigned), 0).Sizes, meta.Size.IsSeveral) {
 			c.commonDevice([]operand{{value: object}, {value: assigned}}, "scalars")
 			c.checkPutDTypes(object, assigned)
 		}

@@ -48,6 +48,7 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.with_rank":      (*State).withRank,
 	"_torch.device":         (*State).newDevice,
 	"_torch.enter_autocast": (*State).enterAutocast,
+	"_torch.doubt_autocast": (*State).doubtAutocast,
 	"_torch.leave_autocast": (*State).leaveAutocast,
 	"_torch.check_unscaled": (*State).checkUnscaled,
 	"torch.set_default_device": func(st *State, args py.Args) py.Value {

@@ -68,7 +68,7 @@ func (st *State) meet(args py.Args) py.Value {
 	c, input, weight := &call{State: st, name: st.Text(args.At(0))}, args.At(1), args.At(2)
 	facts := meta.Meta{Device: c.meetDevices(input, weight), Shape: gather(st, input, shapeAspect)}
 	facts.DType = solve(c, func(c *call) (meta.DType, *meta.Origin) {
-		if c.holds(c.In.Simplify(c.tensors.AutocastEnabled)) {
+		if c.mayAutocast() {
 			return 0, nil
 		}
 		given, givenOrigin := c.dtype(input)
