@@ -221,10 +221,11 @@ func (c *call) nestedDType(data py.Value, depth int) (dtype meta.DType) {
 		dtype, _ = c.dtype(c.standIn(data))
 		return dtype
 	}
-	if depth > c.Limits.Nesting || len(list.Items) > c.Limits.StoredItems {
+	if depth > c.Limits.Nesting {
 		return 0
 	}
-	for i, item := range list.Items {
+	items := list.Items[:min(len(list.Items), c.Limits.StoredItems)]
+	for i, item := range items {
 		own := c.nestedDType(item.Value, depth+1)
 		switch {
 		case own == 0 || i > 0 && own != dtype && max(own, dtype) != meta.Float64:
@@ -235,7 +236,7 @@ func (c *call) nestedDType(data py.Value, depth int) (dtype meta.DType) {
 		dtype = max(dtype, own)
 	}
 	// The items that a sample lacks may be wider.
-	if list.Sampled && dtype != meta.Float64 {
+	if (list.Sampled || len(items) < len(list.Items)) && dtype != meta.Float64 {
 		return 0
 	}
 	return dtype
