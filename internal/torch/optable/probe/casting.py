@@ -75,7 +75,9 @@ def reached(event: Any, lists: dict[str, str]) -> Iterator[str]:
 def on_cuda(probers: list[Prober]) -> list[str]:
     """Trace which of the listed operators each form calls. A policy is the form's own if that call is its last."""
     lists = cuda_lists()
-    calls = [(index, prober, prober.copied(sample)) for index, prober in enumerate(probers) for sample in prober.samples]
+    calls = [
+        (index, prober, prober.copied(sample)) for index, prober in enumerate(probers) for sample in prober.samples
+    ]
     with torch.autograd.profiler.profile() as profile:  # type: ignore[no-untyped-call]
         for index, prober, given in calls:
             with torch.autograd.profiler.record_function(f"form {index}"):

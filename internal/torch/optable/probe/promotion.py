@@ -116,7 +116,9 @@ class Prober:
         self.samples = [sample for sample in self.samples if self.is_plain(sample.get(self.lead))]
         # The dtypes are varied here, so a sample with integers in the place of data adds nothing.
         data = [name for name in tensors if self.samples and self.follows(first, name)]
-        self.samples = [s for s in self.samples if all(self.follows(s, name) for name in data if tensors_in(s.get(name)))]
+        self.samples = [
+            s for s in self.samples if all(self.follows(s, name) for name in data if tensors_in(s.get(name)))
+        ]
         self.numbers = {name for sample in self.samples for name in sample if self.is_operand(sample, name)}
 
     def accepted(self) -> Iterator[Arguments]:
@@ -246,8 +248,7 @@ class Prober:
 
     def typing(self) -> Typing:
         uniform = {
-            dtype: agreed([attempt(self.form, self.uniform(s, dtype)) for s in self.samples])
-            for dtype in DTYPES
+            dtype: agreed([attempt(self.form, self.uniform(s, dtype)) for s in self.samples]) for dtype in DTYPES
         }
         found = Typing(self.lead, list(uniform.values()))
         for name in self.form.params:
