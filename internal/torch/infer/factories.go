@@ -103,7 +103,8 @@ func (c *call) dataDType() (dtype meta.DType, origin *meta.Origin) {
 	if c.stem == "full" && dtype.IsIntegral() && c.holds(c.below(1, 7)) {
 		return 0, nil
 	}
-	if _, origin = c.dtype(c.standIn(data)); origin == nil {
+	// An array enters PyTorch here, so this is the place to give it another dtype.
+	if _, origin = c.dtype(data); origin == nil {
 		origin = c.origin(meta.Default)
 	}
 	return dtype, origin
