@@ -48,7 +48,8 @@ class DistributedDataParallel(Module):
     ):
         Module.__init__(self)
         self.module = module
-        if framework is not None or not _host.is_known(device_ids):
+        # Before 1.9, it used every GPU unless it was told which.
+        if framework is not None or not _host.is_known(device_ids) or _host.surely_below("torch", "1.9"):
             self._device = _host.unknown()
         else:
             self._device = None if device_ids is None or len(device_ids) == 0 else torch.device(device_ids[0])

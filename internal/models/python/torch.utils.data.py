@@ -88,8 +88,8 @@ class DataLoader:
         **kwargs,
     ):
         self.collate_fn, self.drop_last = collate_fn, drop_last
-        # Neither a worker process nor pinning takes a tensor on a GPU.
-        self._on_cpu = _is_shipped(num_workers) or _is_shipped(pin_memory)
+        # Neither pinning nor a forked worker takes a tensor on a GPU.
+        self._on_cpu = _is_shipped(pin_memory) or (_is_shipped(num_workers) and _torch.forks_workers())
         self.dataset, self.batch_size, self.sampler, self.batch_sampler = dataset, batch_size, sampler, batch_sampler
         self._length = 1 if _torch.is_full_batch(batch_size, dataset) else len(_host.unknown())
 

@@ -11,7 +11,10 @@ var Natives = map[string]core.Native[*Loaders]{
 	"_torch.batch": func(ls *Loaders, call py.Args) py.Value {
 		return ls.batch(ls.In.Truth(call.At(0)) != guard.False)
 	},
-	"_torch.load":          (*Loaders).load,
+	"_torch.load": (*Loaders).load,
+	"_torch.forks_workers": func(ls *Loaders, _ py.Args) py.Value {
+		return !ls.Host.Files.AnyUses("set_start_method", "get_context", "multiprocessing_context", "spawn")
+	},
 	"_torch.is_full_batch": (*Loaders).isFullBatch,
 	"_torch.shuffle":       (*Loaders).shuffle,
 	"_torch.note_batch":    (*Loaders).noteBatch,
