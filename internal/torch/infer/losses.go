@@ -33,7 +33,7 @@ func (c *call) regressionLoss() *meta.Shape {
 	input, target := c.shape(c.at(0)), c.shape(c.at(1))
 	terms := c.broadcast(c.at(0), c.at(1), input, target)
 	// PyTorch itself warns of shapes that differ here, so no inserted dimension shows that the broadcast is meant.
-	if _, _, differs := mismatch(input, target); terms != nil && terms.Outer != nil && (differs || terms.Outer.At == c.In.Here()) {
+	if _, _, differs := mismatch(input, target); terms != nil && terms.Outer != nil && (differs || terms.Outer.At == c.In.Here() || input.Size(-1).IsOne() || target.Size(-1).IsOne()) {
 		terms = new(*terms)
 		terms.Outer = new(*terms.Outer)
 		terms.Outer.Asked = false
