@@ -93,7 +93,16 @@ func (st *State) NumpyResult(path string, args py.Args, result py.Value) {
 
 // ArrayMethod takes what a method gave as if its receiver were a tensor, which may be nil. It corrects that for an array.
 func (st *State) ArrayMethod(receiver py.Value, name string, args py.Args, result py.Value) py.Value {
-	if _, isArray := st.Array(receiver); !isArray {
+	if choice, ok := receiver.(*py.Choice); ok {
+		for _, alternative := range choice.Alternatives {
+			if _, isArray := st.Array(alternative.Value); isArray {
+				return Set(result, meta.Meta{})
+			}
+		}
+		return result
+	}
+	// No tensor has astype.
+	if _, isArray := st.Array(receiver); !isArray && (name != "astype" || st.tensors.KindOf(receiver) != tensor.MayBeAnything) {
 		return result
 	}
 	if name == "resize" {
