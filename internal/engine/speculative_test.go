@@ -241,7 +241,7 @@ from accelerate import Accelerator
 from accelerate.utils import ProjectConfiguration
 accelerator = Accelerator(project_config=ProjectConfiguration(project_dir="out", automatic_checkpoint_naming=True))
 model = accelerator.prepare(torch.nn.Linear(2, 1))
-accelerator.backward(model(torch.randn(2)).sum())
+accelerator.backward(model(torch.randn(2, device=accelerator.device)).sum())
 if accelerator.is_main_process:
     accelerator.save_state()
 -- requirements.txt --

@@ -15,11 +15,12 @@ func axisGroups(side string) (groups [][]string) {
 		if word == "(" || !inGroup {
 			groups = append(groups, nil)
 		}
-		if word == "(" || word == ")" {
+		switch {
+		case word == "(" || word == ")":
 			inGroup = word == "("
-		} else if word == "..." && inGroup {
+		case word == "..." && inGroup:
 			groups[len(groups)-1] = append(groups[len(groups)-1], "(...)")
-		} else if word != "1" {
+		case word != "1":
 			groups[len(groups)-1] = append(groups[len(groups)-1], word)
 		}
 	}
