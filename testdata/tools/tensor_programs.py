@@ -15,9 +15,20 @@ import torch.nn.functional as F
 from torch import nn
 """
 WIDTHS = (4, 6, 8, 12, 16)
-ELEMENTWISE = ("F.relu(x)", "torch.tanh(x)", "x * 0.5 + 1", "F.gelu(x) + x", "F.dropout(x, 0.1)", "x.clamp(min=0)")
-ELEMENTWISE += ("x * (x > 0)", "x / (x.abs().amax(-1, keepdim=True) + 1)", "x - x.mean()", "x.softmax(-1)")
-ELEMENTWISE += ("x * torch.tensor(2.0, dtype=torch.float64)", "torch.where(x > 0, x, 0.0)")
+ELEMENTWISE = (
+    "F.relu(x)",
+    "torch.tanh(x)",
+    "x * 0.5 + 1",
+    "F.gelu(x) + x",
+    "F.dropout(x, 0.1)",
+    "x.clamp(min=0)",
+    "x * (x > 0)",
+    "x / (x.abs().amax(-1, keepdim=True) + 1)",
+    "x - x.mean()",
+    "x.softmax(-1)",
+    "x * torch.tensor(2.0, dtype=torch.float64)",
+    "torch.where(x > 0, x, 0.0)",
+)
 # Each pair is a step that works on a tensor of any shape, and the same step with a slip.
 SLIPS = (
     ("x.masked_fill(x < 0, 0)", "x.masked_fill((x < 0).float(), 0)"),

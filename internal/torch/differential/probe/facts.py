@@ -18,7 +18,7 @@ import torch
 HERE = Path(__file__).resolve().parent
 SAMPLES = HERE.parents[1] / "optable" / "probe"
 sys.path.append(str(SAMPLES))
-from samples import Form, read_forms  # noqa: E402
+from samples import Form, read_forms  # type: ignore[import-not-found]  # noqa: E402
 
 SIZES = (1, 2, 2, 3, 3, 4, 6)
 DTYPES = ("float32",) * 4 + ("float64", "float16", "bfloat16", "int64", "int64", "int32", "uint8", "bool")

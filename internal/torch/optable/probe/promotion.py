@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from measure import REFUSALS, Arguments, Variant, evaluate, tensors_in
@@ -19,7 +19,7 @@ INCIDENTAL = re.compile(
     r"not implemented|on CPU|MKL FFT|(unsupported|not support|low precision).*(Half|BFloat16)|overflow|out of bounds",
     re.IGNORECASE,
 )
-Kind = torch.dtype | type
+Kind: TypeAlias = torch.dtype | type
 
 
 @dataclass(frozen=True)
