@@ -95,6 +95,11 @@ func isAutocastable(dtype meta.DType) bool { return dtype == meta.Float32 || dty
 // applyAutocast gives the operands the dtypes that autocast casts them to. It reports whether those are known.
 func (c *call) applyAutocast(operands []typed) bool {
 	typing, state := c.op.Typing, c.currentAutocast()
+	// The floats that an operation makes of integers may be lowered inside it.
+	makesFloats := operands[0].dtype.IsIntegral() && typing.Result(operands[0].dtype, 0).Category() == meta.Floating
+	if makesFloats && (typing.OnCPU == optable.CastsDown || typing.OnCUDA == optable.CastsDown) && c.mayAutocast() {
+		return false
+	}
 	matters := func(casting optable.Casting, lowers *meta.Fact[meta.DType]) bool {
 		return lowers.Only() != autocastOff && slices.ContainsFunc(operands, func(o typed) bool {
 			return casting == optable.CastsSomehow || !o.isNumber && (o.dtype.IsHalf() && casting != optable.CastsNothing || o.dtype == meta.Float32 && casting == optable.CastsDown)

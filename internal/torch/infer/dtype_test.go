@@ -92,14 +92,14 @@ func TestDTypeRefusals(t *testing.T) {
 		"with torch.autocast('cuda'): F.binary_cross_entropy(g, g)": "runs under CUDA's autocast, which refuses it",
 		"with torch.autocast('cuda'): F.binary_cross_entropy(x, x)": "",
 	} {
-		var got string
+		var problems []string
 		r := run(t, code)
 		for refusal := range event.Of[event.Refused](&r.Log) {
-			if got += refusal.Problem; refusal.When == guard.False {
+			if problems = append(problems, refusal.Problem); refusal.When == guard.False {
 				t.Errorf("%s: the refusal never holds", code)
 			}
 		}
-		if got != want {
+		if got := strings.Join(problems, "; "); got != want {
 			t.Errorf("%s: got %q, want %q", code, got, want)
 		}
 	}
