@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
+	"gradvet/internal/guard"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
@@ -20,27 +21,28 @@ func resetElsewhere(pass *analysis.Pass, store *site.Store) bool {
 	return count > 1 || len(resetters(pass, store)) > 0
 }
 
-// mayBeResetUnseen reports whether code that was not followed may reset the holder between two moments.
-func mayBeResetUnseen(pass *analysis.Pass, store *site.Store, from, to event.Moment) bool {
+// resetUnseen returns the paths on which code that was not followed may reset a holder between two moments.
+func resetUnseen(pass *analysis.Pass, store *site.Store, from, to event.Moment) guard.Guard {
 	methods := resetters(pass, store)
 	for callback := range event.Of[event.Callback](pass.Log) {
 		if pass.NoteSearch(callback.Definition.File); mayReset(callback.Definition.Function, store, methods) {
-			return true
+			return guard.True
 		}
 	}
 	attribute, ok := store.Holder.(*syntax.Attribute)
 	if !ok {
-		return false
+		return guard.False
 	}
-	if slices.ContainsFunc(methods, func(method string) bool { return pass.MayCall(method, from, to) }) {
-		return true
+	paths := guard.False
+	for _, method := range methods {
+		paths = pass.Guards.Or(paths, pass.WhereMayCall(method, from, to))
 	}
 	for touched := range event.Of[event.UnknownTouched](pass.Log) {
 		if from.Clock < touched.Clock && touched.Clock < to.Clock && (touched.Name == attribute.Name || slices.Contains(methods, touched.Name)) {
-			return true
+			paths = pass.Guards.Or(paths, touched.Guard)
 		}
 	}
-	return false
+	return paths
 }
 
 // mayReset reports whether a function, other than those that led to the store, assigns or clears something of the holder's name.

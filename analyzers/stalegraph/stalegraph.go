@@ -100,9 +100,13 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 	if pass.Assumes != "" && loop.At == nil && hop.Producer.Clock > loop.Began && resetElsewhere(pass, store) {
 		return
 	}
-	if store != nil && hop.User != nil && !pass.Crashed && mayBeResetUnseen(pass, store, hop.Producer.Moment, hop.User.Moment) {
-		pass.Withhold(second.Site, at.Span())
-		return
+	if store != nil && hop.User != nil && !pass.Crashed {
+		// Unknown code on a schedule, such as a validation, leaves the other steps as they are.
+		reset := pass.Guards.Sometimes(resetUnseen(pass, store, hop.Producer.Moment, hop.User.Moment), guard.Opaque|guard.Unproven)
+		if g = pass.Guards.Unless(g, reset); reset != guard.False && !pass.Guards.Possible(g) {
+			pass.Withhold(second.Site, at.Span())
+			return
+		}
 	}
 	arises := name + " gets a tensor with a graph"
 	if store == nil {

@@ -24,13 +24,31 @@ func (p *Pass) MayCall(method string, from, to event.Moment, on ...any) bool {
 	return p.UnknownCaller(method, from.Clock, to.Clock, on...) != nil
 }
 
+// WhereMayCall returns the paths on which MayCall holds, for any object.
+func (p *Pass) WhereMayCall(method string, from, to event.Moment) guard.Guard {
+	if !p.MayCall(method, from, to) {
+		return guard.False
+	}
+	paths := guard.Of(p.Assumes != "")
+	for _, call := range p.unfollowed {
+		if isCallOf(call, method, from.Clock, to.Clock) {
+			paths = p.Guards.Or(paths, call.Guard)
+		}
+	}
+	return paths
+}
+
+func isCallOf(call *event.Unfollowed, method string, from, to int) bool {
+	return (call.Method == "" || call.Method == method) && (call.Lasting || call.Clock > from) && call.Clock < to
+}
+
 // UnknownCaller returns a call of unknown code between two readings of the clock that may call a method of one of the objects, or nil.
 func (p *Pass) UnknownCaller(method string, from, to int, on ...any) *event.Unfollowed {
 	if p.unfollowed == nil {
 		p.unfollowed = slices.AppendSeq([]*event.Unfollowed{}, event.Of[event.Unfollowed](p.Log))
 	}
 	for _, call := range p.unfollowed {
-		if (call.Method == "" || call.Method == method) && (call.Lasting || call.Clock > from) && call.Clock < to && (len(on) == 0 || call.Reach.Has(on...)) {
+		if isCallOf(call, method, from, to) && (len(on) == 0 || call.Reach.Has(on...)) {
 			return call
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 // UnknownTouched says that a loop set an attribute of something unknown, or called a method of it. It may be any object of the project.
 type UnknownTouched struct {
+	Guard guard.Guard
 	Clock int
 	Name  string
 }

@@ -132,6 +132,6 @@ func (uc *Calls) steersTraining(v py.Value, depth int) bool {
 // NoteTouched is told of each method call on a symbol, and of each assignment to its attributes.
 func (uc *Calls) NoteTouched(object py.Value, name string) {
 	if uc.In.InPass != nil && !uc.In.InLibrary() && (uc.tensors.KindOf(object) == tensor.MayBeAnything || nn.IsOpaqueModule(object)) {
-		uc.Log.Add(&event.UnknownTouched{Clock: uc.In.Tick(), Name: name})
+		uc.Log.Add(&event.UnknownTouched{Guard: uc.In.Paths, Clock: uc.In.Tick(), Name: name})
 	}
 }
