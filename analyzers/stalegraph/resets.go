@@ -35,7 +35,7 @@ func resetUnseen(pass *analysis.Pass, store *site.Store, from, to event.Moment) 
 	}
 	paths := guard.False
 	for _, method := range methods {
-		paths = pass.Guards.Or(paths, pass.WhereMayCall(method, from, to))
+		paths = pass.Guards.Or(paths, pass.WhereMayCall(method, from, to, event.InstanceOf(store.At.Function.Class.Target.ID)))
 	}
 	for touched := range event.Of[event.UnknownTouched](pass.Log) {
 		if from.Clock < touched.Clock && touched.Clock < to.Clock && (touched.Name == attribute.Name || slices.Contains(methods, touched.Name)) {

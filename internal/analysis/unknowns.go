@@ -24,14 +24,14 @@ func (p *Pass) MayCall(method string, from, to event.Moment, on ...any) bool {
 	return p.UnknownCaller(method, from.Clock, to.Clock, on...) != nil
 }
 
-// WhereMayCall returns the paths on which MayCall holds, for any object.
-func (p *Pass) WhereMayCall(method string, from, to event.Moment) guard.Guard {
-	if !p.MayCall(method, from, to) {
+// WhereMayCall returns the paths on which MayCall holds.
+func (p *Pass) WhereMayCall(method string, from, to event.Moment, on any) guard.Guard {
+	if !p.MayCall(method, from, to, on) {
 		return guard.False
 	}
 	paths := guard.Of(p.Assumes != "")
 	for _, call := range p.unfollowed {
-		if isCallOf(call, method, from.Clock, to.Clock) {
+		if isCallOf(call, method, from.Clock, to.Clock) && call.Reach.Has(on) {
 			paths = p.Guards.Or(paths, call.Guard)
 		}
 	}

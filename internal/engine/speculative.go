@@ -20,7 +20,7 @@ func (s *session) isUnlikelyTrained(r plan.Root, steps []Step) bool {
 			if o.trained[r.Function] {
 				return false
 			}
-			ranIt = ranIt || o.entered[r.Function] && len(o.trail.steps) > 0
+			ranIt = ranIt || o.entered[r.Function] && o.trail.followsAllSteps()
 		}
 	}
 	knowsAllTraining := len(steps) > 0 && !slices.ContainsFunc(steps, func(step Step) bool { return step.State != Followed })

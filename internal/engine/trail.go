@@ -34,6 +34,16 @@ type trail struct {
 // stepVisit is what all of a step's executions in one run showed.
 type stepVisit struct{ obstacle, withheld *Obstacle }
 
+// followsAllSteps reports whether the run trained, and saw all that it trained.
+func (t *trail) followsAllSteps() bool {
+	for _, visit := range t.steps {
+		if visit.state() != Followed {
+			return false
+		}
+	}
+	return len(t.steps) > 0
+}
+
 func (v *stepVisit) state() State {
 	if v.obstacle == nil {
 		return Followed

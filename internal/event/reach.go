@@ -10,6 +10,9 @@ import (
 // leaves, modules, optimizers and their like. A nil Reach stands for all objects.
 type Reach map[any]bool
 
+// InstanceOf stands in a Reach for the objects of the project's class with that name.
+type InstanceOf string
+
 // Has reports whether the code can get at one of the objects.
 func (r Reach) Has(objects ...any) bool {
 	return r == nil || slices.ContainsFunc(objects, func(object any) bool { return r[object] })

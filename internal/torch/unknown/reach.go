@@ -108,6 +108,11 @@ func (s *reachSearch) visit(v py.Value) bool {
 	case *py.Dict:
 		return s.visitDict(v)
 	case *py.Instance:
+		if module := v.Class.Module; module != nil && !module.IsModel && s.enter(v.Class) {
+			for _, class := range v.Class.MRO {
+				s.enter(event.InstanceOf(class.Name))
+			}
+		}
 		list := py.AsList(v)
 		return !s.enter(v) || s.visitDict(v.Attrs) && s.visitDict(py.AsDict(v)) && (list == nil || s.visit(list))
 	case *py.Symbol:
