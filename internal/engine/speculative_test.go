@@ -218,7 +218,10 @@ for batch in torch.randn(99, 2):
 `,
 	} {
 		t.Run(rule, func(t *testing.T) {
-			lineOf := func(mark string) int { return 1 + strings.Count(program[:strings.Index(program, mark)], "\n") }
+			lineOf := func(mark string) int {
+				before, _, _ := strings.Cut(program, mark)
+				return 1 + strings.Count(before, "\n")
+			}
 			result := enginetest.Analyze(t, enginetest.Project(program))
 			if len(result.Findings) != 1 || result.Findings[0].Rule != rule {
 				t.Fatalf("got\n%s", enginetest.Text(result))

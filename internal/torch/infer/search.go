@@ -63,11 +63,11 @@ func (c *call) choose(count int, guardOf func(int) guard.Guard) int {
 
 // backtrack moves on to the next combination of alternatives, and reports whether there is one.
 func (c *call) backtrack() bool {
-	for last := len(c.forks) - 1; last >= 0; last-- {
-		if c.forks[last].taken++; c.forks[last].taken < c.forks[last].count {
+	for ; len(c.forks) > 0; c.forks = c.forks[:len(c.forks)-1] {
+		last := &c.forks[len(c.forks)-1]
+		if last.taken++; last.taken < last.count {
 			return true
 		}
-		c.forks = c.forks[:last]
 	}
 	return false
 }

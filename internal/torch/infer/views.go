@@ -62,10 +62,9 @@ func (c *call) reshapeTo(target *meta.Shape, free int) *meta.Shape {
 	if input == nil || input.Open || target.Open {
 		return result
 	}
-	total, fits := meta.Product(input.Sizes), true
-	if free < 0 {
-		fits = !total.Differs(meta.Product(target.Sizes))
-	} else {
+	total := meta.Product(input.Sizes)
+	fits := !total.Differs(meta.Product(target.Sizes))
+	if free >= 0 {
 		rest := meta.Product(slices.Delete(slices.Clone(target.Sizes), free, free+1))
 		result.Sizes[free] = total.Over(rest)
 		fits = !total.IsKnown() || !rest.IsKnown() || total.Symbols != rest.Symbols || result.Sizes[free].IsKnown()

@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"gradvet/internal/precision"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/optable"
 	"gradvet/internal/torch/tensor"
@@ -77,7 +78,11 @@ func onlyComputes(op *optable.Op) bool { return op.Mutates < 0 && op.Returns != 
 
 // unknownResult is the result of a call that the table does not cover.
 func (dp *Dispatcher) unknownResult(op *optable.Op, call py.Args) py.Value {
-	return dp.tensors.LostResult(shortName(op), dp.tensors.Contents(dp.In.Tuple(call.Values()...)), dp.tensors.UnknownRequiresGrad, call.Positional...)
+	result := dp.tensors.LostResult(shortName(op), dp.tensors.Contents(dp.In.Tuple(call.Values()...)), dp.tensors.UnknownRequiresGrad, call.Positional...)
+	for _, link := range tensor.Of(result).Own().History {
+		link.Loss = dp.In.Lost(precision.UnknownCallee, "").Loss
+	}
+	return result
 }
 
 // rank returns the number of dimensions of the results, or 0 if that is not known.

@@ -96,7 +96,8 @@ func (s *reachSearch) enter(object any) bool {
 func (s *reachSearch) visit(v py.Value) bool {
 	switch v := v.(type) {
 	case *py.Function:
-		return false // its closure and its globals are not searched
+		// Its closure and its globals are not searched. A library's plain function holds nothing of the project's.
+		return v.Module.IsModel && v.Outer.Function == nil
 	case *py.Method:
 		return s.visit(v.Self)
 	case *site.Site:
