@@ -18,7 +18,7 @@ from faults import KINDS, TENSOR_KINDS, faults_in, planted
 from findings import Finding, Report
 from programs import generate
 from shrink import shrink
-from verdicts import CLEAN, Oracle, Verdict
+from verdicts import CLEAN, ERRORS, Oracle, Verdict
 from vocabulary import ACCUMULATE
 
 TWICE = "backward-twice"
@@ -93,7 +93,13 @@ class Agreement(unittest.TestCase):
         self.assertEqual(generate("1"), generate("1"))
         oracle = Oracle(None)
         outcomes = {verdict[()] for seed in range(200) if (verdict := oracle.verdict(generate(str(seed))))}
-        self.assertEqual(outcomes, {CLEAN, *agreement.FAMILY_OF.values()})
+        self.assertEqual(outcomes, {CLEAN, *ERRORS})
+
+    def test_tensor_programs_reach_both_families(self) -> None:
+        generate, errors = agreement.KINDS["tensors"]
+        oracle = Oracle(None, errors)
+        verdicts = (oracle.verdict(generate(str(seed))) or {} for seed in range(40))
+        self.assertEqual({outcome for verdict in verdicts for outcome in verdict.values()}, {CLEAN, *errors})
 
     def test_shrink(self) -> None:
         source = "a = 1\nfor _ in b:\n    c = 2\n    if c:\n        needle()\n    d = 3"
