@@ -25,7 +25,8 @@ type Options struct {
 	Distributed *bool
 	// Nested takes the place of TorchVersion and Distributed, and adds to Src, for the roots in or below some folders.
 	Nested map[string]FolderOptions
-	// Named lists, sorted, the files that the user asks about. Launches and configurations that use them run first.
+	// Named lists, sorted, the files that the user asks about. Launches and configurations that use them run first,
+	// and the roots that cannot touch them do not run.
 	Named []string
 	// Jobs are run with exactly their settings. OnlyJobs leaves out every other root.
 	Jobs     []*settings.Launch

@@ -11,7 +11,7 @@ import (
 // backwards tells of every backward call, tests included, whether any run reached it with a known graph.
 func (s *session) backwards() (backwards []Backward) {
 	for _, file := range s.index.Files {
-		if !s.concerns(file) {
+		if !s.concerns(file) || !s.users.Has(file) {
 			continue
 		}
 		start := len(backwards)

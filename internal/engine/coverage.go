@@ -100,10 +100,13 @@ func (s *session) coverage() (steps []Step) {
 			}
 		}
 	}
-	search := s.newObstacleSearch()
+	search, hasSteps := s.newObstacleSearch(), false
 	for _, file := range s.index.Files {
 		for _, place := range s.stepsIn(file) {
 			step := best[place.node]
+			if hasSteps = true; step.Entry == nil && !s.users.Has(file) {
+				continue
+			}
 			switch step.At = place.at; {
 			case step.State == Followed && withheld[place.node] != nil:
 				step.State, step.Obstacle = Partial, withheld[place.node]
@@ -113,7 +116,7 @@ func (s *session) coverage() (steps []Step) {
 			steps = append(steps, step)
 		}
 	}
-	steps = append(steps, s.libraryLoops(best, len(steps) > 0)...)
+	steps = append(steps, s.libraryLoops(best, hasSteps)...)
 	slices.SortFunc(steps, func(a, b Step) int {
 		return cmp.Or(strings.Compare(a.At.File.Path, b.At.File.Path), a.At.Start-b.At.Start)
 	})

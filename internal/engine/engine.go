@@ -34,6 +34,10 @@ type session struct {
 	progress func(done, total int)
 	roots    []plan.Root
 	done     atomic.Int64
+	// users holds the files whose roots can touch the named ones. No other root runs.
+	users plan.Files
+	// passedOver holds the scripts that do not run for that reason.
+	passedOver map[*project.File]bool
 	// entered holds the functions that ran; trained those whose operations a backward ran.
 	entered, trained map[*syntax.Function]bool
 	// reached tells, for each call on the way to a backward, whether its graph was known.
@@ -54,12 +58,25 @@ type session struct {
 
 // Analyze runs the rules. Its only error is the context's.
 func (e *Engine) Analyze(ctx context.Context, tree source.Project, options Options) (Result, error) {
+	e.update(tree, options)
+	if options.Crash == nil && !options.OnlyJobs {
+		if users := plan.Users(e.index, options.Named); users != nil {
+			// Files that no step bears on are given the coverage of the whole project.
+			if result, err := e.analyzeAmong(ctx, options, users); err != nil || len(result.Steps) > 0 {
+				return result, err
+			}
+		}
+	}
+	return e.analyzeAmong(ctx, options, nil)
+}
+
+func (e *Engine) analyzeAmong(ctx context.Context, options Options, users plan.Files) (Result, error) {
 	s := &session{
-		Engine: e, ctx: ctx, progress: options.Progress, read: map[string]bool{}, frameworkHooks: map[*syntax.Function]bool{},
+		Engine: e, ctx: ctx, progress: options.Progress, users: users, passedOver: map[*project.File]bool{},
+		read: map[string]bool{}, frameworkHooks: map[*syntax.Function]bool{},
 		entered: map[*syntax.Function]bool{}, trained: map[*syntax.Function]bool{}, reached: map[syntax.Node]bool{},
 		provisional: options.Provisional, duties: map[duty]bool{},
 	}
-	e.update(tree, options)
 	// Each kind of root is needed only for what the kinds before it left unreached.
 	all := func(roots func() []plan.Root) func() { return func() { s.runAll(roots()) } }
 	stages := []func(){all(s.scripts), all(s.variants), s.seekSteps, all(s.functions), all(s.modules), s.seekFindings}
@@ -95,7 +112,7 @@ func (e *Engine) update(tree source.Project, options Options) {
 }
 
 func (s *session) runAll(roots []plan.Root) {
-	roots = slices.DeleteFunc(roots, func(r plan.Root) bool { return s.isLeftOut(r.File) })
+	roots = slices.DeleteFunc(roots, func(r plan.Root) bool { return s.isLeftOut(r.File) || !r.IsJob() && !s.users.Has(r.File) })
 	s.roots = append(s.roots, roots...)
 	outcomes, order := s.standing(roots), longestFirst(roots)
 	project.Parallel(len(roots), func(turn int) {

@@ -8,7 +8,7 @@ import (
 )
 
 func (s *session) reach() plan.Reach {
-	reach := plan.Reach{Entered: s.entered, Trained: s.trained, TrainedByScripts: map[*syntax.Function]bool{}, Backwards: s.reached}
+	reach := plan.Reach{Entered: s.entered, Trained: s.trained, TrainedByScripts: map[*syntax.Function]bool{}, Backwards: s.reached, Among: s.users}
 	for _, r := range s.roots {
 		if r.Kind == plan.Script && !plan.IsTest(r.File.Path) {
 			maps.Copy(reach.TrainedByScripts, s.outcomes[r].trained)
@@ -18,7 +18,11 @@ func (s *session) reach() plan.Reach {
 }
 
 func (s *session) scripts() []plan.Root {
-	return append(s.jobs(), s.withPrinted(plan.Scripts(s.index))...)
+	scripts := plan.Scripts(s.index)
+	for _, r := range scripts {
+		s.passedOver[r.File] = !s.users.Has(r.File)
+	}
+	return append(s.jobs(), s.withPrinted(scripts)...)
 }
 
 func (s *session) variants() (roots []plan.Root) {

@@ -20,7 +20,7 @@ func (s *session) seekSteps() {
 	budget := precision.SeekStepsSteps
 	for _, file := range s.index.Files {
 		backwards := plan.BackwardsIn(file)
-		if plan.IsTest(file.Path) || s.isLeftOut(file) {
+		if plan.IsTest(file.Path) || s.isLeftOut(file) || s.passedOver[file] && !s.read[file.Path] {
 			continue
 		}
 		functions := plan.HooksIn(file)

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"gradvet/internal/project"
 	"gradvet/internal/python/summary"
@@ -14,9 +15,12 @@ var forwardWord = project.NewWord("forward")
 // Modules are the roots for the modules that no run has trained, and that can fail on
 // their own: by writing in place, by keeping a tensor between calls, or through such a child.
 func Modules(index *project.Index, reach Reach) []Root {
-	overwriters := overwritersOf(index)
+	overwriters := sync.OnceValue(func() []project.Word { return overwritersOf(index) })
 	return perFile(index, func(file *project.File) (roots []Root) {
-		children := file.Held(overwriters)
+		if !reach.Among.Has(file) || len(modulesOf(file)) == 0 {
+			return nil
+		}
+		children := file.Held(overwriters())
 		for _, m := range modulesOf(file) {
 			entries := m.entries()
 			if !slices.Contains(entries, m.forward) && m.builds(children) {

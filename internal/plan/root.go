@@ -122,6 +122,8 @@ type Reach struct {
 	TrainedByScripts map[*syntax.Function]bool
 	// Backwards tells, for each call on the way to a backward, whether its graph was known.
 	Backwards map[syntax.Node]bool
+	// Among holds the files in which roots are wanted.
+	Among Files
 }
 
 // IsTest reports whether pytest would collect a file, or it lies among such.
