@@ -33,6 +33,7 @@ type Index struct {
 	// preferred is sorted.
 	preferred      []string
 	configs, memos sync.Map
+	parsed         settings.ParsedFiles
 }
 
 // Open indexes a project. The previous index of the same project, which may be nil, lends what is still valid.

@@ -199,6 +199,7 @@ func (r *Reader) UseAsSettings(path string) { r.Reads.Settings[path] = nil }
 // Compose implements host.Files.
 func (r *Reader) Compose(application settings.Hydra) *settings.Value {
 	own := r.NewReader()
+	application.Parsed = &r.parsed
 	composed, _ := application.Compose(own)
 	maps.Copy(r.Reads.files, own.Reads.files)
 	r.noteSettings(own.Reads, composed)
@@ -216,5 +217,7 @@ func (r *Reader) noteSettings(builtFrom Reads, built *settings.Value) {
 
 // Pins returns the versions that the project asks for, for code in a folder.
 func (r *Reader) Pins(dir string) settings.Versions {
-	return shared(r, "pins "+dir, func(own *Reader) settings.Versions { return settings.Pins(own, dir) })
+	return settings.Pins(dir, func(folder string) settings.FolderPins {
+		return shared(r, "pins "+folder, func(own *Reader) settings.FolderPins { return settings.PinsIn(own, folder) })
+	})
 }

@@ -23,7 +23,7 @@ type Command struct {
 
 // StartsProcesses says, from its text alone, whether a Python file may itself start any program.
 func StartsProcesses(text string) bool {
-	if strings.Contains(text, "subprocess") || strings.Contains(text, "popen") {
+	if namesSubprocess(text) || strings.Contains(text, "popen") {
 		return true
 	}
 	for rest, found := text, true; found; {
@@ -32,6 +32,11 @@ func StartsProcesses(text string) bool {
 		}
 	}
 	return false
+}
+
+// namesSubprocess passes over the plural, which the help of many a flag has.
+func namesSubprocess(text string) bool {
+	return strings.Count(text, "subprocess") > strings.Count(text, "subprocesses")
 }
 
 // StartingCalls are the last names of the functions that start a program.

@@ -76,3 +76,10 @@ if __name__ == "__main__":
 	}
 	expect(t, "launches", showLaunches(launches), "tools/sweep.py | train.py sure")
 }
+
+func TestThePluralOfSubprocessStartsNothing(t *testing.T) {
+	const flag = "parser.add_argument('--workers', help='Number of subprocesses')\n"
+	if StartsProcesses(flag) || !StartsProcesses(flag+"import subprocess\n") {
+		t.Error("only the file that names the module can start a process")
+	}
+}

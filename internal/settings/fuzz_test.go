@@ -90,7 +90,7 @@ func FuzzPins(f *testing.F) {
 		f.Add(uint8(i), c.text)
 	}
 	f.Fuzz(func(t *testing.T, kind uint8, text string) {
-		for _, pin := range Pins(source.InMemory(files{pinCases[int(kind)%len(pinCases)].name: text}), ".") {
+		for _, pin := range pinsFor(source.InMemory(files{pinCases[int(kind)%len(pinCases)].name: text}), ".") {
 			checkSpan(t, pin.At)
 		}
 	})

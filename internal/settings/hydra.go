@@ -20,6 +20,8 @@ type Hydra struct {
 	Overrides []Word
 	// Stored holds the configs of its ConfigStore, by their paths below Dir without a suffix.
 	Stored map[string]StoredConfig
+	// Parsed, if set, is shared with other applications of the project.
+	Parsed *ParsedFiles
 }
 
 // StoredConfig is a config that the program made.
@@ -32,6 +34,7 @@ type StoredConfig struct {
 // If a config that the defaults name is not in the project, the result is Partial.
 func (h Hydra) Compose(p source.Project) (*Value, error) {
 	c := &composer{project: p, paths: p.Paths(), dir: path.Clean(h.Dir), stored: h.Stored, choices: map[string]*Value{}, primary: h.Name, sizes: sizes{}}
+	c.parsed = cmp.Or(h.Parsed, new(ParsedFiles))
 	changes := c.readCommandLine(h.Overrides)
 	if err := c.include(hydraDefault{config: c.primary}, c.appended, 0); err != nil {
 		return nil, fmt.Errorf("%s: %w", path.Join(h.Dir, c.primary), err)
@@ -52,6 +55,7 @@ func (h Hydra) Compose(p source.Project) (*Value, error) {
 type composer struct {
 	project   source.Project
 	paths     pathList
+	parsed    *ParsedFiles
 	dir       string
 	stored    map[string]StoredConfig
 	primary   string
@@ -137,7 +141,7 @@ func (c *composer) read(config string) (content *Value, ownPackage string, err e
 	if err != nil {
 		return nil, "", err
 	}
-	if content, err = parseYAML(file); err != nil {
+	if content, err = c.parsed.yaml(file); err != nil {
 		return nil, "", err
 	}
 	if c.values += c.sizes.measure(content).values; c.values > maxValues {

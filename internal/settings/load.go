@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"sync"
 	"unicode/utf8"
 
 	"gradvet/internal/source"
@@ -46,6 +47,14 @@ func Fault(p source.Project, path string) error {
 		}
 	}
 	return err
+}
+
+// ParsedFiles keeps the values of files that many configurations include. It is safe for concurrent use.
+type ParsedFiles struct{ byFile sync.Map }
+
+func (p *ParsedFiles) yaml(file *source.File) (*Value, error) {
+	parse, _ := p.byFile.LoadOrStore(file, sync.OnceValues(func() (*Value, error) { return parseYAML(file) }))
+	return parse.(func() (*Value, error))()
 }
 
 func newLoader(p source.Project) *loader {

@@ -50,19 +50,34 @@ var instructions = []pinReader{
 	{containing([]string{".md"}, "readme", "install"), alone(readListedRequirements)},
 }
 
+// FolderPins are the versions that one folder's files declare, and those in its install commands.
+type FolderPins struct{ declared, instructed Versions }
+
+// PinsIn reads the versions that a folder states.
+func PinsIn(p source.Project, folder string) FolderPins {
+	paths := pathList(p.Paths())
+	files := slices.Concat(paths.in(folder), paths.in(path.Join(folder, "requirements")), paths.in(path.Join(folder, "docker")))
+	readBy := func(readers []pinReader) Versions {
+		versions := Versions{}
+		for _, reader := range readers {
+			versions.fillFrom(reader.pinsIn(p, folder, files))
+		}
+		return versions
+	}
+	return FolderPins{readBy(declarations), readBy(instructions)}
+}
+
 // Pins finds the versions that hold for the code in a folder. For each distribution the nearest
 // declaration on the way to the root wins; install commands in a Dockerfile, README or script are the last resort.
-func Pins(p source.Project, dir string) Versions {
-	paths, versions := pathList(p.Paths()), Versions{}
-	for _, readers := range [][]pinReader{declarations, instructions} {
-		for folder := range upwards(dir) {
-			files := slices.Concat(paths.in(folder), paths.in(path.Join(folder, "requirements")), paths.in(path.Join(folder, "docker")))
-			for _, reader := range readers {
-				versions.fillFrom(reader.pinsIn(p, folder, files))
-			}
-		}
+func Pins(dir string, pinsIn func(folder string) FolderPins) Versions {
+	declared, instructed := Versions{}, Versions{}
+	for folder := range upwards(dir) {
+		pins := pinsIn(folder)
+		declared.fillFrom(pins.declared)
+		instructed.fillFrom(pins.instructed)
 	}
-	return versions
+	declared.fillFrom(instructed)
+	return declared
 }
 
 func (r pinReader) pinsIn(p source.Project, folder string, files []string) Versions {

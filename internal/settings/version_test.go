@@ -61,7 +61,7 @@ var pinCases = []struct{ name, text, want string }{
 
 func TestPins(t *testing.T) {
 	for _, c := range pinCases {
-		expect(t, c.text, showRange(Pins(source.InMemory(files{c.name: c.text}), "")["torch"]), c.want)
+		expect(t, c.text, showRange(pinsFor(source.InMemory(files{c.name: c.text}), "")["torch"]), c.want)
 	}
 }
 
@@ -73,15 +73,15 @@ func TestNearestPinWins(t *testing.T) {
 		"a/b/README.md":        "`pip install torch==1.1 'accelerate==0.20'`",
 		"a/c/requirements.txt": "torch==1.2",
 	})
-	pins := Pins(project, "a/b")
+	pins := pinsFor(project, "a/b")
 	expect(t, "torch", where(pins["torch"].At), `a/poetry.lock:3 version = "1.5.0"`)
 	expect(t, "lightning", where(pins["pytorch-lightning"].At), "requirements.txt:2 pytorch_lightning==1.9")
 	expect(t, "accelerate", showRange(pins["accelerate"]), "0.20-0.20")
-	expect(t, "at the root", showRange(Pins(project, ".")["torch"]), "2.0-2.0")
+	expect(t, "at the root", showRange(pinsFor(project, ".")["torch"]), "2.0-2.0")
 }
 
 func TestRequirementsIncludeOthers(t *testing.T) {
-	pins := Pins(source.InMemory(files{
+	pins := pinsFor(source.InMemory(files{
 		"requirements.txt": "torch>=1.0\n-r deps/base.txt  # shared\n-r missing.txt\n-r ../outside.txt",
 		"deps/base.txt":    "--requirement=../requirements.txt\n-c limits.txt\nlightning==1.9.5",
 		"deps/limits.txt":  "torch<1.5",
@@ -108,4 +108,8 @@ func TestInstalled(t *testing.T) {
 	if got := Installed(""); len(got) != 0 {
 		t.Errorf("without an environment, %v is installed", got)
 	}
+}
+
+func pinsFor(p source.Project, dir string) Versions {
+	return Pins(dir, func(folder string) FolderPins { return PinsIn(p, folder) })
 }
