@@ -34,7 +34,7 @@ func (s *session) seekSteps() {
 			if budget <= 0 || s.entered[function] {
 				continue
 			}
-			s.seek(plan.NewTarget(s.index, file, function), &budget, false, func(o *outcome) bool { return o.entered[function] })
+			s.seek(file, function, &budget, false, func(o *outcome) bool { return o.entered[function] })
 		}
 	}
 }
@@ -61,21 +61,22 @@ func (s *session) seekFindings() {
 		// Each gets a fair share, and what the earlier ones left.
 		share := budget / (len(targets) - i) * 2
 		budget -= share
-		s.seek(plan.NewTarget(s.index, r.File, r.Function), &share, true, func(o *outcome) bool {
+		s.seek(r.File, r.Function, &share, true, func(o *outcome) bool {
 			return slices.ContainsFunc(o.findings, func(found analysis.Judged) bool { return causeOf(found) == causes[i] })
 		})
 		budget += share
 	}
 }
 
-// seek tries the likeliest routes to a target until one succeeds. To confirm a finding, unlikely ones are worth a try too.
-func (s *session) seek(target *plan.Target, budget *int, confirms bool, succeeded func(*outcome) bool) {
+// seek tries the likeliest routes to a function until one succeeds. To confirm a finding, unlikely ones are worth a try too.
+func (s *session) seek(file *project.File, function *syntax.Function, budget *int, confirms bool, succeeded func(*outcome) bool) {
+	scripts := s.scriptsNear(file)
+	if len(scripts) == 0 || slices.ContainsFunc(scripts, func(r plan.Root) bool { return succeeded(s.outcomes[r]) }) {
+		return
+	}
 	var routes []plan.Route
-	scripts := s.scriptsNear(target.File)
+	target := plan.NewTarget(s.index, file, function)
 	for _, r := range scripts {
-		if succeeded(s.outcomes[r]) {
-			return
-		}
 		routes = append(routes, target.Routes(r, s.outcomes[r].run())...)
 	}
 	tries := 2
