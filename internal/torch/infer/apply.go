@@ -29,7 +29,17 @@ func (c *call) isReflected() bool { return c.op.Name == "Tensor.__r"+c.stem+"__"
 
 // Apply gives the results of an operation from the table their facts. The name is the one that the user would say.
 func (st *State) Apply(op *optable.Op, name string, args py.Args, result py.Value) {
-	c := &call{State: st, name: name, stem: stem(op), op: op, args: args, result: result}
+	c := st.spareCall
+	if st.spareCall = nil; c == nil {
+		c = new(call)
+	}
+	*c = call{State: st, name: name, stem: stem(op), op: op, args: args, result: result, forks: c.forks[:0]}
+	c.apply()
+	st.spareCall = c
+}
+
+func (c *call) apply() {
+	st, op, args, result := c.State, c.op, c.args, c.result
 	if op.Returns == optable.Plain {
 		if c.stem == "numpy" {
 			c.toNumpy(result)

@@ -28,6 +28,8 @@ type State struct {
 	sizes   sizeSymbols
 	devices map[deviceKey]*py.Instance
 	arrays  map[*py.Symbol]meta.Meta
+	// spareCall saves each operation an allocation.
+	spareCall *call
 }
 
 // New returns the state at the start of a program.

@@ -19,16 +19,18 @@ func (st *State) NewTensor(sources ...py.Value) (*py.Symbol, *Tensor) {
 	return symbol, t
 }
 
+// wholeTensor keeps the parts of a tensor that is no view in one allocation.
+type wholeTensor struct {
+	Tensor
+	Variable
+	Storage
+	base   [1]Base
+	shared [1]StorageRef
+}
+
 // Attach gives a symbol a storage and no graph, without saying that it is a tensor.
 func (st *State) Attach(symbol *py.Symbol) *Tensor {
-	// One allocation for the usual case.
-	all := &struct {
-		Tensor
-		Variable
-		Storage
-		base   [1]Base
-		shared [1]StorageRef
-	}{}
+	all := st.tensorSlab.New()
 	all.Owner = &all.Variable
 	all.shared[0] = StorageRef{guard.True, &all.Storage}
 	all.Variable = Variable{Storages: all.shared[:], Symbol: symbol, Born: st.In.Paths}

@@ -53,6 +53,7 @@ type State struct {
 	// latestLeaf is the leaf that an operation used last.
 	latestLeaf  *event.Leaf
 	operandSlab slab.Of[Operand]
+	tensorSlab  slab.Of[wholeTensor]
 }
 
 // New returns the state at the start of a program.
