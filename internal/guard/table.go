@@ -54,6 +54,9 @@ type node struct {
 	guesses uint8
 	// ways counts, up to a bound, the decisions in the diagram as a tree, for its worst setting.
 	ways uint16
+	// parents are the first nodes of which this is the newer child. Most have no more, and so need no place in the hash table,
+	// where nearly every look-up would miss the processor's cache.
+	parents [2]Guard
 }
 
 type conjunction struct{ left, right, result Guard }
@@ -62,8 +65,11 @@ type conjunction struct{ left, right, result Guard }
 type Table struct {
 	atoms  []*Atom
 	nodes  []node
-	unique []Guard // open addressing over nodes
-	cache  []conjunction
+	unique []Guard // open addressing over the nodes that found no place among a child's parents
+	hashed []Guard // lists those nodes
+	// room is the number of nodes for which the caches are sized.
+	room  int
+	cache []conjunction
 	// restricted caches Restrict, and met caches meet.
 	restricted, met   []conjunction
 	assumed, presumed Guard
@@ -90,6 +96,8 @@ func NewTable() *Table {
 		nodes: append(t.nodes[:0],
 			node{branch: branch{level: -1}, shipped: False, lowest: changeLevel}, node{branch: branch{level: -1}, shipped: True, lowest: changeLevel}),
 		unique:         emptied(t.unique, firstSize),
+		hashed:         t.hashed[:0],
+		room:           firstSize / 2,
 		cache:          emptied(t.cache, firstSize),
 		restricted:     emptied(t.restricted, firstSize),
 		met:            emptied(t.met, firstSize),
@@ -135,6 +143,17 @@ func mix(a, b, c int32) int {
 	return int(h >> 33)
 }
 
+// place finds where a node is noted, or is to be.
+func (t *Table) place(b branch) (slot *Guard, isHashed bool) {
+	parents := &t.nodes[max(b.low, b.high)].parents
+	for i, parent := range parents {
+		if parent == False || t.nodes[parent].branch == b {
+			return &parents[i], false
+		}
+	}
+	return t.slot(b), true
+}
+
 func (t *Table) slot(b branch) *Guard {
 	mask := len(t.unique) - 1
 	for at := mix(b.level, int32(b.low), int32(b.high)); ; at++ {
@@ -150,11 +169,12 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 		return low
 	}
 	b := branch{level, low, high}
-	slot := t.slot(b)
+	slot, isHashed := t.place(b)
 	if *slot != False {
 		return *slot
 	}
 	g := Guard(len(t.nodes))
+	*slot = g
 	n := node{branch: b, shipped: g, kinds: t.atomAt(level).Kind | t.nodes[low].kinds | t.nodes[high].kinds}
 	if n.guesses = max(t.nodes[low].guesses, t.nodes[high].guesses); t.atomAt(level).Kind == Opaque && n.guesses < 255 {
 		n.guesses++
@@ -168,20 +188,28 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 		t.nodes = slices.Grow(t.nodes, len(t.nodes)) // append would grow it by only a quarter
 	}
 	t.nodes = append(t.nodes, n)
-	*slot = g
-	if 2*len(t.nodes) > len(t.unique) {
-		t.grow()
+	if isHashed {
+		if t.hashed = append(t.hashed, g); 2*len(t.hashed) > len(t.unique) {
+			t.growUnique()
+		}
+	}
+	if len(t.nodes) > t.room {
+		t.growCaches()
 	}
 	return g
 }
 
-func (t *Table) grow() {
+func (t *Table) growUnique() {
 	t.unique = emptied(t.unique, 4*len(t.unique))
-	t.cache = emptied(t.cache, min(len(t.unique)/2, 1<<15))
-	t.restricted, t.met = emptied(t.restricted, len(t.cache)/4), emptied(t.met, len(t.cache)/2)
-	for g := 2; g < len(t.nodes); g++ {
-		*t.slot(t.nodes[g].branch) = Guard(g)
+	for _, g := range t.hashed {
+		*t.slot(t.nodes[g].branch) = g
 	}
+}
+
+func (t *Table) growCaches() {
+	t.room *= 4
+	t.cache = emptied(t.cache, min(t.room, 1<<15))
+	t.restricted, t.met = emptied(t.restricted, len(t.cache)/4), emptied(t.met, len(t.cache)/2)
 }
 
 func (t *Table) spend() {
