@@ -98,6 +98,9 @@ func (l *layout) Top(dotted, importer string, searchPath []string) (string, bool
 		return "", false
 	}
 	key := importKey{dotted, importer, strings.Join(searchPath, "\x00")}
+	if folder, name := path.Split(importer); name != "__init__.py" && strings.TrimSuffix(name, ".py") != first {
+		key.importer = folder // only a file that could import itself gets another answer than its neighbours
+	}
 	top, known := l.tops.Load(key)
 	if !known {
 		top, _ = l.tops.LoadOrStore(key, l.search(first, dotted, importer, searchPath))
