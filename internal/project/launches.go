@@ -70,7 +70,7 @@ func (x *Index) readDrivers() [][]settings.Launch {
 			return
 		}
 		for _, s := range starters {
-			if s.file != file && file.MayName(s.module) && file.MayName(Memo(s.file, "starting functions", startingFunctions)...) {
+			if s.file != file && s.mayBeImportedBy(file) && file.MayName(Memo(s.file, "starting functions", startingFunctions)...) {
 				helpers[i] = append(helpers[i], s.file)
 			}
 		}
@@ -93,6 +93,19 @@ func (x *Index) readDrivers() [][]settings.Launch {
 type starter struct {
 	file   *File
 	module Word
+}
+
+// mayBeImportedBy goes by the rule that a driver finds its helpers from its own folder upwards, and so spells the rest of their path.
+func (s starter) mayBeImportedBy(file *File) bool {
+	if !file.MayName(s.module) {
+		return false
+	}
+	for dir := path.Dir(s.file.Path); dir != "." && dir != "/" && !strings.HasPrefix(file.Path, dir+"/"); dir = path.Dir(dir) {
+		if !file.MayName(NewWord(path.Base(dir))) {
+			return false
+		}
+	}
+	return true
 }
 
 func startsProcesses(file *File) bool { return settings.StartsProcesses(file.Text) }
