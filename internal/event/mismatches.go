@@ -47,6 +47,8 @@ type Side struct {
 	Has, Size string
 	// Origin is where it got that.
 	Origin meta.Origin
+	// ShipsOnGPU says that this side is on the CPU here, but may be on a GPU under the shipped settings.
+	ShipsOnGPU bool
 	// Suspect says that this side is the likelier one to change.
 	Suspect bool
 }

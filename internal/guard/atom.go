@@ -29,6 +29,7 @@ type SettingType uint8
 // The types that rules tell apart.
 const (
 	OtherSetting SettingType = iota
+	// Switch is a boolean, or a number that ships as zero.
 	Switch
 	Integer
 	Text

@@ -183,7 +183,8 @@ def dropped_moves(module: ast.Module) -> Iterator[Edit]:
 
 def dropped_squeezes(module: ast.Module) -> Iterator[Edit]:
     """A dimension of length 1 stays, in a forward or in a training loop."""
-    for owner in (*training_loops(module), *(method for _, method in methods(module, "forward"))):
+    owners: list[ast.For | ast.FunctionDef] = [*training_loops(module)]
+    for owner in owners + [method for _, method in methods(module, "forward")]:
         for node in owner.body:
             edits = without_call(node, lambda call, method: method == "squeeze" and len(call.args) < 2)
             yield from (replace(edit, shows_in=owner) for edit in edits if "= torch" not in edit.lines[0])

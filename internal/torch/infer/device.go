@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"gradvet/internal/event"
+	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/meta"
 )
@@ -104,6 +105,7 @@ func role(param string) string {
 func (c *call) deviceSide(p placed, suspect bool) event.Side {
 	side := c.side(p.value, "on "+p.device.String(), p.origin)
 	side.Suspect = suspect
+	side.ShipsOnGPU = p.device == meta.CPU && c.Guards.Shipped(gather(c.State, p.value, deviceAspect).Where(c.Guards, meta.Device.IsCUDA)) != guard.False
 	return side
 }
 

@@ -52,17 +52,16 @@ var Natives = map[string]core.Native[*State]{
 	"_torch.leave_autocast": (*State).leaveAutocast,
 	"_torch.check_unscaled": (*State).checkUnscaled,
 	"torch.set_default_device": func(st *State, args py.Args) py.Value {
-		st.defaults.Device = either(st, st.In.Paths, st.ReadDevice(args.Get(0, "device")), st.defaults.Device)
+		st.setDefaults(meta.Meta{Device: st.ReadDevice(args.Get(0, "device")), DType: st.defaults.DType})
 		return py.None
 	},
 	"torch.set_default_dtype": func(st *State, args py.Args) py.Value {
-		st.defaults.DType = either(st, st.In.Paths, st.ReadDType(args.Get(0, "d")), st.defaults.DType)
+		st.setDefaults(meta.Meta{Device: st.defaults.Device, DType: st.ReadDType(args.Get(0, "d"))})
 		return py.None
 	},
 	"torch.set_default_tensor_type": func(st *State, args py.Args) py.Value {
 		to, _ := st.ReadConversion("type", args)
-		to.Moves, to.Casts = st.Guards.And(st.In.Paths, to.Moves), st.Guards.And(st.In.Paths, to.Casts)
-		st.defaults = st.Converted(st.defaults, to)
+		st.setDefaults(st.Converted(st.defaults, to))
 		return py.None
 	},
 	// enter_defaults(device, dtype) returns the earlier defaults, for leave_defaults.
@@ -71,12 +70,12 @@ var Natives = map[string]core.Native[*State]{
 		var to Conversion
 		to.readDevice(st, args.At(0))
 		to.readDType(st, args.At(1))
-		st.defaults = st.Converted(st.defaults, to)
+		st.setDefaults(st.Converted(st.defaults, to))
 		return earlier
 	},
 	"_torch.leave_defaults": func(st *State, args py.Args) py.Value {
 		if earlier, ok := st.In.Plain(args.At(0)).(*meta.Meta); ok {
-			st.defaults = *earlier
+			st.setDefaults(*earlier)
 		}
 		return py.None
 	},

@@ -48,7 +48,7 @@ func (c *call) solveShape(rule shapeRule) *meta.Fact[*meta.Shape] {
 		case shape == nil || shape.Open && len(shape.Sizes) == 0 || len(shape.Sizes) > meta.MaxRank:
 			shape = nil
 		case inexact:
-			shape = &meta.Shape{Sizes: make([]meta.Size, len(shape.Sizes)), Open: shape.Open, Pass: c.In.InPass}
+			shape = &meta.Shape{Sizes: make([]meta.Size, len(shape.Sizes)), Open: shape.Open, OfParameter: shape.OfParameter, Pass: c.In.InPass}
 		case shape.Pass != c.In.InPass:
 			shape = new(*shape)
 			shape.Pass = c.In.InPass

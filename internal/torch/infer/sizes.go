@@ -153,7 +153,7 @@ func (st *State) current(shape *meta.Shape) *meta.Shape {
 	}
 	for made := shape.Pass; made != nil; made = made.Outer {
 		if made.Sampled && !isRunning(made, st.In.InPass) {
-			return &meta.Shape{Sizes: make([]meta.Size, len(shape.Sizes)), Open: shape.Open}
+			return &meta.Shape{Sizes: make([]meta.Size, len(shape.Sizes)), Open: shape.Open, OfParameter: shape.OfParameter}
 		}
 	}
 	return shape

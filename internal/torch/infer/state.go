@@ -46,6 +46,11 @@ func New(tensors *tensor.State) *State {
 	return st
 }
 
+// setDefaults changes the defaults on the current paths.
+func (st *State) setDefaults(to meta.Meta) {
+	st.defaults = meta.Meta{Device: either(st, st.In.Paths, to.Device, st.defaults.Device), DType: either(st, st.In.Paths, to.DType, st.defaults.DType)}
+}
+
 // exactMarker is the name by which a model says that its tensors have the real library's devices, dtypes and shapes.
 const exactMarker = "__exact_tensors__"
 

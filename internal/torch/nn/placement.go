@@ -25,13 +25,14 @@ func (st *State) convert(call py.Args) py.Value {
 }
 
 func (st *State) convertOwn(module *py.Instance, g guard.Guard, to infer.Conversion, convert func(py.Value) py.Value) {
+	buffers := py.AsDict(st.In.Get(module.Attrs, buffersAttr))
 	for _, member := range st.ownTensors(module) {
 		symbol, g := member.Value.(*py.Symbol), st.Guards.And(g, member.Guard)
 		t := tensor.Of(symbol)
 		switch {
-		case symbol.Class.Is(st.Class("torch.nn.Parameter")):
+		case symbol.Class.Is(st.Class("torch.nn.Parameter")) && (buffers == nil || buffers.Find(st.In.KeyOf(member.Key)) < 0):
 			st.facts.Place(t, g, to)
-		case t.Own().RequiresGrad != guard.False && t.IsCertain && st.In.Possible(to.Moves):
+		case st.Guards.Proven(t.Own().RequiresGrad) != guard.False && t.IsCertain && st.In.Possible(to.Moves):
 			// The copy is no leaf.
 			st.In.Under(g, func() { st.In.Put(module.Attrs, member.Key, convert(symbol)) })
 		default:
