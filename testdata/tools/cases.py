@@ -59,7 +59,9 @@ def from_page(path: Path) -> Case:
     if len(programs) != len(("bug", "fixed")):
         raise SystemExit(f'{path}: "## Example" needs two Python programs, the failing one and the fixed one')
     trees = {"bug": {"main.py": programs[0]}, "fixed": {"main.py": programs[1]}}
-    return Case(path, path.parent.name, trees, procs=2 if "init_process_group" in "".join(programs) else 1)
+    procs = 2 if "init_process_group" in "".join(programs) else 1
+    # A program that asks for a GPU passes on the CPU.
+    return Case(path, path.parent.name, trees, procs=procs, needs="CUDA" if "cuda.is_available" in programs[0] else "")
 
 
 def load(roots: Iterable[Path]) -> Iterator[Case]:

@@ -57,6 +57,7 @@ class Runner(unittest.TestCase):
     def test_pages(self) -> None:
         self.assertTrue(run_cases("page.md", page("1 / 0", "pass")))
         self.assertFalse(run_cases("page.md", page("pass", "pass")))
+        self.assertTrue(run_cases("page.md", page("import torch; torch.cuda.is_available()", "pass")))
         self.assertFalse(run_cases("page.md", page("undefined", "pass")))
         self.assertFalse(run_cases("page.md", page("1 / 0", "1 / 0")))
 
