@@ -166,3 +166,38 @@ func (c *call) shape(v py.Value) *meta.Shape {
 func (c *call) isTensor(v py.Value) bool {
 	return !slices.ContainsFunc(c.In.Alternatives(v), func(a py.Guarded) bool { return c.tensors.KindOf(a.Value) != tensor.SurelyTensor })
 }
+
+// sized returns the shape that the arguments from a position on give.
+func (c *call) sized(position int) *meta.Shape {
+	if rest := c.args.After(position).Positional; c.args.Open {
+		return nil
+	} else if len(rest) > 1 {
+		return c.shapeOfSizes(rest)
+	}
+	return c.sizedBy(c.at(position))
+}
+
+// sizedBy returns the shape that one argument gives: an integer, a list of them, or another tensor's shape.
+func (c *call) sizedBy(size py.Value) *meta.Shape {
+	size = c.value(size)
+	if symbol, ok := size.(*py.Symbol); ok {
+		if shape, isShape := symbol.Facts.(someShape); isShape && shape.of != nil {
+			return dense(c.shape(shape.of))
+		}
+	}
+	if isInteger(size) {
+		return contiguous(c.size(size))
+	}
+	if items, known := c.items(size); known {
+		return c.shapeOfSizes(items)
+	}
+	return nil
+}
+
+func (c *call) shapeOfSizes(items []py.Value) *meta.Shape {
+	sizes := make([]meta.Size, len(items))
+	for i, item := range items {
+		sizes[i] = c.size(item)
+	}
+	return contiguous(sizes...)
+}

@@ -192,3 +192,9 @@ func Alias(symbol *py.Symbol, facts meta.Meta) *py.Symbol {
 	t.Meta, t.Bases, alias.Facts = facts, slices.Clip(t.Bases), &t
 	return &alias
 }
+
+// Relocated returns the facts of a wrapper's input after its conversion, which casts only floating-point tensors.
+func (st *State) Relocated(facts meta.Meta, to Conversion) meta.Meta {
+	to.Casts = st.Guards.And(to.Casts, facts.DType.Where(st.Guards, func(dtype meta.DType) bool { return dtype.Category() == meta.Floating }))
+	return st.Converted(facts, to)
+}

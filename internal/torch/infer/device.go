@@ -128,3 +128,27 @@ func (c *call) checkIndexDevices(object py.Value, indices []py.Value) {
 		}
 	}
 }
+
+// checkLengths(lengths) refuses the lengths of a packed sequence unless they are on the CPU.
+func (st *State) checkLengths(args py.Args) py.Value {
+	check(&call{State: st, name: "pack_padded_sequence"}, func(c *call) {
+		const raises = "RuntimeError: 'lengths' argument should be a 1D CPU int64 tensor"
+		if refusal := c.wantsCPU(args.At(0), raises, "gets lengths on cuda, but takes them only on the CPU"); refusal != nil {
+			c.since(refusal, 1, 7)
+		}
+	})
+	return py.None
+}
+
+// CheckNCCL refuses a CPU tensor in a collective, where a guard says that the group has only NCCL.
+func (st *State) CheckNCCL(name string, x py.Value, nccl guard.Guard) {
+	if nccl == guard.False || gather(st, x, deviceAspect) == nil {
+		return
+	}
+	check(&call{State: st, name: name}, func(c *call) {
+		if device, origin := c.device(x); device == meta.CPU && c.holds(nccl) {
+			c.refuse(event.Devices, "RuntimeError: No backend type associated with device type cpu", "gets a tensor on cpu, but NCCL takes only those on a GPU",
+				c.deviceSide(placed{operand{value: x}, device, origin}, true))
+		}
+	})
+}

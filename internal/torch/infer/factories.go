@@ -110,41 +110,6 @@ func (c *call) dataDType() (dtype meta.DType, origin *meta.Origin) {
 	return dtype, origin
 }
 
-// dtypeOfData returns the dtype of a number, a tensor or an array, or of nested lists of those.
-func (c *call) dtypeOfData(data py.Value, depth int) (dtype meta.DType) {
-	if tensor.Of(data) == nil {
-		data = c.value(data)
-	}
-	list := py.AsList(data)
-	switch class := py.ClassOf(data); {
-	case class == py.BoolClass:
-		return meta.Bool
-	case class == py.IntClass:
-		return meta.Int64
-	case class == py.FloatClass:
-		// An unknown number that is called a float may be NumPy's, or what item() gave for an integer.
-		if _, constant := data.(float64); constant {
-			dtype, _ = pick(c, c.defaults.DType)
-		}
-		return dtype
-	case list == nil:
-		dtype, _ = c.dtype(c.standIn(data))
-		return dtype
-	case depth > c.Limits.Nesting || list.Sampled || len(list.Items) > c.Limits.StoredItems:
-		return 0
-	}
-	for i, item := range list.Items {
-		own := c.dtypeOfData(item.Value, depth+1)
-		if own == 0 || item.Guard != guard.True {
-			return 0
-		} else if i == 0 {
-			dtype = own
-		}
-		dtype = meta.Promote(dtype, own)
-	}
-	return dtype
-}
-
 // empty returns the facts of torch.empty(sizes, device=device, dtype=dtype).
 func (st *State) empty(sizes, device, dtype py.Value) meta.Meta {
 	if !st.isExact() {
@@ -187,70 +152,6 @@ func (c *call) legacyShape() *meta.Shape {
 		return nil // a torch.Size is sizes, and any other tuple is data
 	}
 	return c.shapeOfData(first, 0)
-}
-
-// sized returns the shape that the arguments from a position on give.
-func (c *call) sized(position int) *meta.Shape {
-	if rest := c.args.After(position).Positional; c.args.Open {
-		return nil
-	} else if len(rest) > 1 {
-		return c.shapeOfSizes(rest)
-	}
-	return c.sizedBy(c.at(position))
-}
-
-// sizedBy returns the shape that one argument gives: an integer, a list of them, or another tensor's shape.
-func (c *call) sizedBy(size py.Value) *meta.Shape {
-	size = c.value(size)
-	if symbol, ok := size.(*py.Symbol); ok {
-		if shape, isShape := symbol.Facts.(someShape); isShape && shape.of != nil {
-			return dense(c.shape(shape.of))
-		}
-	}
-	if isInteger(size) {
-		return contiguous(c.size(size))
-	}
-	if items, known := c.items(size); known {
-		return c.shapeOfSizes(items)
-	}
-	return nil
-}
-
-func (c *call) shapeOfSizes(items []py.Value) *meta.Shape {
-	sizes := make([]meta.Size, len(items))
-	for i, item := range items {
-		sizes[i] = c.size(item)
-	}
-	return contiguous(sizes...)
-}
-
-// shapeOfData returns the shape of a number, a tensor or an array, or of nested lists of those.
-func (c *call) shapeOfData(data py.Value, depth int) *meta.Shape {
-	if c.isNumber(data) {
-		return contiguous()
-	}
-	if tensor.Of(data) == nil {
-		data = c.value(data)
-	}
-	list := py.AsList(data)
-	if list == nil || depth > c.Limits.Nesting {
-		return dense(c.shape(c.standIn(data)))
-	}
-	var inner *meta.Shape
-	if len(list.Items) > 0 && list.Items[0].Guard == guard.True {
-		// Tensors of one element in a list count as numbers, so only arrays would be safe to read.
-		if first := list.Items[0].Value; c.tensors.KindOf(first) != tensor.SurelyTensor {
-			inner = c.shapeOfData(first, depth+1)
-		}
-	}
-	if inner == nil || inner.Open {
-		return &meta.Shape{Sizes: make([]meta.Size, 1), Open: true}
-	}
-	var length meta.Size
-	if !list.Sampled && py.AllCertain(list.Items) {
-		length = meta.Constant(int64(len(list.Items)), c.In.Here())
-	}
-	return contiguous(append([]meta.Size{length}, inner.Sizes...)...)
 }
 
 func (c *call) factoryShape() *meta.Shape {

@@ -144,17 +144,6 @@ func ranked(shape *meta.Shape, rank int) *meta.Shape {
 	return shape
 }
 
-// isContiguous answers Tensor.is_contiguous, or returns nil.
-func isContiguous(shape *meta.Shape) py.Value {
-	if shape.IsContiguous() {
-		return true
-	}
-	if len(gaps(shape)) > 0 {
-		return false
-	}
-	return nil
-}
-
 // axis reads a dimension of a shape. It refuses one that is out of range.
 func (c *call) axis(of py.Value, shape *meta.Shape, dim int64) (int, bool) {
 	axis, known := shape.Axis(dim)

@@ -3,7 +3,6 @@ package infer
 import (
 	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
-	"gradvet/internal/site"
 	"gradvet/internal/torch/meta"
 	"gradvet/internal/torch/tensor"
 )
@@ -143,34 +142,4 @@ func (st *State) Length(object *py.Symbol) py.Value {
 		return st.In.Item(st.shapeValue(object, shape), int64(0))
 	}
 	return nil
-}
-
-// current returns what a shape still says. The passes that a sampled loop skips may change any size,
-// so sizes count only within the pass that made them.
-func (st *State) current(shape *meta.Shape) *meta.Shape {
-	if shape == nil || shape.Pass == st.In.InPass {
-		return shape
-	}
-	for made := shape.Pass; made != nil; made = made.Outer {
-		if made.Sampled && !isRunning(made, st.In.InPass) {
-			return &meta.Shape{Sizes: make([]meta.Size, len(shape.Sizes)), Open: shape.Open, OfParameter: shape.OfParameter}
-		}
-	}
-	return shape
-}
-
-func isRunning(pass, innermost *site.Pass) bool {
-	for ; innermost != nil && innermost != pass; innermost = innermost.Outer {
-	}
-	return innermost == pass
-}
-
-// skipsLayers reports whether a network is being built or run in a later pass of a sampled loop, whose widths lack the steps that were skipped.
-func (st *State) skipsLayers() bool {
-	for pass := st.In.InPass; pass != nil && pass.Builds; pass = pass.Outer {
-		if pass.Sampled && pass.Index > 0 {
-			return true
-		}
-	}
-	return false
 }
