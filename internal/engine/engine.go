@@ -3,14 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"sync/atomic"
 
 	"gradvet/internal/analysis"
-	"gradvet/internal/finding"
 	"gradvet/internal/plan"
 	"gradvet/internal/project"
 	"gradvet/internal/python/syntax"
@@ -160,132 +158,4 @@ func longestFirst(roots []plan.Root) []int {
 		return cmp.Or(roots[b].Budget()-roots[a].Budget(), len(roots[b].File.Text)-len(roots[a].File.Text))
 	})
 	return order
-}
-
-// cause identifies a fault, whichever run shows it.
-type cause struct {
-	rule string
-	at   source.Span
-}
-
-func causeOf(found analysis.Judged) cause { return cause{found.Rule, found.Cause} }
-
-// compareDoubt puts first the finding that assumes less. Any script's assumes less than a made-up caller's.
-func compareDoubt(a, b analysis.Judged) int {
-	return cmp.Or(falseFirst(a.Speculative, b.Speculative), falseFirst(a.AssumedCaller, b.AssumedCaller), a.Doubt-b.Doubt)
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
-}
-
-func (s *session) result() Result {
-	best, shownBy := map[cause]analysis.Judged{}, map[cause]*outcome{}
-	s.inspector = s.newInspector()
-	result := Result{Steps: s.coverage(), Backwards: s.backwards(), Skipped: s.skipped(), Used: maps.Clone(s.read), Sought: s.index.Sought()}
-	if result.Unfinished = s.unfinished(); s.options.OnlyJobs {
-		result.Steps = s.stepsOfJobs(result.Steps)
-	}
-	for _, r := range s.roots {
-		o := s.outcomes[r]
-		o.shown, result.Provisional = false, result.Provisional || o.outdated
-		if o.failure != nil {
-			result.Failures = append(result.Failures, fmt.Errorf("%s: %w", r.File.Path, o.failure))
-		}
-		inputs := slices.Collect(maps.Keys(o.reads.Settings))
-		if r.Launch != nil {
-			inputs = append(inputs, r.Launch.Sources()...)
-		}
-		for _, path := range inputs {
-			result.Used[path] = true
-		}
-		unlikely := len(o.findings) > 0 && (s.isUnlikelyTrained(r, result.Steps) || s.isUnlikelyCalled(r))
-		for _, judged := range o.findings {
-			judged.Speculative = judged.Speculative || unlikely || s.needsUnlikelyLaunch(r, judged)
-			key := causeOf(judged)
-			if r.Confirms && !s.sought[key] {
-				continue
-			}
-			known, ok := best[key]
-			if !ok || compareDoubt(judged, known) < 0 {
-				known, shownBy[key] = s.withTrial(judged, r), o
-			}
-			if compareDoubt(judged, known) == 0 {
-				known.Inputs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.Inputs, inputs))))
-				best[key] = known
-			}
-		}
-	}
-	for _, o := range shownBy {
-		o.shown = true
-	}
-	result.Inspector, result.Torch = s.inspector, s.torchVersion()
-	sorted := slices.SortedFunc(maps.Values(best), func(a, b analysis.Judged) int {
-		return cmp.Or(compareSpans(a.At, b.At), cmp.Compare(a.Rule, b.Rule), compareDoubt(a, b), compareSpans(a.Cause, b.Cause))
-	})
-	ways := s.ways()
-	for _, judged := range slices.CompactFunc(sorted, func(a, b analysis.Judged) bool { return a.At == b.At && a.Rule == b.Rule }) {
-		result.Findings = append(result.Findings, fold(judged, ways))
-	}
-	if s.options.Crash != nil {
-		result.Findings = s.everyWay()
-		slices.SortStableFunc(result.Findings, func(a, b finding.Finding) int {
-			return cmp.Or(compareSpans(a.At, b.At), cmp.Compare(a.Rule, b.Rule))
-		})
-	}
-	return result
-}
-
-func compareSpans(a, b source.Span) int {
-	return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Start-b.Start, a.End-b.End)
-}
-
-// skipped names the files that could not be read, and what does not parse in those that the analysis wanted.
-func (s *session) skipped() (skipped []Skipped) {
-	skipped = s.unreadOfJobs()
-	for path, err := range s.index.Unreadable {
-		if !s.options.OnlyJobs || s.read[path] {
-			skipped = append(skipped, Skipped{Path: path, Reason: err.Error()})
-		}
-	}
-	for _, r := range s.roots {
-		for path, fault := range s.outcomes[r].reads.Settings {
-			if fault != nil {
-				skipped = append(skipped, Skipped{Path: path, Reason: fault.Error(), LoadedBy: r.File.Path})
-			}
-		}
-	}
-	for _, file := range s.index.Files {
-		if !s.concerns(file) || !s.read[file.Path] && !plan.MayHoldRoot(file) {
-			continue
-		}
-		module, err := file.Parse()
-		if err != nil {
-			skipped = append(skipped, Skipped{Path: file.Path, Reason: err.Error()})
-			continue
-		}
-		for _, damage := range module.Damage() {
-			skipped = append(skipped, Skipped{Path: file.Path, Reason: describeDamage(file, damage), Completed: damage.Completed})
-		}
-	}
-	slices.SortStableFunc(skipped, func(a, b Skipped) int { return cmp.Compare(a.Path, b.Path) })
-	return skipped
-}
-
-func describeDamage(file *project.File, damage syntax.Damage) string {
-	place := file.Place(int(damage.At))
-	at := fmt.Sprintf("line %d", place.Line)
-	if place.Cell > 0 {
-		at = fmt.Sprintf("cell %d, %s", place.Cell, at)
-	}
-	if damage.BeyondLimits {
-		return "the code at " + at + " has a statement that is too long or too deeply nested to analyse"
-	}
-	return "the code at " + at + " does not parse"
 }
