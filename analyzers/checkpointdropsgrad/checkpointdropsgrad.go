@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/site"
 )
 
 //go:embed page.md
@@ -76,7 +77,7 @@ func reportRefusal(pass *analysis.Pass, refused *event.CheckpointRefused) {
 func training(pass *analysis.Pass, starved *event.CheckpointWithoutGrad) *event.Backward {
 	for backward := range event.Of[event.Backward](pass.Log) {
 		if backward.Clock > starved.Checkpoint.Clock && backward.Within == nil {
-			if backward.Assumed || !analysis.Within(starved.Checkpoint.Pass, backward.Pass) {
+			if backward.Assumed || !site.Within(starved.Checkpoint.Pass, backward.Pass) {
 				break
 			}
 			return backward

@@ -97,7 +97,7 @@ func synchronised(pass *analysis.Pass, wrappers []*event.Wrapper, from, to event
 				some = pass.Guards.Or(some, pass.Guards.And(e.Guard, e.GradEnabled))
 			}
 		case *event.WeightsExchanged:
-			if e.Clock > from.Clock && e.Pass != nil && to.Pass != nil && (e.Clock > to.Clock || analysis.Within(e.Pass, to.Pass)) {
+			if e.Clock > from.Clock && e.Pass != nil && to.Pass != nil && (e.Clock > to.Clock || site.Within(e.Pass, to.Pass)) {
 				some = pass.Guards.Or(some, e.Guard)
 			}
 		}

@@ -60,7 +60,7 @@ func mayHideInput(pass *analysis.Pass, unreached *event.InputUnreached) (at *sit
 
 // isSampledApart reports whether a pass lies in a loop that was sampled, and that has ended by the time of the other.
 func isSampledApart(pass, other *site.Pass) bool {
-	for ; pass != nil && !analysis.Within(other, pass); pass = pass.Outer {
+	for ; pass != nil && !site.Within(other, pass); pass = pass.Outer {
 		if pass.Sampled {
 			return true
 		}

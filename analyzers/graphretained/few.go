@@ -32,7 +32,7 @@ func isWithinOneStep(pass *analysis.Pass, loop *site.Loop, at event.Moment) bool
 func followsLoopOfSteps(pass *analysis.Pass, at event.Moment) (follows bool) {
 	for backward := range event.Of[event.Backward](pass.Log) {
 		if inner := backward.Pass; backward.Clock < at.Clock {
-			follows = inner != nil && inner.Sampled && inner != at.Pass && analysis.Within(inner, at.Pass)
+			follows = inner != nil && inner.Sampled && inner != at.Pass && site.Within(inner, at.Pass)
 		}
 	}
 	return follows

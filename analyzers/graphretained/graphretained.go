@@ -72,7 +72,7 @@ func isOneRound(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool {
 		return false
 	}
 	for backward := range event.Of[event.Backward](pass.Log) {
-		if analysis.Within(backward.Pass, inside) {
+		if site.Within(backward.Pass, inside) {
 			return true
 		}
 	}

@@ -91,7 +91,7 @@ func training(pass *analysis.Pass, o *analysis.Optimizer) (*event.Backward, even
 // clearing returns a call of the optimizer's zero_grad in the backward's pass, or nil.
 func clearing(pass *analysis.Pass, o *analysis.Optimizer, backward *event.Backward) *site.Site {
 	for cleared := range event.Of[event.OptimizerCleared](pass.Log) {
-		if cleared.Optimizer == o.Made.Optimizer && cleared.Pass != nil && analysis.Within(backward.Pass, cleared.Pass) {
+		if cleared.Optimizer == o.Made.Optimizer && cleared.Pass != nil && site.Within(backward.Pass, cleared.Pass) {
 			return cleared.Site
 		}
 	}

@@ -84,7 +84,7 @@ func clearedWhole(pass *analysis.Pass, first, second analysis.Touch) guard.Guard
 // isBetweenPhases reports whether two steps lie in long loops that follow each other. One stale gradient in so many does no harm.
 func isBetweenPhases(first, second *site.Pass) bool {
 	return first != nil && second != nil && first.Sampled && second.Sampled && first.At != nil && second.At != nil && first.At.Stmt != second.At.Stmt &&
-		!analysis.Within(first, second) && !analysis.Within(second, first) && site.Crossing(first, second) == nil
+		!site.Within(first, second) && !site.Within(second, first) && site.Crossing(first, second) == nil
 }
 
 func report(pass *analysis.Pass, g guard.Guard, first, backward, second analysis.Touch) {

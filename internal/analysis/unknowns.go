@@ -89,13 +89,6 @@ func (p *Pass) Regardless(g, scope guard.Guard) guard.Guard {
 	return p.Guards.Throughout(g, scope, guard.Opaque)
 }
 
-// Within reports whether a pass is the outer one, or lies inside it. Nil stands for the whole run.
-func Within(pass, outer *site.Pass) bool {
-	for ; pass != nil && pass != outer; pass = pass.Outer {
-	}
-	return pass == outer
-}
-
 // HidesLeaves reports whether a backward ran a node, younger than the clock's reading, behind which any leaf may lie.
 func HidesLeaves(graph event.Graph, since int) bool {
 	for node := range graph.Nodes() {

@@ -79,6 +79,14 @@ type Pass struct {
 	Outer *Pass
 }
 
+// Within reports whether a pass is the outer one, or lies inside it. Nil stands for the whole run.
+func Within(pass, outer *Pass) bool {
+	for pass != nil && pass != outer {
+		pass = pass.Outer
+	}
+	return pass == outer
+}
+
 // InSample reports whether a pass lies in a loop that began after the clock's reading and stands for more passes.
 func InSample(pass *Pass, since int) bool {
 	for ; pass != nil && pass.Began > since; pass = pass.Outer {

@@ -76,14 +76,6 @@ func (c *call) apply() {
 // reshapesInPlace holds the operations whose forms with an underscore change the shape of their tensor.
 var reshapesInPlace = setOf("squeeze unsqueeze t transpose swapaxes swapdims as_strided")
 
-func setOf(names string) map[string]bool {
-	set := map[string]bool{}
-	for name := range strings.FieldsSeq(names) {
-		set[name] = true
-	}
-	return set
-}
-
 func (c *call) reshapeInPlace(target py.Value, shape *meta.Fact[*meta.Shape]) {
 	c.Change(target, func(old meta.Meta) meta.Meta { return meta.Meta{Device: old.Device, DType: old.DType, Shape: shape} })
 }

@@ -9,19 +9,9 @@ import (
 	"gradvet/internal/torch/meta"
 )
 
-func spreadNames(groups map[string]arrayRule) map[string]arrayRule {
-	all := map[string]arrayRule{}
-	for names, rule := range groups {
-		for name := range strings.FieldsSeq(names) {
-			all[name] = rule
-		}
-	}
-	return all
-}
-
 // arrayFunctions holds NumPy's functions by their dotted names.
 var arrayFunctions = sync.OnceValue(func() map[string]arrayRule {
-	return spreadNames(map[string]arrayRule{
+	return byName(map[string]arrayRule{
 		"zeros ones empty": {dtypeAt(1, always(meta.Float64)), sizedAt(0, "shape")},
 		"full":             {dtypeAt(2, func(c *call) meta.DType { return c.dataDTypeOf(c.args.Get(1, "fill_value")) }), sizedAt(0, "shape")},
 		"eye":              {dtypeAt(3, always(meta.Float64)), func(*call) *meta.Shape { return contiguous(make([]meta.Size, 2)...) }},
@@ -48,7 +38,7 @@ var arrayFunctions = sync.OnceValue(func() map[string]arrayRule {
 var arrayMaps = setOf("sin cos tan tanh exp log log1p log2 log10 sqrt")
 
 var arrayMethods = sync.OnceValue(func() map[string]arrayRule {
-	return spreadNames(map[string]arrayRule{
+	return byName(map[string]arrayRule{
 		"astype":    {dtypeAt(1, always(0)), sameArrayShape},
 		"copy":      {sameDType, sameArrayShape},
 		"reshape":   {sameDType, (*call).reshapedArray},

@@ -72,7 +72,7 @@ func (st *State) enterAutocast(args py.Args) py.Value {
 		unknown := st.Guards.Not(device.Where(st.Guards, func(device meta.Device) bool { return device != 0 }))
 		return either(st, st.In.Paths, either(st, device.Where(st.Guards, isMeant), lowered, either(st, st.Guards.And(unknown, st.Guards.Or(enabled, guard.Of(old != noAutocast))), nil, old)), old)
 	}
-	now.cpu = set(now.cpu, func(device meta.Device) bool { return device == meta.CPU }, meta.BFloat16)
+	now.cpu = set(now.cpu, meta.Device.IsCPU, meta.BFloat16)
 	now.cuda = set(now.cuda, meta.Device.IsCUDA, meta.Float16)
 	st.autocast = &now
 	return &autocastEntry{earlier}
@@ -96,7 +96,7 @@ func isAutocastable(dtype meta.DType) bool { return dtype == meta.Float32 || dty
 func (c *call) applyAutocast(operands []typed) bool {
 	typing, state := c.op.Typing, c.currentAutocast()
 	// The floats that an operation makes of integers may be lowered inside it.
-	makesFloats := operands[0].dtype.IsIntegral() && typing.Result(operands[0].dtype, 0).Category() == meta.Floating
+	makesFloats := operands[0].dtype.IsIntegral() && typing.Result(operands[0].dtype, 0).IsFloating()
 	if makesFloats && (typing.OnCPU == optable.CastsDown || typing.OnCUDA == optable.CastsDown) && c.mayAutocast() {
 		return false
 	}

@@ -124,7 +124,7 @@ func (c *call) conversion() (Conversion, bool) {
 // NoteConversion is ReadConversion for a call that the program makes. It notes whether the target may be a GPU.
 func (st *State) NoteConversion(method string, args py.Args) Conversion {
 	to, _ := st.ReadConversion(method, args)
-	onCPU := to.device.Where(st.Guards, func(device meta.Device) bool { return device == meta.CPU })
+	onCPU := to.device.Where(st.Guards, meta.Device.IsCPU)
 	st.tensors.UsesDevice = st.tensors.UsesDevice || st.In.Possible(st.Guards.Unless(to.Moves, onCPU))
 	return to
 }
@@ -132,7 +132,7 @@ func (st *State) NoteConversion(method string, args py.Args) Conversion {
 // MayKeep reports whether a conversion may well return its input: it asks for float32 at most, and is not known to change the device.
 func (st *State) MayKeep(source py.Value, to Conversion) bool {
 	other := to.dtype.Where(st.Guards, func(dtype meta.DType) bool { return dtype != meta.Float32 && dtype != 0 })
-	from := gather(st, source, deviceAspect).Where(st.Guards, func(device meta.Device) bool { return device == meta.CPU })
+	from := gather(st, source, deviceAspect).Where(st.Guards, meta.Device.IsCPU)
 	leaves := st.Guards.All(to.Moves, from, to.device.Where(st.Guards, meta.Device.IsCUDA))
 	return !st.In.Possible(st.Guards.Or(st.Guards.And(to.Casts, other), leaves))
 }
@@ -195,6 +195,6 @@ func Alias(symbol *py.Symbol, facts meta.Meta) *py.Symbol {
 
 // Relocated returns the facts of a wrapper's input after its conversion, which casts only floating-point tensors.
 func (st *State) Relocated(facts meta.Meta, to Conversion) meta.Meta {
-	to.Casts = st.Guards.And(to.Casts, facts.DType.Where(st.Guards, func(dtype meta.DType) bool { return dtype.Category() == meta.Floating }))
+	to.Casts = st.Guards.And(to.Casts, facts.DType.Where(st.Guards, meta.DType.IsFloating))
 	return st.Converted(facts, to)
 }

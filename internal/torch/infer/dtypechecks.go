@@ -148,7 +148,7 @@ func (c *call) checkClassTarget() {
 	inputRank, inputClosed := scores.Rank()
 	switch rank, closed := classes.Rank(); {
 	case !closed:
-	case target.dtype.Category() == meta.Floating && inputRank > rank && (!inputClosed || inputRank == rank+1):
+	case target.dtype.IsFloating() && inputRank > rank && (!inputClosed || inputRank == rank+1):
 		c.refuse(event.DTypes, "RuntimeError: expected scalar type Long but found "+target.dtype.ScalarName(),
 			fmt.Sprintf("gets class indices of %s, but takes int64", target.dtype), c.dtypeSide(target, true))
 	case target.dtype.IsIntegral() && inputClosed && inputRank == rank && !slices.ContainsFunc(zip(scores, classes), mayDiffer):
@@ -207,7 +207,7 @@ func (st *State) CheckTrainable(name string, v py.Value, wanted guard.Guard) {
 // checkIndexDTypes refuses an index of floats.
 func (c *call) checkIndexDTypes(object py.Value, indices []py.Value) {
 	for _, index := range indices {
-		if dtype, origin := c.dtype(index); dtype.Category() == meta.Floating && c.isTensor(object) && c.isTensor(index) {
+		if dtype, origin := c.dtype(index); dtype.IsFloating() && c.isTensor(object) && c.isTensor(index) {
 			c.refuse(event.DTypes, "IndexError: tensors used as indices must be long, int, byte or bool tensors",
 				fmt.Sprintf("gets an index of %s, but takes int64 or bool", dtype), c.dtypeSide(typed{value: index, dtype: dtype, origin: origin}, true))
 		}
@@ -228,7 +228,7 @@ func (c *call) checkPutDTypes(object, assigned py.Value) {
 // checkUnscaled is unscaled(param_groups, device): a gradient scaler on that device is about to divide their gradients.
 func (st *State) checkUnscaled(args py.Args) py.Value {
 	// A scaler for CUDA turns itself off on a machine without it.
-	works := st.Guards.Or(st.Host.HasGPU(), st.ReadDevice(args.At(1)).Where(st.Guards, func(device meta.Device) bool { return device == meta.CPU }))
+	works := st.Guards.Or(st.Host.HasGPU(), st.ReadDevice(args.At(1)).Where(st.Guards, meta.Device.IsCPU))
 	logged := guard.False
 	for _, o := range st.tensors.Leaves(args.At(0)) {
 		for dtype := range o.Meta.DType.Cases() {

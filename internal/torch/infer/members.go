@@ -20,7 +20,7 @@ func (st *State) register(member *tensor.Tensor, facts meta.Meta) {
 		return device, was
 	})
 	facts.DType = mapFact(st, facts.DType, func(dtype meta.DType, was *meta.Origin) (meta.DType, *meta.Origin) {
-		if dtype.Category() == meta.Floating {
+		if dtype.IsFloating() {
 			return dtype, origin
 		}
 		return dtype, was
@@ -47,7 +47,7 @@ func (st *State) Copy(copied, original *tensor.Tensor) {
 // Place applies a module's conversion to one of its members, where a guard holds. Only floating-point members are cast.
 func (st *State) Place(member *tensor.Tensor, g guard.Guard, to Conversion) {
 	if leaf := member.Own().Leaf; member.Meta.DType != nil || leaf == nil || !leaf.IsParameter {
-		to.Casts = st.Guards.And(to.Casts, member.Meta.DType.Where(st.Guards, func(dtype meta.DType) bool { return dtype.Category() == meta.Floating }))
+		to.Casts = st.Guards.And(to.Casts, member.Meta.DType.Where(st.Guards, meta.DType.IsFloating))
 	}
 	st.change(member, g, st.Converted(member.Meta, to))
 }

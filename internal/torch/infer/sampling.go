@@ -12,17 +12,11 @@ func (st *State) current(shape *meta.Shape) *meta.Shape {
 		return shape
 	}
 	for made := shape.Pass; made != nil; made = made.Outer {
-		if made.Sampled && !isRunning(made, st.In.InPass) {
+		if made.Sampled && !site.Within(st.In.InPass, made) {
 			return &meta.Shape{Sizes: make([]meta.Size, len(shape.Sizes)), Open: shape.Open, OfParameter: shape.OfParameter}
 		}
 	}
 	return shape
-}
-
-func isRunning(pass, innermost *site.Pass) bool {
-	for ; innermost != nil && innermost != pass; innermost = innermost.Outer {
-	}
-	return innermost == pass
 }
 
 // skipsLayers reports whether a network is being built or run in a later pass of a sampled loop, whose widths lack the steps that were skipped.

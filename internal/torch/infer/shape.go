@@ -12,21 +12,8 @@ import (
 // shapeRule returns the shape of a call's results, or nil.
 type shapeRule func(*call) *meta.Shape
 
-// shapeRules holds the rule of each operation, by its stem. The files with the rules fill it.
-var shapeRules = joinRules(elementwiseRules, viewRules, reductionRules, joiningRules, layerRules, lossRules)
-
-// joinRules takes maps whose keys are lists of names.
-func joinRules(groups ...map[string]shapeRule) map[string]shapeRule {
-	all := map[string]shapeRule{}
-	for _, group := range groups {
-		for names, rule := range group {
-			for name := range setOf(names) {
-				all[name] = rule
-			}
-		}
-	}
-	return all
-}
+// shapeRules holds the rule of each operation, by its stem.
+var shapeRules = byName(elementwiseRules, viewRules, reductionRules, joiningRules, layerRules, lossRules)
 
 func (c *call) resultShape() *meta.Fact[*meta.Shape] {
 	rule := shapeRules[c.stem]

@@ -37,6 +37,9 @@ func ParseDevice(name string) Device {
 	return CUDA
 }
 
+// IsCPU reports whether it is known to be the CPU.
+func (d Device) IsCPU() bool { return d == CPU }
+
 // IsCUDA reports whether it is known to be some CUDA device.
 func (d Device) IsCUDA() bool { return d >= CUDA }
 

@@ -68,6 +68,9 @@ func (d DType) Category() Category {
 // IsIntegral reports whether tensors of the dtype can have no gradient.
 func (d DType) IsIntegral() bool { return d != 0 && d < Float16 }
 
+// IsFloating reports whether it is known to be a real floating-point type.
+func (d DType) IsFloating() bool { return d.Category() == Floating }
+
 // IsHalf reports whether it is one of the two floating types of 16 bits.
 func (d DType) IsHalf() bool { return d == Float16 || d == BFloat16 }
 

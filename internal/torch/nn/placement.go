@@ -42,11 +42,15 @@ func (st *State) convertOwn(module *py.Instance, g guard.Guard, to infer.Convers
 			st.replace(module, member.Key, symbol, replaced)
 		}
 	}
-	// Projects override this to move their plain tensors too.
-	if module.Class.Find("_apply") != st.Class("torch.nn.Module").Find("_apply") {
+	if st.overridesApply(module) {
 		function := &eval.Native{Name: "convert", Run: func(_ *eval.Interp, call py.Args) py.Value { return convert(call.At(0)) }}
 		st.In.Under(g, func() { st.In.CallMethod(module, "_apply", py.Positional(function)) })
 	}
+}
+
+// overridesApply reports whether a module has an _apply of its own, as projects write to move their plain tensors too.
+func (st *State) overridesApply(module *py.Instance) bool {
+	return module.Class.Find("_apply") != st.Class("torch.nn.Module").Find("_apply")
 }
 
 // ownTensors lists a module's parameters and buffers, without those of its children.

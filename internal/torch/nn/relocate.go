@@ -31,7 +31,7 @@ func (st *State) relocate(call py.Args) py.Value {
 }
 
 func (st *State) relocateOwn(module *py.Instance, g guard.Guard, to infer.Conversion, relocateData func(py.Value) py.Value) {
-	if module.Class.Find("_apply") != st.Class("torch.nn.Module").Find("_apply") {
+	if st.overridesApply(module) {
 		st.convertOwn(module, g, to, relocateData)
 		return
 	}
