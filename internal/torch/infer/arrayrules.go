@@ -13,7 +13,7 @@ import (
 var arrayFunctions = sync.OnceValue(func() map[string]arrayRule {
 	return byName(map[string]arrayRule{
 		"zeros ones empty": {dtypeAt(1, always(meta.Float64)), sizedAt(0, "shape")},
-		"full":             {dtypeAt(2, func(c *call) meta.DType { return c.dataDTypeOf(c.args.Get(1, "fill_value")) }), sizedAt(0, "shape")},
+		"full":             {dtypeAt(2, func(c *call) meta.DType { return c.arrayDType(c.args.Get(1, "fill_value")) }), sizedAt(0, "shape")},
 		"eye":              {dtypeAt(3, always(meta.Float64)), func(*call) *meta.Shape { return contiguous(make([]meta.Size, 2)...) }},
 		"loadtxt":          {dtypeAt(1, always(meta.Float64)), nil},
 		"arange":           {dtypeAt(3, (*call).rangeDType), func(c *call) *meta.Shape { return contiguous(c.arrayRangeLength()) }},
@@ -35,7 +35,7 @@ var arrayFunctions = sync.OnceValue(func() map[string]arrayRule {
 	})
 })
 
-var arrayMaps = setOf("sin cos tan tanh exp log log1p log2 log10 sqrt")
+var elementwiseArrayFunctions = setOf("sin cos tan tanh exp log log1p log2 log10 sqrt")
 
 var arrayMethods = sync.OnceValue(func() map[string]arrayRule {
 	return byName(map[string]arrayRule{
@@ -55,9 +55,9 @@ var arrayMethods = sync.OnceValue(func() map[string]arrayRule {
 
 func always(dtype meta.DType) func(*call) meta.DType { return func(*call) meta.DType { return dtype } }
 
-func sameDType(c *call) meta.DType { return c.dataDTypeOf(c.at(0)) }
+func sameDType(c *call) meta.DType { return c.arrayDType(c.at(0)) }
 
-func sameArrayShape(c *call) *meta.Shape { return c.dataShape(c.at(0)) }
+func sameArrayShape(c *call) *meta.Shape { return c.arrayShape(c.at(0)) }
 
 func floatingDType(c *call) meta.DType {
 	switch dtype := sameDType(c); {
@@ -108,7 +108,7 @@ func unless(keyword string, rule shapeRule) shapeRule {
 func (c *call) rangeDType() meta.DType {
 	bounds := c.args.Values()
 	switch {
-	case slices.ContainsFunc(bounds, func(v py.Value) bool { return c.dataDTypeOf(v) == meta.Float64 }):
+	case slices.ContainsFunc(bounds, func(v py.Value) bool { return c.arrayDType(v) == meta.Float64 }):
 		return meta.Float64
 	case slices.ContainsFunc(bounds, func(v py.Value) bool { return !isInteger(c.value(v)) }):
 		return 0

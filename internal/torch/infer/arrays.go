@@ -85,7 +85,7 @@ func (st *State) NumpyResult(path string, args py.Args, result py.Value) {
 		_, ofArray := st.Array(args.At(0))
 		if rule, known := arrayFunctions()[name]; known {
 			st.noteArray(result, args, rule)
-		} else if arrayMaps[name] && ofArray {
+		} else if elementwiseArrayFunctions[name] && ofArray {
 			st.noteArray(result, args, arrayRule{dtypeAt(-1, floatingDType), sameArrayShape})
 		}
 	}
@@ -176,7 +176,7 @@ func (st *State) ArrayOperation(op syntax.Operator, left, right py.Value, inPlac
 			}
 			return dtype
 		},
-		func(c *call) *meta.Shape { return c.broadcast(left, right, c.dataShape(left), c.dataShape(right)) },
+		func(c *call) *meta.Shape { return c.broadcast(left, right, c.arrayShape(left), c.arrayShape(right)) },
 	})
 }
 
@@ -186,8 +186,8 @@ func (c *call) arithmeticDType() meta.DType {
 	if _, isArray := c.Array(array); !isArray {
 		array, other = other, array
 	}
-	own := c.dataDTypeOf(array)
-	hasDims := func(v py.Value) bool { return c.dataShape(v).LeastRank() > 0 }
+	own := c.arrayDType(array)
+	hasDims := func(v py.Value) bool { return c.arrayShape(v).LeastRank() > 0 }
 	if _, isArray := c.Array(other); !isArray {
 		_, isFloat := c.value(other).(float64)
 		_, isInteger := c.value(other).(int64)
@@ -201,7 +201,7 @@ func (c *call) arithmeticDType() meta.DType {
 		}
 		return 0
 	}
-	theirs := c.dataDTypeOf(other)
+	theirs := c.arrayDType(other)
 	switch wider := max(own, theirs); {
 	case own == 0 || theirs == 0:
 	case own == theirs:
@@ -212,8 +212,8 @@ func (c *call) arithmeticDType() meta.DType {
 	return 0
 }
 
-// dataDTypeOf is the dtype of np.array(data).
-func (c *call) dataDTypeOf(data py.Value) meta.DType { return c.nestedDType(data, 0) }
+// arrayDType is the dtype of np.array(data).
+func (c *call) arrayDType(data py.Value) meta.DType { return c.nestedDType(data, 0) }
 
 func (c *call) nestedDType(data py.Value, depth int) (dtype meta.DType) {
 	data = c.value(data)
@@ -251,8 +251,8 @@ func (c *call) nestedDType(data py.Value, depth int) (dtype meta.DType) {
 	return dtype
 }
 
-// dataShape is the shape of np.array(data).
-func (c *call) dataShape(data py.Value) *meta.Shape {
+// arrayShape is the shape of np.array(data).
+func (c *call) arrayShape(data py.Value) *meta.Shape {
 	if _, isNumber := data.(*py.Number); isNumber {
 		return nil // a sum with an unknown, which may be an array
 	}

@@ -69,7 +69,7 @@ func (c *call) refuseOperand(refusal *optable.Refusal, lead, o typed) {
 	case lead.dtype == 0 || len(takes) > 0 && !slices.ContainsFunc(takes, func(dtype meta.DType) bool { return !dtype.IsIntegral() }) && o.Role == optable.Free && c.op.Mutates != 0:
 		problem, sides = fmt.Sprintf("gets %s of %s", dtypeRole(name), o.dtype), []event.Side{c.dtypeSide(o, true)}
 		if len(takes) > 0 && takes[len(takes)-1].IsIntegral() {
-			problem += ", but takes " + usual(takes).String()
+			problem += ", but takes " + dtypeToName(takes).String()
 		}
 	default:
 		problem = fmt.Sprintf("gets %s of %s and %s of %s", dtypeRole(c.op.Params[lead.Param].Name), lead.dtype, dtypeRole(name), o.dtype)
@@ -88,8 +88,8 @@ func (c *call) refuseOperand(refusal *optable.Refusal, lead, o typed) {
 	c.limitToReleases(c.refuse(event.DTypes, refusal.Raises, problem, sides...), lead, o)
 }
 
-// usual picks the dtype to name among those that an index or a mask may have.
-func usual(dtypes []meta.DType) meta.DType {
+// dtypeToName picks the dtype to name among those that an index or a mask may have.
+func dtypeToName(dtypes []meta.DType) meta.DType {
 	if slices.Contains(dtypes, meta.Int64) {
 		return meta.Int64
 	}

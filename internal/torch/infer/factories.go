@@ -80,7 +80,7 @@ func (c *call) factoryDType() *meta.Fact[meta.DType] {
 	case intFactories[c.stem]:
 		usual = meta.Sure(meta.Int64, c.origin(meta.Default))
 	default:
-		usual = solve(c, (*call).dataDType)
+		usual = solve(c, (*call).inferredDType)
 	}
 	dtype := c.arg("dtype")
 	if given := c.isGiven(dtype); given != guard.False {
@@ -89,8 +89,8 @@ func (c *call) factoryDType() *meta.Fact[meta.DType] {
 	return usual
 }
 
-// dataDType is the dtype that a factory infers from its arguments.
-func (c *call) dataDType() (dtype meta.DType, origin *meta.Origin) {
+// inferredDType is the dtype that a factory infers from its arguments.
+func (c *call) inferredDType() (dtype meta.DType, origin *meta.Origin) {
 	data := c.at(0)
 	switch c.stem {
 	case "full":

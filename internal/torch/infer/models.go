@@ -32,8 +32,8 @@ func (st *State) perDimension(args py.Args) py.Value {
 	})
 }
 
-// withRank(tensor, *ranks) refuses a tensor with any other number of dimensions, and else learns its rank if only one is allowed.
-func (st *State) withRank(args py.Args) py.Value {
+// requireRank is with_rank(tensor, *ranks). It refuses a tensor with any other number of dimensions, and else learns its rank if only one is allowed.
+func (st *State) requireRank(args py.Args) py.Value {
 	input, ranks := args.At(0), args.After(1).Positional
 	if len(ranks) == 0 || gather(st, input, shapeAspect) == nil {
 		return input

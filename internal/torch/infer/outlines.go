@@ -104,8 +104,8 @@ func (st *State) RunNetwork(weights []py.Value, input, output py.Value) {
 	}
 }
 
-// withSize(name, x, dim, size, raises) refuses a tensor whose dimension has another size.
-func (st *State) withSize(args py.Args) py.Value {
+// requireSize is with_size(name, x, dim, size, raises). It refuses a tensor whose dimension has another size.
+func (st *State) requireSize(args py.Args) py.Value {
 	x := args.At(1)
 	if dim, ok := args.At(2).(int64); ok && gather(st, x, shapeAspect) != nil && !st.skipsLayers() {
 		check(&call{State: st, name: st.Text(args.At(0))}, func(c *call) {

@@ -22,7 +22,7 @@ type call struct {
 
 	// guard is the condition for the alternatives that this run of the rule has taken.
 	guard guard.Guard
-	// forks holds the choices of this run and, beyond depth, none.
+	// forks holds the alternatives to take, in the order of reading. This run has passed the first depth of them.
 	forks   []fork
 	depth   int
 	refusal *event.Refused

@@ -49,7 +49,7 @@ func (st *State) ReadDevice(v py.Value) *meta.Fact[meta.Device] {
 		case string:
 			return meta.Sure(meta.ParseDevice(v), origin)
 		case int64:
-			return meta.Sure(numbered(v), origin)
+			return meta.Sure(someGPU(v), origin)
 		case *py.Number:
 			return meta.Sure(meta.CUDA, origin)
 		case *py.Symbol:
@@ -61,8 +61,8 @@ func (st *State) ReadDevice(v py.Value) *meta.Fact[meta.Device] {
 	})
 }
 
-// numbered leaves out the index, which is most often a rank's own: two ranks would only double the cases.
-func numbered(index int64) meta.Device {
+// someGPU is the device that an integer names. It leaves out the index, which is most often a rank's own: two ranks would only double the cases.
+func someGPU(index int64) meta.Device {
 	if index < 0 {
 		return 0
 	}

@@ -263,7 +263,7 @@ func (c *call) expandTo(target *meta.Shape) *meta.Shape {
 	return &meta.Shape{Sizes: target.Sizes, Open: target.Open}
 }
 
-// repeat means another thing for an array.
+// repeat needs a sure tensor, since NumPy's method of that name repeats each element instead.
 func (c *call) repeat() *meta.Shape {
 	times := c.sized(1)
 	if times == nil || times.Open || !c.isTensor(c.at(0)) {

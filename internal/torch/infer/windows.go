@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/meta"
@@ -98,7 +99,7 @@ func (c *call) convolution() *meta.Shape {
 	}
 	w := window{
 		stride: c.perDimension(c.arg("stride"), spatial, 1), padding: c.perDimension(c.arg("padding"), spatial, 0), dilation: c.perDimension(c.arg("dilation"), spatial, 1),
-		extra: c.perDimension(c.arg("output_padding"), spatial, 0), transposed: len(c.stem) > len("conv2d"), same: c.value(c.arg("padding")) == "same",
+		extra: c.perDimension(c.arg("output_padding"), spatial, 0), transposed: strings.HasPrefix(c.stem, "conv_transpose"), same: c.value(c.arg("padding")) == "same",
 	}
 	for _, size := range weight.Sizes[2:] {
 		length, constant := size.Length()
@@ -143,8 +144,8 @@ func (c *call) pool() *meta.Shape {
 	return c.slide(input, spatial, w.size)
 }
 
-// wanted reads the sizes of the last dimensions from one integer or a list. None keeps a size.
-func (c *call) wanted(v py.Value, spatial int) func(int, meta.Size) meta.Size {
+// outputSizes reads the sizes of the last dimensions from one integer or a list. None keeps a size.
+func (c *call) outputSizes(v py.Value, spatial int) func(int, meta.Size) meta.Size {
 	items, known := c.items(v)
 	if isInteger(c.value(v)) {
 		items, known = slices.Repeat([]py.Value{v}, spatial), true
@@ -162,7 +163,7 @@ func (c *call) wanted(v py.Value, spatial int) func(int, meta.Size) meta.Size {
 func (c *call) adaptivePool() *meta.Shape {
 	spatial := c.spatialRank()
 	if input := atLeast(c.shape(c.at(0)), spatial+1); len(input.Sizes) > spatial {
-		return c.slide(input, spatial, c.wanted(c.at(1), spatial))
+		return c.slide(input, spatial, c.outputSizes(c.at(1), spatial))
 	}
 	return nil
 }
@@ -180,7 +181,7 @@ func (c *call) interpolate() *meta.Shape {
 		return nil
 	}
 	if size != nil {
-		return c.slide(input, rank-2, c.wanted(size, rank-2))
+		return c.slide(input, rank-2, c.outputSizes(size, rank-2))
 	}
 	scale, known := py.ToFloat(factor)
 	return c.slide(input, rank-2, func(_ int, size meta.Size) meta.Size {

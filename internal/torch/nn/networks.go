@@ -7,7 +7,8 @@ import (
 	"gradvet/internal/torch/tensor"
 )
 
-// takeApart(module) holds on every path, which can only silence a rule.
+// takeApart(module) notes that the module's parameters may be used in ways that no model knows.
+// It does so on every path, which can only silence a rule.
 func (st *State) takeApart(call py.Args) py.Value {
 	for _, leaf := range st.parametersOf(call.At(0)) {
 		leaf.Exact = false
@@ -15,7 +16,7 @@ func (st *State) takeApart(call py.Args) py.Value {
 	return py.None
 }
 
-// setField(result, key, value). Every other field of the result keeps the whole result's graph.
+// setField(result, key, value) gives a summary's result a field with a graph of its own. Every other field keeps the whole result's graph.
 func (st *State) setField(call py.Args) py.Value {
 	st.In.Each(call.At(0), func(result py.Value) {
 		symbol, ok := result.(*py.Symbol)
@@ -34,7 +35,7 @@ func (st *State) setField(call py.Args) py.Value {
 	return py.None
 }
 
-// noteFrozen(result, place).
+// noteFrozen(result, place) notes that the result lacks a graph because the call at the place froze its parameters.
 func (st *State) noteFrozen(call py.Args) py.Value {
 	place := st.SiteOf(call.At(1))
 	symbol, ok := st.In.Plain(call.At(0)).(*py.Symbol)

@@ -60,7 +60,7 @@ func (a *application) compute() py.Value {
 	if a.OnOperation != nil && len(a.inputs) > 0 {
 		a.OnOperation(n.Operation, a.inputs[0])
 	}
-	return a.shape(n, results)
+	return a.pack(n, results)
 }
 
 // target returns the tensor that the call writes to, or nil.
@@ -150,7 +150,8 @@ func mayBeFraction(v py.Value) bool {
 	return false
 }
 
-func (a *application) shape(n *tensor.Node, results []py.Value) py.Value {
+// pack returns the results as the operation does: alone, as a named tuple, or as a sequence.
+func (a *application) pack(n *tensor.Node, results []py.Value) py.Value {
 	switch a.op.Returns {
 	case optable.Tuple:
 		tuple := a.In.Tuple(results...)
