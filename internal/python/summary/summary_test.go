@@ -68,10 +68,10 @@ func TestOfModuleLeavesBodiesOut(t *testing.T) {
 	}
 }
 
-func TestHash(t *testing.T) {
-	plain := Hash(function(t, "y = g(x, 1)\nif y:\n  y = 'a'\nreturn y"))
-	if Hash(function(t, "'''Doc.'''\nz: int\ny: T=g(x,\n  1,)  # note\nif (y): y = \"a\"\nreturn y")) != plain {
-		t.Error("layout changed the hash")
+func TestSame(t *testing.T) {
+	plain := function(t, "y = g(x, 1)\nif y:\n  y = 'a'\nreturn y")
+	if !Same(function(t, "'''Doc.'''\nz: int\ny: T=g(x,\n  1,)  # note\nif (y): y = \"a\"\nreturn y"), plain) {
+		t.Error("layout made a difference")
 	}
 	for _, other := range []string{
 		"y = g(x, 1.0)\nif y:\n  y = 'a'\nreturn y",
@@ -79,8 +79,8 @@ func TestHash(t *testing.T) {
 		"y = g(x, 1)\nif y:\n  y = 'a'\n  return y",
 		"global y\ny = g(x, 1)\nif y:\n  y = 'a'\nreturn y",
 	} {
-		if Hash(function(t, other)) == plain {
-			t.Errorf("the same hash for\n%s", other)
+		if Same(function(t, other), plain) {
+			t.Errorf("no difference from\n%s", other)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package summary
 
 import (
 	"fmt"
-	"hash/fnv"
 	"io"
 	"reflect"
 	"slices"
@@ -11,15 +10,8 @@ import (
 	"gradvet/internal/python/syntax"
 )
 
-// Hash identifies a function's parameters and body. Its name, place, layout, comments,
-// docstrings and annotations are left out. It is computed anew by each call.
-func Hash(function *syntax.Function) uint64 {
-	digest := fnv.New64a()
-	writeFunction(digest, function)
-	return digest.Sum64()
-}
-
-// Same reports whether two nodes differ in no more than what Hash leaves out.
+// Same reports whether two nodes differ only in place, layout, comments, docstrings and annotations.
+// Of a function, only the parameters and the body count.
 func Same(a, b syntax.Node) bool {
 	if reflect.TypeOf(a) != reflect.TypeOf(b) || LastName(a) != LastName(b) {
 		return false
@@ -30,8 +22,8 @@ func Same(a, b syntax.Node) bool {
 	return left.String() == right.String()
 }
 
-// unhashed are the fields that hold a place or an annotation, or that follow from the rest.
-var unhashed = []string{"Range", "Annotation", "Slot"}
+// ignoredFields are the fields that hold a place or an annotation, or that follow from the rest.
+var ignoredFields = []string{"Range", "Annotation", "Slot"}
 
 func writeFunction(w io.Writer, function *syntax.Function) {
 	write(w, reflect.ValueOf(function.Params))
@@ -60,7 +52,7 @@ func write(w io.Writer, value reflect.Value) {
 	case reflect.Struct:
 		_, _ = io.WriteString(w, value.Type().Name()+"{")
 		for i := range value.NumField() {
-			if !slices.Contains(unhashed, value.Type().Field(i).Name) {
+			if !slices.Contains(ignoredFields, value.Type().Field(i).Name) {
 				write(w, value.Field(i))
 			}
 		}
