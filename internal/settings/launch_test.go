@@ -161,7 +161,14 @@ func TestOptionsKeepTheLineThatSetsThem(t *testing.T) {
 }
 
 func TestLaunchesOfAProject(t *testing.T) {
-	got := showLaunches(Launches(projectWith("README.md", "```\npython train.py 1\npython train.py 2\n```")))
+	project := projectWith("README.md", "```\npython train.py 1\npython train.py 2\n```")
+	var all launchSet
+	for _, name := range project.Paths() {
+		for _, launch := range LaunchesIn(project, name) {
+			all.add(launch)
+		}
+	}
+	got := showLaunches(all.launches)
 	expect(t, "launches", got, "train.py 1 | train.py 2 | torchrun:0 tools/test.py *")
 }
 

@@ -9,26 +9,27 @@ import (
 	"gradvet/internal/source"
 )
 
-// Launches lists the distinct commands in all of a project's scripts and Markdown files.
-func Launches(p source.Project) []Launch {
-	paths, consoles := pathList(p.Paths()), ConsoleScripts(p)
-	var all launchSet
-	for _, name := range paths {
-		for _, launch := range launchesIn(p, paths, name, consoles) {
-			all.add(launch)
-		}
-	}
-	return all.launches
-}
-
 // LaunchesIn lists the commands that one script or Markdown file runs, also through other scripts.
 // A test that the text does not decide goes both ways, so a command may come once for each set of arguments.
 // A script's own arguments are unknown, but their defaults hold.
-func LaunchesIn(p source.Project, path string, consoles ...ConsoleScript) []Launch {
-	if !MayLaunch(path) {
+func LaunchesIn(p source.Project, name string, consoles ...ConsoleScript) []Launch {
+	if !MayLaunch(name) {
 		return nil
 	}
-	return launchesIn(p, p.Paths(), path, consoles)
+	file, err := p.Read(name)
+	sh := &shell{project: p, paths: p.Paths(), consoles: consoles, entry: file, file: file}
+	if err != nil || !MentionsProgram(file.Text, consoles) {
+		return nil
+	}
+	if isScript(name) {
+		sh.runScript(file, &state{})
+	} else {
+		sh.runMarkdown(file)
+	}
+	for i := range sh.found.launches {
+		sh.found.launches[i].Entry = name
+	}
+	return sh.found.launches
 }
 
 // MayLaunch says whether LaunchesIn reads files of this name.
@@ -58,26 +59,6 @@ func mentionsModule(text string) bool {
 		}
 	}
 	return false
-}
-
-func launchesIn(p source.Project, paths pathList, name string, consoles []ConsoleScript) []Launch {
-	if !MayLaunch(name) {
-		return nil
-	}
-	file, err := p.Read(name)
-	sh := &shell{project: p, paths: paths, consoles: consoles, entry: file, file: file}
-	if err != nil || !MentionsProgram(file.Text, consoles) {
-		return nil
-	}
-	if isScript(name) {
-		sh.runScript(file, &state{})
-	} else {
-		sh.runMarkdown(file)
-	}
-	for i := range sh.found.launches {
-		sh.found.launches[i].Entry = name
-	}
-	return sh.found.launches
 }
 
 // launchSet keeps the first of the launches that differ only in where they stand.
