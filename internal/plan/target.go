@@ -98,7 +98,7 @@ func moduleName(file string) string {
 	return strings.TrimSuffix(path.Base(file), path.Ext(file))
 }
 
-// fold lets "cycle-gan" match CycleGAN.
+// fold lets "image-model" match ImageModel.
 func fold(name string) string { return strings.ToLower(separators.Replace(name)) }
 
 var separators = strings.NewReplacer("_", "", "-", "")

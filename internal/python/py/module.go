@@ -43,7 +43,7 @@ type Lazy struct {
 	Started   bool
 }
 
-// FoldName lets "cycle_gan" find CycleGAN.
+// FoldName lets "image_model" find ImageModel.
 func FoldName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // BinderOf returns the module whose own code has bound a name of this one: itself, or one that it star-imports.
