@@ -43,6 +43,7 @@ func run(pass *analysis.Pass) {
 		if made := outer.Column; made != nil && made.Stmt != outer.At.Stmt && made.Span() != found.Trace[0].At {
 			found.Trace = slices.Insert(found.Trace, 1, analysis.Step(made, "this gives the column, %s", column))
 		}
+		found.Speculative = pass.Assumes != ""
 		pass.Report(claim, found)
 	}
 }

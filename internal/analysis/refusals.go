@@ -18,7 +18,7 @@ func (p *Pass) Refusals(aspect event.Aspect) iter.Seq[*event.Refused] {
 	return func(yield func(*event.Refused) bool) {
 		for refusal := range event.Of[event.Refused](p.Log) {
 			// A test may provoke the error, or run on another device than it seems to.
-			if refusal.Aspect == aspect && refusal.Site != nil && !p.IsTest && !yield(refusal) {
+			if refusal.Aspect == aspect && refusal.Site != nil && !p.IsTest && !p.isPastCrash(refusal) && !yield(refusal) {
 				return
 			}
 		}
@@ -28,7 +28,7 @@ func (p *Pass) Refusals(aspect event.Aspect) iter.Seq[*event.Refused] {
 // FactClaim is the claim that the tensors of an operation are as a guard says, whatever unknown tests give.
 // Another value of a number is no part of it, since the numbers that go with that one would change too.
 func (p *Pass) FactClaim(op *event.Operation, when guard.Guard) Claim {
-	g := p.Guards.Without(p.Regardless(when, op.Guard), func(atom *guard.Atom) bool { return atom.Changes == guard.Integer })
+	g := p.Guards.Without(p.Guards.Throughout(when, op.Guard, Passing), func(atom *guard.Atom) bool { return atom.Changes == guard.Integer })
 	return Claim{Guard: g, Leads: []guard.Guard{op.Guard}, Trusts: isIndependent}
 }
 
@@ -100,24 +100,22 @@ func (p *Pass) ReportRefusal(refusal *event.Refused, change *site.Site, help str
 	if slices.ContainsFunc(refusal.Sides, func(side event.Side) bool { return side.ShipsOnGPU }) && p.ChangedSetting(claim) != "" {
 		found.Speculative = true
 	}
-	claim.Cause = p.firstOfItsKind(refusal, change).Span()
+	// A made-up caller knows neither the inputs nor the arguments that go together.
+	found.Speculative = found.Speculative || p.Assumes != "" || refusal.MayPredate
 	p.Report(claim, found)
 }
 
-// firstOfItsKind returns the place of an earlier refusal that always comes first and has the same cause: the same origins, or a module that was not moved.
-func (p *Pass) firstOfItsKind(refusal *event.Refused, own *site.Site) *site.Site {
-	isUnplaced := func(side event.Side) bool { return side.Suspect && side.Origin.Cause == meta.Unplaced }
-	sameOrigin := func(a, b event.Side) bool { return a.Origin.At != nil && a.Origin.At.Span() == b.Origin.At.Span() }
-	for earlier := range p.Refusals(refusal.Aspect) {
-		if earlier == refusal || own != refusal.Site {
+// isPastCrash reports whether an earlier refusal always ends the program first. What the run shows after that is often its consequence.
+func (p *Pass) isPastCrash(refusal *event.Refused) bool {
+	for earlier := range event.Of[event.Refused](p.Log) {
+		if earlier == refusal {
 			break
 		}
-		alike := slices.EqualFunc(earlier.Sides, refusal.Sides, sameOrigin) || slices.ContainsFunc(earlier.Sides, isUnplaced) && slices.ContainsFunc(refusal.Sides, isUnplaced)
-		if alike && p.Guards.Implies(p.Guards.And(refusal.Guard, refusal.When), p.Guards.And(earlier.Guard, earlier.When)) {
-			return earlier.Site
+		if earlier.Backward == nil && p.Guards.Implies(p.Guards.And(refusal.Guard, refusal.When), p.Guards.And(earlier.Guard, earlier.When)) {
+			return true
 		}
 	}
-	return own
+	return false
 }
 
 // spellings lists the words by which PyTorch's message may give what is wrong with one side. A size that is a symbol has none.

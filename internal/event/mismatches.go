@@ -25,6 +25,8 @@ type Refused struct {
 	// Problem completes a sentence that starts with the operation's name.
 	Problem string
 	Sides   []Side
+	// MayPredate says that PyTorch has refused this since before 1.5, and that the project may be older still.
+	MayPredate bool
 	// NotContiguous says that the sizes fit, but not the order in memory.
 	NotContiguous bool
 	// Backward is set if the call itself passes, and that backward raises.

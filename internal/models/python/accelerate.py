@@ -248,9 +248,9 @@ class Accelerator(PartialState):
         self.get_state_dict(model)
 
     def save_state(self, *args, **kwargs):
-        if is_a(self._project, ProjectConfiguration) and self._project.automatic_checkpoint_naming:
-            if not _host.surely_below("accelerate", "0.22"):
-                self.wait_for_everyone()
+        names_checkpoints = is_a(self._project, ProjectConfiguration) and self._project.automatic_checkpoint_naming
+        if names_checkpoints and not _host.surely_below("accelerate", "0.22"):
+            self.wait_for_everyone()
         if self._engine is not None:
             self._engine.save_checkpoint()
         for model in self._models:

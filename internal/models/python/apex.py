@@ -2,8 +2,6 @@ import contextlib
 
 import _host
 import _torch
-import _host
-import _torch
 import torch
 
 __exports_inner__ = True

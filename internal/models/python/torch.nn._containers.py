@@ -1,6 +1,6 @@
 import _host
 import _torch
-from torch.nn._module import Module
+from torch.nn._module import Module, Parameter
 
 __exact_tensors__ = True
 
@@ -65,7 +65,24 @@ class ModuleList(Module):
     __iadd__ = extend
 
 
-ParameterList = ModuleList
+def as_parameter(value):
+    """The containers of parameters wrap a plain tensor."""
+    is_plain = _torch.is_parameter(value) and not isinstance(value, Parameter)
+    return Parameter(value) if is_plain else value
+
+
+class ParameterList(ModuleList):
+    def __init__(self, values=None):
+        ModuleList.__init__(self, None if values is None else [as_parameter(value) for value in values])
+
+    def __setitem__(self, index, value):
+        self._items[index] = as_parameter(value)
+
+    def append(self, value):
+        return ModuleList.append(self, as_parameter(value))
+
+    def extend(self, values):
+        return ModuleList.extend(self, [as_parameter(value) for value in values])
 
 
 class Sequential(ModuleList):
@@ -124,4 +141,13 @@ class ModuleDict(Module):
     add_module = __setitem__
 
 
-ParameterDict = ModuleDict
+class ParameterDict(ModuleDict):
+    def __init__(self, parameters=None):
+        ModuleDict.__init__(self, parameters)
+        self.update(self._items)
+
+    def __setitem__(self, key, value):
+        self._items[key] = as_parameter(value)
+
+    def update(self, parameters):
+        self._items.update({key: as_parameter(value) for key, value in dict(parameters).items()})

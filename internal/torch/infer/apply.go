@@ -50,6 +50,9 @@ func (c *call) apply() {
 		st.convert(c.at(0), conversion, result)
 		return
 	}
+	if isFactory(op) && c.makesEmpty() {
+		return
+	}
 	if !st.isExact() {
 		c.passDeviceOn(result)
 		return

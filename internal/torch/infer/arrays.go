@@ -78,12 +78,21 @@ func (st *State) standIn(v py.Value) py.Value {
 	return Set(symbol, facts)
 }
 
+// sizePositions says where the functions that draw random numbers take their size.
+var sizePositions = map[string]int{
+	"random.rand": 0, "random.randn": 0, "random.random": 0, "random.standard_normal": 0, "random.normal": 2, "random.uniform": 2, "random.randint": 2,
+}
+
 // NumpyResult is told of the result of a library's function.
 func (st *State) NumpyResult(path string, args py.Args, result py.Value) {
 	if name, isNumpy := strings.CutPrefix(path, "numpy."); isNumpy && args.Named("out") == nil {
 		// A function of each element gives back the kind of thing that it gets.
 		_, ofArray := st.Array(args.At(0))
 		if rule, known := arrayFunctions()[name]; known {
+			// Without a size, a random draw is a number of Python's.
+			if at, draws := sizePositions[name]; draws && args.Get(at, "size") == nil {
+				return
+			}
 			st.noteArray(result, args, rule)
 		} else if elementwiseArrayFunctions[name] && ofArray {
 			st.noteArray(result, args, arrayRule{dtypeAt(-1, floatingDType), sameArrayShape})

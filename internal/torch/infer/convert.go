@@ -151,7 +151,11 @@ func unordered(shape *meta.Shape, _ *meta.Origin) (*meta.Shape, *meta.Origin) {
 }
 
 func (st *State) convert(source py.Value, to Conversion, result py.Value) {
-	if facts := st.Converted(st.Of(source), to); result != source {
+	facts := st.Of(source)
+	if !st.isExact() {
+		to.Casts = st.Guards.And(to.Casts, facts.DType.Where(st.Guards, func(dtype meta.DType) bool { return dtype.Category() == meta.Floating })) // frameworks cast only these
+	}
+	if facts = st.Converted(facts, to); result != source {
 		Set(result, facts)
 	} else if t := tensor.Of(source); t != nil && !facts.DType.Same(t.Meta.DType) {
 		t.Meta.DType = nil // it was taken to return its input, which now stands for both

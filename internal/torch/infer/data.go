@@ -1,6 +1,8 @@
 package infer
 
 import (
+	"slices"
+
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/meta"
@@ -28,6 +30,10 @@ func (c *call) dtypeOfData(data py.Value, depth int) (dtype meta.DType) {
 		dtype, _ = c.dtype(c.standIn(data))
 		return dtype
 	case depth > c.Limits.Nesting || list.Sampled || len(list.Items) > c.Limits.StoredItems:
+		return 0
+	}
+	// A zero is often a sum of floats to which nothing was seen to be added.
+	if !slices.ContainsFunc(list.Items, func(item py.Guarded) bool { return c.In.Concrete(item.Value) != int64(0) }) {
 		return 0
 	}
 	for i, item := range list.Items {

@@ -30,6 +30,15 @@ func followsInput(name string) bool {
 	return strings.HasSuffix(name, "_like") || name == "new" || strings.HasPrefix(name, "new_")
 }
 
+// makesEmpty reports whether a factory is given the size 0. Many operations take an empty tensor on any device and of any dtype.
+func (c *call) makesEmpty() bool {
+	sizes := c.args.Positional
+	if list := py.AsList(c.args.At(0)); list != nil {
+		sizes = list.Values()
+	}
+	return (c.stem == "zeros" || c.stem == "ones" || c.stem == "empty") && slices.Contains(sizes, py.Value(int64(0)))
+}
+
 // byDefault gives a default's cases the running code as their origin.
 func byDefault[T meta.Aspect[T]](st *State, fact *meta.Fact[T]) *meta.Fact[T] {
 	origin := st.origin(meta.Default)

@@ -23,7 +23,9 @@ func (c *call) refuse(aspect event.Aspect, raises, problem string, sides ...even
 
 // since limits a refusal to the releases of PyTorch that make it.
 func (c *call) since(refusal *event.Refused, major, minor int) {
-	refusal.When = c.Guards.Unless(refusal.When, c.below(major, minor))
+	older := c.below(major, minor)
+	refusal.When = c.Guards.Unless(refusal.When, older)
+	refusal.MayPredate = refusal.MayPredate || older != guard.False && major == 1 && minor < 5
 }
 
 // below is the condition that PyTorch is older than a release.
