@@ -27,7 +27,7 @@ var borderline = []string{"styles/twice-mutual-learning-peers", "styles/twice-ma
 
 // missed gives the reason for each bug that is known not to be found.
 var missed = map[string]string{
-	"styles/saved-flow-coupling-halves": "Linear saves a column slice only if it has two dimensions, and ranks are not tracked",
+	"styles/saved-flow-coupling-halves": "Linear saves a column slice only if it has two dimensions, and what an operation saves does not follow the inferred shape",
 	"tensors/grpo-advantage-shape":      "the shapes of a summarised network's outputs, and of what it generates, are not known",
 }
 

@@ -111,7 +111,11 @@ func (p *Pass) isPastCrash(refusal *event.Refused) bool {
 		if earlier == refusal {
 			break
 		}
-		if earlier.Backward == nil && p.Guards.Implies(p.Guards.And(refusal.Guard, refusal.When), p.Guards.And(earlier.Guard, earlier.When)) {
+		crashes := p.Guards.And(earlier.Guard, earlier.When)
+		if earlier.MayPredate {
+			crashes = p.Guards.Sometimes(crashes, guard.Environment) // the older releases are not modelled
+		}
+		if earlier.Backward == nil && p.Guards.Implies(p.Guards.And(refusal.Guard, refusal.When), crashes) {
 			return true
 		}
 	}

@@ -99,12 +99,20 @@ func (c *call) integers(v py.Value) (values []int64, known bool) {
 
 func isInteger(v py.Value) bool { return py.ClassOf(v) == py.IntClass }
 
+// surelyOf is ClassOf without the interpreter's habit of counting with any unknown to which an integer was added.
+func surelyOf(v py.Value) *py.Class {
+	if number, ok := v.(*py.Number); ok && number.Low <= -py.Unbounded && (number.Base == nil || number.Base.Class != py.IntClass) {
+		return nil
+	}
+	return py.ClassOf(v)
+}
+
 // isNumber reports whether a value is surely a number of Python's.
 func (c *call) isNumber(v py.Value) bool {
 	if choice, ok := v.(*py.Choice); ok {
 		return !slices.ContainsFunc(choice.Alternatives, func(a py.Guarded) bool { return !c.isNumber(a.Value) && c.In.Possible(a.Guard) })
 	}
-	class := py.ClassOf(v)
+	class := surelyOf(v)
 	return class == py.IntClass || class == py.FloatClass || class == py.BoolClass
 }
 

@@ -1,8 +1,6 @@
 package infer
 
 import (
-	"slices"
-
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/meta"
@@ -15,7 +13,7 @@ func (c *call) dtypeOfData(data py.Value, depth int) (dtype meta.DType) {
 		data = c.value(data)
 	}
 	list := py.AsList(data)
-	switch class := py.ClassOf(data); {
+	switch class := surelyOf(data); {
 	case class == py.BoolClass:
 		return meta.Bool
 	case class == py.IntClass:
@@ -30,10 +28,6 @@ func (c *call) dtypeOfData(data py.Value, depth int) (dtype meta.DType) {
 		dtype, _ = c.dtype(c.standIn(data))
 		return dtype
 	case depth > c.Limits.Nesting || list.Sampled || len(list.Items) > c.Limits.StoredItems:
-		return 0
-	}
-	// A zero is often a sum of floats to which nothing was seen to be added.
-	if !slices.ContainsFunc(list.Items, func(item py.Guarded) bool { return c.In.Concrete(item.Value) != int64(0) }) {
 		return 0
 	}
 	for i, item := range list.Items {

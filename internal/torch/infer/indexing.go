@@ -85,7 +85,7 @@ func (c *call) selector(part py.Value) (s selector, known bool) {
 		return selector{gives: []meta.Size{c.inserted()}}, true
 	case part == (syntax.Ellipsis{}):
 		return selector{ellipsis: true}, true
-	case isInteger(part):
+	case surelyOf(part) == py.IntClass:
 		return selector{takes: 1}, true
 	}
 	dtype, shape := c.dtypeOfData(part, 0), c.shapeOfData(part, 0)
