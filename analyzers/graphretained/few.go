@@ -2,6 +2,7 @@ package graphretained
 
 import (
 	"slices"
+	"strings"
 
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
@@ -36,4 +37,22 @@ func followsLoopOfSteps(pass *analysis.Pass, at event.Moment) (follows bool) {
 		}
 	}
 	return follows
+}
+
+// keepsOnlyLookups reports whether all that a pass adds to a sum is rows of an embedding, as when tokens are generated.
+// Their graph holds nothing but the indices.
+func keepsOnlyLookups(producers []event.Edge, loop *site.Loop) (found bool) {
+	for _, sum := range producers {
+		if !isSum(sum) {
+			return false
+		}
+		for term := range sum.Next() {
+			if op := term.Op(); op.Clock > loop.Began {
+				if found = strings.HasPrefix(op.Node, "EmbeddingBackward"); !found {
+					return false
+				}
+			}
+		}
+	}
+	return found
 }

@@ -35,7 +35,7 @@ func run(pass *analysis.Pass) {
 		if pass.Assumes != "" && loop.At == nil {
 			continue // the caller may empty it
 		}
-		if !kept.Loads && (isPartOfStep(pass, loop, second.Pass) || !store.Appended && isOneRound(pass, loop, second.Pass)) {
+		if keepsOnlyLookups(kept.producers, loop) || !kept.Loads && (isPartOfStep(pass, loop, second.Pass) || !store.Appended && isOneRound(pass, loop, second.Pass)) {
 			continue
 		}
 		name := analysis.QuoteNode(store.At, store.Holder)

@@ -46,8 +46,20 @@ func run(pass *analysis.Pass) {
 			Message: "this loader gives the same order and the same shard in every epoch, since its sampler's epoch never changes",
 			Help:    "Call the sampler's `set_epoch(epoch)` before each pass over the loader.",
 			Trace:   append(trace, analysis.Step(second.Site, "each pass draws the same order")),
+			// A look at the first batch, as for its size, is no epoch.
+			Speculative: batchesOf(pass.Log.Whole(), first) == 1 && batchesOf(pass.Log.Whole(), second) == 1,
 		})
 	}
+}
+
+// batchesOf counts the batches that the run draws from a pass.
+func batchesOf(log *event.Log, shuffle *event.Shuffle) (count int) {
+	for batch := range event.Of[event.BatchLoaded](log) {
+		if slices.Contains(batch.Shuffles, shuffle) {
+			count++
+		}
+	}
+	return count
 }
 
 // trainOneModel tells epochs from trials, each of which trains a new model.

@@ -57,6 +57,16 @@ func changed(guards *guard.Table, use *event.StateDictUsed, step *event.Step) gu
 	return guard.False
 }
 
+// picksEntries reports whether an unknown test decides what is kept of a state that is taken at each step, and leads to none
+// of the places involved. An average of the weights shares its buffers in this way, on purpose.
+func picksEntries(pass *analysis.Pass, use *event.StateDictUsed, step *event.Step, test guard.Literal) bool {
+	atEachStep := use.Taken.Pass != nil && step.Pass != nil && use.Taken.Pass.Loop == step.Pass.Loop
+	leadsTo := func(place event.Moment) bool {
+		return slices.ContainsFunc(pass.Guards.Literals(place.Guard), func(lead guard.Literal) bool { return lead.At == test.At })
+	}
+	return !use.Restores && atEachStep && test.Kind&analysis.Passing != 0 && !leadsTo(use.Taken) && !leadsTo(use.Moment) && !leadsTo(step.Moment)
+}
+
 func report(pass *analysis.Pass, use *event.StateDictUsed, step *event.Step) {
 	taken, verb := use.Taken.Site, "loaded"
 	if use.Saves {
@@ -66,6 +76,7 @@ func report(pass *analysis.Pass, use *event.StateDictUsed, step *event.Step) {
 	trace = append(trace, analysis.Step(step.Site, "this step changes them"))
 	pass.Report(analysis.Claim{
 		Guard: changed(pass.Guards, use, step), Leads: []guard.Guard{use.Taken.Guard, use.Guard}, Silent: true,
+		Trusts: func(literal guard.Literal, _ []guard.Literal) bool { return !picksEntries(pass, use, step, literal) },
 	}, finding.Finding{
 		At:      taken.Span(),
 		Message: "this `state_dict` is not a copy: when it is " + verb + ", it holds the latest weights",

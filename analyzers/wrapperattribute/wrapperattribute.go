@@ -9,6 +9,7 @@ import (
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/site"
 	"gradvet/internal/source"
 )
 
@@ -45,6 +46,10 @@ func run(pass *analysis.Pass) {
 			Trace:    append([]finding.Step{analysis.Step(wrapped.Site, "%s", who)}, analysis.Via(read.Site, wrapped.Site, "the wrapper has no `%s`", read.Name)...),
 			Fixes:    fixes(read),
 			Evidence: analysis.Evidence(read.Site),
+		}
+		// Between two of its calls, the real caller may unwrap the model.
+		if loop := site.Crossing(wrapped.Pass, read.Pass); loop != nil && loop.At == nil && pass.Assumes != "" {
+			found.Speculative = true
 		}
 		pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{wrapped.Guard}, Group: readerOf(read)}, found)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
 	"gradvet/internal/source"
@@ -49,6 +50,9 @@ func (p *Pass) ChangedSetting(claim Claim) string {
 
 func (p *Pass) explain(claim Claim) (guard.Witness, bool) {
 	witness, ok := p.Guards.Explain(claim.Guard, claim.Leads...)
+	if running := p.withoutFailedMoves(claim.Guard, witness); running != claim.Guard {
+		witness, ok = p.Guards.Explain(running, claim.Leads...)
+	}
 	allowed := maxGuesses
 	// A blind guess on top of a changed setting, or of another assumption, is one too many.
 	changed := slices.ContainsFunc(witness.Literals, func(literal guard.Literal) bool { return literal.Kind == guard.Change })
@@ -59,6 +63,21 @@ func (p *Pass) explain(claim Claim) (guard.Witness, bool) {
 		allowed += 2
 	}
 	return witness, ok && witness.Guesses <= allowed && (!changed || !p.ShippedOnly)
+}
+
+// withoutFailedMoves leaves out the paths on which a move to CUDA raises, if a witness assumes that there is no GPU.
+func (p *Pass) withoutFailedMoves(g guard.Guard, witness guard.Witness) guard.Guard {
+	if !slices.ContainsFunc(witness.Literals, isEnvironment) {
+		return g
+	}
+	for move := range event.Of[event.GPURequired](p.Log.Whole()) {
+		gpu := p.Guards.Literals(move.HasGPU)[0].Atom
+		if !slices.ContainsFunc(witness.Literals, func(literal guard.Literal) bool { return literal.Atom == gpu && !literal.Value }) {
+			break
+		}
+		g = p.Guards.Unless(g, move.Guard)
+	}
+	return g
 }
 
 // Report adds a finding if its claim can hold. It fills in the rule, the severity and the conditions.

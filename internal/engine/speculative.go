@@ -42,13 +42,16 @@ func (s *session) trainsItselfOtherwise(r plan.Root) bool {
 	return false
 }
 
-// isUnlikelyCalled reports whether a made-up caller stands in for one that a test supplies, or trains a module that is dead code.
+// isUnlikelyCalled reports whether a made-up caller stands in for one that a test supplies, or calls dead code.
 // In a project without a training script, the callers are its users.
 func (s *session) isUnlikelyCalled(r plan.Root) bool {
 	if r.Kind != plan.Module && r.Kind != plan.Function {
 		return false
 	}
-	return plan.IsTest(r.File.Path) || r.Kind == plan.Module && s.hasTrainingScript() && plan.IsUnused(s.index, r.File, r.Function)
+	if plan.IsTest(r.File.Path) {
+		return true
+	}
+	return s.hasTrainingScript() && plan.IsUnused(s.index, r.File, r.Function) && (r.Kind == plan.Module || !plan.MayBeLoaded(s.index, r.File))
 }
 
 func (s *session) hasTrainingScript() bool {

@@ -52,6 +52,41 @@ var speculativeKinds = []struct{ name, rule, program, from, to string }{
 	{"only dead code builds the module", "inplace-on-saved", lostTraining + "-- layers.py --\ndef helper(): pass\ndef build(): return Block()\n" + faultyModule,
 		"import helper", "import build"},
 	{"no decorator registers the module", "inplace-on-saved", lostTraining + "-- layers.py --\n" + faultyModule, "class Block", "@torch.jit.export\nclass Block"},
+	{"only a dead file imports the module", "inplace-on-saved", lostTraining + "-- layers.py --\ndef helper(): pass\n" + faultyModule +
+		"-- old.py --\nfrom layers import Block\ndef build(): return Block()\n", "from layers import helper", "from old import build"},
+	{"a package that nothing imports exports the module", "inplace-on-saved", lostTraining + "from unmodelled.zoo import other\n-- layers.py --\ndef helper(): pass\n" +
+		"-- zoo/__init__.py --\nfrom .blocks import Block\n-- zoo/blocks.py --\n" + faultyModule, "from unmodelled.zoo import other", "from zoo import other"},
+	{"nothing refers to the function", "backward-twice", trainingScript + "# none\n-- steps.py --\n" + reusedLoss, "# none", "from steps import update"},
+	{"no string names the function", "backward-twice", trainingScript + "target = 'none'\n-- steps.py --\n" + reusedLoss, "'none'", "'steps.update'"},
+	{"only a second made-up call meets the wrapper", "wrapper-attribute", `import torch
+class Learner:
+    def __init__(self):
+        self.net = torch.nn.Linear(2, 1)
+    def fit(self, batch):
+        print(self.net.weight)
+        self.net = torch.nn.DataParallel(self.net)
+        self.net(batch).sum().backward()
+`, "backward()", "backward(); print(self.net.bias)"},
+	{"a test picks the entries that another module shares", "state-dict-alias", `import torch, unmodelled
+model, average = torch.nn.Linear(2, 1), torch.nn.Linear(2, 1)
+optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+shared = {}
+for step in range(100):
+    optimizer.zero_grad()
+    model(torch.randn(2)).sum().backward()
+    optimizer.step()
+    average.load_state_dict(shared, strict=False)
+    state = model.state_dict()
+    if unmodelled.shares_weight: shared["weight"] = state["weight"]
+`, "average.load", "model.load"},
+	{"only the first batch of each pass is drawn", "sampler-epoch-not-set", `import torch
+torch.distributed.init_process_group("gloo")
+model, data = torch.nn.Linear(2, 1), torch.load("data.pt")
+loader = torch.utils.data.DataLoader(data, sampler=torch.utils.data.DistributedSampler(data))
+for attempt in range(100):
+    for batch in [next(iter(loader))]:
+        model(batch).sum().backward()
+`, "[next(iter(loader))]", "loader"},
 	{"a library's users are its callers", "inplace-on-saved", lostTraining + "-- layers.py --\n" + faultyModule, lostTraining, ""},
 	{"a test supplies the arguments", "backward-twice", "-- tests/steps.py --\n" + reusedLoss, "tests/", ""},
 	{"an option tells an unknown loss what to detach", "backward-twice", `import torch
@@ -172,6 +207,51 @@ func TestSpeculativeKinds(t *testing.T) {
 				result := enginetest.Analyze(t, enginetest.Project(program))
 				if found := result.Findings; len(found) != 1 || found[0].Rule != kind.rule || found[0].Speculative != want {
 					t.Errorf("want one %s finding, with Speculative %v, in\n%s\ngot\n%s", kind.rule, want, program, enginetest.Text(result))
+				}
+			}
+		})
+	}
+}
+
+// Each program has no finding as written, and one once the first text is replaced by the second.
+var silentKinds = []struct{ name, rule, program, from, to string }{
+	{"a move to CUDA ends the run without a GPU", "backward-twice", `import torch
+model = torch.nn.Linear(2, 1)
+torch.nn.Linear(2, 1).cuda()
+loss = model(torch.ones(2)).exp()
+loss.backward()
+if not torch.cuda.is_available():
+    loss.backward()
+`, ".cuda()", `.to("cuda" if torch.cuda.is_available() else "cpu")`},
+	{"generation keeps only look-ups", "graph-retained", `import torch, unmodelled
+embed, head = torch.nn.Embedding(9, 2), torch.nn.Linear(2, 9).eval()
+sequence = embed(torch.zeros(1, dtype=torch.long))
+for _ in range(unmodelled.length):
+    token = head(sequence).argmax(-1)[-1:]
+    sequence = torch.cat((sequence, embed(token)))
+`, "embed(token)", "embed(token).exp()"},
+	{"a long list is dealt out to the ranks", "rank-guarded-collective", `import torch, unmodelled
+import torch.distributed as dist
+dist.init_process_group("gloo")
+model = torch.nn.Linear(2, 1)
+examples = {}
+examples.update(unmodelled.examples)
+mine = [x for i, x in enumerate(list(examples.keys())) if i % dist.get_world_size() == dist.get_rank()]
+for x in mine:
+    model(torch.ones(2)).sum().backward()
+    dist.barrier()
+dist.all_reduce(torch.ones(1))
+`, "    dist.barrier()", "    if dist.get_rank() == 0: dist.barrier()"},
+}
+
+func TestSilentKinds(t *testing.T) {
+	for _, kind := range silentKinds {
+		t.Run(kind.name, func(t *testing.T) {
+			t.Parallel()
+			for program, want := range map[string]int{kind.program: 0, strings.Replace(kind.program, kind.from, kind.to, 1): 1} {
+				result := enginetest.Analyze(t, enginetest.Project(program))
+				if found := result.Findings; len(found) != want || want == 1 && found[0].Rule != kind.rule {
+					t.Errorf("want %d %s findings in\n%s\ngot\n%s", want, kind.rule, program, enginetest.Text(result))
 				}
 			}
 		})

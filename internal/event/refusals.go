@@ -67,3 +67,8 @@ type NonLeafOptimized struct {
 	HasGradFn guard.Guard
 	Tensor    Tensor
 }
+
+// GPURequired is a move to CUDA on paths that may have no such device. The guard holds where the move raises.
+type GPURequired struct {
+	Guard, HasGPU guard.Guard
+}

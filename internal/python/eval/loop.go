@@ -108,14 +108,19 @@ func (in *Interp) clauses(e *syntax.Comprehension, first int, iterable py.Value,
 		produce()
 		return
 	}
-	clause := e.Clauses[first]
+	clause, outer := e.Clauses[first], in.InPass
 	var filter func(tests []syntax.Expr)
 	filter = func(tests []syntax.Expr) {
 		if len(tests) == 0 {
 			in.clauses(e, first+1, nil, produce)
-		} else {
-			in.Under(in.test(tests[0]), func() { filter(tests[1:]) })
+			return
 		}
+		keeps := in.test(tests[0])
+		// Where a long list is dealt out to the ranks, a sampled item stands for others that each rank gets.
+		if in.InPass != outer && in.InPass.Sampled {
+			keeps = in.Guards.Sometimes(keeps, guard.Rank)
+		}
+		in.Under(keeps, func() { filter(tests[1:]) })
 	}
 	if iterable == nil {
 		iterable = in.eval(clause.Iterable)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/meta"
@@ -126,7 +127,22 @@ func (st *State) NoteConversion(method string, args py.Args) Conversion {
 	to, _ := st.ReadConversion(method, args)
 	onCPU := to.device.Where(st.Guards, meta.Device.IsCPU)
 	st.tensors.UsesDevice = st.tensors.UsesDevice || st.In.Possible(st.Guards.Unless(to.Moves, onCPU))
+	st.requireGPU(st.Guards.And(to.Moves, to.device.Where(st.Guards, meta.Device.IsCUDA)))
 	return to
+}
+
+// requireGPU notes that the program ends here on a machine without a GPU. Those paths run on,
+// or every later finding would have to name the GPU as a condition.
+func (st *State) requireGPU(when guard.Guard) {
+	if when == guard.False || st.In.Catches("AssertionError") || st.In.Catches("RuntimeError") {
+		return
+	}
+	hasGPU := st.Host.HasGPU()
+	raises := st.Guards.Unless(st.Guards.And(st.In.Paths, when), hasGPU)
+	if hasGPU > guard.True && !st.Guards.Implies(raises, st.lacksGPU) {
+		st.lacksGPU = raises
+		st.Log.Add(&event.GPURequired{Guard: raises, HasGPU: hasGPU})
+	}
 }
 
 // MayKeep reports whether a conversion may well return its input: it asks for float32 at most, and is not known to change the device.

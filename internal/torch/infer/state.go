@@ -20,6 +20,8 @@ type State struct {
 	autocast *autocast
 	// unseenAutocast is the condition under which a framework may have turned it on.
 	unseenAutocast guard.Guard
+	// lacksGPU is the guard of the latest GPURequired, which saves logging each move.
+	lacksGPU guard.Guard
 	// MadeUp says that the run has a made-up caller, where the real one may move and cast any module.
 	MadeUp bool
 	// unplaced lists the parameters and buffers that may still have the device or the dtype with which they were made.
