@@ -51,6 +51,9 @@ func (s *session) isUnlikelyCalled(r plan.Root) bool {
 	if plan.IsTest(r.File.Path) {
 		return true
 	}
+	if r.Function.Class == nil && len(r.Function.Params) == 0 {
+		return false // a program of its own, for which nothing is made up
+	}
 	return s.hasTrainingScript() && plan.IsUnused(s.index, r.File, r.Function) && (r.Kind == plan.Module || !plan.MayBeLoaded(s.index, r.File))
 }
 

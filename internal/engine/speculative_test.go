@@ -57,6 +57,8 @@ var speculativeKinds = []struct{ name, rule, program, from, to string }{
 	{"a package that nothing imports exports the module", "inplace-on-saved", lostTraining + "from unmodelled.zoo import other\n-- layers.py --\ndef helper(): pass\n" +
 		"-- zoo/__init__.py --\nfrom .blocks import Block\n-- zoo/blocks.py --\n" + faultyModule, "from unmodelled.zoo import other", "from zoo import other"},
 	{"nothing refers to the function", "backward-twice", trainingScript + "# none\n-- steps.py --\n" + reusedLoss, "# none", "from steps import update"},
+	{"the dead function needs arguments", "backward-twice", trainingScript + "-- steps.py --\nimport torch\n" + reusedLoss,
+		"(model, batch):", "():\n    model, batch = torch.nn.Linear(2, 1), torch.ones(2)"},
 	{"no string names the function", "backward-twice", trainingScript + "target = 'none'\n-- steps.py --\n" + reusedLoss, "'none'", "'steps.update'"},
 	{"only a second made-up call meets the wrapper", "wrapper-attribute", `import torch
 class Learner:
