@@ -128,6 +128,14 @@ func (in *Interp) zip(args py.Args) py.Value {
 		list := in.ToList(sources[i])
 		sources[i], lists = list, append(lists, list)
 	}
+	if !in.areAligned(lists) {
+		for i, source := range sources {
+			if list, ok := source.(*py.List); ok {
+				sources[i] = in.closeGaps(list)
+				lists[slices.Index(lists, list)] = sources[i].(*py.List)
+			}
+		}
+	}
 	row := func(index py.Value) *py.List {
 		in.Spend(len(sources))
 		tuple := in.Tuple()
@@ -148,6 +156,32 @@ func (in *Interp) zip(args py.Args) py.Value {
 		return &py.Stream{Length: length, Element: func(index py.Value) py.Value { return row(index) }}
 	}
 	return in.zipLists(lists, row)
+}
+
+// areAligned reports whether the items at each stored position of the lists are present on the same paths.
+func (in *Interp) areAligned(lists []*py.List) bool {
+	for i := 1; i < len(lists); i++ {
+		if !slices.EqualFunc(in.Live(lists[0]), in.Live(lists[i]), func(a, b py.Guarded) bool { return a.Guard == b.Guard }) {
+			return false
+		}
+	}
+	return true
+}
+
+// closeGaps returns a list whose stored positions are the true ones on every path. A sample or a long list stays as it is.
+func (in *Interp) closeGaps(list *py.List) *py.List {
+	live := in.Live(list)
+	if list.Sampled || len(live) > in.Policy.Exact || py.AllCertain(live) {
+		return list
+	}
+	closed := in.NewList(py.ListKind)
+	for i := range live {
+		item := in.PartialItemAt(list, i)
+		if present := in.Simplify(in.Present(item)); present != guard.False {
+			closed.Add(present, in.Defined(item))
+		}
+	}
+	return closed
 }
 
 // zipLazily lets the first generator among the iterables drive the others, whose sources up to it are given.
