@@ -158,7 +158,7 @@ func (in *Interp) execAugAssign(s *syntax.AugAssign) {
 		in.frame.node = s
 		result := in.operate(s.Op, old, operand, true)
 		if step, ok := operand.(int64); ok && step > 0 && s.Op == "+" && in.countsSamples(holder) && !in.countsDepth(s) {
-			return in.Incremented(result, holder)
+			return in.increment(s, result, holder)
 		}
 		return in.carried(old, result, holder)
 	}
@@ -188,6 +188,25 @@ func (in *Interp) execAugAssign(s *syntax.AugAssign) {
 func isComputed(e syntax.Expr) bool {
 	_, literal := e.(*syntax.Constant)
 	return e != nil && !literal
+}
+
+// increment raises a counter in a sampled loop. One that met its limit and has come round to the same value
+// does so in the skipped passes too, so it stays exact.
+func (in *Interp) increment(s *syntax.AugAssign, value py.Value, holder py.Birth) py.Value {
+	count, isExact := value.(int64)
+	previous := in.exactIncrements[s]
+	isMet := func(limit *py.Number) bool { return limit.Base == nil && limit.Low <= count }
+	if isExact && previous != nil && previous.Low == count && slices.ContainsFunc(in.ComparedWith(previous.Base), isMet) {
+		value = in.ExactCount(value)
+	} else {
+		value = in.Incremented(value, holder)
+	}
+	if number, ok := value.(*py.Number); ok && isExact && number.Low == number.High {
+		in.exactIncrements[s] = number
+	} else {
+		delete(in.exactIncrements, s)
+	}
+	return value
 }
 
 // carried makes an integer unknown that a sampled loop changes, such as a width that it doubles: the passes that are skipped change it too.

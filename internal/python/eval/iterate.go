@@ -66,10 +66,15 @@ func (in *Interp) iterateStream(stream *py.Stream, use func() loopUse, visit fun
 	index := func(at py.Stage, low, high int64) *py.Number {
 		return &py.Number{Base: end.Base, Offset: end.Offset - int64(py.LastStage-at) - 1, Low: low, High: high, Advances: true, Stage: at}
 	}
+	earlier := len(in.ComparedWith(end.Base))
 	if run.index == 0 {
 		take(index(py.FirstStage, 0, 0))
 	}
-	if run.endsAfterFirstPass() {
+	// What the body leaves to its last pass, the code after the loop relies on.
+	awaitsLast := run.cycles && slices.ContainsFunc(in.ComparedWith(end.Base)[earlier:], func(bound *py.Number) bool {
+		return bound.Base == end.Base || known && bound.Base == nil && (bound.Low == length || bound.Low == length-1)
+	})
+	if !awaitsLast && run.endsAfterFirstPass() {
 		return
 	}
 	if run.takesMiddlePass() {

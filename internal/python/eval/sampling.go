@@ -21,6 +21,8 @@ type sampler struct {
 
 	// sampledFully holds the loops that have had a middle pass.
 	sampledFully map[syntax.Node]bool
+	// exactIncrements holds the latest result of each increment, if that was exact.
+	exactIncrements map[*syntax.AugAssign]*py.Number
 }
 
 // CountCycle tells the interpreter that the code did what loops are examined for,

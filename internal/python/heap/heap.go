@@ -62,6 +62,7 @@ type Heap struct {
 	ExactCounts []*py.Number
 	// Remainders counts the tests of a loop's schedule.
 	Remainders int
+	compared   map[*py.Symbol][]*py.Number
 
 	symbolSlab  slab.Of[py.Symbol]
 	lossSlab    slab.Of[precision.Loss]

@@ -25,6 +25,11 @@ func (h *Heap) Incremented(value py.Value, holder py.Birth) py.Value {
 			return h.Counted(value)
 		}
 	}
+	return h.ExactCount(value)
+}
+
+// ExactCount is a counter that no skipped pass has raised.
+func (h *Heap) ExactCount(value py.Value) py.Value {
 	return h.Map(value, func(value py.Value) py.Value {
 		number, counts := value.(*py.Number)
 		if count, ok := value.(int64); ok {
@@ -37,7 +42,24 @@ func (h *Heap) Incremented(value py.Value, holder py.Birth) py.Value {
 	})
 }
 
+// noteComparison records what an exact index or counter is compared with.
+func (h *Heap) noteComparison(a, b *py.Number) {
+	if !a.Advances || a.Low != a.High {
+		a, b = b, a
+	}
+	if a.Advances && a.Low == a.High {
+		if h.compared == nil {
+			h.compared = map[*py.Symbol][]*py.Number{}
+		}
+		h.compared[a.Base] = append(h.compared[a.Base], b)
+	}
+}
+
+// ComparedWith lists what the exact indices or counters with a base have been compared with.
+func (h *Heap) ComparedWith(base *py.Symbol) []*py.Number { return h.compared[base] }
+
 func (h *Heap) NumberLess(a, b *py.Number) guard.Guard {
+	h.noteComparison(a, b)
 	switch {
 	case a.Base == b.Base:
 		return guard.Of(a.Offset < b.Offset)
@@ -57,6 +79,7 @@ func (h *Heap) NumberLess(a, b *py.Number) guard.Guard {
 }
 
 func (h *Heap) NumberEquals(a, b *py.Number) guard.Guard {
+	h.noteComparison(a, b)
 	switch {
 	case a.Base == b.Base:
 		return guard.Of(a.Offset == b.Offset)
