@@ -55,7 +55,7 @@ func report(pass *analysis.Pass, freed *event.GraphFreed, causes map[*event.Oper
 		Trace:    []finding.Step{analysis.Step(made, "%s is computed here, once", name)},
 	}
 	// One loss function often serves two optimizers, and an option tells it what to detach.
-	found.Speculative = shared.User != nil && shared.User.Guessed && shared.User.HasOptions
+	found.Speculative = shared.User != nil && shared.User.Guessed && shared.User.HasOptions || mayFreeOnlyLast(pass, freed)
 	if kept := shared.Tensor.Kept; kept != nil && kept.At.Stmt != stmtOf(made) {
 		found.Trace[0] = analysis.Step(made, "a tensor is computed here, once")
 		found.Trace = append(found.Trace, analysis.Step(kept.At, "it is stored in %s, with its graph", name))
@@ -96,6 +96,14 @@ func report(pass *analysis.Pass, freed *event.GraphFreed, causes map[*event.Oper
 		Guard: freed.Guard, Cause: cause, Leads: []guard.Guard{first.Guard, second.Guard},
 		Assumes: analysis.Assumptions(freed.Operations()...),
 	}, found)
+}
+
+// mayFreeOnlyLast reports whether a loop retains the graph in some passes, and a test that was not decided picks the pass
+// that frees it. Such a test is nearly always one for the last pass.
+func mayFreeOnlyLast(pass *analysis.Pass, freed *event.GraphFreed) bool {
+	guards, second := pass.Guards, freed.Second
+	return site.Crossing(freed.First.Pass, second.Pass) != nil && guards.Possible(guards.And(freed.Guard, second.Retains)) &&
+		!guards.Possible(guards.And(second.Guard, pass.Regardless(freed.Guard, second.Guard)))
 }
 
 // advise fits a finding to losses that have different optimizers. It returns the use that forgot to detach, if it can tell.
