@@ -68,7 +68,7 @@ func run(pass *analysis.Pass) {
 				// Optimizers that take turns on one backward each leave out the other's passes.
 				takesTurns := pass.Guards.And(c.fates[h].used, steppedByOther(pass, lost))
 				if g := pass.Guards.Unless(lost.guard, pass.Guards.Or(c.fates[h].carried, takesTurns)); pass.Guards.Possible(g) {
-					report(pass, pass.Guards.Unless(g, excuse(pass.Guards, calls, c, h, lost.clear.Use.Singly)), lost)
+					report(pass, pass.Guards.Unless(g, excuse(pass.Guards, calls, c, h, trainedUnseen(pass, lost))), lost)
 				}
 			}
 		}
@@ -85,10 +85,22 @@ func steppedByOther(pass *analysis.Pass, lost loss) (stepped guard.Guard) {
 	return stepped
 }
 
+// trainedUnseen is the condition that the step may get gradients that were not seen: those to clear are picked out by hand,
+// or a backward that could not be followed to all its leaves comes between the clear and the step.
+func trainedUnseen(pass *analysis.Pass, lost loss) guard.Guard {
+	trained := guard.Of(lost.clear.Use.Singly)
+	for backward := range event.Of[event.Backward](pass.Log) {
+		if !backward.Complete && !backward.IsGrad && lost.clear.Clock < backward.Clock && backward.Clock < lost.step.Clock {
+			trained = pass.Guards.Or(trained, pass.Guards.Sometimes(backward.Guard, withinRun))
+		}
+	}
+	return trained
+}
+
 // excuse is the condition that the gradients are a by-product, as a discriminator's are of the generator's
-// backward: the call trains other leaves, and another call trains these, or they are picked out by hand.
-func excuse(guards *guard.Table, calls []call, c call, h int, singly bool) guard.Guard {
-	trainsOthers, trainedOtherwise := guard.Of(c.isPartial), guard.Of(singly)
+// backward: the call trains other leaves, and another call trains these, or may do so unseen.
+func excuse(guards *guard.Table, calls []call, c call, h int, unseen guard.Guard) guard.Guard {
+	trainsOthers, trainedOtherwise := guard.Of(c.isPartial), unseen
 	for other, f := range c.fates {
 		if other != h {
 			trainsOthers = guards.Or(trainsOthers, guards.Unless(f.used, f.lost(guards)))
