@@ -68,6 +68,10 @@ func (dp *Dispatcher) allTensors(receiver py.Value) bool {
 
 // looksLikeTensorCall tells tensor methods from namesakes on strings, loggers and buffers.
 func looksLikeTensorCall(name string, call py.Args) bool {
+	// A tensor gathers by a dimension and an index; what gathers one value does so across processes.
+	if name == "gather" && len(call.Values()) == 1 && !call.Open {
+		return false
+	}
 	return !slices.ContainsFunc(call.Positional, func(v py.Value) bool {
 		class := py.ClassOf(v)
 		return class == eval.Builtin("str") || class == eval.Builtin("dict")
