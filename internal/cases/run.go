@@ -25,7 +25,7 @@ func Confirm(tb testing.TB, all []Case) {
 	}
 	runner := filepath.Join(Repository(tb), "testdata", "tools", "run_cases.py")
 	command := exec.CommandContext(tb.Context(), python, runner, "--older", older, ".")
-	command.Dir = folder
+	command.Dir, command.Env = folder, append(os.Environ(), "PYTHONPATH="+os.Getenv("GRADVET_PYTHON_PACKAGES"))
 	output, err := command.CombinedOutput()
 	if err != nil {
 		tb.Fatalf("%v\n%s", err, output)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"gradvet/internal/cases"
@@ -27,7 +28,7 @@ func TestOfferedFixesRemoveTheCrash(t *testing.T) {
 			t.Fatal(err)
 		}
 		for choice := 0; ; choice++ {
-			files, offered := applyChoice(t, c.Name, folder, choice)
+			files, offered := applyChoice(t, c, folder, choice)
 			if !offered {
 				break
 			}
@@ -48,7 +49,7 @@ func TestOfferedFixesRemoveTheCrash(t *testing.T) {
 
 // applyChoice fixes a project as --unsafe-fixes would, but prefers each finding's fix of the given rank.
 // It returns the changed files, and whether any finding has such a fix.
-func applyChoice(t *testing.T, name, folder string, choice int) (files map[string]string, offered bool) {
+func applyChoice(t *testing.T, c cases.Case, folder string, choice int) (files map[string]string, offered bool) {
 	t.Helper()
 	fixer := fix.Fixer{Load: os.ReadFile, Unsafe: true, Check: func(snapshot *source.Snapshot) (*check.Result, error) {
 		result, err := check.New().Check(t.Context(), snapshot, check.Request{Paths: []string{folder}, Isolated: true})
@@ -75,7 +76,12 @@ func applyChoice(t *testing.T, name, folder string, choice int) (files map[strin
 		t.Fatal(err)
 	}
 	if outcome.Fixed == 0 {
-		t.Errorf("%s: fix %d does not remove its finding", name, choice+1)
+		t.Errorf("%s: fix %d does not remove its finding", c.Name, choice+1)
+		return nil, false
+	}
+	// A fix of another finding cannot mend the case's own fault, if that has none.
+	if slices.ContainsFunc(outcome.Remaining.Findings, func(f check.Finding) bool { return f.Rule == c.Spec.Rule }) &&
+		!slices.ContainsFunc(result.Findings, func(f check.Finding) bool { return f.Rule == c.Spec.Rule && len(f.Fixes) > 0 }) {
 		return nil, false
 	}
 	files = map[string]string{}

@@ -10,8 +10,8 @@ def _coordinate(name, process_group, no_dist):
     return _host.unknown()
 
 
-def save(state_dict, *args, process_group=None, no_dist=False, **options):
-    return _coordinate("the saving of a distributed checkpoint", process_group, no_dist)
+def save(state_dict, *args, process_group=None, no_dist=False, use_collectives=True, **options):
+    return _coordinate("the saving of a distributed checkpoint", process_group, no_dist or not use_collectives)
 
 
 def load(state_dict, *args, process_group=None, no_dist=False, **options):

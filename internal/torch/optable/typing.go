@@ -76,13 +76,17 @@ func (t *Typing) Result(common meta.DType, index int) meta.DType {
 	}
 	// Masks and indices have one dtype whatever they are made from.
 	var always meta.DType
+	rows := 0
 	for _, results := range t.results {
 		if own := of(results); own != 0 {
 			if !own.IsIntegral() || always != 0 && own != always {
 				return 0
 			}
-			always = own
+			always, rows = own, rows+1
 		}
+	}
+	if rows < 2 {
+		return 0 // one row cannot tell that from a result which follows its input
 	}
 	return always
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import importlib
+import importlib.util
 import inspect
 import pkgutil
 import sys
@@ -25,6 +26,8 @@ LEFT_OUT = {
     "torch.func.py: functional_call": "they say which missing or tied names are refused",
     "torch.distributed.py": "they say where and when data is sent, and a write is taken to happen at the call",
     "torch.distributed.fsdp.py": "they say how parameters are sharded, which is not tracked",
+    "torch.distributed.checkpoint.py": "they say where a checkpoint lies, and how it is laid out",
+    "torch.distributed.checkpoint.state_dict.py": "they say which entries are read or written, which is not tracked",
     "torch.optim.lr_scheduler.py": "they only set the learning rate",
     "torch.nn.parallel.py: DistributedDataParallel.__init__": "they tune how gradients are sent",
     "torch.utils.data.py: DataLoader.__init__": "they say how batches are fetched",
@@ -36,7 +39,9 @@ INTERNAL = {"CheckpointFunction.forward"}
 @functools.cache
 def real_modules(model: str) -> list[Any]:
     """Return the module that a model stands for, and the inner ones whose names it may export."""
-    module = importlib.import_module(model.partition("._")[0])
+    # A private model stands for its package, unless PyTorch has a module of that very name.
+    is_real = "._" in model and importlib.util.find_spec(model) is not None
+    module = importlib.import_module(model if is_real else model.partition("._")[0])
     if model.count(".") == 0:
         return [module]
     inner = [info.name for info in pkgutil.iter_modules(getattr(module, "__path__", []), module.__name__ + ".")]
