@@ -11,6 +11,11 @@ import (
 
 // isSpeculative reports whether code that the run did not see is likely to detach or reset what is carried over.
 func isSpeculative(pass *analysis.Pass, reuse *event.Reuse, producer *event.Operation, store *site.Store) bool {
+	// What a list gathers, and a backward then starts from, is a loss and no state.
+	if store != nil && store.Appended && !pass.IsModule && (producer.Inferred || producer.MayBeMethod) && site.Same(reuse.First.Site, reuse.Second.Site) &&
+		store.At.Function == reuse.First.Site.Function {
+		return false
+	}
 	switch {
 	case producer.MayBeMethod, pass.IsModule && reuse.Splitter() != nil:
 		return true // a library's model often detaches the state that it returns beside its output

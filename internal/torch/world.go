@@ -45,7 +45,7 @@ func New(in *eval.Interp, surroundings *host.Host) *World {
 	w.Modules = nn.New(w.Tensors, w.Facts, w.Engine)
 	w.optimizers = optim.New(w.Tensors, w.Engine, w.Modules)
 	w.loaders = data.New(w.Tensors, w.Facts)
-	w.calls = unknown.New(w.Tensors, w.Engine, w.Modules, w.optimizers)
+	w.calls = unknown.New(w.Tensors, w.Facts, w.Engine, w.Modules, w.optimizers)
 	w.dispatcher = ops.New(w.Tensors, w.Facts, w.Engine, w.Modules, w.optimizers, w.calls)
 	w.group = distributed.New(w.Tensors, w.Facts, w.Engine, w.Modules, w.optimizers)
 	w.probes = probe.New(w.Tensors, w.Engine, w.dispatcher)

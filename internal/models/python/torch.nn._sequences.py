@@ -16,6 +16,15 @@ def is_on(option):
     return _host.is_known(option) and bool(option)
 
 
+# The parts and options that the real layers have, and these lack.
+UNMODELLED = (
+    *("out_proj", "q_proj_weight", "k_proj_weight", "v_proj_weight", "head_dim", "kdim", "vdim", "batch_first"),
+    *("self_attn", "multihead_attn", "linear1", "linear2", "norm", "norm1", "norm2", "norm3", "norm_first", "activation"),
+    *("dropout", "dropout1", "dropout2", "dropout3", "layers", "num_layers", "encoder", "decoder", "d_model", "nhead"),
+    *("all_weights", "_all_weights", "_flat_weights", "_flat_weights_names", "mode", "nonlinearity", "_qkv_same_embed_dim"),
+)
+
+
 class Composite(Module):
     """Many operations on several parameters. One parameter stands for them, and one node for the work."""
 
@@ -28,6 +37,9 @@ class Composite(Module):
     def __getattr__(self, name):
         if name.startswith(("weight", "bias", "in_proj")):
             return self._weights
+        if name in UNMODELLED:
+            _torch.take_apart(self)
+            return _host.unknown()
         raise AttributeError(name)
 
     def forward(self, *args, **kwargs):

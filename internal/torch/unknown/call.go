@@ -82,7 +82,8 @@ func isOption(argument py.Value) bool {
 // mentionsTensors reports whether a call may have been given a tensor.
 func (uc *Calls) mentionsTensors(values []py.Value) bool {
 	return slices.ContainsFunc(values, func(v py.Value) bool {
-		return uc.tensors.KindOf(v) != tensor.NotTensor || py.AsList(v) != nil || py.AsDict(v) != nil
+		_, isArray := uc.facts.Array(v)
+		return !isArray && uc.tensors.KindOf(v) != tensor.NotTensor || py.AsList(v) != nil || py.AsDict(v) != nil
 	})
 }
 

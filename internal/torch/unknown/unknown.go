@@ -5,6 +5,7 @@ import (
 	"gradvet/internal/python/py"
 	"gradvet/internal/torch/autograd"
 	"gradvet/internal/torch/core"
+	"gradvet/internal/torch/infer"
 	"gradvet/internal/torch/nn"
 	"gradvet/internal/torch/optim"
 	"gradvet/internal/torch/tensor"
@@ -14,6 +15,7 @@ import (
 type Calls struct {
 	*core.Context
 	tensors    *tensor.State
+	facts      *infer.State
 	engine     *autograd.Engine
 	modules    *nn.State
 	optimizers *optim.State
@@ -23,6 +25,6 @@ type Calls struct {
 }
 
 // New returns the handler for a program.
-func New(tensors *tensor.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State) *Calls {
-	return &Calls{tensors.Context, tensors, engine, modules, optimizers, holdings{}, map[*py.Symbol]bool{}}
+func New(tensors *tensor.State, facts *infer.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State) *Calls {
+	return &Calls{tensors.Context, tensors, facts, engine, modules, optimizers, holdings{}, map[*py.Symbol]bool{}}
 }
