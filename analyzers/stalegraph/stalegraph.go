@@ -142,6 +142,12 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 		found.Trace = append(found.Trace, analysis.Step(first.Site, "this backward keeps that graph"),
 			analysis.Step(step.Site, "this step changes the weights that it saved"))
 	}
+	for _, other := range reuse.Path {
+		if kept := other.Tensor.Kept; kept != nil && store != nil && kept.Appended && kept.At.Stmt != store.At.Stmt && other.Producer.Clock < first.Clock {
+			found.Trace = append(found.Trace, analysis.Step(kept.At, "%s keeps a part of that graph too", analysis.QuoteNode(kept.At, kept.Holder)))
+			break
+		}
+	}
 	if hop.User != nil {
 		found.Trace = append(found.Trace, analysis.Step(hop.User.Site, "a later step uses the old tensor"))
 	}

@@ -54,7 +54,7 @@ func (s *session) isUnlikelyCalled(r plan.Root) bool {
 	if r.Function.Class == nil && len(r.Function.Params) == 0 {
 		return false // a program of its own, for which nothing is made up
 	}
-	return s.hasTrainingScript() && plan.IsUnused(s.index, r.File, r.Function) && (r.Kind == plan.Module || !plan.MayBeLoaded(s.index, r.File))
+	return s.hasTrainingScript() && plan.IsUnused(s.index, r.File, r.Function) && (r.Kind == plan.Module || !plan.MayBeLoaded(s.index, r.File) && !plan.IsExported(s.index, r.File))
 }
 
 func (s *session) hasTrainingScript() bool {

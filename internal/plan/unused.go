@@ -30,6 +30,14 @@ func MayBeLoaded(index *project.Index, file *project.File) bool {
 	})
 }
 
+// IsExported reports whether a file's package imports from it, and so offers it to users.
+func IsExported(index *project.Index, file *project.File) bool {
+	own := index.File(path.Join(path.Dir(file.Path), "__init__.py"))
+	return own != nil && slices.ContainsFunc(summary.OfModule(own.Tree()).Imports, func(i *syntax.Import) bool {
+		return i.Module[strings.LastIndexByte(i.Module, '.')+1:] == moduleName(file.Path)
+	})
+}
+
 // dottedString matches a string that holds a dotted name, or one such as "package.module:name".
 var dottedString = regexp.MustCompile(`["'}][\w.:]+["'{]`)
 
