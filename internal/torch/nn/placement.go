@@ -1,8 +1,6 @@
 package nn
 
 import (
-	"slices"
-
 	"gradvet/internal/guard"
 	"gradvet/internal/python/eval"
 	"gradvet/internal/python/heap"
@@ -16,11 +14,12 @@ func (st *State) convert(call py.Args) py.Value {
 	root, method, arguments := call.At(0), st.Text(call.At(1)), call.After(2)
 	to := st.facts.NoteConversion(method, arguments)
 	st.In.NoteProgress()
-	// Where unknown tests pick the network, no finding can rest on its facts, and keeping them by path is costly.
-	if slices.ContainsFunc(st.In.Alternatives(root), func(a py.Guarded) bool { return st.Guards.Guesses(a.Guard) > 1 }) {
+	if st.conversionWork > st.Limits.ConversionWork {
 		st.forgetWithin(root, map[py.Value]bool{})
 		return root
 	}
+	began := st.Guards.Work()
+	defer func() { st.conversionWork += st.Guards.Work() - began }()
 	for _, m := range st.Members(root, Modules, true) {
 		module, ok := m.Value.(*py.Instance)
 		if !ok {
