@@ -20,8 +20,8 @@ type Graphs struct {
 	ReducerUses int
 	// Cases is how many devices, dtypes or shapes one tensor can have, by path. Twice as many are kept for the shipped settings.
 	Cases int
-	// ConversionWork is the guard work that moves and casts of modules may take. Later ones make devices and dtypes unknown.
-	ConversionWork int
+	// InferenceWork is the guard work after which all devices, dtypes and shapes are unknown, so that the other rules keep their budget.
+	InferenceWork int
 	// RuleRuns is how many combinations of its operands' cases one operation is inferred for.
 	RuleRuns int
 }
@@ -30,5 +30,5 @@ type Graphs struct {
 const DescribedItems = 256
 
 func defaultGraphs() Graphs {
-	return Graphs{ViewBases: 12, Nesting: 4, StoredItems: 8, Failures: 24, NodeRuns: 8, Recomputations: 3, HelperCalls: 2, ReducerUses: 6, Cases: 3, ConversionWork: 4000, RuleRuns: 8}
+	return Graphs{ViewBases: 12, Nesting: 4, StoredItems: 8, Failures: 24, NodeRuns: 8, Recomputations: 3, HelperCalls: 2, ReducerUses: 6, Cases: 3, InferenceWork: 12_000, RuleRuns: 8}
 }

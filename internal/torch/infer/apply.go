@@ -29,6 +29,10 @@ func (c *call) isReflected() bool { return c.op.Name == "Tensor.__r"+c.stem+"__"
 
 // Apply gives the results of an operation from the table their facts. The name is the one that the user would say.
 func (st *State) Apply(op *optable.Op, name string, args py.Args, result py.Value) {
+	if st.IsSpent() {
+		return
+	}
+	defer st.Charge(st.Guards.Work())
 	c := st.spareCall
 	if st.spareCall = nil; c == nil {
 		c = new(call)

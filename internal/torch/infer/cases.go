@@ -85,6 +85,9 @@ func mapFact[T meta.Aspect[T]](st *State, fact *meta.Fact[T], f func(T, *meta.Or
 
 // gather returns one aspect of the tensors that a value can be. It is unknown where the value is anything else.
 func gather[T meta.Aspect[T]](st *State, v py.Value, aspect func(*meta.Meta) *meta.Fact[T]) *meta.Fact[T] {
+	if st.IsSpent() {
+		return nil
+	}
 	return collect(st, v, func(v py.Value) *meta.Fact[T] {
 		if t := tensor.Of(v); t != nil {
 			return aspect(&t.Meta)

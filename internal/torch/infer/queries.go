@@ -31,7 +31,7 @@ func valueOf[T meta.Aspect[T]](st *State, fact *meta.Fact[T], known func(T, *met
 // Attr reads an attribute of a tensor that shows its facts. It returns nil for any other name.
 func (st *State) Attr(object *py.Symbol, name string) py.Value {
 	var facts meta.Meta
-	if t := tensor.Of(object); t != nil {
+	if t := tensor.Of(object); t != nil && !st.IsSpent() {
 		facts = t.Meta
 	}
 	member := func(marker any) func() py.Value {

@@ -37,7 +37,7 @@ func (c *call) logRefusal() {
 	refusal := c.refusal
 	class, _, _ := strings.Cut(refusal.Raises, ":")
 	// A framework hands the loss on as it is.
-	if c.In.Catches(class) || !c.isExact() && c.name != "backward" {
+	if c.IsSpent() || c.In.Catches(class) || !c.isExact() && c.name != "backward" {
 		return
 	}
 	if refusal.When = c.Guards.And(refusal.When, c.guard); refusal.Aspect == event.Devices {

@@ -22,6 +22,8 @@ type State struct {
 	unseenAutocast guard.Guard
 	// lacksGPU is the guard of the latest GPURequired, which saves logging each move.
 	lacksGPU guard.Guard
+	// work counts the guard operations that the inference has taken.
+	work int
 	// MadeUp says that the run has a made-up caller, where the real one may move and cast any module.
 	MadeUp bool
 	// unplaced lists the parameters and buffers that may still have the device or the dtype with which they were made.
@@ -47,6 +49,12 @@ func New(tensors *tensor.State) *State {
 	}
 	return st
 }
+
+// Charge adds the guard work since an earlier reading to the inference's.
+func (st *State) Charge(began int) { st.work += st.Guards.Work() - began }
+
+// IsSpent reports whether the inference has used up its share of the run, after which nothing is known.
+func (st *State) IsSpent() bool { return st.work > st.Limits.InferenceWork }
 
 // setDefaults changes the defaults on the current paths.
 func (st *State) setDefaults(to meta.Meta) {

@@ -14,12 +14,10 @@ func (st *State) convert(call py.Args) py.Value {
 	root, method, arguments := call.At(0), st.Text(call.At(1)), call.After(2)
 	to := st.facts.NoteConversion(method, arguments)
 	st.In.NoteProgress()
-	if st.conversionWork > st.Limits.ConversionWork {
-		st.forgetWithin(root, map[py.Value]bool{})
+	if st.facts.IsSpent() {
 		return root
 	}
-	began := st.Guards.Work()
-	defer func() { st.conversionWork += st.Guards.Work() - began }()
+	defer st.facts.Charge(st.Guards.Work())
 	for _, m := range st.Members(root, Modules, true) {
 		module, ok := m.Value.(*py.Instance)
 		if !ok {
@@ -28,35 +26,6 @@ func (st *State) convert(call py.Args) py.Value {
 		st.convertOwn(module, m.Guard, to, func(v py.Value) py.Value { return st.In.CallMethod(v, method, arguments) })
 	}
 	return root
-}
-
-// forgetWithin makes the devices and dtypes unknown of all the tensors that a module holds, on every path.
-func (st *State) forgetWithin(v py.Value, seen map[py.Value]bool) {
-	var held []py.Value
-	switch v := v.(type) {
-	case *py.Symbol:
-		if t := tensor.Of(v); t != nil {
-			t.Meta.Device, t.Meta.DType = nil, nil
-		}
-	case *py.Choice:
-		held = (&py.List{Items: v.Alternatives}).Values()
-	case *py.List:
-		held = v.Values()
-	case *py.Dict:
-		for _, entry := range v.Entries {
-			held = append(held, entry.Value)
-		}
-	case *py.Instance:
-		if st.IsModule(v.Class) {
-			held = []py.Value{v.Attrs}
-		}
-	}
-	if len(held) > 0 && !seen[v] {
-		seen[v] = true
-		for _, one := range held {
-			st.forgetWithin(one, seen)
-		}
-	}
 }
 
 func (st *State) convertOwn(module *py.Instance, g guard.Guard, to infer.Conversion, convert func(py.Value) py.Value) {

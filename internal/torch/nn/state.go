@@ -26,8 +26,6 @@ type State struct {
 	usesMode map[*py.Instance]bool
 	// forgotten holds the modules that unknown code was handed, and may have moved or cast.
 	forgotten map[*py.Instance]bool
-	// conversionWork counts the guard operations that moves and casts of modules have taken.
-	conversionWork int
 	// attributes wait for the next backward.
 	attributes []plainAttribute
 	// hasStateDict says that some tensor is an entry of a state_dict.
