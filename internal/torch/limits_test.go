@@ -42,7 +42,7 @@ y.backward()
 `, torchtest.Count[event.GraphFreed]},
 		"Cases": {"\nx = torch.ones(2)\n" + each(9, "if somewhere.test():\n    x = torch.ones(1%d)\n") + "x.view(7)\n", torchtest.Count[event.Refused]},
 		"InferenceWork": {"\nnet = nn.ModuleList()\n" + strings.Repeat("if somewhere.test():\n    net.append(nn.Linear(2, 2))\n", 60) +
-			strings.Repeat("if somewhere.test():\n    net.cuda()\nelse:\n    net.cpu()\n", 12) + "nn.Linear(2, 2).cuda()(torch.ones(2))\n", torchtest.Count[event.Refused]},
+			strings.Repeat("if somewhere.test():\n    net.cuda()\nelse:\n    net.cpu()\n", 60) + "nn.Linear(2, 2).cuda()(torch.ones(2))\n", torchtest.Count[event.Refused]},
 		"RuleRuns": {"\nx = y = torch.ones(2)\n" + each(4, "if somewhere.test():\n    x = torch.ones(1%d)\n") + each(4, "if somewhere.test():\n    y = torch.ones(2%d)\n") + "x + y\n", torchtest.Count[event.Refused]},
 		"ReducerUses": {leaf + checkpoint + "layer = nn.Linear(2, 2)\nclass Net(nn.Module):\n    def __init__(self):\n        super().__init__()\n        self.layer, self.idle = layer, nn.Linear(2, 2)\n    def forward(self, x):\n" +
 			strings.Repeat("        x = checkpoint(layer, x, use_reentrant=True)\n", 9) + "        return x\nnn.parallel.DistributedDataParallel(Net())(w).backward()\n", torchtest.Count[event.ReadyTwice]},
