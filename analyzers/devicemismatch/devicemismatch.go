@@ -15,10 +15,11 @@ var page string
 
 // Analyzer is the rule.
 var Analyzer = &analysis.Analyzer{
-	Name:    "device-mismatch",
-	Summary: "Tensors or weights on different devices meet",
-	Page:    page,
-	Run:     run,
+	Name:         "device-mismatch",
+	Summary:      "Tensors or weights on different devices meet",
+	Page:         page,
+	Run:          run,
+	OffByDefault: true,
 }
 
 func run(pass *analysis.Pass) {

@@ -16,10 +16,11 @@ var page string
 
 // Analyzer is the rule.
 var Analyzer = &analysis.Analyzer{
-	Name:    "dtype-mismatch",
-	Summary: "An operation gets a dtype that it refuses",
-	Page:    page,
-	Run:     run,
+	Name:         "dtype-mismatch",
+	Summary:      "An operation gets a dtype that it refuses",
+	Page:         page,
+	Run:          run,
+	OffByDefault: true,
 }
 
 func run(pass *analysis.Pass) {

@@ -13,10 +13,11 @@ var page string
 
 // Analyzer is the rule.
 var Analyzer = &analysis.Analyzer{
-	Name:    "shape-mismatch",
-	Summary: "Sizes or ranks cannot fit",
-	Page:    page,
-	Run:     run,
+	Name:         "shape-mismatch",
+	Summary:      "Sizes or ranks cannot fit",
+	Page:         page,
+	Run:          run,
+	OffByDefault: true,
 }
 
 func run(pass *analysis.Pass) {

@@ -80,8 +80,8 @@ func applyChoice(t *testing.T, c cases.Case, folder string, choice int) (files m
 		return nil, false
 	}
 	// A fix of another finding cannot mend the case's own fault, if that has none.
-	if slices.ContainsFunc(outcome.Remaining.Findings, func(f check.Finding) bool { return f.Rule == c.Spec.Rule }) &&
-		!slices.ContainsFunc(result.Findings, func(f check.Finding) bool { return f.Rule == c.Spec.Rule && len(f.Fixes) > 0 }) {
+	if slices.ContainsFunc(outcome.Remaining.Findings, func(f check.Finding) bool { return f.Rule == c.Rule }) &&
+		!slices.ContainsFunc(result.Findings, func(f check.Finding) bool { return f.Rule == c.Rule && len(f.Fixes) > 0 }) {
 		return nil, false
 	}
 	files = map[string]string{}
