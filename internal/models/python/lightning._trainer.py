@@ -126,7 +126,8 @@ class Trainer(Optimization):
     def save_checkpoint(self, *args, **kwargs):
         if self.lightning_module is not None:
             self._notify("on_save_checkpoint", _host.unknown())
-        self.strategy.barrier()
+        if not _host.surely_below("pytorch-lightning", "2.1"):
+            self.strategy.barrier()
 
     def _run(self, stage, loop, flag, hook, model, loaders, datamodule):
         model = model if is_given(model) else self.lightning_module
