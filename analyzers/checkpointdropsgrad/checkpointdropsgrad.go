@@ -45,11 +45,12 @@ func run(pass *analysis.Pass) {
 			Guard: pass.Guards.And(pass.Regardless(starved.Guard, checkpoint.Guard), backward.Guard),
 			Leads: []guard.Guard{checkpoint.Guard, backward.Guard}, Silent: true,
 		}, finding.Finding{
-			At:      at.Span(),
-			Message: "no input of this reentrant checkpoint requires grad, so the layers in it get no gradients",
-			Help:    help,
-			Trace:   append(trace, analysis.Fails(backward, backward.Site, "never enters the checkpoint")...),
-			Fixes:   fixes(checkpoint),
+			At:       at.Span(),
+			Message:  "no input of this reentrant checkpoint requires grad, so the layers in it get no gradients",
+			Help:     help,
+			Trace:    append(trace, analysis.Fails(backward, backward.Site, "never enters the checkpoint")...),
+			Fixes:    fixes(checkpoint),
+			Evidence: analysis.Evidence(backward.Site),
 		})
 	}
 }

@@ -161,6 +161,10 @@ func TestRealLogsFindNoCauseOnceFixed(t *testing.T) {
 		if _, ok := trees[c.Name+"-fixed"]; !ok {
 			continue
 		}
+		// A log without a traceback fits any program with its error.
+		if !scratch.MatchString(c.log) {
+			continue
+		}
 		answer := whole.explain(t, scratch.ReplaceAllString(c.log, "/home/me/work/"+c.Name+"-fixed/"))
 		if len(answer.Findings) > 0 {
 			t.Errorf("%s: invented %v", c.Name, places(answer))

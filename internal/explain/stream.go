@@ -95,9 +95,15 @@ func assemble(head, tail string, sightings []*sighting) *Log {
 		if seen.kind.role == echo && log.unknown == "" {
 			log.unknown, upTo = unknownException(lines)
 		}
-		if !log.accountsFor(seen.kind) {
-			log.crashes = append(log.crashes, readCrash(seen.kind, lines))
+		if log.accountsFor(seen.kind) {
+			continue
 		}
+		read := readCrash(seen.kind, lines)
+		if seen.kind.role == warning && len(log.crashes) > 0 {
+			// A warning has no traceback, but the error that it announces shows which job this was.
+			read.frames = log.crashes[0].frames
+		}
+		log.crashes = append(log.crashes, read)
 	}
 	if len(log.crashes) > 0 {
 		log.surroundings = readSurroundings(strings.Join([]string{head, sightings[0].excerpt(), tail}, "\n"), log.crashes[0])
