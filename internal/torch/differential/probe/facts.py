@@ -147,6 +147,8 @@ def main() -> None:
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
+    # oneDNN refuses other dtypes than the plain kernels do, and takes over half precision only on some processors.
+    torch.backends.mkldnn.set_flags(_enabled=False)
     torch.manual_seed(0)
     pick = random.Random(args.seed)
     observed = (observe(block, text, pick) for block, text in dict.fromkeys(calls(args.seed, args.count)))

@@ -136,6 +136,8 @@ def main() -> int:
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
+    # oneDNN refuses other dtypes than the plain kernels do, and takes over half precision only on some processors.
+    torch.backends.mkldnn.set_flags(_enabled=False)
     torch.manual_seed(0)
     if args.dump:
         args.dump.write_bytes(pickle.dumps(measure()))
