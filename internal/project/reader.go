@@ -160,9 +160,12 @@ func (r *Reader) Find(pattern, dir string) []string {
 	}
 	// The working folder is often not what it seems, so try the path's end.
 	end := "/" + strings.TrimLeft(path.Clean(strings.TrimPrefix(pattern, "*")), "./")
+	if strings.Count(end, "/") == 1 {
+		return nil
+	}
 	var found []string
 	for _, name := range r.paths {
-		if strings.Count(end, "/") > 1 && strings.HasSuffix("/"+name, end) {
+		if name == end[1:] || strings.HasSuffix(name, end) {
 			found = append(found, name)
 		}
 	}

@@ -1,6 +1,8 @@
 import _host
 
 MISSING = object()
+# The fields of each class. A configuration has hundreds, and programs ask for them again and again.
+LISTED = {}
 
 
 class Field:
@@ -77,13 +79,15 @@ def fields(class_or_instance):
     if not _host.is_known(class_or_instance):
         return _host.unknown()
     cls = class_or_instance if isinstance(class_or_instance, type) else type(class_or_instance)
-    listed = []
-    for name, annotation, _ in _host.fields(cls):
-        if "InitVar" not in annotation:
-            declared = _host.field_of(cls, name) or field(default=getattr(cls, name, MISSING))
-            declared.name = name
-            listed.append(declared)
-    return tuple(listed)
+    if cls not in LISTED:
+        LISTED[cls] = tuple([named_field(cls, name) for name, annotation, _ in _host.fields(cls) if "InitVar" not in annotation])
+    return LISTED[cls]
+
+
+def named_field(cls, name):
+    declared = _host.field_of(cls, name) or field(default=getattr(cls, name, MISSING))
+    declared.name = name
+    return declared
 
 
 def names_of(obj):

@@ -18,16 +18,18 @@ class Enum:
 
     def __init_subclass__(cls):
         is_plain = cls._is_plain_ or issubclass(cls, (str, int, float))
-        members, by_value, previous = {}, [], 0
+        members, by_value, values, previous = {}, [], [], 0
         for name, value in list(vars(cls).items()):
             if not is_member(name, value):
                 continue
             if _host.is_known(value) and isinstance(value, auto):
                 value = cls._generate_next_value_(name, 1, len(members), [previous])
-            member = next((known for each, known in by_value if _host.is_known(value) and _host.is_known(each) and each == value), None)
-            if member is None:
+            if _host.is_known(value) and value in values:
+                member = by_value[values.index(value)][1]
+            else:
                 member = value if is_plain else new_member(cls, name, value)
                 by_value.append((value, member))
+                values.append(value if _host.is_known(value) else object())
             members[name], previous = member, value
             setattr(cls, name, member)
         cls.__members__, cls._by_value_ = members, by_value

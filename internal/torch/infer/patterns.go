@@ -8,10 +8,12 @@ import (
 	"gradvet/internal/torch/meta"
 )
 
+var spacedBrackets = strings.NewReplacer("(", " ( ", ")", " ) ")
+
 // axisGroups reads one side of an einops pattern: the names that make up each dimension.
 func axisGroups(side string) (groups [][]string) {
 	inGroup := false
-	for word := range strings.FieldsSeq(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(side)) {
+	for word := range strings.FieldsSeq(spacedBrackets.Replace(side)) {
 		if word == "(" || !inGroup {
 			groups = append(groups, nil)
 		}
