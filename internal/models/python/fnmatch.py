@@ -4,7 +4,7 @@ import _host
 def fnmatch(name, pat):
     if not _host.is_known(pat):
         return _host.unknown()
-    return _host.matches("^" + pat.replace(".", "[.]").replace("?", ".").replace("*", ".*").replace("[!", "[^") + "$", name)
+    return bool(_host.matches("^" + pat.replace(".", "[.]").replace("?", ".").replace("*", ".*").replace("[!", "[^") + "$", name))
 
 
 fnmatchcase = fnmatch

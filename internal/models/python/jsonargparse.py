@@ -119,8 +119,22 @@ class ArgumentParser(argparse.ArgumentParser):
     instantiate_classes = instantiate
 
 
+def run_subcommand(components, words):
+    if isinstance(components, list):
+        if len(components) == 1:
+            return auto_cli(components[0], words)
+        components = {each.__name__: each for each in components}
+    if not words or not _host.is_known(words[0]) or words[0] not in components:
+        return _host.unknown()
+    return auto_cli(components[words[0]], words[1:])
+
+
 def auto_cli(components=None, args=None, *, default_config_files=None, **options):
-    if not _host.is_known(components) or not callable(components):
+    if not _host.is_known(components):
+        return _host.unknown()
+    if isinstance(components, (list, dict)):
+        return run_subcommand(components, list(sys.argv[1:] if args is None else args))
+    if not callable(components):
         return _host.unknown()
     parser = Parser(args, ("--config",), default_config_files)
     if dataclasses.is_dataclass(components):
