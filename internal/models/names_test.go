@@ -38,7 +38,7 @@ func natives() []string {
 
 // The interpreter matches exceptions by their names, and has no values for these.
 var exceptions = strings.Fields(`AssertionError AttributeError Exception FileNotFoundError ImportError IndexError KeyError
-	NotImplementedError RuntimeError StopIteration SystemExit TypeError ValueError`)
+	ModuleNotFoundError NotImplementedError RuntimeError StopIteration SystemExit TypeError ValueError`)
 
 // isBuiltin reports whether the interpreter knows a name that a program has not bound.
 func isBuiltin(t *testing.T, name string) (known bool) {

@@ -7,6 +7,28 @@ import transformers
 
 INT = int
 FLOAT = float
+BOOL = bool
+STRING = str
+
+
+class Choice:
+    def __new__(cls, choices, case_sensitive=True):
+        return object.__new__(cls) if case_sensitive else _host.unknown()
+
+    def __init__(self, choices, case_sensitive=True):
+        self.choices = choices
+
+
+def IntRange(min=None, max=None, min_open=False, max_open=False, clamp=False):
+    return _host.unknown() if clamp else int
+
+
+def FloatRange(min=None, max=None, min_open=False, max_open=False, clamp=False):
+    return _host.unknown() if clamp else float
+
+
+def Path(*args, resolve_path=False, path_type=None, **checks):
+    return _host.unknown() if resolve_path or path_type else str
 
 
 def declare(function, names, options):
@@ -16,7 +38,11 @@ def declare(function, names, options):
 
 def option(*names, is_flag=False, type=None, default=None, required=False, **ignored):
     options = {"required": required, "default": default}
-    if type is bool or isinstance(default, bool):
+    if not _host.is_known(type):
+        options["reader"] = lambda text: _host.unknown()
+    elif isinstance(type, Choice):
+        options["choices"] = type.choices
+    elif type is bool or isinstance(default, bool):
         options["type"] = transformers.as_bool
     elif type in (int, float) or isinstance(default, (int, float)):
         options["type"] = _host.literal
@@ -45,8 +71,8 @@ class Command:
         self.callback = function
         self.name = name or getattr(function, "__wrapped__", function).__name__.lower().replace("_", "-")
 
-    def __call__(self, *args, **kwargs):
-        return self.invoke(sys.argv[1:])
+    def __call__(self, args=None, *rest, **kwargs):
+        return self.invoke(sys.argv[1:] if args is None else args)
 
     main = __call__
 

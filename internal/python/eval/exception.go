@@ -52,6 +52,10 @@ func caughtNames(class syntax.Expr) []string {
 // handlerFor finds who catches an exception. A catch-all in a calling function is
 // a safety net, not a part of the logic, and is passed over.
 func (in *Interp) handlerFor(class string, bases ...string) *guard.Guard {
+	if len(in.tries) == 0 {
+		return nil
+	}
+	bases = append(bases, builtinBases[class])
 	for _, try := range slices.Backward(in.tries) {
 		for i, names := range try.classes {
 			catchAll := len(names) == 0 || slices.Contains(names, "Exception") || slices.Contains(names, "BaseException")
@@ -113,7 +117,7 @@ func mayRaise(block []syntax.Stmt) (raises bool) {
 
 // Throw sends the current paths to the handler of an exception, if there is one.
 func (in *Interp) Throw(class string, bases ...string) bool {
-	caught := in.handlerFor(class, append(bases, builtinBases[class])...)
+	caught := in.handlerFor(class, bases...)
 	if caught == nil {
 		return false
 	}
