@@ -135,6 +135,9 @@ func TestGlobs(t *testing.T) {
 		{"../q", "/up/q/a.py", "/up/p/q/a.py"},
 		{"/up/p/x", "/up/p/x/a.py", "/up/p/y/x/a.py"},
 		{"!src/**", "/up/p/a.py", "/up/p/src/a.py"},
+		{"!src/**", "/up/p/tools", "/up/p"},
+		{"!src/core/*.py", "/up/p/src/a.py", "/up/p/src"},
+		{"!src", "/up/p/a.py", "/up/p"},
 	} {
 		glob, err := config.NewGlob("/up/p", test.pattern)
 		if err != nil || !glob.Match(test.matched) || glob.Match(test.missed) {

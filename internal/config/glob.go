@@ -45,7 +45,20 @@ func crossingFolders(pattern string) string {
 }
 
 // Match reports whether the pattern picks an absolute path.
-func (g Glob) Match(abs string) bool { return g.matches(abs) != g.negated }
+func (g Glob) Match(abs string) bool {
+	if g.negated {
+		return !g.matches(abs) && !g.startsIn(abs)
+	}
+	return g.matches(abs)
+}
+
+// startsIn reports whether the path is a folder that holds whatever the pattern names.
+// An inverted pattern must not pick it, as that would pick all that is in it.
+func (g Glob) startsIn(abs string) bool {
+	start, _ := doublestar.SplitPattern(g.pattern)
+	_, inside := source.Within(abs, filepath.Join(g.folder, start))
+	return inside
+}
 
 func (g Glob) matches(abs string) bool {
 	rel, inside := source.Within(g.folder, abs)
