@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"iter"
 	"slices"
 
 	"gradvet/internal/guard"
@@ -175,8 +176,51 @@ func (h *Heap) SliceList(list *py.List, slice *py.Slice, oneOf func(*py.List) py
 	part := &py.List{Kind: list.Kind, Birth: h.Now(), Sampled: list.Sampled, More: list.More}
 	start, _ := h.Plain(slice.Start).(int64)
 	part.Trimmed = start < 0
+	if step := h.Plain(slice.Step); !py.AllCertain(live) && (step == py.None || step == int64(1)) {
+		started, stopped := h.pastBound(live, slice.Start, guard.True), h.pastBound(live, slice.Stop, guard.False)
+		for i, item := range live {
+			if g := h.Guards.Unless(h.Guards.And(item.Guard, started[i]), stopped[i]); g != guard.False {
+				part.Add(g, item.Value)
+			}
+		}
+		return part
+	}
 	for _, at := range indices {
 		part.Add(live[at].Guard, live[at].Value)
 	}
 	return part
+}
+
+// pastBound gives, for each item, the condition under which it lies at or after a slice's bound.
+// An item's index depends on which of the others are there. Open is the answer for a bound that is None.
+func (h *Heap) pastBound(items []py.Guarded, bound py.Value, open guard.Guard) []guard.Guard {
+	index, isGiven := h.Plain(bound).(int64)
+	switch count := int64(len(items)); {
+	case !isGiven:
+		return slices.Repeat([]guard.Guard{open}, len(items))
+	case index == 0 || index >= count || index <= -count:
+		return slices.Repeat([]guard.Guard{guard.Of(index <= 0)}, len(items))
+	case index > 0:
+		return h.afterAtLeast(slices.All(items), len(items), int(index))
+	}
+	past := h.afterAtLeast(slices.Backward(items), len(items), int(-index))
+	for i, far := range past {
+		past[i] = h.Guards.Not(far)
+	}
+	return past
+}
+
+// afterAtLeast gives, for each item of a walk over a list, the condition under which so many came before it.
+func (h *Heap) afterAtLeast(walk iter.Seq2[int, py.Guarded], length, count int) []guard.Guard {
+	found := make([]guard.Guard, length)
+	atLeast := make([]guard.Guard, count+1)
+	atLeast[0] = guard.True
+	for i, item := range walk {
+		h.client.Spend(1 + count/8)
+		found[i] = atLeast[count]
+		for n := count; n > 0; n-- {
+			atLeast[n] = h.Guards.If(item.Guard, atLeast[n-1], atLeast[n])
+		}
+	}
+	return found
 }

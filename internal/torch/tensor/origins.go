@@ -36,6 +36,9 @@ func (st *State) MarkCut(result *py.Symbol, name string, operands []Operand) {
 
 // MarkNoGrad is MarkCut for the result of a differentiable operation with grad mode off.
 func (st *State) MarkNoGrad(result *py.Symbol, op *event.Operation, operands []Operand) {
+	if st.In.Simplify(st.GradEnabled) == guard.True {
+		return // the operands have their graphs only on other paths
+	}
 	for _, o := range operands {
 		if !st.IsAttached(o) {
 			continue
