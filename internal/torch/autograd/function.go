@@ -46,7 +46,11 @@ func (en *Engine) recordFunction(call py.Args) py.Value {
 			t.Own().Storages = returned.Own().Storages
 		}
 		if _, gathered := symbol.Origin.(*tensor.Gathering); gathered {
-			symbol.Origin = nil // the function gives the gather a backward
+			// The function gives the gather a backward. Its output is the very tensor, which the caller's list may hold as well.
+			symbol.Origin, raw.Origin = nil, nil
+			if returned != nil && !returned.IsView {
+				en.tensors.Produce(returned.Own(), n, requires)
+			}
 		}
 		if returned != nil && en.tensors.IsIntegral(raw) {
 			t.DType = returned.DType
