@@ -61,12 +61,35 @@ func follow(pass *analysis.Pass, held guard.Guard, first analysis.Touch, later [
 			// The sampled passes need not be neighbours, so a clear on a schedule may well match a step on one.
 			unknown := guard.Opaque
 			if guards.Mentions(first.Guard, guard.Schedule) {
+				if isOneWindow(pass, first, touch) {
+					return
+				}
 				unknown = analysis.Passing
 			}
 			report(pass, guards.Throughout(guards.Not(cleared), guards.All(held, added, touch.Guard), unknown), first, backward, touch)
 			held = guards.Unless(held, touch.Guard)
 		}
 	}
+}
+
+// isOneWindow reports whether two steps lie in a short loop over the parts of one batch, in a loop that clears the gradients.
+// A schedule that steps once in so many parts does not take both.
+func isOneWindow(pass *analysis.Pass, first, second analysis.Touch) bool {
+	loop := site.Crossing(first.Pass, second.Pass)
+	if loop == nil || loop.Sampled {
+		return false
+	}
+	for batch := range event.Of[event.BatchLoaded](pass.Log) {
+		if first.Clock < batch.Clock && batch.Clock < second.Clock {
+			return false
+		}
+	}
+	for use := range event.Of[event.GradientUse](pass.Log) {
+		if use.Action == event.Cleared && use.Pass != nil && use.Pass.Loop != loop && site.Within(first.Pass, use.Pass) {
+			return true
+		}
+	}
+	return false
 }
 
 // clearedWhole returns the paths on which the optimizer itself clears between two of its steps. That holds for
