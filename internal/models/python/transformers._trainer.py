@@ -1,4 +1,5 @@
 import contextlib
+import functools
 
 import _host
 import _torch
@@ -32,10 +33,23 @@ def accelerator_for(args):
     )
 
 
+def in_order_of_release(constructor):
+    """4.46 put compute_loss_func in the eighth place, and so moved the arguments that follow."""
+
+    @functools.wraps(constructor)
+    def initialize(self, *args, **kwargs):
+        if len(args) > 7 and _host.below("transformers", "4.46"):
+            return constructor(self, *args[:7], None, *args[7:], **kwargs)
+        return constructor(self, *args, **kwargs)
+
+    return initialize
+
+
 class Trainer:
     use_amp = use_apex = do_grad_scaling = False
     label_smoother = sharded_ddp = None
 
+    @in_order_of_release
     def __init__(
         self,
         model=None,
