@@ -41,6 +41,10 @@ func run(pass *analysis.Pass) {
 		scope := pass.Guards.And(first.Guard, second.Guard)
 		pass.Report(analysis.Claim{
 			Guard: pass.Guards.Throughout(sameOrder(pass.Guards, first, second), scope, analysis.Passing), Leads: []guard.Guard{scope}, Silent: true,
+			// If the ranks would each train alone, the switch that shards the data is meant for another trainer.
+			Trusts: func(literal guard.Literal, _ []guard.Literal) bool {
+				return literal.Kind == guard.Environment || exchangesTensors(pass, scope)
+			},
 		}, finding.Finding{
 			At:      second.Site.Span(),
 			Message: "this loader gives the same order and the same shard in every epoch, since its sampler's epoch never changes",
@@ -50,6 +54,16 @@ func run(pass *analysis.Pass) {
 			Speculative: batchesOf(pass.Log.Whole(), first) == 1 && batchesOf(pass.Log.Whole(), second) == 1,
 		})
 	}
+}
+
+// exchangesTensors reports whether the ranks work together on some paths.
+func exchangesTensors(pass *analysis.Pass, scope guard.Guard) bool {
+	for collective := range event.Of[event.Collective](pass.Log.Whole()) {
+		if collective.Name != "barrier" && pass.Guards.Compatible(collective.Guard, scope) {
+			return true
+		}
+	}
+	return false
 }
 
 // batchesOf counts the batches that the run draws from a pass.
