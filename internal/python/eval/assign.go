@@ -133,23 +133,37 @@ func itemExpr(display *syntax.Sequence, index, count int) syntax.Expr {
 	return display.Items[index]
 }
 
-// countsDepth reports whether an increment is undone when a block is left, so that skipped passes add nothing to it.
-func (in *Interp) countsDepth(increment *syntax.AugAssign) (undone bool) {
+// countsDepth reports whether a change of a counter has its opposite at the other end of a block, so that skipped passes add nothing to it.
+func (in *Interp) countsDepth(change *syntax.AugAssign) (undone bool) {
 	function := in.frame.Function
-	if function == nil {
+	if function == nil || change.Op != "+" && change.Op != "-" {
 		return false
 	}
-	if !summary.Of(function.Syntax).Yields {
-		return function.Syntax.Name == "__enter__"
-	}
-	for _, statement := range function.Syntax.Code().Body {
+	for _, statement := range otherEnd(function.Syntax) {
 		syntax.Inspect(statement, func(node syntax.Node) bool {
-			decrement, ok := node.(*syntax.AugAssign)
-			undone = undone || ok && decrement.Op == "-" && summary.Same(decrement.Target, increment.Target)
+			other, ok := node.(*syntax.AugAssign)
+			undone = undone || ok && other.Op != change.Op && (other.Op == "+" || other.Op == "-") && summary.Same(other.Target, change.Target)
 			return !undone
 		})
 	}
 	return undone
+}
+
+var otherEnds = map[string]string{"__enter__": "__exit__", "__exit__": "__enter__"}
+
+// otherEnd gives the code that runs at the other end of the block which a function begins or ends, if it may be a context manager's.
+func otherEnd(function *syntax.Function) []syntax.Stmt {
+	if summary.Of(function).Yields {
+		return function.Code().Body
+	}
+	if name := otherEnds[function.Name]; name != "" && function.Class != nil {
+		for _, statement := range function.Class.Body {
+			if method, ok := statement.(*syntax.FunctionDef); ok && method.Target.ID == name {
+				return method.Function.Code().Body
+			}
+		}
+	}
+	return nil
 }
 
 func (in *Interp) execAugAssign(s *syntax.AugAssign) {
@@ -157,8 +171,13 @@ func (in *Interp) execAugAssign(s *syntax.AugAssign) {
 		operand := in.eval(s.Value)
 		in.frame.node = s
 		result := in.operate(s.Op, old, operand, true)
-		if step, ok := operand.(int64); ok && step > 0 && s.Op == "+" && in.countsSamples(holder) && !in.countsDepth(s) {
-			return in.increment(s, result, holder)
+		if step, ok := operand.(int64); ok && in.countsSamples(holder) {
+			if in.countsDepth(s) {
+				return result
+			}
+			if step > 0 && s.Op == "+" {
+				return in.increment(s, result, holder)
+			}
 		}
 		return in.carried(old, result, holder)
 	}
