@@ -51,7 +51,7 @@ func (t *Table) and(a, b Guard) Guard {
 		return False
 	}
 	hash := mix(0, int32(a), int32(b))
-	if known := &t.cache[hash&(len(t.cache)-1)]; known.left == a && known.right == b {
+	if known := &t.andCache[hash&(len(t.andCache)-1)]; known.left == a && known.right == b {
 		return known.result
 	}
 	level := max(t.nodes[a].level, t.nodes[b].level)
@@ -75,7 +75,7 @@ func (t *Table) and(a, b Guard) Guard {
 		return tooHard
 	}
 	result := t.make(level, low, high)
-	t.cache[hash&(len(t.cache)-1)] = conjunction{a, b, result}
+	t.andCache[hash&(len(t.andCache)-1)] = cacheEntry{a, b, result}
 	return result
 }
 
@@ -89,7 +89,7 @@ func (t *Table) Restrict(g, care Guard) Guard {
 		return True
 	}
 	hash := mix(1, int32(g), int32(care))
-	if known := &t.restricted[hash&(len(t.restricted)-1)]; known.left == g && known.right == care {
+	if known := &t.restrictCache[hash&(len(t.restrictCache)-1)]; known.left == g && known.right == care {
 		return known.result
 	}
 	t.spend()
@@ -111,7 +111,7 @@ func (t *Table) Restrict(g, care Guard) Guard {
 	default:
 		result = t.make(level, t.Restrict(low, careLow), t.Restrict(high, careHigh))
 	}
-	t.restricted[hash&(len(t.restricted)-1)] = conjunction{g, care, result}
+	t.restrictCache[hash&(len(t.restrictCache)-1)] = cacheEntry{g, care, result}
 	return result
 }
 
@@ -181,11 +181,11 @@ func (t *Table) Compatible(a, b Guard) bool {
 		a = t.And(a, assumed)
 	}
 	t.allowance = 4 * t.operationLimit
-	return t.meet(a, b)
+	return t.intersects(a, b)
 }
 
-// meet searches for one way to satisfy both guards. Past its allowance, it says that there may be one.
-func (t *Table) meet(a, b Guard) bool {
+// intersects searches for one way to satisfy both guards. Past its allowance, it says that there may be one.
+func (t *Table) intersects(a, b Guard) bool {
 	if a > b {
 		a, b = b, a
 	}
@@ -196,7 +196,7 @@ func (t *Table) meet(a, b Guard) bool {
 		return true
 	}
 	hash := mix(2, int32(a), int32(b))
-	if known := &t.met[hash&(len(t.met)-1)]; known.left == a && known.right == b {
+	if known := &t.intersectCache[hash&(len(t.intersectCache)-1)]; known.left == a && known.right == b {
 		return known.result == True
 	}
 	level := max(t.nodes[a].level, t.nodes[b].level)
@@ -206,8 +206,8 @@ func (t *Table) meet(a, b Guard) bool {
 	aLow, aHigh := t.cofactors(a, level)
 	bLow, bHigh := t.cofactors(b, level)
 	// The shipped settings are the likeliest to do.
-	result := t.allowance < 0 || level&changeLevel != 0 && t.meet(t.Shipped(a), t.Shipped(b)) || t.meet(aHigh, bHigh) || t.meet(aLow, bLow)
-	t.met[hash&(len(t.met)-1)] = conjunction{a, b, Of(result)}
+	result := t.allowance < 0 || level&changeLevel != 0 && t.intersects(t.Shipped(a), t.Shipped(b)) || t.intersects(aHigh, bHigh) || t.intersects(aLow, bLow)
+	t.intersectCache[hash&(len(t.intersectCache)-1)] = cacheEntry{a, b, Of(result)}
 	return result
 }
 

@@ -12,17 +12,17 @@ type writtenTest struct {
 	holds Guard
 }
 
-// NoteTest says that the test at a place is true where holds is. The first test that depends on an atom words it.
+// NoteTest says that the test at a place is true where holds is. A finding quotes the first test that depends on an atom.
 func (t *Table) NoteTest(at source.Span, holds Guard) {
-	if t.isNews(holds) {
+	if t.needsTest(holds) {
 		t.attach(&writtenTest{at, holds}, holds)
 	}
 }
 
-func (t *Table) isNews(g Guard) bool { return t.Mentions(g, Opaque|Schedule) && !t.noted[g] }
+func (t *Table) needsTest(g Guard) bool { return t.Mentions(g, Opaque|Schedule) && !t.noted[g] }
 
 func (t *Table) attach(test *writtenTest, g Guard) {
-	if !t.isNews(g) {
+	if !t.needsTest(g) {
 		return
 	}
 	t.noted[g] = true

@@ -50,9 +50,23 @@ func (t *Table) Sometimes(g Guard, kinds Kind) Guard {
 // Always returns the condition that g holds for every value of the atoms of these kinds.
 func (t *Table) Always(g Guard, kinds Kind) Guard { return t.Not(t.Sometimes(t.Not(g), kinds)) }
 
+// Throughout returns the part of scope on which g holds whichever way the atoms of these kinds go within it.
+func (t *Table) Throughout(g, scope Guard, kinds Kind) Guard {
+	return t.Unless(t.And(g, scope), t.Sometimes(t.Unless(scope, g), kinds))
+}
+
 // Given returns g with one atom, as New returned it, set to a value.
-func (t *Table) Given(g, atom Guard, value bool) Guard {
-	fixed := t.top(atom)
+func (t *Table) Given(g, atom Guard, value bool) Guard { return t.assign(g, t.top(atom), value) }
+
+// Sides returns g with one atom set to false, and to true.
+func (t *Table) Sides(g Guard, fixed *Atom) [2]Guard {
+	if !t.Mentions(g, fixed.Kind) {
+		return [2]Guard{g, g}
+	}
+	return [2]Guard{t.assign(g, fixed, false), t.assign(g, fixed, true)}
+}
+
+func (t *Table) assign(g Guard, fixed *Atom, value bool) Guard {
 	return t.rewrite(g, func(atom *Atom, low, high Guard) (Guard, bool) {
 		if value {
 			return high, atom == fixed

@@ -59,7 +59,8 @@ type node struct {
 	parents [2]Guard
 }
 
-type conjunction struct{ left, right, result Guard }
+// cacheEntry is the result of an operation on two guards.
+type cacheEntry struct{ left, right, result Guard }
 
 // Table holds the guards of one run. It is not safe for concurrent use.
 type Table struct {
@@ -67,11 +68,10 @@ type Table struct {
 	nodes  []node
 	unique []Guard // open addressing over the nodes that found no place among a child's parents
 	hashed []Guard // lists those nodes
-	// room is the number of nodes for which the caches are sized.
-	room  int
-	cache []conjunction
-	// restricted caches Restrict, and met caches meet.
-	restricted, met   []conjunction
+	// cacheRoom is the number of nodes for which the caches are sized.
+	cacheRoom                               int
+	andCache, restrictCache, intersectCache []cacheEntry
+	// assumed is what RuleOut has left; presumed is the conjunction of the Presumed atoms.
 	assumed, presumed Guard
 	// noted holds the guards whose atoms all have a written test.
 	noted   map[Guard]bool
@@ -97,10 +97,10 @@ func NewTable() *Table {
 			node{branch: branch{level: -1}, shipped: False, lowest: changeLevel}, node{branch: branch{level: -1}, shipped: True, lowest: changeLevel}),
 		unique:         emptied(t.unique, firstSize),
 		hashed:         t.hashed[:0],
-		room:           firstSize / 2,
-		cache:          emptied(t.cache, firstSize),
-		restricted:     emptied(t.restricted, firstSize),
-		met:            emptied(t.met, firstSize),
+		cacheRoom:      firstSize / 2,
+		andCache:       emptied(t.andCache, firstSize),
+		restrictCache:  emptied(t.restrictCache, firstSize),
+		intersectCache: emptied(t.intersectCache, firstSize),
 		limit:          workLimit,
 		proven:         map[Guard]Guard{},
 		blurred:        map[Guard]Guard{},
@@ -193,7 +193,7 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 			t.growUnique()
 		}
 	}
-	if len(t.nodes) > t.room {
+	if len(t.nodes) > t.cacheRoom {
 		t.growCaches()
 	}
 	return g
@@ -207,9 +207,9 @@ func (t *Table) growUnique() {
 }
 
 func (t *Table) growCaches() {
-	t.room *= 4
-	t.cache = emptied(t.cache, min(t.room, 1<<15))
-	t.restricted, t.met = emptied(t.restricted, len(t.cache)/4), emptied(t.met, len(t.cache)/2)
+	t.cacheRoom *= 4
+	t.andCache = emptied(t.andCache, min(t.cacheRoom, 1<<15))
+	t.restrictCache, t.intersectCache = emptied(t.restrictCache, len(t.andCache)/4), emptied(t.intersectCache, len(t.andCache)/2)
 }
 
 func (t *Table) spend() {

@@ -144,8 +144,14 @@ func (t *Table) outcomes(g Guard) map[outcome]bool {
 	return outcomes
 }
 
-// leadPrice is what an opaque test costs when it is no guess.
-const leadPrice = 4
+// What a literal adds to the cost of a witness. The gaps are wide, so that one of a kind outweighs many of the next.
+const (
+	guessPrice       = 1 << 18
+	changePrice      = 1 << 12
+	environmentPrice = 1 << 8
+	// leadPrice is for an opaque test that is no guess.
+	leadPrice = 4
+)
 
 func isGuess(atom *Atom, value bool, free map[outcome]bool) bool {
 	return atom.Kind == Opaque && !free[outcomeOf(atom, value)] && (value || !atom.Unlikely)
@@ -155,19 +161,19 @@ func price(atom *Atom, value bool, free map[outcome]bool) int {
 	switch atom.Kind {
 	case Change:
 		if value {
-			return 1 << 12
+			return changePrice
 		}
 		return 0
 	case Opaque:
 		if isGuess(atom, value, free) {
 			if atom.Vague {
-				return 2 << 18
+				return 2 * guessPrice
 			}
-			return 1 << 18
+			return guessPrice
 		}
 		return leadPrice
 	case Environment:
-		return 1 << 8
+		return environmentPrice
 	case Selection:
 		// Prefer a value that the program names to "any other".
 		if !value {
