@@ -10,7 +10,6 @@ import (
 
 	"gradvet/internal/baseline"
 	"gradvet/internal/check"
-	"gradvet/internal/fix"
 	"gradvet/internal/report"
 	"gradvet/internal/source"
 )
@@ -19,7 +18,7 @@ import (
 func (c *checkRun) oldEntries() ([]baseline.Entry, error) {
 	abs := c.abs(c.writeBaseline)
 	text, err := c.textToReplace(abs)
-	if target, _ := fix.LinkTarget(abs); source.IsCode(abs) || source.IsCode(target) {
+	if isOrLinksToCode(abs) {
 		err = baseline.ErrNotBaseline
 	}
 	var entries []baseline.Entry

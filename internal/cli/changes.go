@@ -81,7 +81,7 @@ func (c *checkRun) printPatch(changes []fix.Change) error {
 // checkOutputFile refuses to put a report in the place of what cannot be an earlier one.
 func (c *checkRun) checkOutputFile() error {
 	abs := c.abs(c.outputFile)
-	if target, _ := fix.LinkTarget(abs); source.IsCode(abs) || source.IsCode(target) {
+	if isOrLinksToCode(abs) {
 		return usageError{fmt.Errorf("will not write a report over the source file %s", abs)}
 	}
 	text, err := c.textToReplace(abs)
@@ -93,6 +93,11 @@ func (c *checkRun) checkOutputFile() error {
 		return fmt.Errorf("will not write a report over %s: %w", abs, err)
 	}
 	return nil
+}
+
+func isOrLinksToCode(abs string) bool {
+	target, _ := fix.LinkTarget(abs)
+	return source.IsCode(abs) || source.IsCode(target)
 }
 
 // textToReplace reads what a write would destroy: nothing, for a file that does not exist or for a stream.

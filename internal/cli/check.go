@@ -177,7 +177,7 @@ func (c *checkRun) analyse(ctx context.Context) (*check.Result, fix.Outcome, err
 	lint := func(snapshot *source.Snapshot) (*check.Result, error) { return c.checker.Check(ctx, snapshot, request) }
 	result, err := lint(c.snapshot)
 	if err == nil && !c.fix && !c.diff && c.writeBaseline == "" {
-		err = c.outputFormat().SettleFixes(result, ctx)
+		err = formatNamed(c.format).SettleFixes(result, ctx)
 	}
 	if err != nil || !c.fix && !c.diff {
 		return result, fix.Outcome{}, err
@@ -205,12 +205,8 @@ func (c *checkRun) checkout() string {
 	return ""
 }
 
-func (c *checkRun) outputFormat() report.Format {
-	return report.Formats[slices.Index(formatNames(), c.format)]
-}
-
 func (c *checkRun) printFindings(result *check.Result) error {
-	format := c.outputFormat()
+	format := formatNamed(c.format)
 	if c.outputFile != "" {
 		var content bytes.Buffer
 		if err := format.Write(&content, c.report(result, &content)); err != nil {
@@ -227,9 +223,7 @@ func (c *checkRun) printFindings(result *check.Result) error {
 
 // conclude tells what was skipped, covered and found, and sets the exit status.
 func (c *checkRun) conclude(result *check.Result, fixes fix.Outcome) error {
-	for _, skipped := range result.Skipped {
-		c.warn("skipped %s: %s", source.Relative(c.dir, skipped.Abs), skipped.Reason)
-	}
+	c.warnOfSkipped(result.Skipped)
 	covered := c.report(result, c.stderr)
 	listsGaps := c.coverage && c.format != "json"
 	if listsGaps {
@@ -256,6 +250,12 @@ func (c *checkRun) conclude(result *check.Result, fixes fix.Outcome) error {
 		c.say("%s", c.coverageSummary(covered))
 	}
 	return nil
+}
+
+func (a *app) warnOfSkipped(all []check.Skipped) {
+	for _, skipped := range all {
+		a.warn("skipped %s: %s", source.Relative(a.dir, skipped.Abs), skipped.Reason)
+	}
 }
 
 // reportFailures gives one line in all, unless the user has asked for stacks: one bug often stops many runs.

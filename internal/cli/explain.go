@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -58,7 +57,7 @@ func (a *app) explain(ctx context.Context, logName string, request check.Request
 	if err != nil {
 		return err
 	}
-	err = report.Formats[slices.Index(formatNames(), format)].Write(a.stdout, &report.Report{
+	err = formatNamed(format).Write(a.stdout, &report.Report{
 		Result: answer.Result, Dir: a.dir, Palette: a.palette(a.stdout), Explanation: answer.Explanation,
 	})
 	if format == "concise" {
@@ -66,9 +65,7 @@ func (a *app) explain(ctx context.Context, logName string, request check.Request
 			a.say("%s", report.Printable(paragraph))
 		}
 	}
-	for _, skipped := range answer.Skipped {
-		a.warn("skipped %s: %s", source.Relative(a.dir, skipped.Abs), skipped.Reason)
-	}
+	a.warnOfSkipped(answer.Skipped)
 	if len(answer.Findings) > 0 {
 		a.status = statusFindings
 	}

@@ -149,3 +149,7 @@ func formatNames() []string {
 	}
 	return names
 }
+
+func formatNamed(name string) report.Format {
+	return report.Formats[slices.Index(formatNames(), name)]
+}

@@ -12,7 +12,7 @@ import (
 
 // A run that soon ends collects garbage rarely, until its memory nears the limit.
 const (
-	oneShotGCPercent   = 250
+	gcPercent          = 250
 	oneShotMemoryLimit = 400 << 20
 	usualHeap          = 192 << 20
 	// limitPerLiveByte keeps the limit clear of a large project's live data, near which the collector would never rest.
@@ -39,7 +39,7 @@ func tuneCollector(limit memoryLimit) (isLimited bool) {
 		runtime.MemProfileRate = 0
 	}
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(oneShotGCPercent)
+		debug.SetGCPercent(gcPercent)
 	}
 	if isLimited = os.Getenv("GOMEMLIMIT") == ""; isLimited {
 		limit.fit()

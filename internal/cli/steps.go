@@ -69,9 +69,7 @@ func (a *app) showSteps(ctx context.Context, request check.Request, format strin
 	if err := write(a.stdout, shown, steps); err != nil {
 		return err
 	}
-	for _, skipped := range result.Skipped {
-		a.warn("skipped %s: %s", source.Relative(a.dir, skipped.Abs), skipped.Reason)
-	}
+	a.warnOfSkipped(result.Skipped)
 	a.reportFailures(result.Failures)
 	a.say("%s.", shown.CoverageSummary())
 	return nil

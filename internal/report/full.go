@@ -86,7 +86,7 @@ func (e excerpt) neighbour(at source.Span, number int) {
 		return
 	}
 	start, end := at.File.Line(number)
-	if text := at.File.Written()[start:end]; strings.TrimSpace(text) != "" && samePage(at, source.Span{File: at.File, Start: start}) {
+	if text := at.File.Written()[start:end]; strings.TrimSpace(text) != "" && inSameFileAndCell(at, source.Span{File: at.File, Start: start}) {
 		shown, _, _ := window(text, 0, 0)
 		e.row(strconv.Itoa(at.File.Place(start).Line), "|", Printable(shown))
 	}
@@ -100,7 +100,7 @@ func (e excerpt) trace(steps []finding.Step) {
 	printf(e.out, "%s\n", e.Palette.Paint(Cyan, "trace:"))
 	for i, step := range steps {
 		lineIsShown := false
-		if i == 0 || !samePage(steps[i-1].At, step.At) {
+		if i == 0 || !inSameFileAndCell(steps[i-1].At, step.At) {
 			if i > 0 {
 				e.row("", "|", "")
 			}
@@ -158,16 +158,16 @@ func (e excerpt) notes(notes []note) {
 }
 
 // fix shows each line that a fix changes, before and after.
-func (e excerpt) fix(fix finding.Fix, page source.Span) {
+func (e excerpt) fix(fix finding.Fix, shownAt source.Span) {
 	label := "fix:"
 	if !fix.Safe {
 		label = "fix (unsafe):"
 	}
 	printf(e.out, "%s %s\n", e.Palette.Paint(Green, label), Printable(fix.Title))
 	for _, hunk := range hunksOf(fix.Edits) {
-		if !samePage(page, hunk.at) {
-			page = hunk.at
-			e.heading(":::", page)
+		if !inSameFileAndCell(shownAt, hunk.at) {
+			shownAt = hunk.at
+			e.heading(":::", shownAt)
 		}
 		before, after := strings.Split(hunk.before, "\n"), strings.Split(hunk.after, "\n")
 		number := hunk.at.File.Place(hunk.at.Start).Line
@@ -244,8 +244,7 @@ func firstLineOf(at source.Span) source.Span {
 	return at
 }
 
-// samePage reports whether two spans start in one file and one cell.
-func samePage(a, b source.Span) bool {
+func inSameFileAndCell(a, b source.Span) bool {
 	return a.File == b.File && a.File.Place(a.Start).Cell == b.File.Place(b.Start).Cell
 }
 

@@ -2,10 +2,7 @@ package report
 
 import (
 	"bufio"
-	"fmt"
-	"strings"
 
-	"gradvet/internal/check"
 	"gradvet/internal/finding"
 )
 
@@ -44,16 +41,4 @@ func writeGitLab(out *bufio.Writer, r *Report) error {
 		issues = append(issues, gitlabIssue{found.Rule, found.Rule + ": " + headline(found), severity, found.Fingerprint, location})
 	}
 	return encodeJSON(out, issues)
-}
-
-// headline is the message with its conditions, and with the cell for formats that cannot point at one.
-func headline(found check.Finding) string {
-	text := found.Message
-	if len(found.Conditions) > 0 {
-		text += " (when " + strings.Join(found.Conditions, " and ") + ")"
-	}
-	if start, _ := found.At.Places(); start.Cell > 0 {
-		text = fmt.Sprintf("cell %d, line %d: %s", start.Cell, start.Line, text)
-	}
-	return text
 }

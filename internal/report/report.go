@@ -3,6 +3,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -72,12 +73,9 @@ func encodeJSON(out io.Writer, document any) error {
 
 func (r *Report) path(abs string) string { return source.Relative(r.Dir, abs) }
 
-func (r *Report) checkoutPath(abs string) string {
-	if r.Checkout == "" {
-		return r.path(abs)
-	}
-	return source.Relative(r.Checkout, abs)
-}
+func (r *Report) checkoutDir() string { return cmp.Or(r.Checkout, r.Dir) }
+
+func (r *Report) checkoutPath(abs string) string { return source.Relative(r.checkoutDir(), abs) }
 
 // place gives path:line:column, with the cell for a notebook.
 func (r *Report) place(at source.Span) string {
@@ -90,6 +88,21 @@ func (r *Report) place(at source.Span) string {
 		return fmt.Sprintf("%s:cell %d:%d:%d", path, start.Cell, start.Line, start.Column)
 	}
 	return fmt.Sprintf("%s:%d:%d", path, start.Line, start.Column)
+}
+
+func withConditions(found check.Finding) string {
+	if len(found.Conditions) == 0 {
+		return found.Message
+	}
+	return found.Message + " (when " + strings.Join(found.Conditions, " and ") + ")"
+}
+
+// headline is the message with its conditions, and with the cell for formats that cannot point at one.
+func headline(found check.Finding) string {
+	if start, _ := found.At.Places(); start.Cell > 0 {
+		return fmt.Sprintf("cell %d, line %d: %s", start.Cell, start.Line, withConditions(found))
+	}
+	return withConditions(found)
 }
 
 type note struct{ label, text string }

@@ -29,13 +29,9 @@ func writeSARIF(out *bufio.Writer, r *Report) error {
 	for _, found := range r.Findings {
 		results = append(results, r.sarifResult(found))
 	}
-	base := r.Dir
-	if r.Checkout != "" {
-		base = r.Checkout
-	}
 	run := object{
 		"tool":               object{"driver": object{"name": "gradvet", "version": r.Version, "rules": rules}},
-		"originalUriBaseIds": object{sarifBase: object{"uri": folderURI(base)}},
+		"originalUriBaseIds": object{sarifBase: object{"uri": folderURI(r.checkoutDir())}},
 		"columnKind":         "unicodeCodePoints",
 		"invocations":        []object{r.sarifInvocation()},
 		"results":            results,
