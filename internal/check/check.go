@@ -82,7 +82,7 @@ type Result struct {
 	// configs holds, for each file of Checked, the configuration that chose its rules.
 	configs map[string]*config.Config
 	// analyses holds each project with what can be asked about it.
-	analyses []analysed
+	analyses []analysedProject
 	// damaged holds, for each file of Checked, a file or folder of its project that was skipped, if there is one.
 	damaged map[string]string
 }

@@ -70,7 +70,7 @@ func (c *Checker) Suspects(ctx context.Context, snapshot *source.Snapshot, reque
 func (g *gatherer) addSuspects(u *unit, analysed engine.Result) {
 	fingerprints := map[findingKey]string{}
 	for _, found := range analysed.Findings {
-		key := findingKey{rule: found.Rule, abs: found.At.File.Abs, start: found.At.Start, end: found.At.End}
+		key := placeKey(found.Rule, found.At)
 		if owner := g.plan.targets[key.abs].unit; owner != nil && owner != u {
 			continue
 		}
@@ -78,7 +78,7 @@ func (g *gatherer) addSuspects(u *unit, analysed engine.Result) {
 		if fingerprints[key] == "" {
 			fingerprints[key] = g.fingerprints.Next(found.Rule, path, found.At)
 		}
-		if g.governing(u, found) != nil {
+		if g.governingConfig(u, found) != nil {
 			g.result.Findings = append(g.result.Findings, Finding{found, fingerprints[key], path})
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"gradvet/internal/source"
 )
 
-// formerPrints gives the fingerprints that findings had while their rules reported other places.
-type formerPrints struct {
+// formerFingerprints gives the fingerprints that findings had while their rules reported other places.
+type formerFingerprints struct {
 	fingerprints baseline.Fingerprints
 	known        map[findingKey]string
 }
@@ -25,8 +25,8 @@ func formerPlaces(found finding.Finding) []source.Span {
 	return []source.Span{found.At}
 }
 
-// add numbers the former places in source order, as their twins were numbered then.
-func (p *formerPrints) add(findings []finding.Finding, repository string) {
+// add numbers the former places in source order, as findings with the same text were numbered then.
+func (p *formerFingerprints) add(findings []finding.Finding, repository string) {
 	var former []finding.Finding
 	for _, found := range findings {
 		for _, at := range slices.Concat(formerPlaces(found), found.Folded) {
@@ -42,6 +42,6 @@ func (p *formerPrints) add(findings []finding.Finding, repository string) {
 }
 
 // areIn reports whether a baseline has a finding under one of its former fingerprints.
-func (p *formerPrints) areIn(accepted map[string]bool, found finding.Finding) bool {
+func (p *formerFingerprints) areIn(accepted map[string]bool, found finding.Finding) bool {
 	return slices.ContainsFunc(formerPlaces(found), func(at source.Span) bool { return accepted[p.known[placeKey(found.Rule, at)]] })
 }

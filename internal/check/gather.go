@@ -26,7 +26,7 @@ type gatherer struct {
 	plan         *plan
 	result       *Result
 	fingerprints baseline.Fingerprints
-	former       formerPrints
+	former       formerFingerprints
 	seen         map[findingKey]bool
 	// accepted holds the fingerprints of each baseline, by its path.
 	accepted map[string]map[string]bool
@@ -37,7 +37,7 @@ func newGatherer(c *Checker, p *plan) *gatherer {
 		Skipped: p.unreadable, Repositories: p.repositories,
 		Checked: map[string]string{}, configs: map[string]*config.Config{}, damaged: map[string]string{},
 	}
-	return &gatherer{checker: c, plan: p, result: result, former: formerPrints{known: map[findingKey]string{}}, seen: map[findingKey]bool{}, accepted: map[string]map[string]bool{}}
+	return &gatherer{checker: c, plan: p, result: result, former: formerFingerprints{known: map[findingKey]string{}}, seen: map[findingKey]bool{}, accepted: map[string]map[string]bool{}}
 }
 
 func (g *gatherer) add(u *unit, outcome outcome) error {
@@ -46,7 +46,7 @@ func (g *gatherer) add(u *unit, outcome outcome) error {
 			return err
 		}
 	}
-	findings := g.suppressed(outcome)
+	findings := g.applySuppressions(outcome)
 	g.former.add(findings, u.repository)
 	for _, found := range findings {
 		key := findingKey{found.Rule, found.At.File.Abs, found.Message, found.At.Start, found.At.End}
@@ -54,10 +54,10 @@ func (g *gatherer) add(u *unit, outcome outcome) error {
 			continue
 		}
 		g.seen[key] = true
-		// Hidden twins count too, so that a fingerprint does not depend on what is shown.
+		// Hidden findings are numbered too, so that a fingerprint does not depend on what is shown.
 		path := source.Relative(u.repository, key.abs)
 		fingerprint := g.fingerprints.Next(found.Rule, path, found.At)
-		settings := g.governing(u, found)
+		settings := g.governingConfig(u, found)
 		isIgnored := func(at source.Span) bool { return settings.IgnoresIn(at.File.Abs, found.Rule) }
 		if settings == nil || isIgnored(found.At) || slices.ContainsFunc(found.Formerly, isIgnored) {
 			continue
@@ -78,7 +78,7 @@ func (g *gatherer) add(u *unit, outcome outcome) error {
 	}
 	g.addCoverage(u, outcome)
 	g.result.Provisional, g.result.Torch = g.result.Provisional || outcome.Provisional, cmp.Or(g.result.Torch, outcome.Torch)
-	g.result.analyses = append(g.result.analyses, analysed{u.tree, outcome.Inspector})
+	g.result.analyses = append(g.result.analyses, analysedProject{u.tree, outcome.Inspector})
 	return nil
 }
 
@@ -91,7 +91,7 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 	for _, path := range u.targets {
 		if abs := u.tree.Abs(path); source.IsCode(path) && !g.plan.request.onlyJobs() || outcome.Used[path] {
 			g.result.Checked[abs], g.result.configs[abs], g.result.damaged[abs] = prefix+path, g.plan.targets[abs].config, damaged
-		} else if slices.Contains(u.named, abs) && !g.plan.request.ForceExclude { // A hook names whatever has changed.
+		} else if slices.Contains(u.named, abs) && !g.plan.request.ForceExclude { // A pre-commit hook names every changed file.
 			g.result.Skipped = append(g.result.Skipped, Skipped{abs, "none of the analysed runs uses it"})
 		}
 	}
@@ -130,8 +130,8 @@ func (g *gatherer) firstDamaged(u *unit, outcome outcome) string {
 	return ""
 }
 
-// suppressed drops the findings that comments silence, adds those about idle comments, and sorts them.
-func (g *gatherer) suppressed(outcome outcome) []finding.Finding {
+// applySuppressions drops the findings that comments silence, adds those about idle comments, and sorts them.
+func (g *gatherer) applySuppressions(outcome outcome) []finding.Finding {
 	filter := suppress.NewFilter(outcome.comments)
 	findings := slices.DeleteFunc(slices.Clone(outcome.Findings), filter.Silences)
 	// A comment may be idle only because the analysis of its code broke off, or was of some jobs alone.
@@ -155,9 +155,9 @@ func (g *gatherer) suppressed(outcome outcome) []finding.Finding {
 	return findings
 }
 
-// governing finds the configuration under which a finding is shown, or nil: that of its own file if that is
+// governingConfig finds the configuration under which a finding is shown, or nil: that of its own file if that is
 // checked, and else that of a checked file that it passes through or that its run takes settings from.
-func (g *gatherer) governing(u *unit, found finding.Finding) *config.Config {
+func (g *gatherer) governingConfig(u *unit, found finding.Finding) *config.Config {
 	at := found.At.File.Abs
 	touched := []string{at}
 	if g.plan.targets[at].unit == nil {

@@ -5,7 +5,7 @@ import (
 	"gradvet/internal/source"
 )
 
-type analysed struct {
+type analysedProject struct {
 	tree      *source.Tree
 	inspector engine.Inspector
 }

@@ -39,7 +39,7 @@ func (p *plan) projectsOfJobs() (folders []string) {
 			_, isHere := source.Within(here.abs, abs)
 			if marked, ok := nearestWith(p.snapshot, filepath.Dir(abs), rootMarkers); ok && (!isHere || !p.isProject(here.abs)) {
 				folder = marked
-			} else if !isHere && source.IsCode(abs) || isShared(here.abs) {
+			} else if !isHere && source.IsCode(abs) || isGeneralFolder(here.abs) {
 				own, _ := findRoot(p.snapshot, abs)
 				folder = own.abs
 			}

@@ -28,7 +28,6 @@ type unit struct {
 // target is a checked file: code, or settings that lie in a named path other than the whole project.
 type target struct {
 	unit   *unit
-	path   string
 	config *config.Config
 }
 
@@ -131,7 +130,7 @@ func (p *plan) addTargets(u *unit, wanted func(path string) bool) error {
 				return err
 			}
 			if p.targets[abs].unit == nil && !p.excludes(settings, named, abs) {
-				p.targets[abs], u.targets = target{u, path, settings}, append(u.targets, path)
+				p.targets[abs], u.targets = target{u, settings}, append(u.targets, path)
 			}
 		}
 	}

@@ -40,17 +40,17 @@ func findRoot(snapshot *source.Snapshot, abs string) (_ root, topPackage string)
 	}
 	if folder != abs && source.IsWanted(abs) && !source.IsCode(abs) {
 		// Settings often have a folder of their own, beside the code that uses them.
-		for !isShared(filepath.Dir(folder)) && !slices.ContainsFunc(snapshot.Tree(folder, loneFileDepth, nil).Paths(), source.IsCode) {
+		for !isGeneralFolder(filepath.Dir(folder)) && !slices.ContainsFunc(snapshot.Tree(folder, loneFileDepth, nil).Paths(), source.IsCode) {
 			folder = filepath.Dir(folder)
 		}
 	}
-	for !isShared(folder) && snapshot.Exists(filepath.Join(folder, "__init__.py")) {
+	for !isGeneralFolder(folder) && snapshot.Exists(filepath.Join(folder, "__init__.py")) {
 		topPackage, folder = folder, filepath.Dir(folder)
 	}
 	switch {
 	case folder == abs:
 		return root{abs: abs}, ""
-	case isShared(folder) || topPackage != "":
+	case isGeneralFolder(folder) || topPackage != "":
 		return root{folder, 1}, topPackage
 	}
 	return root{folder, loneFileDepth}, ""
@@ -58,7 +58,7 @@ func findRoot(snapshot *source.Snapshot, abs string) (_ root, topPackage string)
 
 // nearestWith looks upwards for a folder with one of the markers.
 func nearestWith(snapshot *source.Snapshot, folder string, markers []string) (string, bool) {
-	for ; !isShared(folder); folder = filepath.Dir(folder) {
+	for ; !isGeneralFolder(folder); folder = filepath.Dir(folder) {
 		if slices.ContainsFunc(markers, func(name string) bool { return snapshot.Exists(filepath.Join(folder, name)) }) {
 			return folder, true
 		}
@@ -66,8 +66,8 @@ func nearestWith(snapshot *source.Snapshot, folder string, markers []string) (st
 	return "", false
 }
 
-// isShared reports whether a folder holds unrelated things, whatever markers lie about in it.
-func isShared(folder string) bool {
+// isGeneralFolder reports whether a folder holds unrelated things, whatever markers lie about in it.
+func isGeneralFolder(folder string) bool {
 	home, _ := os.UserHomeDir()
 	name := filepath.Base(folder)
 	return folder == filepath.Dir(folder) || folder == filepath.Clean(home) || folder == filepath.Clean(os.TempDir()) ||

@@ -1,8 +1,8 @@
 package host
 
-// Crash is what the log of a crash adds to the project's own word. The zero Crash adds nothing.
+// Crash is what the log of a crash says about the environment. The zero Crash adds nothing.
 type Crash struct {
-	// Gloo says that this was the backend.
+	// Gloo says that the job used the Gloo backend.
 	Gloo bool
 	// Overrules says that the project's pins and its choice of backend are set aside.
 	Overrules bool

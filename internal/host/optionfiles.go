@@ -31,7 +31,7 @@ func (h *Host) readSettings(name value) *source.File {
 
 const maxSettingsBytes = 1 << 20
 
-// takeFiles adds what files of options say of those that the command line leaves alone. A later file outweighs an earlier one.
+// takeFiles reads from files the options that the command line does not set. A later file overrides an earlier one.
 func (h *Host) takeFiles(m *matcher, names value) {
 	if names == nil {
 		return
@@ -43,7 +43,7 @@ func (h *Host) takeFiles(m *matcher, names value) {
 			file = h.readSettings("/" + h.Config)
 		}
 		if file == nil {
-			// The job's own file would have had its say.
+			// The job names a file that cannot be read, and it may set any option.
 			m.readsFile = m.readsFile || h.IsJob() && h.isGiven(h.text(name))
 			continue
 		}

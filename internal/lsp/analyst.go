@@ -53,7 +53,7 @@ func (a *analyst) analyse(ctx, unedited context.Context, v *view) (done *report)
 		return a.announce(ctx, done)
 	}
 	for _, provisional := range []bool{true, false} {
-		// The next key would waste the work on the rest.
+		// The next keystroke would cancel the full analysis, so it waits for a pause.
 		if !provisional && done != nil && !done.isFinal() && !a.server.schedule.rest(unedited, a.server.options.Rest) {
 			return nil
 		}

@@ -31,7 +31,7 @@ func newPublisher(s *server) publisher {
 }
 
 func (p *publisher) publish(ctx context.Context, done *report) {
-	p.tell(ctx, p.last.notices, done.notices)
+	p.sendNotices(ctx, p.last.notices, done.notices)
 	p.last = done
 	// An edited document is published even if nothing changed, and last, so that its version marks the end.
 	var changed, edited []uri.URI
@@ -77,7 +77,7 @@ func (p *publisher) publish(ctx context.Context, done *report) {
 		for _, address := range slices.Concat(changed, edited) {
 			p.push(ctx, done, address)
 		}
-	case differs && done.peer.refreshes:
+	case differs && done.peer.refreshesDiagnostics:
 		go func() { _ = p.server.client.DiagnosticRefresh(ctx) }()
 	}
 }
@@ -116,7 +116,7 @@ func sortedURIs(sets ...iter.Seq[uri.URI]) []uri.URI {
 	return slices.Compact(all)
 }
 
-// push and tell ignore a failed write, which ends the connection by itself.
+// push and sendNotices ignore a failed write, which ends the connection by itself.
 func (p *publisher) push(ctx context.Context, done *report, address uri.URI) {
 	params := &protocol.PublishDiagnosticsParams{URI: address, Diagnostics: done.full(address).Items}
 	if doc := done.view.documents[address]; doc != nil {
@@ -125,14 +125,14 @@ func (p *publisher) push(ctx context.Context, done *report, address uri.URI) {
 	_ = p.server.client.PublishDiagnostics(ctx, params)
 }
 
-func (p *publisher) tell(ctx context.Context, told, notices []notice) {
-	for _, news := range notices {
+func (p *publisher) sendNotices(ctx context.Context, told, notices []notice) {
+	for _, message := range notices {
 		switch {
-		case slices.Contains(told, news):
-		case news.level == protocol.MessageTypeError:
-			_ = p.server.client.ShowMessage(ctx, &protocol.ShowMessageParams{Type: news.level, Message: withoutLinks(news.text)})
+		case slices.Contains(told, message):
+		case message.level == protocol.MessageTypeError:
+			_ = p.server.client.ShowMessage(ctx, &protocol.ShowMessageParams{Type: message.level, Message: withoutLinks(message.text)})
 		default:
-			_ = p.server.client.LogMessage(ctx, &protocol.LogMessageParams{Type: news.level, Message: news.text})
+			_ = p.server.client.LogMessage(ctx, &protocol.LogMessageParams{Type: message.level, Message: message.text})
 		}
 	}
 }
@@ -161,8 +161,8 @@ func (s *server) Diagnostic(ctx context.Context, params *protocol.DocumentDiagno
 	if address == "" {
 		return nil, errNoURI
 	}
-	// A client that can be told to ask again need not wait for the last word.
-	done, err := s.schedule.await(ctx, requestView(ctx), func(r *report) bool { return r.covers(address, !s.peer.refreshes) })
+	// A client that can be told to ask again need not wait for the final report.
+	done, err := s.schedule.await(ctx, requestView(ctx), func(r *report) bool { return r.covers(address, !s.peer.refreshesDiagnostics) })
 	if err != nil {
 		return nil, err
 	}

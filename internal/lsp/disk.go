@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// restPerLook keeps polling to a hundredth of a core, however large the tree.
-	restPerLook = 100
+	// pausePerPoll keeps polling to a hundredth of a core, however large the tree.
+	pausePerPoll = 100
 	// A client's watcher misses only what lies outside its folders, so polling can be this much slower.
 	slowerWithWatcher = 5
 )
@@ -31,7 +31,7 @@ func (s *server) watchDisk(ctx context.Context) {
 		if s.schedule.current().snapshot.Outdated() {
 			s.schedule.refresh()
 		}
-		rest = max(interval, restPerLook*time.Since(start))
+		rest = max(interval, pausePerPoll*time.Since(start))
 	}
 }
 
@@ -50,14 +50,14 @@ func (s *server) registerWatcher(ctx context.Context) {
 }
 
 func (s *server) DidChangeWatchedFiles(_ context.Context, params *protocol.DidChangeWatchedFilesParams) error {
-	if slices.ContainsFunc(params.Changes, matters) {
+	if slices.ContainsFunc(params.Changes, affectsAnalysis) {
 		s.schedule.refresh()
 	}
 	return nil
 }
 
-// matters passes over the logs, images and checkpoints that a running job writes.
-func matters(event protocol.FileEvent) bool {
+// affectsAnalysis passes over the logs, images and checkpoints that a running job writes.
+func affectsAnalysis(event protocol.FileEvent) bool {
 	name := event.URI.Path()
 	mayBeFolder := path.Ext(name) == "" && event.Type != protocol.FileChangeTypeChanged
 	return !strings.Contains(name, "/.git/") && (source.IsWanted(name) || path.Base(name) == ".gitignore" || mayBeFolder)

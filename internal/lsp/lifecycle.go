@@ -95,7 +95,7 @@ func (s *server) Exit(context.Context) error {
 // exitWith ends the server when the client's process dies, which leaves standard input open if a child inherited it.
 func (s *server) exitWith(ctx context.Context, pid int) {
 	process, err := os.FindProcess(pid)
-	// A client that seems dead already runs in another container.
+	// If the process cannot be found at the start, the client runs in another container.
 	if err != nil || hasEnded(process) {
 		return
 	}

@@ -79,14 +79,14 @@ func verdict(found check.Finding) string {
 func (r *report) show(address uri.URI, diagnostic protocol.Diagnostic) (added bool) {
 	// The fault of a configuration has no code, and is shown in any case.
 	isHidden := r.peer.OpenFilesOnly && r.view.documents[address] == nil && diagnostic.Code != nil
-	if isHidden || slices.ContainsFunc(r.diagnostics[address], func(other protocol.Diagnostic) bool { return isSame(other, diagnostic) }) {
+	if isHidden || slices.ContainsFunc(r.diagnostics[address], func(other protocol.Diagnostic) bool { return isSameDiagnostic(other, diagnostic) }) {
 		return false
 	}
 	r.diagnostics[address] = append(r.diagnostics[address], diagnostic)
 	return true
 }
 
-func isSame(a, b protocol.Diagnostic) bool {
+func isSameDiagnostic(a, b protocol.Diagnostic) bool {
 	return a.Code == b.Code && a.Message == b.Message && a.Range == b.Range
 }
 

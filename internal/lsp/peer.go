@@ -32,13 +32,13 @@ type peer struct {
 	encoding   encoding
 	hoverStyle markup
 	// pulls is true if the client asks for diagnostics; they are then never pushed.
-	pulls              bool
-	refreshes          bool
-	refreshesLenses    bool
-	refreshesHints     bool
-	relatedDocuments   bool
-	relatedInformation bool
-	followsLinks       bool
+	pulls                bool
+	refreshesDiagnostics bool
+	refreshesLenses      bool
+	refreshesHints       bool
+	relatedDocuments     bool
+	relatedInformation   bool
+	followsLinks         bool
 	// takesActions is false for a client whose code actions must be commands.
 	takesActions   bool
 	watchesFiles   bool
@@ -61,20 +61,20 @@ func describePeer(params *protocol.InitializeParams) peer {
 	text, workspace := orZero(params.Capabilities.TextDocument), orZero(params.Capabilities.Workspace)
 	pushed, pulled := orZero(text.PublishDiagnostics), orZero(text.Diagnostic)
 	can := peer{
-		preferences:        wants,
-		encoding:           inUTF16,
-		hoverStyle:         inPlainText,
-		pulls:              text.Diagnostic != nil && !wants.PushDiagnostics,
-		refreshes:          orZero(orZero(workspace.Diagnostics).RefreshSupport),
-		refreshesLenses:    orZero(orZero(workspace.CodeLens).RefreshSupport),
-		refreshesHints:     wants.InlayHints && orZero(orZero(workspace.InlayHint).RefreshSupport),
-		relatedDocuments:   orZero(pulled.RelatedDocumentSupport),
-		relatedInformation: orZero(pushed.RelatedInformation) || orZero(pulled.RelatedInformation),
-		followsLinks:       orZero(pushed.CodeDescriptionSupport) || orZero(pulled.CodeDescriptionSupport),
-		takesActions:       orZero(text.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
-		watchesFiles:       orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
-		showsProgress:      orZero(orZero(params.Capabilities.Window).WorkDoneProgress),
-		versionedEdits:     orZero(orZero(workspace.WorkspaceEdit).DocumentChanges),
+		preferences:          wants,
+		encoding:             inUTF16,
+		hoverStyle:           inPlainText,
+		pulls:                text.Diagnostic != nil && !wants.PushDiagnostics,
+		refreshesDiagnostics: orZero(orZero(workspace.Diagnostics).RefreshSupport),
+		refreshesLenses:      orZero(orZero(workspace.CodeLens).RefreshSupport),
+		refreshesHints:       wants.InlayHints && orZero(orZero(workspace.InlayHint).RefreshSupport),
+		relatedDocuments:     orZero(pulled.RelatedDocumentSupport),
+		relatedInformation:   orZero(pushed.RelatedInformation) || orZero(pulled.RelatedInformation),
+		followsLinks:         orZero(pushed.CodeDescriptionSupport) || orZero(pulled.CodeDescriptionSupport),
+		takesActions:         orZero(text.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
+		watchesFiles:         orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
+		showsProgress:        orZero(orZero(params.Capabilities.Window).WorkDoneProgress),
+		versionedEdits:       orZero(orZero(workspace.WorkspaceEdit).DocumentChanges),
 	}
 	// The formats come in the client's order of preference.
 	for _, format := range slices.Backward(orZero(text.Hover).ContentFormat) {

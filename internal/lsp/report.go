@@ -120,7 +120,7 @@ func combine(whole *report, scopes []string, latest map[string]*report) *report 
 		}
 		for _, address := range sortedURIs(maps.Keys(part.diagnostics)) {
 			for _, diagnostic := range part.diagnostics[address] {
-				isShown := func(found shown) bool { return isSame(found.diagnostic, diagnostic) }
+				isShown := func(found shown) bool { return isSameDiagnostic(found.diagnostic, diagnostic) }
 				if i := slices.IndexFunc(part.findings[address], isShown); whole.show(address, diagnostic) && i >= 0 && !whole.pending[scope] {
 					whole.findings[address] = append(whole.findings[address], part.findings[address][i])
 				}
@@ -148,20 +148,20 @@ func (r *report) whileUnedited(ctx context.Context) (context.Context, context.Ca
 func (r *report) isFinal() bool { return len(r.pending) == 0 && len(r.provisional) == 0 }
 
 // covers reports whether the report has got to an open document's scope, or for any other to all scopes.
-func (r *report) covers(address uri.URI, finally bool) bool {
+func (r *report) covers(address uri.URI, wantsFinal bool) bool {
 	if scope := r.view.scopeOf(address); scope != "" {
-		return !r.pending[scope] && (!finally || !r.provisional[scope])
+		return !r.pending[scope] && (!wantsFinal || !r.provisional[scope])
 	}
 	return r.isFinal()
 }
 
 // reportFor waits for a report on a request's view that covers a document, and fails if that has changed since.
-func (s *server) reportFor(ctx context.Context, address uri.URI, finally bool) (*report, error) {
+func (s *server) reportFor(ctx context.Context, address uri.URI, wantsFinal bool) (*report, error) {
 	if address == "" {
 		return nil, errNoURI
 	}
 	asked := requestView(ctx)
-	done, err := s.schedule.await(ctx, asked, func(r *report) bool { return r.covers(address, finally) })
+	done, err := s.schedule.await(ctx, asked, func(r *report) bool { return r.covers(address, wantsFinal) })
 	if err == nil && done.view.documents[address] != asked.documents[address] {
 		return nil, protocol.ErrContentModified
 	}

@@ -47,9 +47,9 @@ func (r *report) status() status {
 	if torch != "" {
 		now.Summary += ", torch " + torch
 	}
-	for _, news := range r.notices {
-		if news.isTrouble() {
-			headline, _, _ := strings.Cut(news.text, "\n")
+	for _, message := range r.notices {
+		if message.isTrouble() {
+			headline, _, _ := strings.Cut(message.text, "\n")
 			now.State, lines = "error", append(lines, headline)
 		}
 	}

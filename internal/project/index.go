@@ -44,10 +44,10 @@ func Open(project source.Project, src []string, previous *Index) *Index {
 	} else {
 		index.layout = newLayout(project.Paths(), src)
 	}
-	files, errors := make([]*File, len(index.code)), make([]error, len(index.code))
+	files, errs := make([]*File, len(index.code)), make([]error, len(index.code))
 	Parallel(len(index.code), func(i int) {
 		text, err := project.Read(index.code[i])
-		if errors[i] = err; err != nil {
+		if errs[i] = err; err != nil {
 			return
 		}
 		if previous != nil {
@@ -60,7 +60,7 @@ func Open(project source.Project, src []string, previous *Index) *Index {
 	})
 	for i, file := range files {
 		if file == nil {
-			index.Unreadable[index.code[i]] = errors[i]
+			index.Unreadable[index.code[i]] = errs[i]
 			continue
 		}
 		index.Files, index.byPath[file.Path] = append(index.Files, file), file

@@ -102,7 +102,7 @@ func (m *Move) withNodes(before, after *syntax.Module) *Move {
 	// Damage is known only of what has been parsed.
 	nodesOutside(before.Body, m.Changed)
 	for _, damage := range before.Damage() {
-		i := slices.IndexFunc(before.Functions, func(function *syntax.Function) bool { return isIn(function, damage) })
+		i := slices.IndexFunc(before.Functions, func(function *syntax.Function) bool { return isInBody(function, damage) })
 		if i < 0 {
 			return nil
 		}
@@ -120,7 +120,7 @@ func (m *Move) withNodes(before, after *syntax.Module) *Move {
 	return m
 }
 
-func isIn(function *syntax.Function, damage syntax.Damage) bool {
+func isInBody(function *syntax.Function, damage syntax.Damage) bool {
 	return function.BodyRange.Start <= damage.Start && damage.Start <= function.End
 }
 

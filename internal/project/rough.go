@@ -58,7 +58,7 @@ func qualifiedName(function *syntax.Function) [2]string {
 // pairBodies pairs the nodes of two functions with the same text, unless they have a syntax error.
 func (m *Move) pairBodies(module *syntax.Module, before, after *syntax.Function) bool {
 	left := nodesOutside(before.Code().Body, nil)
-	if slices.ContainsFunc(module.Damage(), func(damage syntax.Damage) bool { return isIn(before, damage) }) {
+	if slices.ContainsFunc(module.Damage(), func(damage syntax.Damage) bool { return isInBody(before, damage) }) {
 		return false
 	}
 	return m.pair(left, nodesOutside(after.Code().Body, nil))

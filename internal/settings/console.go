@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
 )
@@ -111,10 +112,8 @@ func consoleEntriesOfSetupScript(file *source.File) (entries []string) {
 	return entries
 }
 
-func stringOf(node syntax.Node) (text string) {
-	if constant, ok := node.(*syntax.Constant); ok {
-		text, _ = constant.Value.(string)
-	}
+func stringOf(node syntax.Node) string {
+	text, _ := summary.Literal(node)
 	return text
 }
 

@@ -34,7 +34,7 @@ func StartsProcesses(text string) bool {
 	return false
 }
 
-// namesSubprocess passes over the plural, which the help of many a flag has.
+// namesSubprocess ignores "subprocesses", which is common in help texts.
 func namesSubprocess(text string) bool {
 	return strings.Count(text, "subprocess") > strings.Count(text, "subprocesses")
 }
@@ -44,7 +44,7 @@ var StartingCalls = []string{"system", "popen", "run", "call", "check_call", "ch
 
 // CommandsOf lists the commands that a Python file may run, also through a function of another of the project's files.
 func CommandsOf(p source.Project, module *syntax.Module) []Command {
-	d := newDriver(&drive{project: p, helpers: map[string]*driver{}}, module.File)
+	d := newDriver(&driverRun{project: p, helpers: map[string]*driver{}}, module.File)
 	d.load(module, "__main__")
 	d.undecided++
 	for _, function := range module.Functions {
@@ -91,13 +91,13 @@ func (sh *shell) followDriver(script string, s *state) {
 // variables are one way in which a driver may have run so far. A name that is missing is a global, or unknown.
 type variables map[string]pyValue
 
-// drive is what a driver shares with the helpers that it imports.
-type drive struct {
+// driverRun is what a driver shares with the helpers that it imports.
+type driverRun struct {
 	project source.Project
 	// helpers holds, by path, the imported files that start processes, and nil for the others.
 	helpers map[string]*driver
-	// handover is the driver's call of a helper that is running.
-	handover source.Span
+	// helperCall is the driver's call of a helper that is running.
+	helperCall source.Span
 	// undecided counts the tests around the running code whose outcome is not known.
 	undecided, steps, depth int
 	commands                []Command
@@ -105,7 +105,7 @@ type drive struct {
 
 // driver follows one file.
 type driver struct {
-	*drive
+	*driverRun
 	file      *source.File
 	globals   variables
 	functions map[string]*syntax.Function
@@ -118,8 +118,8 @@ type driver struct {
 	calls int
 }
 
-func newDriver(shared *drive, file *source.File) *driver {
-	return &driver{drive: shared, file: file, functions: map[string]*syntax.Function{}, imported: map[string]string{}, entered: map[*syntax.Function]bool{}}
+func newDriver(shared *driverRun, file *source.File) *driver {
+	return &driver{driverRun: shared, file: file, functions: map[string]*syntax.Function{}, imported: map[string]string{}, entered: map[*syntax.Function]bool{}}
 }
 
 // load runs the top level of the file as the module of a name.
@@ -213,7 +213,7 @@ func (d *driver) branch(holds truth, then, otherwise []syntax.Stmt, vars variabl
 	default:
 		d.undecided++
 		defer func() { d.undecided-- }()
-		// The way past the test comes first, as the plainest.
+		// The else arm comes first, since only the first states are kept.
 		other := maps.Clone(vars)
 		return append(d.block(otherwise, []variables{vars}), d.block(then, []variables{other})...)
 	}
@@ -282,8 +282,8 @@ func (d *driver) enter(function *syntax.Function, given variables) pyValue {
 	return result
 }
 
-// start notes a call that runs a command, which is shell text or a list of words.
-func (d *driver) start(call *syntax.Call, arguments arguments, vars variables) {
+// noteCommand notes a call that runs a command, which is shell text or a list of words.
+func (d *driver) noteCommand(call *syntax.Call, arguments arguments, vars variables) {
 	line := arguments.get(0, "args")
 	text := line.text
 	if line.isList {
@@ -306,7 +306,7 @@ func (d *driver) start(call *syntax.Call, arguments arguments, vars variables) {
 			text = "export " + variable + "=" + shellQuoted(environ[name].String()) + "\n" + text
 		}
 	}
-	found := Command{fragment{text, cmp.Or(d.handover, call.In(d.file))}, d.undecided == 0}
+	found := Command{fragment{text, cmp.Or(d.helperCall, call.In(d.file))}, d.undecided == 0}
 	if len(d.commands) < maxFragments && !slices.Contains(d.commands, found) {
 		d.commands = append(d.commands, found)
 	}

@@ -14,15 +14,15 @@ func (d *driver) callHelper(name string, given arguments, call *syntax.Call) (re
 	if last <= 0 || d.depth >= maxDriverCalls {
 		return unknownValue, false
 	}
-	outer := d.handover
-	d.handover = cmp.Or(outer, call.In(d.file))
-	defer func() { d.handover = outer }()
+	outer := d.helperCall
+	d.helperCall = cmp.Or(outer, call.In(d.file))
+	defer func() { d.helperCall = outer }()
 	helper := d.helper(name[:last])
 	if helper == nil || helper.functions[name[last+1:]] == nil {
 		return unknownValue, false
 	}
 	function := helper.functions[name[last+1:]]
-	return helper.enter(function, bound(function, given, call)), true
+	return helper.enter(function, bindArguments(function, given, call)), true
 }
 
 // helper looks for a module from the file's folder upwards, or where the dots of a relative import say.
@@ -55,7 +55,7 @@ func (d *driver) importFile(path, name string) *driver {
 		return nil
 	}
 	if module, err := syntax.ParseLazily(file); err == nil {
-		d.helpers[path] = newDriver(d.drive, file)
+		d.helpers[path] = newDriver(d.driverRun, file)
 		// What the import itself starts is the helper's own launch.
 		before := len(d.commands)
 		d.helpers[path].load(module, name)

@@ -153,7 +153,7 @@ func (d *driver) value(e syntax.Expr, vars variables) pyValue {
 		}
 	case *syntax.Attribute:
 		if e.Name == "parent" {
-			return callPath("dirname", d.value(e.Object, vars))
+			return dirname(d.value(e.Object, vars))
 		}
 	case *syntax.Call:
 		return d.call(e, vars)
@@ -201,7 +201,7 @@ func operate(op syntax.Operator, left, right pyValue) pyValue {
 	case op == "+" && !right.isLiteral:
 		return textOf(left.text + right.text)
 	case op == "/" && !right.isLiteral:
-		return callPath("join", left, right)
+		return textOf(joinPath(left, right))
 	case op == "%":
 		if !right.isList {
 			right = listOf(right)
@@ -245,18 +245,20 @@ func (d *driver) call(call *syntax.Call, vars variables) pyValue {
 	}
 	switch name := d.dotted(call.Callee); name {
 	case "os.system", "os.popen", "subprocess.run", "subprocess.call", "subprocess.check_call", "subprocess.check_output", "subprocess.Popen":
-		d.start(call, given, vars)
+		d.noteCommand(call, given, vars)
 	case "str":
 		return textOf(given.get(0, "").String())
 	case "list", "tuple", "pathlib.Path", "os.path.abspath", "os.path.realpath", "textwrap.dedent":
 		return given.get(0, "")
-	case "os.path.join", "os.path.dirname":
-		return callPath(path.Ext(name)[1:], given.positional...)
+	case "os.path.join":
+		return textOf(joinPath(given.positional...))
+	case "os.path.dirname":
+		return dirname(given.positional...)
 	case "shlex.split": // A command that is no list is split as the shell does anyway.
 		return given.get(0, "")
 	default:
 		if function := d.functions[name]; function != nil {
-			return d.enter(function, bound(function, given, call))
+			return d.enter(function, bindArguments(function, given, call))
 		} else if result, isHelper := d.callHelper(name, given, call); isHelper {
 			return result
 		} else if method, ok := call.Callee.(*syntax.Attribute); ok {
@@ -266,7 +268,7 @@ func (d *driver) call(call *syntax.Call, vars variables) pyValue {
 	return unknownValue
 }
 
-func bound(function *syntax.Function, given arguments, call *syntax.Call) variables {
+func bindArguments(function *syntax.Function, given arguments, call *syntax.Call) variables {
 	hidesSome := slices.ContainsFunc(call.Args, func(arg syntax.Arg) bool { return arg.Stars > 0 })
 	for i, param := range function.Params {
 		if _, isNamed := given.named[param.Name]; param.Kind == syntax.StarArgs {
@@ -336,14 +338,15 @@ func format(template string, given arguments) pyValue {
 	}))
 }
 
-func callPath(operation string, parts ...pyValue) pyValue {
-	var joined string
+func joinPath(parts ...pyValue) (joined string) {
 	for _, part := range parts {
 		joined = path.Join(joined, part.String())
 	}
-	if operation == "join" {
-		return textOf(joined)
-	} else if isKnown(joined) {
+	return joined
+}
+
+func dirname(parts ...pyValue) pyValue {
+	if joined := joinPath(parts...); isKnown(joined) {
 		return textOf(path.Dir(joined))
 	}
 	return unknownValue

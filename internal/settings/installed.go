@@ -13,7 +13,7 @@ func Installed(prefix string) Versions {
 	if prefix == "" {
 		return versions
 	}
-	// What pip installs lies over what conda did, so it comes first.
+	// pip's packages override conda's, so they come first.
 	folders := []string{filepath.Join(prefix, "Lib", "site-packages")}
 	for _, name := range namesIn(filepath.Join(prefix, "lib")) {
 		if strings.HasPrefix(name, "python") {

@@ -76,8 +76,8 @@ func (j Job) shellText() string {
 	return quoted
 }
 
-// marked writes the project's root as rootMark, where a word or its value after = starts with a path to it.
-func (j *Job) marked(word string) string {
+// markRoot writes the project's root as rootMark, where a word or its value after = starts with a path to it.
+func (j *Job) markRoot(word string) string {
 	if j == nil {
 		return word
 	}
@@ -135,7 +135,7 @@ func (sh *shell) noteMissing(name string, s *state) {
 	if sh.missing != "" {
 		return
 	}
-	word := fragment{text: name}.export(".")
+	word := fragment{text: name}.toWord(".")
 	switch {
 	case word.Partial:
 		sh.missing = "the name of its program, `" + word.Text + "`, depends on a variable or a command whose value is not known"

@@ -148,10 +148,8 @@ func readSetupScript(file *source.File, pins Versions) {
 	}
 	for _, stmt := range module.Body {
 		syntax.Inspect(stmt, func(n syntax.Node) bool {
-			if constant, ok := n.(*syntax.Constant); ok {
-				if text, _ := constant.Value.(string); hasOperatorAfterName(text) {
-					pins.addRequirement(text, constant.In(file))
-				}
+			if text := stringOf(n); hasOperatorAfterName(text) {
+				pins.addRequirement(text, n.Extent().In(file))
 			}
 			return true
 		})

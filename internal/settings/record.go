@@ -29,7 +29,7 @@ func (sh *shell) launch(c command, script string) {
 	launch.GPUs, launch.KnowsGPUs = c.state.gpus()
 	launch.Args = make([]Word, 0, len(c.words)-1)
 	for _, word := range c.words[1:] {
-		launch.Args = append(launch.Args, word.export(launch.Dir))
+		launch.Args = append(launch.Args, word.toWord(launch.Dir))
 	}
 	for name, v := range c.state.variables {
 		if !v.exported || len(v.items) != 1 {
@@ -42,7 +42,7 @@ func (sh *shell) launch(c command, script string) {
 		if len(v.items[0]) > 0 {
 			value.at = v.items[0][0].at
 		}
-		launch.Env[name] = value.export(launch.Dir)
+		launch.Env[name] = value.toWord(launch.Dir)
 	}
 	if sh.variants == nil {
 		sh.variants = map[source.Span]int{}
@@ -53,8 +53,8 @@ func (sh *shell) launch(c command, script string) {
 	}
 }
 
-// export spells out the marks, for a command that runs in dir.
-func (f fragment) export(dir string) Word {
+// toWord replaces rootMark and unknownMark, for a command that runs in dir.
+func (f fragment) toWord(dir string) Word {
 	if isKnown(f.text) && !strings.Contains(f.text, rootMark) {
 		return Word{Text: f.text, At: f.at}
 	}

@@ -51,7 +51,7 @@ type origin struct {
 	exact bool
 }
 
-// statement is one of a text, whose offsets count from shift.
+// statement is a parsed statement. Its offsets count from shift, where parsing resumed after an error.
 type statement struct {
 	*bash.Stmt
 	shift int
@@ -99,7 +99,7 @@ func errorOffset(err error) int {
 	return 0
 }
 
-// nestsTooDeeply spares the parser, which recurses without limit.
+// nestsTooDeeply protects the parser, which recurses without limit.
 func nestsTooDeeply(text string) bool {
 	depth := 0
 	for i := 0; i < len(text) && depth <= maxDepth; i++ {
@@ -174,7 +174,7 @@ func (sh *shell) run(stmts []*bash.Stmt, states ...*state) []*state {
 			}
 		}
 		if states = next; len(next) > 1 {
-			states = gather(next, sh.span(stmt))
+			states = mergeStates(next, sh.span(stmt))
 		}
 	}
 	sh.depth--
@@ -218,7 +218,7 @@ func (sh *shell) runCommand(cmd bash.Command, s *state) []*state {
 	return []*state{s}
 }
 
-// orElse goes on past a guard that always exits: it asks for something that its user will set.
+// orElse keeps the earlier state if every path exits: such a check asks for something that the user will set.
 func orElse(states []*state, before *state) []*state {
 	if len(states) == 0 {
 		return []*state{before}

@@ -57,13 +57,13 @@ func (sh *shell) fields(words []*bash.Word, s *state) (fields []fragment) {
 	fields = make([]fragment, 0, min(len(words), maxFragments))
 	for _, word := range words {
 		if plain := word.Lit(); plain != "" && sh.spend(1) {
-			fields = append(fields, fragment{sh.job.marked(literal(plain, false)), sh.span(word)})
+			fields = append(fields, fragment{sh.job.markRoot(literal(plain, false)), sh.span(word)})
 			continue
 		}
 		var b splitter
 		sh.expand(&b, word.Parts, false, s)
 		for _, field := range b.fields {
-			f := fragment{sh.job.marked(field.String()), sh.span(word)}
+			f := fragment{sh.job.markRoot(field.String()), sh.span(word)}
 			if len(field) > 0 && loneParameter(word) != nil {
 				f.at = field[0].at
 			}

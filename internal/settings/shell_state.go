@@ -129,8 +129,8 @@ func (s *state) absorb(other *state, at source.Span) {
 	}
 }
 
-// gather drops repeated states. Those over the limit are folded into the last that is kept.
-func gather(states []*state, at source.Span) (kept []*state) {
+// mergeStates drops repeated states. Those over the limit are folded into the last that is kept.
+func mergeStates(states []*state, at source.Span) (kept []*state) {
 	for _, s := range states {
 		switch {
 		case slices.ContainsFunc(kept, s.equal):

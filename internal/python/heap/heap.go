@@ -49,7 +49,7 @@ type Heap struct {
 	// UnknownContexts counts the open `with` blocks whose managers are unknown.
 	UnknownContexts int
 
-	// Tests and memos hold the answers to questions about unknowns.
+	// Tests and Memos hold the answers to questions about unknowns.
 	Tests      map[TestKey]guard.Guard
 	Memos      map[TestKey]py.Value
 	thresholds map[py.Value][]threshold

@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
+	"gradvet/internal/site"
 )
 
 // NewList makes a list, tuple or set of values.
@@ -60,17 +61,17 @@ func (h *Heap) HoldsExactly(list *py.List, value py.Value) guard.Guard {
 
 // OutlivesSample reports whether an object is older than a sampled loop that is running.
 func (h *Heap) OutlivesSample(born py.Birth) bool {
-	for pass := h.InPass; pass != nil && pass.Began > born.Clock; pass = pass.Outer {
-		if pass.Sampled {
-			return true
-		}
-	}
-	return false
+	return h.anyPassSince(born, func(pass *site.Pass) bool { return pass.Sampled })
 }
 
 func (h *Heap) inLoopThatMayBeEmpty(born py.Birth) bool {
+	return h.anyPassSince(born, func(pass *site.Pass) bool { return pass.MayBeEmpty })
+}
+
+// anyPassSince tests the running passes that began after an object was made.
+func (h *Heap) anyPassSince(born py.Birth, test func(*site.Pass) bool) bool {
 	for pass := h.InPass; pass != nil && pass.Began > born.Clock; pass = pass.Outer {
-		if pass.MayBeEmpty {
+		if test(pass) {
 			return true
 		}
 	}

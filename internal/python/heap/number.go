@@ -3,6 +3,7 @@ package heap
 import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
+	"gradvet/internal/site"
 )
 
 // Counted widens a counter that a sampled loop has just raised: the passes that were skipped raise it too.
@@ -20,10 +21,8 @@ func (h *Heap) Counted(value py.Value) py.Value {
 
 // Incremented is Counted for an increment in a loop. While no pass has been skipped the count is still exact.
 func (h *Heap) Incremented(value py.Value, holder py.Birth) py.Value {
-	for pass := h.InPass; pass != nil && pass.Began > holder.Clock; pass = pass.Outer {
-		if pass.Sampled && pass.Index > 0 {
-			return h.Counted(value)
-		}
+	if h.anyPassSince(holder, func(pass *site.Pass) bool { return pass.Sampled && pass.Index > 0 }) {
+		return h.Counted(value)
 	}
 	return h.ExactCount(value)
 }

@@ -15,12 +15,14 @@ type Dict struct {
 	// Registry says that the dict was made at the top level of a module, where imports may fill it.
 	Registry bool
 	Identity *Symbol
-	// Spellings has the keys that keyOf changes, such as tuples, as the program gave them.
+	// Spellings has the keys that Heap.KeyOf changes, such as tuples, as the program gave them.
 	Spellings map[any]Value
 }
 
+// PairKey is a tuple or a slice as a key: a linked list, which Go can compare.
 type PairKey struct{ First, Rest any }
 
+// Spelled returns a key as the program gave it.
 func (d *Dict) Spelled(key any) Value {
 	if d.Spellings != nil && d.Spellings[key] != nil {
 		return d.Spellings[key]

@@ -36,7 +36,7 @@ type Module struct {
 // definition in an imported module. A library's files define far more than one run uses.
 type Lazy struct {
 	Name string
-	// Either from and member, or statement, is set.
+	// Either From and Member, or Statement, is set.
 	From      Value
 	Member    string
 	Statement syntax.Stmt

@@ -14,7 +14,7 @@ type Table struct {
 	names uint64
 }
 
-// Slot has a key as keyOf gives it.
+// Slot has a key as Heap.KeyOf gives it.
 type Slot struct{ Key, Value Value }
 
 var tableSeed = maphash.MakeSeed()
