@@ -6,6 +6,7 @@ import (
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
@@ -63,7 +64,7 @@ func isStatic(pass *analysis.Pass) bool {
 
 func skipsSync(pass *analysis.Pass, file *source.File) (skips bool) {
 	pass.InspectFile(file, func(node syntax.Node) bool {
-		skips = skips || slices.Contains([]string{"no_sync", "require_backward_grad_sync"}, analysis.LastName(node))
+		skips = skips || slices.Contains([]string{"no_sync", "require_backward_grad_sync"}, summary.LastName(node))
 		return !skips
 	})
 	return skips

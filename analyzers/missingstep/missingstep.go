@@ -9,6 +9,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
@@ -113,23 +114,23 @@ func isClearedInLoop(pass *analysis.Pass, o *analysis.Optimizer) bool {
 func hasUnrunStep(pass *analysis.Pass, o *analysis.Optimizer, backward *event.Backward, cleared *site.Site) (found bool) {
 	var names []string
 	if assign, ok := o.Made.Site.Stmt.(*syntax.Assign); ok {
-		names = append(names, analysis.LastName(assign.Targets[0]))
+		names = append(names, summary.LastName(assign.Targets[0]))
 	}
 	if cleared != nil {
 		if call, ok := cleared.Node.(*syntax.Call); ok {
 			if method, ok := call.Callee.(*syntax.Attribute); ok {
-				names = append(names, analysis.LastName(method.Object))
+				names = append(names, summary.LastName(method.Object))
 			}
 		}
 	}
 	mayBeIt := func(e syntax.Expr) bool {
-		name := analysis.LastName(e)
+		name := summary.LastName(e)
 		return name == "" || slices.Contains(names, name) || !slices.ContainsFunc(names, func(known string) bool { return known != "" })
 	}
 	pass.InspectFilesAround([]*site.Site{backward.Site, cleared, o.Made.Site}, func(_ *source.File, node syntax.Node) {
 		if call, ok := node.(*syntax.Call); ok {
 			if method, ok := call.Callee.(*syntax.Attribute); ok && method.Name == "step" {
-				found = found || mayBeIt(method.Object) || len(call.Args) > 0 && slices.Contains(names, analysis.LastName(call.Args[0].Value))
+				found = found || mayBeIt(method.Object) || len(call.Args) > 0 && slices.Contains(names, summary.LastName(call.Args[0].Value))
 			}
 		}
 	})

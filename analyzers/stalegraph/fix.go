@@ -6,6 +6,7 @@ import (
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
@@ -94,7 +95,7 @@ func testsAfter(call *site.Site, pass *site.Pass) (tests []*syntax.If) {
 
 // resetRecognizer tells the statements that may empty the holder, by its name. The trial shows whether they do.
 func resetRecognizer(pass *analysis.Pass, store *site.Store) func(syntax.Stmt) bool {
-	name := analysis.LastName(store.Holder)
+	name := summary.LastName(store.Holder)
 	isResetter := func(called string) (resets bool) {
 		pass.InspectFile(store.At.File, func(node syntax.Node) bool {
 			definition, ok := node.(*syntax.FunctionDef)
@@ -106,15 +107,15 @@ func resetRecognizer(pass *analysis.Pass, store *site.Store) func(syntax.Stmt) b
 	return func(statement syntax.Stmt) bool {
 		switch statement := statement.(type) {
 		case *syntax.Assign:
-			return name != "" && len(statement.Targets) == 1 && analysis.LastName(statement.Targets[0]) == name
+			return name != "" && len(statement.Targets) == 1 && summary.LastName(statement.Targets[0]) == name
 		case *syntax.ExprStmt:
 			call, ok := statement.Value.(*syntax.Call)
 			if !ok || len(call.Args) > 0 {
 				return false
 			}
 			method, _ := call.Callee.(*syntax.Attribute)
-			return method != nil && (method.Name == "clear" || method.Name == "detach_") && analysis.LastName(method.Object) == name ||
-				isResetter(analysis.LastName(call.Callee))
+			return method != nil && (method.Name == "clear" || method.Name == "detach_") && summary.LastName(method.Object) == name ||
+				isResetter(summary.LastName(call.Callee))
 		}
 		return false
 	}
@@ -163,10 +164,10 @@ func shareNames(reset syntax.Stmt, nodes []syntax.Node) (shared bool) {
 			subject = method.Object
 		}
 	}
-	name := analysis.LastName(subject)
+	name := summary.LastName(subject)
 	for _, node := range nodes {
 		syntax.Inspect(node, func(node syntax.Node) bool {
-			shared = shared || name != "" && analysis.LastName(node) == name
+			shared = shared || name != "" && summary.LastName(node) == name
 			return !shared
 		})
 	}
@@ -178,7 +179,7 @@ func hasCall(test syntax.Expr) (found bool) {
 	syntax.Inspect(test, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Call:
-			found = found || analysis.LastName(node.Callee) != "len"
+			found = found || summary.LastName(node.Callee) != "len"
 		case *syntax.Walrus:
 			found = true
 		}

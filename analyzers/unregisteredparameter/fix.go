@@ -7,6 +7,7 @@ import (
 	"gradvet/internal/analysis"
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
@@ -44,7 +45,7 @@ func isRefused(key string) bool {
 func needsPlain(pass *analysis.Pass, store *site.Store, class string) (needs bool) {
 	isHolder := func(e syntax.Expr) bool {
 		attribute, ok := e.(*syntax.Attribute)
-		return ok && attribute.Name == analysis.LastName(store.Holder)
+		return ok && attribute.Name == summary.LastName(store.Holder)
 	}
 	pass.InspectFile(store.At.File, func(node syntax.Node) bool {
 		switch node := node.(type) {

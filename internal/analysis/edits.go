@@ -124,17 +124,6 @@ func IsPrimary(e syntax.Expr) bool {
 	return false
 }
 
-// LastName returns the name of a variable or an attribute, and is empty for anything else.
-func LastName(e syntax.Expr) string {
-	switch e := e.(type) {
-	case *syntax.Name:
-		return e.ID
-	case *syntax.Attribute:
-		return e.Name
-	}
-	return ""
-}
-
 // IsSimple reports whether a statement is an expression or an assignment.
 func IsSimple(statement syntax.Stmt) bool {
 	switch statement.(type) {

@@ -6,6 +6,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
@@ -120,7 +121,7 @@ func probesHold(log *event.Log) bool {
 // mayRead reports whether a holder may be read after a write, in a way that the run does not show: by print or assert,
 // or by code that it did not reach.
 func (b bodies) mayRead(holder event.Holder, write *site.Site) bool {
-	name := LastName(holder.Holder)
+	name := summary.LastName(holder.Holder)
 	if !holder.IsVariable {
 		return !assigns(write.Stmt, name)
 	}
@@ -134,7 +135,7 @@ func (b bodies) mayRead(holder event.Holder, write *site.Site) bool {
 
 func assigns(statement syntax.Stmt, name string) bool {
 	assignment, ok := statement.(*syntax.Assign)
-	return ok && name != "" && slices.ContainsFunc(assignment.Targets, func(target syntax.Expr) bool { return LastName(target) == name })
+	return ok && name != "" && slices.ContainsFunc(assignment.Targets, func(target syntax.Expr) bool { return summary.LastName(target) == name })
 }
 
 // readsLater reports whether the text after a statement reads a variable's values before it assigns the variable.
@@ -153,7 +154,7 @@ func (b bodies) readsLater(at *site.Site, name string) (reads bool) {
 				return false
 			}
 		case *syntax.Attribute:
-			return !event.IsForm(node.Name)
+			return !event.IsMetadata(node.Name)
 		case *syntax.Name:
 			reads = node.ID == name
 		case *syntax.FunctionDef:

@@ -91,10 +91,5 @@ func (p *Pass) Regardless(g, scope guard.Guard) guard.Guard {
 
 // HidesLeaves reports whether a backward ran a node, younger than the clock's reading, behind which any leaf may lie.
 func HidesLeaves(graph event.Graph, since int) bool {
-	for node := range graph.Nodes() {
-		if node.Op().Clock > since && node.Guard != guard.False && node.HidesLeaves() {
-			return true
-		}
-	}
-	return false
+	return ranAny(graph, func(node event.Edge) bool { return node.Op().Clock > since && node.HidesLeaves() })
 }

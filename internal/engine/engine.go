@@ -112,7 +112,7 @@ func (e *Engine) update(tree source.Project, options Options) {
 func (s *session) runAll(roots []plan.Root) {
 	roots = slices.DeleteFunc(roots, func(r plan.Root) bool { return s.isLeftOut(r.File) || !r.IsJob() && !s.users.Has(r.File) })
 	s.roots = append(s.roots, roots...)
-	outcomes, order := s.standing(roots), longestFirst(roots)
+	outcomes, order := s.keptOutcomes(roots), longestFirst(roots)
 	project.Parallel(len(roots), func(turn int) {
 		i := order[turn]
 		if outcomes[i] == nil && s.ctx.Err() == nil {

@@ -34,7 +34,7 @@ func newLedger(m machine, executions []execution) *ledger {
 	for _, e := range executions {
 		some = guards.Or(some, e.Guard)
 	}
-	l.paths = settingsOf(guards, some)
+	l.paths = pathsOf(guards, some)
 	l.executions = slices.DeleteFunc(slices.Clone(executions), func(e execution) bool { return !l.allow(e.Guard) })
 	for _, e := range slices.Concat(l.executions, executions) {
 		if e.modules != nil {

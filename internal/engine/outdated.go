@@ -76,8 +76,8 @@ func passesThrough(found analysis.Judged, file *project.File) bool {
 		slices.ContainsFunc(found.Trace, func(step finding.Step) bool { return step.At.File == file.File })
 }
 
-// standing returns the outcome of each root, or nil if the root must run. Of those that share a duty, the cheapest does.
-func (s *session) standing(roots []plan.Root) []*outcome {
+// keptOutcomes returns the outcome of each root, or nil if the root must run. Of those that share a duty, the cheapest does.
+func (s *session) keptOutcomes(roots []plan.Root) []*outcome {
 	outcomes := make([]*outcome, len(roots))
 	var outdated []int
 	for i, r := range roots {

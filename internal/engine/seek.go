@@ -17,7 +17,7 @@ import (
 
 // seekSteps runs scripts so that they reach the training steps which none has.
 func (s *session) seekSteps() {
-	budget := precision.SeekStepsSteps
+	budget := precision.StepSearchBudget
 	for _, file := range s.index.Files {
 		backwards := plan.BackwardsIn(file)
 		if plan.IsTest(file.Path) || s.isLeftOut(file) || s.passedOver[file] && !s.read[file.Path] {
@@ -41,7 +41,7 @@ func (s *session) seekSteps() {
 
 // seekFindings looks for a script that fails as a made-up caller does, so that the finding can say how to get there.
 func (s *session) seekFindings() {
-	budget, shown := precision.SeekFindingsSteps, map[cause]bool{}
+	budget, shown := precision.FindingSearchBudget, map[cause]bool{}
 	for _, r := range s.roots {
 		for _, found := range s.outcomes[r].findings {
 			shown[causeOf(found)] = shown[causeOf(found)] || r.Kind == plan.Script

@@ -24,7 +24,7 @@ func (m machine) start(r plan.Root, context *analysis.Root) {
 	module, definition := in.ProjectModule(r.File.Path), r.Function
 	if definition.Class == nil {
 		callee := in.Attr(module, definition.Name)
-		m.world.Midway(r.Trains)
+		m.world.StartMidProgram(r.Trains)
 		m.callTwice(callee, r, context)
 		return
 	}
@@ -32,9 +32,9 @@ func (m machine) start(r plan.Root, context *analysis.Root) {
 	if !ok || r.Kind == plan.Module && !m.world.Modules.IsModule(class) {
 		return
 	}
-	m.world.Midway(true)
+	m.world.StartMidProgram(true)
 	object := in.Call(class, m.arguments(class, nil, nil))
-	m.world.Midway(r.Trains)
+	m.world.StartMidProgram(r.Trains)
 	switch {
 	case r.Kind == plan.Module:
 		context.IsModule = true

@@ -60,7 +60,7 @@ type execution struct {
 // takeCensus notes the modules. Where unknown values choose among several, it keeps to one variant that is trained.
 func (e *execution) takeCensus(m machine) {
 	guards := m.in.Guards
-	chosen := settingsOf(guards, e.Guard)
+	chosen := pathsOf(guards, e.Guard)
 	if i := slices.IndexFunc(e.Gradients, func(gradient event.Gradient) bool { return chosen.prove(gradient.Guard) }); i >= 0 {
 		chosen.within = guards.And(chosen.within, guards.Proven(e.Gradients[i].Guard))
 	}
@@ -118,7 +118,7 @@ type paths struct {
 	shipped bool
 }
 
-func settingsOf(guards *guard.Table, step guard.Guard) paths {
+func pathsOf(guards *guard.Table, step guard.Guard) paths {
 	return paths{guards, step, guards.Shipped(step) != guard.False}
 }
 

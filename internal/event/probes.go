@@ -29,7 +29,7 @@ type Holder struct {
 	IsVariable bool
 }
 
-// IsForm reports whether an attribute or a method of a tensor tells nothing of its values.
-func IsForm(name string) bool {
+// IsMetadata reports whether an attribute or a method of a tensor tells nothing of its values.
+func IsMetadata(name string) bool {
 	return slices.Contains([]string{"shape", "size", "dim", "ndim", "dtype", "device"}, name)
 }

@@ -72,7 +72,7 @@ func stepsIn(file *project.File) []lead {
 	leads := leadsIn(file, file.Held(trainingWords), anyFunction, startsTraining)
 	if file.MayName(hookWords...) {
 		for _, function := range file.Functions() {
-			if isHook(function) {
+			if IsHook(function) {
 				leads = append(leads, leadOf(file, function))
 			}
 		}

@@ -34,7 +34,7 @@ func unreachedIn(file *project.File, reach Reach) (roots []Root) {
 	}
 	for _, function := range file.Functions() {
 		switch {
-		case isHook(function) && !reach.Trained[function]:
+		case IsHook(function) && !reach.Trained[function]:
 			roots = append(roots, Root{Kind: Hook, File: file, Function: function, Trains: true})
 		case slices.ContainsFunc(backwards[function], func(call *syntax.Call) bool { return !reach.Backwards[call] }):
 			roots = append(roots, Root{Kind: Function, File: file, Function: function, Trains: true})

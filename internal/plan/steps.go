@@ -26,9 +26,6 @@ func HooksIn(file *project.File) []*syntax.Function {
 	return slices.DeleteFunc(slices.Clone(file.Functions()), func(function *syntax.Function) bool { return !IsHook(function) })
 }
 
-// IsHook reports whether a function has the name of a framework's hook for the loss.
-func IsHook(function *syntax.Function) bool { return isHook(function) }
-
 // CallSite is a call in a file. Its function is the outermost around it, and nil at the top level.
 type CallSite struct {
 	File     *project.File

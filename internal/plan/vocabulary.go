@@ -49,7 +49,8 @@ func startsTraining(s *summary.Summary) bool {
 		s.Calls.Has("grad") && (s.AttributesRead.Has("autograd") || s.GlobalsRead.Has("autograd"))
 }
 
-func isHook(function *syntax.Function) bool {
+// IsHook reports whether a function has the name of a framework's hook for the loss.
+func IsHook(function *syntax.Function) bool {
 	return function.Class != nil && slices.Contains(hooks, function.Name)
 }
 

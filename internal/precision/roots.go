@@ -30,10 +30,10 @@ const GuessedCalls = 2
 
 // The budgets, in steps, for seeking the launch, file or setting under which a script reaches some code.
 const (
-	// SeekStepsSteps is for the training steps that no script has reached.
-	SeekStepsSteps = 200_000
-	// SeekFindingsSteps is for the findings that only a made-up caller has shown.
-	SeekFindingsSteps = 600_000
+	// StepSearchBudget is for the training steps that no script has reached.
+	StepSearchBudget = 200_000
+	// FindingSearchBudget is for the findings that only a made-up caller has shown.
+	FindingSearchBudget = 600_000
 	// TriesPerTarget bounds the runs for one step or finding.
 	TriesPerTarget = 8
 )

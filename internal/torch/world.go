@@ -56,8 +56,8 @@ func New(in *eval.Interp, surroundings *host.Host) *World {
 // AnswerProbes prepares the run for the trial of a fix. It must be called before any code runs.
 func (w *World) AnswerProbes() { w.probes.Enable() }
 
-// Midway starts a run in the middle of a program: its caller may have set up anything.
-func (w *World) Midway(trains bool) {
+// StartMidProgram starts a run in the middle of a program: its caller may have set up anything.
+func (w *World) StartMidProgram(trains bool) {
 	w.group.Initialized, w.Tensors.UsesDevice, w.Facts.MadeUp = w.Host.Launched(), true, true
 	if w.Tensors.GradEnabled = guard.True; !trains {
 		w.Tensors.GradEnabled = w.Unproven()

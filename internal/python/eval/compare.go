@@ -110,8 +110,8 @@ func (in *Interp) identical(a, b py.Value) guard.Guard {
 	return guard.False
 }
 
-// rank orders the kinds of value, so that equal needs only one order of each pair.
-func rank(value py.Value) int {
+// equalityOrder orders the kinds of value, so that equal needs only one order of each pair.
+func equalityOrder(value py.Value) int {
 	switch value.(type) {
 	case *py.Option:
 		return 4
@@ -129,7 +129,7 @@ func (in *Interp) equal(a, b py.Value) guard.Guard {
 	if a == b {
 		return guard.True
 	}
-	if rank(a) < rank(b) {
+	if equalityOrder(a) < equalityOrder(b) {
 		a, b = b, a
 	}
 	switch a := a.(type) {

@@ -63,7 +63,7 @@ func (pg *Group) onGPU() guard.Guard {
 func (pg *Group) collective(call py.Args) py.Value {
 	outputs := pg.tensors.Contents(call.At(1))
 	write := &event.Write{Operation: pg.NewOperation(pg.Text(call.At(0)), ""), Kind: event.ByCollective, GradEnabled: pg.tensors.GradEnabled}
-	pg.agree(call.At(1), outputs)
+	pg.markSameOnAllRanks(call.At(1), outputs)
 	// Which ranks a subgroup has is not known.
 	everyone := pg.In.Where(call.At(3), func(group py.Value) guard.Guard {
 		return guard.Of(group == py.None || py.ClassOf(group) == pg.Class("torch.distributed._Everyone"))
@@ -104,8 +104,8 @@ func (pg *Group) logCollectiveAt(at *site.Site, name string, g guard.Guard) {
 	}
 }
 
-// agree records that a collective has given the tensors in a value the same contents on every rank.
-func (pg *Group) agree(outputs py.Value, operands []tensor.Operand) {
+// markSameOnAllRanks records that a collective has given the tensors in a value the same contents on every rank.
+func (pg *Group) markSameOnAllRanks(outputs py.Value, operands []tensor.Operand) {
 	for _, o := range operands {
 		for symbol := o.Via; symbol != nil; symbol = pg.tensors.DataOf[symbol] {
 			symbol.PerRank = false

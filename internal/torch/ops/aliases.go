@@ -29,7 +29,7 @@ func (a *application) alias() py.Value {
 		case shares:
 			symbol, t = a.tensors.View(first, source)
 			t.Permuted = t.Permuted || !slices.Contains(keepsLayout, shortName(a.op))
-			t.IsMatrix = shortName(a.op) == "T" || shortName(a.op) == "t"
+			t.IsTransposed = shortName(a.op) == "T" || shortName(a.op) == "t"
 			if slices.Contains(multiOutputNodes, a.op.Node) {
 				a.tensors.RestrictAsOneOfSeveral(symbol, shortName(a.op), a.op.Node)
 			}

@@ -86,7 +86,7 @@ func (a *application) saveInputs(n *tensor.Node, requires []guard.Guard) {
 		for _, index := range param.Saves {
 			for _, o := range a.inputs[index] {
 				g := requires[i]
-				if o.Permuted && !o.IsMatrix && slices.Contains(param.UnlessPermuted, index) {
+				if o.Permuted && !o.IsTransposed && slices.Contains(param.UnlessPermuted, index) {
 					continue
 				}
 				// Autocast saves a converted copy of whatever has the wrong precision.

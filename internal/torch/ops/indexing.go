@@ -89,7 +89,7 @@ func (dp *Dispatcher) index(object, index py.Value, kind indexing) py.Value {
 	case len(of) == 0:
 		return nil
 	case len(kind.tensors) > 0 || kind.lists:
-		return dp.tensors.UncertainIf(dp.tensors.KindOf(object), dp.gather(object, of, kind))
+		return dp.tensors.UncertainIf(dp.tensors.KindOf(object), dp.advancedIndex(object, of, kind))
 	case kind.unknown:
 		result, _ := dp.tensors.DifferentiableCopy(of, object)
 		return dp.tensors.UncertainIf(dp.tensors.KindOf(object), result)
@@ -107,8 +107,8 @@ func hasStep(index py.Value) bool {
 	return ok && slice.Step != py.None
 }
 
-// gather is advanced indexing, which copies, and saves its indices.
-func (dp *Dispatcher) gather(object py.Value, of []tensor.Operand, kind indexing) py.Value {
+// advancedIndex is advanced indexing, which copies, and saves its indices.
+func (dp *Dispatcher) advancedIndex(object py.Value, of []tensor.Operand, kind indexing) py.Value {
 	symbol, t := dp.tensors.NewTensor(append(slices.Clone(kind.tensors), object)...)
 	t.Inherit(of)
 	t.Own().MayBeEmpty = slices.ContainsFunc(kind.tensors, func(index py.Value) bool {

@@ -46,7 +46,7 @@ func (st *State) logStep(optimizer py.Value, leaves []tensor.Operand) {
 }
 
 // ownStep(optimizer, parameters, began) ends the step of an optimizer that the project wrote, whose code has made its own writes.
-// It counts as a step if that code has only read the gradients. One that changes them, or calls another step, speaks for itself.
+// It counts as a step if that code has only read the gradients. One that changes them, or calls another step, has logged that already.
 func (st *State) ownStep(call py.Args) py.Value {
 	began, _ := call.At(2).(int64)
 	reads := false
@@ -85,7 +85,7 @@ func (st *State) ZeroGrad(call py.Args) py.Value {
 	return py.None
 }
 
-// scalerCall(scaler, method, optimizer).
+// scalerCall(scaler, method, optimizer) logs a call of a GradScaler's method, once for each optimizer that it may be given.
 func (st *State) scalerCall(call py.Args) py.Value {
 	logged := func(optimizer py.Value) {
 		st.Log.Add(&event.ScalerCall{Moment: st.Now(), Scaler: call.At(0), Method: st.Text(call.At(1)), Optimizer: optimizer})

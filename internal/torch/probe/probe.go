@@ -94,7 +94,7 @@ func (st *State) probeRead(o tensor.Operand) {
 			if left.writer == nil && takes(here, left.Site) {
 				left.writer = here
 			}
-			if left.Holds && left.writer != nil && !site.Same(here, left.writer) && !asksForForm(here) && st.In.Possible(st.Guards.All(left.guard, o.Guard, s.Guard)) {
+			if left.Holds && left.writer != nil && !site.Same(here, left.writer) && !readsOnlyMetadata(here) && st.In.Possible(st.Guards.All(left.guard, o.Guard, s.Guard)) {
 				left.Holds = false
 			}
 		}
@@ -106,8 +106,8 @@ func takes(use, probe *site.Site) bool {
 	return use != nil && use.Stmt == probe.Stmt && use.Node.Extent().Start <= probe.Node.Extent().Start && use.Node.Extent().End > probe.Node.Extent().End
 }
 
-// asksForForm reports whether a use of a tensor reads none of its values.
-func asksForForm(use *site.Site) bool {
+// readsOnlyMetadata reports whether a use of a tensor reads none of its values.
+func readsOnlyMetadata(use *site.Site) bool {
 	if use == nil {
 		return false
 	}
@@ -116,7 +116,7 @@ func asksForForm(use *site.Site) bool {
 		node = call.Callee
 	}
 	attribute, ok := node.(*syntax.Attribute)
-	return ok && event.IsForm(attribute.Name)
+	return ok && event.IsMetadata(attribute.Name)
 }
 
 // probeLayer is told of the input of each operation, once that has run.

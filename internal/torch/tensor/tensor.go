@@ -26,8 +26,8 @@ type Tensor struct {
 	Permuted, Autocast bool
 	// InBatch says that it is a data loader's batch, or a part of one.
 	InBatch bool
-	// IsMatrix says that it is a transposed matrix, which products use as it is.
-	IsMatrix bool
+	// IsTransposed says that it is a transposed matrix, which products use as it is.
+	IsTransposed bool
 	// IsSelf says that it comes from a conversion which most likely returns its input, or stands for one of several tensors.
 	IsSelf bool
 	Made   *site.Site
@@ -149,7 +149,7 @@ func Describe(symbol *py.Symbol, v *Variable) event.Tensor {
 	if t := Of(symbol); t != nil {
 		described.Made = t.Made
 	}
-	// A view is a passing glance at what the project holds.
+	// A view is often a temporary, so the name of its base tells the user more.
 	if owner := v.Symbol; owner != symbol {
 		if described.Kept == nil {
 			described.Kept = owner.Kept

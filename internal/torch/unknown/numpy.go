@@ -8,7 +8,7 @@ import (
 	"gradvet/internal/torch/tensor"
 )
 
-// NumPy's functions that make an array of each leading argument, by the number of such arguments.
+// convertsArguments lists NumPy's functions that make an array of each leading argument, by the number of such arguments.
 var convertsArguments = map[int][]string{
 	1: strings.Fields(`array asarray asanyarray ascontiguousarray float32 float64 copy stack vstack hstack dstack column_stack
 		median average argmax argmin argsort sort clip round abs absolute exp log log2 log10 sqrt square tanh sign floor ceil
