@@ -12,7 +12,7 @@ def import_module(name, package=None):
     if not _host.is_known(name):
         return SomeModule()
     module = _host.import_module(name, package)
-    if not _host.is_known(module) and lies_in_plain_file(name, package):
+    if not _host.is_known(module) and isinstance(name, str) and lies_in_plain_file(name, package):
         raise ModuleNotFoundError(name)
     return module
 

@@ -82,7 +82,9 @@ func listMethods() map[string]nativeFunc {
 		"union": func(in *Interp, list *py.List, args py.Args) py.Value {
 			return in.listArithmetic("|", list, args.At(0), false)
 		},
-		"sort":        func(*Interp, *py.List, py.Args) py.Value { return py.None },
+		"sort": func(in *Interp, list *py.List, args py.Args) py.Value {
+			return in.reorder(list, py.AsList(in.sorted(in.Prepend(list, args))))
+		},
 		"index":       (*Interp).indexOf,
 		"__len__":     func(in *Interp, list *py.List, _ py.Args) py.Value { return in.ListLength(list) },
 		"__iter__":    func(_ *Interp, list *py.List, _ py.Args) py.Value { return list },
@@ -90,10 +92,10 @@ func listMethods() map[string]nativeFunc {
 		"__contains__": func(in *Interp, list *py.List, args py.Args) py.Value {
 			return in.Bool(in.Compare("in", args.At(0), list))
 		},
-		"reverse": func(_ *Interp, list *py.List, _ py.Args) py.Value {
-			list.Items = slices.Clone(list.Items)
-			slices.Reverse(list.Items)
-			return py.None
+		"reverse": func(in *Interp, list *py.List, _ py.Args) py.Value {
+			reversed := in.copyList(list.Kind, list)
+			slices.Reverse(reversed.Items)
+			return in.reorder(list, reversed)
 		},
 		// __limit__ is how the model of deque sets maxlen.
 		"__limit__": func(in *Interp, list *py.List, args py.Args) py.Value {
@@ -103,6 +105,15 @@ func listMethods() map[string]nativeFunc {
 			return py.None
 		},
 	})
+}
+
+// reorder puts a list's items in the order of a copy, on the current paths.
+func (in *Interp) reorder(list, ordered *py.List) py.Value {
+	if !slices.Equal(in.Live(list), ordered.Items) {
+		in.Clear(list)
+		in.extend(list, ordered)
+	}
+	return py.None
 }
 
 func (in *Interp) insert(list *py.List, args py.Args) py.Value {
