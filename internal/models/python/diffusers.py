@@ -25,6 +25,24 @@ def config_of(owner):
     return vars(owner).setdefault("_internal_dict", FrozenDict())
 
 
+def constructor_parameters(cls):
+    return _host.parameters_of(getattr(cls.__init__, "__wrapped__", cls.__init__))[1:]
+
+
+def without_sizes(value):
+    if not _host.is_known(value) or isinstance(value, bool):
+        return value
+    if isinstance(value, (tuple, list)):
+        return [without_sizes(item) for item in value]
+    return _host.unknown() if isinstance(value, int) else value
+
+
+def saved_config(cls):
+    """A checkpoint's file. The constructor's defaults stand for the kinds of layer that it names, but not for their sizes."""
+    parameters = constructor_parameters(cls)
+    return FrozenDict({name: without_sizes(default) for name, has_default, default, _, _ in parameters if has_default})
+
+
 class ConfigMixin:
     config = property(config_of)
 
@@ -33,14 +51,14 @@ class ConfigMixin:
 
     @classmethod
     def load_config(cls, *args, return_unused_kwargs=False, **kwargs):
-        """As in from_pretrained, the constructor's defaults stand for a checkpoint's file."""
-        return (FrozenDict(), _host.unknown()) if return_unused_kwargs else FrozenDict()
+        config = saved_config(cls)
+        return (config, _host.unknown()) if return_unused_kwargs else config
 
     @classmethod
     def from_config(cls, config=None, **kwargs):
         """The constructor gets the keys that it names. What cannot be read may set any of them."""
         values = {**config, **kwargs} if _host.is_known(config) and config is not None else kwargs
-        names = [parameter[0] for parameter in _host.parameters_of(getattr(cls.__init__, "__wrapped__", cls.__init__))][1:]
+        names = [parameter[0] for parameter in constructor_parameters(cls)]
         if not _host.is_known(config):
             return cls(**{name: values.get(name, _host.unknown()) for name in names})
         return cls(**{name: values[name] for name in names if name in values})
@@ -65,8 +83,9 @@ def checkpoint_module(module, *args):
 
 class ModelMixin(nn.Module):
     @classmethod
-    def from_pretrained(cls, *args, **kwargs):
-        return cls().eval()
+    def from_pretrained(cls, *args, torch_dtype=None, device_map=None, **kwargs):
+        model = cls(**{name: kwargs.get(name, value) for name, value in saved_config(cls).items()})
+        return _torch.convert(model, "to", device=None if device_map is None else _host.unknown(), dtype=torch_dtype).eval()
 
     def enable_gradient_checkpointing(self, gradient_checkpointing_func=None):
         for module in _torch.modules(self):

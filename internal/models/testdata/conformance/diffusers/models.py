@@ -1,3 +1,5 @@
+import tempfile
+
 import torch
 from conformance import log
 from diffusers import AutoencoderKL, ConfigMixin, DDPMPipeline, DDPMScheduler, ModelMixin, UNet2DModel
@@ -20,6 +22,19 @@ own = Own.from_config({"width": 3, "_class_name": "Own"}, depth=4)
 own.enable_gradient_checkpointing()
 log("from_config", own.training, own.gradient_checkpointing, own._gradient_checkpointing_func(own.body, torch.ones(2)).requires_grad)
 Own(5)
+
+
+class Saved(ModelMixin, ConfigMixin):
+    @register_to_config
+    def __init__(self, width=2, bias=True):
+        super().__init__()
+        self.body = nn.Linear(width, width, bias=bias)
+
+
+with tempfile.TemporaryDirectory() as folder:
+    Saved().save_pretrained(folder)
+    saved = Saved.from_pretrained(folder, torch_dtype=torch.bfloat16)
+log("from_pretrained", saved.training, str(saved.body.weight.dtype), saved.body.weight.device.type, saved.config.bias)
 
 image = torch.ones(1, 3, 4, 4)
 vae = AutoencoderKL(block_out_channels=(4,), norm_num_groups=2)
