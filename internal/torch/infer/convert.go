@@ -183,11 +183,12 @@ func (st *State) convert(source py.Value, to Conversion, result py.Value) {
 func (st *State) ConvertUncertain(receiver py.Value, to Conversion) py.Value {
 	return st.In.Map(receiver, func(v py.Value) py.Value {
 		symbol, ok := v.(*py.Symbol)
-		t := tensor.Of(v)
-		switch {
-		case !ok:
+		if !ok {
 			return v
-		case t == nil || !t.InBatch && t.Meta == (meta.Meta{}):
+		}
+		ForgetStored(symbol)
+		t := tensor.Of(v)
+		if t == nil || !t.InBatch && t.Meta == (meta.Meta{}) {
 			if symbol.Loss != nil && !symbol.Foreign {
 				st.ForgetUnplaced(st.unplaced, to) // it may be one of the project's modules, to which the link is lost
 			}
@@ -196,14 +197,18 @@ func (st *State) ConvertUncertain(receiver py.Value, to Conversion) py.Value {
 		alias := Alias(symbol, st.Converted(t.Meta, to))
 		if to.Moves != guard.False && t.Meta.Shape == nil {
 			t.Meta.Device = nil
-			if symbol.Attrs != nil {
-				for _, stored := range symbol.Attrs.Entries {
-					Forget(stored.Value)
-				}
-			}
 		}
 		return alias
 	})
+}
+
+// ForgetStored is told that an unknown object may have converted the tensors that the program stored in it.
+func ForgetStored(container *py.Symbol) {
+	if container.Attrs != nil {
+		for _, stored := range container.Attrs.Entries {
+			Forget(stored.Value)
+		}
+	}
 }
 
 // Alias returns a tensor that autograd takes for the same one, with other facts.

@@ -104,6 +104,9 @@ func (st *State) replace(module *py.Instance, name py.Value, old, alias *py.Symb
 func (st *State) MayBeConverted(arguments []py.Value) {
 	for _, argument := range arguments {
 		st.forgetPlacement(argument, 2)
+		if container, ok := argument.(*py.Symbol); ok {
+			infer.ForgetStored(container)
+		}
 		// A batch may be moved in place.
 		if t := tensor.Of(argument); t != nil && t.InBatch && !t.IsCertain && t.Meta.Shape == nil {
 			infer.Forget(argument)
