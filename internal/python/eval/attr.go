@@ -126,6 +126,11 @@ func (in *Interp) lookupAttr(object py.Value, name string) py.Value {
 		if name == "next" || name == "__next__" {
 			return &py.Method{Self: object, Function: builtins["next"]}
 		}
+	case *py.Stream:
+		// Only a model's __iter__ gives one to a program that calls this. It stands for an iterator at any position.
+		if name == "next" || name == "__next__" {
+			return &Native{Name: name, Run: func(in *Interp, _ py.Args) py.Value { return object.Element(py.AtLeast(in.Derived(), 0)) }}
+		}
 	case *py.Descriptor:
 		if name == "setter" {
 			return &Native{Name: name, Run: func(_ *Interp, args py.Args) py.Value {

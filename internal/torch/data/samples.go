@@ -33,6 +33,8 @@ type reading struct {
 func (ls *Loaders) layoutOf(dataset py.Value) layout {
 	var attrs []py.Slot
 	switch dataset := dataset.(type) {
+	case *py.Choice:
+		return ls.layoutOfAny(dataset.Alternatives)
 	case *py.Instance:
 		if !dataset.Class.Has("__getitem__") || dataset.Class.Has("__getitems__") || dataset.Class.Is(ls.Class("torch.utils.data.IterableDataset")) {
 			return layout{}
@@ -68,6 +70,35 @@ func (ls *Loaders) layoutOf(dataset py.Value) layout {
 	}
 	ls.readings[dataset] = found
 	return found.layout
+}
+
+// layoutOfAny is for a data set that a setting chooses. It is known where the samples of all have the same structure.
+func (ls *Loaders) layoutOfAny(datasets []py.Guarded) (merged layout) {
+	if len(datasets) > ls.Limits.Cases+1 {
+		return layout{}
+	}
+	for i, dataset := range datasets {
+		var own layout
+		ls.In.Under(dataset.Guard, func() { own = ls.layoutOf(dataset.Value) })
+		if i > 0 {
+			own = ls.either(dataset.Guard, own, merged)
+		}
+		if merged = own; !merged.isTensor && merged.parts == nil {
+			break
+		}
+	}
+	return merged
+}
+
+func (ls *Loaders) either(condition guard.Guard, yes, no layout) layout {
+	if yes.isTensor != no.isTensor || len(yes.parts) != len(no.parts) || !slices.Equal(yes.keys, no.keys) {
+		return layout{}
+	}
+	merged := layout{facts: ls.facts.EitherField(condition, yes.facts, no.facts), isTensor: yes.isTensor, keys: yes.keys}
+	for i := range yes.parts {
+		merged.parts = append(merged.parts, ls.either(condition, yes.parts[i], no.parts[i]))
+	}
+	return merged
 }
 
 func (ls *Loaders) readLayout(v py.Value, depth int) (found layout) {

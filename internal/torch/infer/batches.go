@@ -27,6 +27,15 @@ func (st *State) Field(v py.Value) (facts meta.Meta, isTensor bool) {
 	return facts, isTensor
 }
 
+// EitherField joins what Field gave for two data sets, of which a condition picks the first.
+func (st *State) EitherField(condition guard.Guard, yes, no meta.Meta) meta.Meta {
+	return meta.Meta{
+		Device: forAllData(st, either(st, condition, yes.Device, no.Device)),
+		DType:  forAllData(st, either(st, condition, yes.DType, no.DType)),
+		Shape:  forAllData(st, either(st, condition, yes.Shape, no.Shape)),
+	}
+}
+
 func (st *State) fieldFacts(v py.Value) (meta.Meta, bool) {
 	if facts, isArray := st.Array(v); isArray {
 		// An array of strings or objects stays a list.

@@ -27,3 +27,6 @@ pairs = TensorDataset(torch.ones(8, 3), torch.zeros(8, dtype=torch.int64))
 inputs, targets = next(iter(DataLoader(random_split(pairs, [6, 2])[0])))
 show("alone", inputs)
 show("alone", targets)
+
+pairs_in_fours = DataLoader(pairs, batch_size=4).__iter__()
+show("by its methods", pairs_in_fours.__next__()[0], 1)
