@@ -122,9 +122,10 @@ func (in *Interp) watchParameters(function *py.Function, slots []py.Value) {
 func (in *Interp) load(name *syntax.Name) py.Value {
 	f := in.frame
 	if name.Scope == syntax.Local {
-		if scope := in.slotOwner(name); int(name.Slot) < len(scope.Slots) {
+		if scope := in.slotOwner(name); int(name.Slot) < len(scope.Slots) && scope.Slots[name.Slot] != nil {
 			return in.bound(scope.Slots[name.Slot])
 		}
+		in.Throw("UnboundLocalError", "NameError")
 		return nil
 	}
 	if name.Scope == syntax.InClass && f.class != nil {
