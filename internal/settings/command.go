@@ -279,7 +279,12 @@ func (sh *shell) module(c command) {
 		return
 	}
 	stem := strings.ReplaceAll(name, ".", "/")
-	for _, file := range []string{stem + "/__main__.py", stem + ".py", "src/" + stem + "/__main__.py", "src/" + stem + ".py"} {
+	files := []string{stem + "/__main__.py", stem + ".py", "src/" + stem + "/__main__.py", "src/" + stem + ".py"}
+	// A package of the project may install a folder that stands beside it as one of its own.
+	if top, rest, _ := strings.Cut(stem, "/"); strings.Contains(rest, "/") && sh.findFolder(top, c.state) != "" {
+		files = append(files, rest+".py")
+	}
+	for _, file := range files {
 		if found, _ := sh.locate(file, c.state, sh.paths.has); found != "" {
 			sh.launch(c, file)
 			return

@@ -62,6 +62,7 @@ var scriptCases = [][2]string{
 	{"R=$(cd \"$(dirname \"${BASH_SOURCE[0]}\")/..\"; pwd); cd $R/tools; PYTHONPATH=$R:$R/src python $R/train.py --c=$R/conf/a", "in:tools PYTHONPATH=..:../src train.py --c=../conf/a"},
 	{"python lib/run.py; python /home/me/code/tools/test.py; python twin.py; python other/train.py", "in:deep deep/lib/run.py | tools/test.py"},
 	{"python -m pkg a; python -m tools.test b; python -m pip install x; python -m run; cat train.py", "src/pkg/__main__.py a | tools/test.py b"},
+	{"python -m deep.tools.test a; python -m other.tools.test b; python -m deep.train c", "tools/test.py a"},
 	{"$PYTHON $ROOT/train.py a; ./train.py b; python -m pdb train.py c", "train.py a | train.py b | train.py c"},
 
 	// Control.
