@@ -36,6 +36,8 @@ type Root struct {
 	ShippedOnly bool
 	// Guessed words the links between parts of the project that were guessed by name.
 	Guessed []string
+	// Picked holds the values that stand in for string settings whose shipped ones the program refuses.
+	Picked []*guard.Atom
 	// Selected holds the places of the settings that the run was given another value of.
 	Selected []source.Span
 	// IsModule says that the run trains a module on its own, on made-up inputs.

@@ -108,7 +108,7 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 		judged.Speculative = judged.Speculative || len(p.conditions(doubtful, witness)) > 0
 	}
 	judged.Conditions = p.conditions(needed, witness)
-	claim.Assumes = append(claim.Assumes, p.Guessed...)
+	claim.Assumes = slices.Concat(claim.Assumes, p.picks(witness), p.Guessed)
 	if p.Assumes != "" {
 		claim.Assumes = append(claim.Assumes, p.Assumes)
 	}
@@ -120,6 +120,16 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	}
 	judged.Trace = tidy(p.settingSteps(witness), judged.Trace)
 	p.findings = append(p.findings, judged)
+}
+
+// picks words the values that stand in for refused ones, except for a setting that the witness changes itself.
+func (p *Pass) picks(witness guard.Witness) (words []string) {
+	for _, pick := range p.Picked {
+		if !slices.ContainsFunc(witness.Literals, func(l guard.Literal) bool { return l.Kind == guard.Change && l.At == pick.At }) {
+			words = append(words, pick.WhenTrue)
+		}
+	}
+	return words
 }
 
 func (p *Pass) causeOf(claim Claim, found finding.Finding) source.Span {

@@ -96,6 +96,10 @@ func (p *Pass) ReportRefusal(refusal *event.Refused, change *site.Site, help str
 		// A configuration that was guessed may be another script's.
 		claim, found.Speculative = p.ShapeClaim(refusal.Operation, refusal.When), len(p.Guessed) > 0
 	}
+	// A value that merely stands in for the user's choice need not go with the other settings.
+	if len(p.Picked) > 0 && (refusal.Aspect == event.Shapes || p.ChangedSetting(claim) != "") {
+		found.Speculative = true
+	}
 	// Few projects mean their switch for the CPU to work on a machine with a GPU.
 	if slices.ContainsFunc(refusal.Sides, func(side event.Side) bool { return side.ShipsOnGPU }) && p.ChangedSetting(claim) != "" {
 		found.Speculative = true

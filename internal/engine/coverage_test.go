@@ -73,6 +73,12 @@ func TestAFaultIsFoundFromItsScript(t *testing.T) {
 		"on each of several ways to it":    "if not (" + strings.Join([]string{"unmodelled.a() and unmodelled.b()", "unmodelled.c() and unmodelled.d()"}, " or ") + "):\n    pass\nelse:\n" + indented(twice),
 		"under a costly script's second launch": launches + spend(precision.VariantSteps/2) + "if args.f1 and not args.f0:\n" + indented(twice) +
 			"-- run.sh --\npython main.py --f0 --tag a\ntorchrun --nproc_per_node 2 main.py --f1\n",
+		"under a costly script's launch that trains": launches + spend(precision.VariantSteps/2) + "if not args.f0:\n    layer(x).sum().backward()\n    if not args.f1:\n" +
+			indented(indented(twice)) + "-- run.sh --\npython main.py --f0 --f1\npython main.py\n",
+		"under the launch of the README": "import argparse, importlib\nparser = argparse.ArgumentParser()\nparser.add_argument('--net')\nparser.add_argument('--tag')\n" +
+			spend(precision.VariantSteps/2) + "importlib.import_module('nets.' + parser.parse_args().net).loss(layer(x)).backward()\n" +
+			"-- nets/__init__.py --\n-- nets/own.py --\ndef loss(y):\n    total = y.exp().sum()\n    total.backward()\n    return total\n" +
+			"-- README.md --\n```sh\npython main.py --net own\n```\n-- old.sh --\npython main.py --net gone --tag a\n",
 		"a conversion of a loss that is not known": "loss = torch.tanh(unmodelled.attend(layer(x))).sum()\nloss.cpu().numpy()\n(loss / 2).backward()\n",
 		"after zips within zips":                   "z = range(9)\n" + strings.Repeat("z = zip(z, z)\n", 64) + twice,
 	} {

@@ -54,7 +54,7 @@ func (s *session) result() Result {
 		for _, path := range inputs {
 			result.Used[path] = true
 		}
-		unlikely := len(o.findings) > 0 && (s.isUnlikelyTrained(r, result.Steps) || s.isUnlikelyCalled(r))
+		unlikely := len(o.findings) > 0 && (s.isUnlikelyTrained(r, result.Steps) || s.isUnlikelyCalled(r) || s.isScratch(r))
 		for _, judged := range o.findings {
 			judged.Speculative = judged.Speculative || unlikely || s.needsUnlikelyLaunch(r, judged)
 			key := causeOf(judged)

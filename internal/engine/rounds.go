@@ -37,5 +37,8 @@ func (s *session) functions() []plan.Root { return plan.Functions(s.index, s.rea
 func (s *session) modules() []plan.Root { return plan.Modules(s.index, s.reach()) }
 
 func (o *outcome) run() plan.Run {
-	return plan.Run{Steps: o.steps, CutShort: o.cutShort != nil, WantsConfig: o.wantsConfig, Entered: o.entered, Selectors: o.selectors}
+	return plan.Run{
+		Steps: o.steps, CutShort: o.cutShort != nil, WantsConfig: o.wantsConfig, Entered: o.entered, Selectors: o.selectors,
+		LacksModule: o.trail.lacksModule(), TrainsOnlyIfChanged: len(o.reached) > 0 && !o.shipsBackward,
+	}
 }

@@ -43,8 +43,12 @@ type outcome struct {
 	trained     map[*syntax.Function]bool
 	steps       int
 	wantsConfig bool
+	// readsCommandLine says that the run looked at its arguments.
+	readsCommandLine bool
 	// absentConfigs are the configuration files that the launch names, and that the project lacks.
 	absentConfigs []string
+	// shipsBackward says that some backward needs no changed setting.
+	shipsBackward bool
 	// forwardOnly says that the run applied a custom function that has no backward.
 	forwardOnly bool
 	trail       trail
@@ -124,11 +128,12 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 	}
 	o.entered, context.CutShort = in.Entered, o.cutShort != nil
 	o.steps, o.wantsConfig = in.Steps()+in.Guards.Work(), m.host.WantsConfig
-	o.absentConfigs = m.host.AbsentConfigs
+	o.absentConfigs, o.readsCommandLine = m.host.AbsentConfigs, m.host.ReadsCommandLine
 	if r.Config != "" {
 		in.Assumptions = append(in.Assumptions, "the configuration is `"+r.Config+"`")
 	}
 	o.trained, context.Guessed, context.Selected = m.world.Engine.Trained, in.Assumptions, in.SelectedAt
+	context.Picked = in.Picked
 	o.forwardOnly = m.world.Engine.AppliedForwardOnly
 	o.trail, o.selectors = newTrail(m, r, o.cutShort), in.Selectors()
 	// Under a script's own trainer a hook is checked as it runs, even with the autocast that leaves its modules untried.
@@ -202,6 +207,7 @@ func (e *Engine) versions(reader *project.Reader, r plan.Root) settings.Versions
 
 func (o *outcome) noteBackwards(log *event.Log, guards *guard.Table) {
 	for backward := range event.Of[event.Backward](log) {
+		o.shipsBackward = o.shipsBackward || guards.Shipped(backward.Guard) != guard.False
 		known := backward.MeantToFail || hasKnownGraph(backward, guards)
 		for at := backward.Site; at != nil; at = at.Caller {
 			o.reached[at.Node] = o.reached[at.Node] || known

@@ -57,6 +57,12 @@ func (s *session) isUnlikelyCalled(r plan.Root) bool {
 	return s.hasTrainingScript() && plan.IsUnused(s.index, r.File, r.Function) && (r.Kind == plan.Module || !plan.MayBeLoaded(s.index, r.File) && !plan.IsExported(s.index, r.File))
 }
 
+// isScratch reports whether a script is only an author's trial of a module: nothing launches it, it takes no arguments, and it trains nothing.
+func (s *session) isScratch(r plan.Root) bool {
+	o := s.outcomes[r]
+	return r.Kind == plan.Script && r.Launch == nil && r.Console == "" && !o.readsCommandLine && len(o.reached) == 0 && plan.IsModuleWithMain(s.index, r.File)
+}
+
 func (s *session) hasTrainingScript() bool {
 	return slices.ContainsFunc(s.roots, func(r plan.Root) bool { return r.Kind == plan.Script && r.Trains && !plan.IsTest(r.File.Path) })
 }

@@ -45,6 +45,28 @@ for epoch in range(100):
         loss.backward()
 `
 
+const moduleWithTrial = `from layers import project
+-- layers.py --
+import torch
+def project(x): return x @ torch.ones(3, 2)
+if __name__ == "__main__":
+    # none
+    project(torch.ones(2, 2))
+`
+
+const unpickedArm = `import argparse, torch
+parser = argparse.ArgumentParser()
+parser.add_argument('--model', default='none')
+args = parser.parse_args()
+if args.model == 'narrow':
+    model = torch.nn.Linear(2, 1)
+elif args.model == 'wide':
+    model = torch.nn.Linear(3, 1)
+else:
+    raise ValueError(args.model)
+model(torch.ones(4, 2)).sum().backward()
+`
+
 // Each program has one finding. It is speculative as written, and shown once the first text is replaced by the second.
 var speculativeKinds = []struct{ name, rule, program, from, to string }{
 	{"nothing imports the module", "inplace-on-saved", lostTraining + "-- layers.py --\ndef helper(): pass\n" + faultyModule,
@@ -56,6 +78,9 @@ var speculativeKinds = []struct{ name, rule, program, from, to string }{
 		"-- old.py --\nfrom layers import Block\ndef build(): return Block()\n", "from layers import helper", "from old import build"},
 	{"a package that nothing imports exports the module", "inplace-on-saved", lostTraining + "from unmodelled.zoo import other\n-- layers.py --\ndef helper(): pass\n" +
 		"-- zoo/__init__.py --\nfrom .blocks import Block\n-- zoo/blocks.py --\n" + faultyModule, "from unmodelled.zoo import other", "from zoo import other"},
+	{"only a module's own trial makes the call", "shape-mismatch", moduleWithTrial, "from layers import project", "import torch"},
+	{"that trial takes no arguments", "shape-mismatch", moduleWithTrial, "# none", "import sys; print(sys.argv[1])"},
+	{"the shipped value of a setting picks no arm", "shape-mismatch", unpickedArm, "default='none'", "default='wide'"},
 	{"nothing refers to the function", "backward-twice", trainingScript + "# none\n-- steps.py --\n" + reusedLoss, "# none", "from steps import update"},
 	{"the dead function needs arguments", "backward-twice", trainingScript + "-- steps.py --\nimport torch\n" + reusedLoss,
 		"(model, batch):", "():\n    model, batch = torch.nn.Linear(2, 1), torch.ones(2)"},
@@ -212,6 +237,13 @@ func TestSpeculativeKinds(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAValueThatStandsInIsStated(t *testing.T) {
+	result := enginetest.Analyze(t, enginetest.Project(unpickedArm))
+	if found := result.Findings; len(found) != 1 || strings.Join(found[0].Conditions, "; ") != `model = "wide"` {
+		t.Errorf("want one finding that names the model, got\n%s", enginetest.Text(result))
 	}
 }
 

@@ -44,6 +44,16 @@ func (t *trail) followsAllSteps() bool {
 	return len(t.steps) > 0
 }
 
+// lacksModule reports whether some step's loss comes from a module of the project that was not found.
+func (t *trail) lacksModule() bool {
+	for _, visit := range t.steps {
+		if visit.obstacle != nil && visit.obstacle.Reason == precision.Unimported {
+			return true
+		}
+	}
+	return false
+}
+
 func (v *stepVisit) state() State {
 	if v.obstacle == nil {
 		return Followed

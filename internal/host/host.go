@@ -49,6 +49,8 @@ type Host struct {
 	Setup
 	// WantsConfig says that the run read a configuration whose path is an argument that nothing sets.
 	WantsConfig bool
+	// ReadsCommandLine says that the run looked at its arguments.
+	ReadsCommandLine bool
 	// AbsentConfigs are the configuration files that the launch names and the run reads, but that are not in the project.
 	AbsentConfigs []string
 

@@ -9,7 +9,7 @@ import (
 )
 
 func (h *Host) words() []settings.Word {
-	if h.Launch == nil {
+	if h.ReadsCommandLine = true; h.Launch == nil {
 		return nil
 	}
 	words := h.Launch.Args

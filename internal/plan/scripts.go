@@ -64,6 +64,10 @@ type Run struct {
 	Steps int
 	// CutShort says that its budget did not last.
 	CutShort bool
+	// LacksModule says that its model comes from a module that was not found.
+	LacksModule bool
+	// TrainsOnlyIfChanged says that each of its backwards needs a changed setting, as when the launch is one for testing.
+	TrainsOnlyIfChanged bool
 	// WantsConfig says that it read a configuration file that nothing names.
 	WantsConfig bool
 	// Selectors are its string settings.
@@ -100,17 +104,25 @@ func Variants(index *project.Index, first Root, run Run) (others []Root) {
 	return others[:min(len(others), affordable)]
 }
 
-// secondTry gives a costly script one more run, without other settings, if its first was cut short or had one process where a launch has several.
+// secondTry gives a costly script one more run, without other settings, if another launch may get further than its first.
 func secondTry(index *project.Index, first Root, run Run) []Root {
-	again := first
-	again.Launch, again.ShippedOnly = index.MostTellingLaunch(first.File.Path), true
-	if first.Launch == nil || first.Console != "" || again.Launch == first.Launch {
+	if first.Launch == nil || first.Console != "" {
 		return nil
 	}
-	if run.CutShort || again.Launch.MakesGroup() && !first.Launch.MakesGroup() {
-		return []Root{again}
+	script, again := first.File.Path, first
+	telling, others := index.MostTellingLaunch(script), index.Launches(script)[1:]
+	switch again.ShippedOnly = true; {
+	case telling != first.Launch && (run.CutShort || telling.MakesGroup() && !first.Launch.MakesGroup()):
+		again.Launch = telling
+	case run.LacksModule:
+		again.Launch = index.FrontPageLaunch(script)
+	case run.TrainsOnlyIfChanged && len(others) > 0:
+		again.Launch = others[0]
 	}
-	return nil
+	if again.Launch == nil || again.Launch == first.Launch {
+		return nil
+	}
+	return []Root{again}
 }
 
 var mainWord = project.NewWord("__main__")

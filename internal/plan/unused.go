@@ -38,6 +38,14 @@ func IsExported(index *project.Index, file *project.File) bool {
 	})
 }
 
+// IsModuleWithMain reports whether a file has a test for `__main__`, and code other than tests imports it.
+func IsModuleWithMain(index *project.Index, file *project.File) bool {
+	m := newImportable(file)
+	return file.MayName(mainWord) && project.Memo(file, "guarded", testsForMain) && slices.ContainsFunc(index.Files, func(other *project.File) bool {
+		return other != file && !IsTest(other.Path) && m.isImportedBy(other)
+	})
+}
+
 // dottedString matches a string that holds a dotted name, or one such as "package.module:name".
 var dottedString = regexp.MustCompile(`["'}][\w.:]+["'{]`)
 

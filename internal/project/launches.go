@@ -177,6 +177,16 @@ func (x *Index) MostTellingLaunch(script string) *settings.Launch {
 	})
 }
 
+// FrontPageLaunch is the first launch of a script in the project's own README, or nil.
+func (x *Index) FrontPageLaunch(script string) *settings.Launch {
+	for _, launch := range x.allLaunches[script] {
+		if launch.At.File != nil && strings.EqualFold(launch.At.File.Path, "README.md") {
+			return launch
+		}
+	}
+	return nil
+}
+
 // ConsoleFunctions lists the functions of a file that console scripts call.
 func (x *Index) ConsoleFunctions(file string) (functions []string) {
 	for _, console := range x.consoles {

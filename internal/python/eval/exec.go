@@ -117,12 +117,30 @@ func (in *Interp) execIf(s *syntax.If) {
 		in.block(s.Else)
 	case in.rejects(s.Else) && in.Possible(condition):
 		in.require(condition)
+		in.notePick(condition)
 		in.block(s.Then)
 	case in.rejects(s.Else) && !returns(s.Then):
 		// If the shipped program could not pass this check, it is more likely misread.
 		in.require(condition)
 	default:
 		in.Branch(condition, func() { in.block(s.Then) }, func() { in.block(s.Else) })
+	}
+}
+
+// notePick is told that an arm runs on all paths, since the only other raises. If it is the last of several for a string setting
+// whose shipped value has none, the user must choose, and the run goes on as if with this arm's value.
+func (in *Interp) notePick(condition guard.Guard) {
+	g := in.Guards
+	if !g.Mentions(in.Paths, guard.Selection) || g.Shipped(in.Paths) == guard.False || g.Shipped(condition) != guard.False {
+		return
+	}
+	for _, literal := range g.Literals(condition) {
+		if literal.Kind == guard.Selection && literal.Value {
+			if !slices.ContainsFunc(in.Picked, func(earlier *guard.Atom) bool { return earlier.At == literal.At }) {
+				in.Picked = append(in.Picked, literal.Atom)
+			}
+			return
+		}
 	}
 }
 

@@ -76,6 +76,8 @@ type Record struct {
 	// Assumptions words the links that were guessed, and GuessedAt is the first of them.
 	Assumptions []string
 	GuessedAt   *site.Site
+	// Picked holds the values that stand in for string settings whose shipped ones the program refuses.
+	Picked []*guard.Atom
 }
 
 // importer holds the modules of a run.
