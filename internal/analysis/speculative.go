@@ -22,3 +22,10 @@ func (p *Pass) isSpeculative(claim Claim, at source.Span, needed []guard.Literal
 	}
 	return claim.Silent && p.isInBenchmark(at)
 }
+
+func (p *Pass) strays(needed []guard.Literal, witness guard.Witness) bool {
+	ofKind := func(kind guard.Kind) []guard.Literal {
+		return slices.DeleteFunc(slices.Clone(needed), func(l guard.Literal) bool { return l.Kind != kind })
+	}
+	return len(ofKind(guard.Change)) > 0 || len(p.testConditions(ofKind(guard.Opaque), witness)) > 1
+}

@@ -56,7 +56,7 @@ func (s *session) result() Result {
 		}
 		unlikely := len(o.findings) > 0 && (s.isUnlikelyTrained(r, result.Steps) || s.isUnlikelyCalled(r) || s.isScratch(r))
 		for _, judged := range o.findings {
-			judged.Speculative = judged.Speculative || unlikely || s.needsUnlikelyLaunch(r, judged)
+			judged.Speculative = judged.Speculative || unlikely || s.needsUnlikelyLaunch(r, judged) || s.isBesideTraining(r, judged)
 			key := causeOf(judged)
 			if r.Confirms && !s.sought[key] {
 				continue

@@ -123,9 +123,9 @@ func (m *module) entries() []*syntax.Function {
 	})
 }
 
-// reachable lists forward, and the functions of its file and methods of its class that it may call.
-func (m *module) reachable() []*syntax.Function {
-	run := []*syntax.Function{m.forward}
+// reachable lists forward and some other methods, and the functions of the file and methods of the class that they may call.
+func (m *module) reachable(others ...*syntax.Function) []*syntax.Function {
+	run := append([]*syntax.Function{m.forward}, others...)
 	for i := 0; i < len(run); i++ {
 		calls := summary.Of(run[i]).Calls
 		for _, callee := range m.file.Functions() {
