@@ -114,7 +114,7 @@ func (r *reducers) findUnused(reduction *event.Reduction, forward event.Prepared
 	unknowns := unknownsOf(r.pass, reduction, forward)
 	for _, p := range wrapper.Parameters {
 		used := r.used(reduction, p.Leaf)
-		if used == reduces || len(r.awaited[wrapper]) >= maxAwaited || !isExact(reduction, p.Leaf, sampled) {
+		if used == reduces || len(r.awaited[wrapper]) >= maxAwaited || !isExact(reduction, p.Leaf, forward.Began, sampled) {
 			continue
 		}
 		// What data decides is reached dynamically, and what the shipped settings use is no mistake.
@@ -182,15 +182,28 @@ func isSampled(graph event.Graph, since int) bool {
 
 // isExact reports whether the lack of a use in the graph shows that a leaf has none. A library's network has parts
 // that no model names, and an item of a container may lie in the part of a loop that the sample left out.
-func isExact(reduction *event.Reduction, leaf *event.Leaf, sampledForward bool) bool {
+func isExact(reduction *event.Reduction, leaf *event.Leaf, began int, sampledForward bool) bool {
 	if leaf.Summary && !leaf.Exact {
 		return false
 	}
-	block := leaf.Name[:strings.LastIndexAny(leaf.Name, "0123456789")+1]
+	parts := strings.Split(leaf.Name, ".")
+	block := lastItem(strings.Join(parts[:max(0, len(parts)-reduction.Spelt[leaf])], "."))
 	if !leaf.Sampled && (!sampledForward || block == "") {
 		return true
 	}
-	return block != "" && slices.ContainsFunc(reduction.Wrapper.Parameters, func(p event.Gradient) bool {
-		return strings.HasPrefix(p.Leaf.Name, block+".") && len(reduction.Ready[p.Leaf]) > 0
-	})
+	// An item that ran was not left out, so the one around it is asked too.
+	for ran := reduction.ReadAt[leaf] > began; block != ""; block = lastItem(strings.TrimRight(block, digits)) {
+		reachesLoss := slices.ContainsFunc(reduction.Wrapper.Parameters, func(p event.Gradient) bool {
+			return strings.HasPrefix(p.Leaf.Name, block+".") && len(reduction.Ready[p.Leaf]) > 0
+		})
+		if reachesLoss || !ran {
+			return reachesLoss
+		}
+	}
+	return false
 }
+
+const digits = "0123456789"
+
+// lastItem cuts a dotted name off after its last number.
+func lastItem(name string) string { return name[:strings.LastIndexAny(name, digits)+1] }

@@ -78,10 +78,13 @@ type Reduction struct {
 	// Ready holds, for each leaf, the condition for each gradient that it got, recomputations included.
 	Ready map[*Leaf][]guard.Guard
 	// ReadAt holds, for each of the wrapper's leaves, the clock's reading when an operation last used it in grad mode.
-	// It and Exposed are filled only for a graph that is not complete.
 	ReadAt map[*Leaf]int
 	// Exposed holds the leaves that a look-up by an unknown name, key or index may have given.
+	// It is filled only for a graph that is not complete.
 	Exposed map[*Leaf]bool
+	// Spelt holds, for each leaf, how many of the last parts of its name no loop can pick:
+	// attributes that the project reaches only by spelling them.
+	Spelt map[*Leaf]int
 	// Expected says that the program expects an exception here, as a test may.
 	Expected bool
 }

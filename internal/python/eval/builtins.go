@@ -140,6 +140,7 @@ func attributeBuiltins() map[string]nativeFunc {
 	}
 	return map[string]nativeFunc{
 		"getattr": func(in *Interp, args py.Args) py.Value {
+			in.noteLookUp(args.At(0))
 			return named(in, args.At(1), func(name string) py.Value {
 				if args.At(2) == nil {
 					return in.Attr(args.At(0), name)
@@ -168,6 +169,17 @@ func attributeBuiltins() map[string]nativeFunc {
 		},
 		"vars": func(in *Interp, args py.Args) py.Value { return in.Attr(args.At(0), "__dict__") },
 		"dir":  (*Interp).dir,
+	}
+}
+
+func (in *Interp) noteLookUp(object py.Value) {
+	if in.frame.isLibrary {
+		return
+	}
+	for _, alternative := range in.Alternatives(object) {
+		if instance, ok := alternative.Value.(*py.Instance); ok {
+			instance.LookedUpAt = in.Tick()
+		}
 	}
 }
 

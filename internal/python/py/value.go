@@ -42,6 +42,8 @@ type Instance struct {
 	Storage Value
 	// Invented holds the unknowns given out for attributes that the instance seems to lack.
 	Invented map[string]*Symbol
+	// LookedUpAt is the clock's reading when the project last called getattr on the instance, or 0.
+	LookedUpAt int
 }
 
 // Slice is start:stop:step.

@@ -63,7 +63,7 @@ func (red *reduction) run(r *reducer, seen *event.Reduction) {
 		output := slices.Collect((&tensor.Node{Edges: forward.output}).Next())
 		seen.Prepared = append(seen.Prepared, event.Prepared{Guard: forward.guard, Forward: forward.Forward, Began: forward.began, Output: output})
 	}
-	if !red.Complete && len(r.prepared) > 0 && r.FindsUnused != guard.True {
+	if len(r.prepared) > 0 && r.FindsUnused != guard.True {
 		red.noteHiddenUses(r, seen)
 	}
 	red.Log.Add(seen)
