@@ -134,11 +134,17 @@ func (h *Heap) Member(s *py.Symbol, name string) *py.Symbol {
 
 // Part returns the unknown that stands for an item of a symbol. A nil index gives a new one.
 func (h *Heap) Part(s *py.Symbol, index py.Value) *py.Symbol {
+	var part *py.Symbol
 	if index == nil {
-		return h.Derived(s)
+		part = h.Derived(s)
+	} else {
+		part = h.Remember("[]", s, index)
+		part.NotNone = part.NotEmpty || part.Class != nil
 	}
-	part := h.Remember("[]", s, index)
-	part.NotNone = part.NotEmpty || part.Class != nil
+	// A library that returns several values has made each of them.
+	if s.Called && s.Foreign {
+		part.Called, part.Foreign = true, true
+	}
 	return part
 }
 
