@@ -115,7 +115,7 @@ func (dp *Dispatcher) applyForm(op *optable.Op, call py.Args) py.Value {
 		case param.Kind == optable.TensorList, param.Flows && isSequence(argument(op, call, i)):
 			a.inputs[i] = dp.tensors.Contents(argument(op, call, i))
 		default:
-			a.inputs[i] = dp.tensors.Operands(argument(op, call, i), i == 0 && !isOperator && wantsTensor(op))
+			a.inputs[i] = dp.tensors.Operands(argument(op, call, i), i == 0 && !isOperator && (wantsTensor(op) || swapsTwoOfMore(op, call)))
 		}
 	}
 	result := a.run()
@@ -154,6 +154,14 @@ func wantsTensor(op *optable.Op) bool {
 		"clone", "unsqueeze", "permute", "contiguous", "expand", "expand_as", "masked_fill", "softmax", "sigmoid", "gather",
 		"pow", "chunk", "view", "view_as", "norm", "clamp", "type_as", "new_zeros", "new_ones", "long", "bool", "t",
 	}, method)
+}
+
+// swapsTwoOfMore tells a tensor's transpose from an array's, which must name every dimension.
+func swapsTwoOfMore(op *optable.Op, call py.Args) bool {
+	return op.Name == "Tensor.transpose" && len(call.Positional) == 3 && slices.ContainsFunc(call.Positional[1:], func(given py.Value) bool {
+		dimension, known := given.(int64)
+		return known && (dimension >= 2 || dimension < -2)
+	})
 }
 
 // Resolve returns the function of a dotted name below torch, or nil.
