@@ -202,15 +202,19 @@ func (in *Interp) runCall(f *frame) (result py.Value, finished bool) {
 		in.abandoning = nil
 		in.idleCalls[in.kindOfCall(f.Function)] = in.Policy.IdleCalls
 		in.RollBack(mark, in.Lost(precision.Abandoned, f.Function.Syntax.Name))
-		// The callers are not to blame.
-		for caller := f.below; caller != nil; caller = caller.below {
-			caller.began = caller.began.plus(in.cost().minus(f.began))
-		}
+		excuse(f.below, in.cost().minus(f.began))
 	} else if in.idleWork(f) > in.Policy.CheapMode && in.Guards.Opaques()-opaques > 2 && !in.tellsMuch(result) {
 		in.idleCalls[in.kindOfCall(f.Function)]++
 	}
 	in.Journal.End(mark)
 	return result, finished
+}
+
+// excuse keeps a cost from counting against a call and its callers, which are not to blame for it.
+func excuse(call *frame, spent cost) {
+	for ; call != nil; call = call.below {
+		call.began = call.began.plus(spent)
+	}
 }
 
 // skip stands for a call that is not followed. The attributes that the function assigns, of its first argument, become unknown.

@@ -91,7 +91,12 @@ func (in *Interp) runTopLevel(module *py.Module, statements []syntax.Stmt) {
 	// A module runs once, so it is never left half done, and its writes are never undone.
 	abandoning, since := in.abandoning, in.Journal.Since
 	in.abandoning, in.Journal.Since = nil, 0
+	began := in.cost()
 	in.block(statements)
+	// Python would have run this before any of the calls that are running.
+	if !module.IsModel {
+		excuse(outer, in.cost().minus(began))
+	}
 	in.abandoning, in.Journal.Since = abandoning, since
 	in.frame, in.Paths, in.InPass, in.tries, in.Building = outer, entry, pass, tries, building
 }
