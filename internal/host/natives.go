@@ -127,8 +127,11 @@ func Natives() (names []string) {
 	return names
 }
 
-// External resolves a name of the module _host, or returns nil.
+// External resolves a name of the module _host or of math, or returns nil.
 func (h *Host) External(dotted string) py.Value {
+	if function, ok := mathFunctions[dotted]; ok {
+		return &eval.Native{Name: dotted, Run: function.run}
+	}
 	name, ours := strings.CutPrefix(dotted, "_host.")
 	function := natives[name]
 	if !ours || function == nil {
