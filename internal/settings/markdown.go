@@ -45,7 +45,7 @@ func startsWithAssignment(code string) bool {
 	return found && !strings.ContainsAny(name, " \n")
 }
 
-// shellBlocks finds inline commands, indented code blocks, and the fenced ones that name no other language.
+// shellBlocks finds inline and quoted commands, indented code blocks, and the fenced ones that name no other language.
 func (sh *shell) shellBlocks(file *source.File) (blocks []fragment) {
 	if len(file.Text) > maxFileBytes || quotesTooDeeply(file.Text) {
 		return nil
@@ -65,6 +65,10 @@ func (sh *shell) shellBlocks(file *source.File) (blocks []fragment) {
 		case *ast.CodeSpan:
 			if code := inlineCode(file, node); sh.isCommand(code.text) {
 				blocks = append(blocks, code)
+			}
+		case *ast.Paragraph:
+			if node.Parent().Kind() == ast.KindBlockquote {
+				blocks = append(blocks, sh.quotedCommands(file, node.Lines())...)
 			}
 		}
 		return ast.WalkContinue, nil
@@ -106,6 +110,24 @@ func inlineCode(file *source.File, span *ast.CodeSpan) fragment {
 	code := codeOf(file, lines)
 	code.text = strings.NewReplacer("\\\n", "  ", "\n", " ").Replace(code.text)
 	return code
+}
+
+// quotedCommands finds the commands that a quotation sets off in place of a code block.
+// Backslashes at the end of a line also make Markdown's line break, so any number of them continue the command.
+func (sh *shell) quotedCommands(file *source.File, lines *text.Segments) (commands []fragment) {
+	first := 0
+	for i := range lines.Len() {
+		line := lines.At(i)
+		if i+1 < lines.Len() && strings.HasSuffix(strings.TrimSpace(file.Text[line.Start:line.Stop]), `\`) {
+			continue
+		}
+		code := codeOf(file, lines.Sliced(first, i+1))
+		code.text = strings.NewReplacer(`\`, " ", "\r", " ", "\n", " ").Replace(code.text)
+		if first = i + 1; !strings.Contains(code.text, "`") && sh.isCommand(code.text) {
+			commands = append(commands, code)
+		}
+	}
+	return commands
 }
 
 // isCommand reports whether inline code is a command, and not just a file's name.
