@@ -96,6 +96,7 @@ func (h *Host) class(v value) *py.Class {
 // to the caller's. Stored maps the path of each config of the ConfigStore to its content and its package.
 func (h *Host) compose(call args) value {
 	application := settings.Hydra{Dir: h.text(call.At(0)), Name: h.text(call.At(1)), Stored: map[string]settings.StoredConfig{}}
+	_, application.DirIsUnknown = h.in.Plain(call.At(0)).(*py.Symbol)
 	for words := h.wordsIn(call.At(3)); len(words) > 0; words = words[1:] {
 		flag, operand, joined := strings.Cut(words[0].Text, "=")
 		if !joined && len(words) > 1 {
@@ -105,7 +106,7 @@ func (h *Host) compose(call args) value {
 		case flag == "--config-name" || flag == "-cn":
 			application.Name = operand
 		case flag == "--config-path" || flag == "-cp":
-			application.Dir = operand
+			application.Dir, application.DirIsUnknown = operand, false
 		case joined && !strings.HasPrefix(flag, "-") || strings.HasPrefix(flag, "~"):
 			application.Overrides = append(application.Overrides, words[0])
 		}
@@ -115,7 +116,7 @@ func (h *Host) compose(call args) value {
 		at = h.in.Here()
 	}
 	if absolute, ok := strings.CutPrefix(application.Dir, "/"); ok {
-		application.Dir = path.Clean(absolute)
+		application.Dir, application.DirIsUnknown = path.Clean(absolute), true // it may be one on the author's machine
 	} else if at != nil {
 		application.Dir = path.Join(path.Dir(at.File.Path), application.Dir)
 	}

@@ -16,6 +16,8 @@ const selfEntry = "_self_"
 type Hydra struct {
 	// Dir is the project path of its config_path.
 	Dir, Name string
+	// DirIsUnknown says that Dir may be wrong. If it lacks the config, that is sought in the project.
+	DirIsUnknown bool
 	// Overrides are its command line, where --config-name replaces Name.
 	Overrides []Word
 	// Stored holds the configs of its ConfigStore, by their paths below Dir without a suffix.
@@ -35,6 +37,9 @@ type StoredConfig struct {
 func (h Hydra) Compose(p source.Project) (*Value, error) {
 	c := &composer{project: p, paths: p.Paths(), dir: path.Clean(h.Dir), stored: h.Stored, choices: map[string]*Value{}, primary: h.Name, sizes: sizes{}}
 	c.parsed = cmp.Or(h.Parsed, new(ParsedFiles))
+	if name := strings.TrimSuffix(h.Name, ".yaml") + ".yaml"; h.DirIsUnknown && !c.paths.has(path.Join(c.dir, name)) {
+		c.dir = cmp.Or(folderOfPrimary(c.paths, name), c.dir)
+	}
 	changes := c.readCommandLine(h.Overrides)
 	if err := c.include(hydraDefault{config: c.primary}, c.appended, 0); err != nil {
 		return nil, fmt.Errorf("%s: %w", path.Join(h.Dir, c.primary), err)
@@ -50,6 +55,24 @@ func (h Hydra) Compose(p source.Project) (*Value, error) {
 		root = root.partial()
 	}
 	return root, nil
+}
+
+// folderOfPrimary finds the folder with a config of some name, if all others of that name lie in its groups. Otherwise it gives "".
+func folderOfPrimary(paths pathList, name string) string {
+	var folders []string
+	for _, file := range paths {
+		if folder, found := strings.CutSuffix("/"+file, "/"+name); found {
+			folders = append(folders, folder+"/")
+		}
+	}
+	if len(folders) == 0 {
+		return ""
+	}
+	top := slices.Min(folders)
+	if slices.ContainsFunc(folders, func(folder string) bool { return !strings.HasPrefix(folder, top) }) {
+		return ""
+	}
+	return path.Clean("." + top)
 }
 
 type composer struct {
