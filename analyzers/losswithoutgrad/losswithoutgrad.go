@@ -30,7 +30,7 @@ func run(pass *analysis.Pass) {
 		switch {
 		case backward.Assumed || backward.Within != nil:
 		// The terms that give the loss its graph may be missing only from the made-up run.
-		case backward.Cut != nil && backward.Cut.NoGradAt == nil && !pass.Crashed && (pass.OnMadeUpObject || pass.IsTest && !pass.IsScript):
+		case backward.Cut != nil && backward.Cut.NoGradAt == nil && !isCutOutright(backward) && !pass.Crashed && (pass.OnMadeUpObject || pass.IsTest && !pass.IsScript):
 		case backward.Cut != nil && backward.Requires != guard.True:
 			reportCrash(pass, backward, previous)
 		case backward.Complete && !backward.IsGrad && isDisguised(pass, backward):
@@ -40,6 +40,16 @@ func run(pass *analysis.Pass) {
 			previous = backward.Clock
 		}
 	}
+}
+
+// isCutOutright reports whether the function that runs a backward, or has a helper run it, has itself just cut the whole loss.
+func isCutOutright(backward *event.Backward) bool {
+	for at := backward.Site; at != nil && backward.CutLast; at = at.Caller {
+		if at.Function == backward.Cut.Site.Function {
+			return true
+		}
+	}
+	return false
 }
 
 // cutting returns where a graph is cut, and by what.

@@ -41,6 +41,8 @@ type Backward struct {
 	// CutOn holds the paths on which the loss is a value with such a past.
 	Cut   *Cut
 	CutOn guard.Guard
+	// CutLast says that the loss is that operation's own result, so that no term was added after it.
+	CutLast bool
 	// Constants are the operations that made a tensor of plain numbers which the loss is, or has as a term or a factor.
 	Constants []*Operation
 }

@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
+	"gradvet/internal/site"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -208,6 +209,7 @@ func (task *GraphTask) noteLossOrigins(roots []tensor.Operand) {
 		case *event.Cut:
 			if !task.MeantToFail {
 				task.Cut, task.CutOn = origin, task.Guards.Or(task.CutOn, task.Guards.And(root.Guard, origin.Guard))
+				task.CutLast = len(roots) == 1 && root.Made != nil && site.Same(root.Made, origin.Site)
 			}
 		case *tensor.Gathering:
 			task.Finished.Gathered = append(task.Finished.Gathered, event.Gathered{Guard: root.Guard, Gather: origin.Gather, Use: origin.Use, IsTerm: origin.IsTerm})
