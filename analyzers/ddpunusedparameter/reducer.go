@@ -46,15 +46,21 @@ func unfinishedReductions(pass *analysis.Pass) []*unusedParameter {
 			r.checkRepeated(e)
 			r.reduce(e)
 		case *event.ForwardBegins:
-			for _, waiting := range r.awaited[e.Wrapper] {
-				if !e.Expected {
-					r.fail(*waiting, e.Guard, e.Moment, false)
-				}
-			}
-			delete(r.awaited, e.Wrapper)
+			r.checkForward(e)
 		}
 	}
 	return r.failed
+}
+
+// checkForward handles the start of a forward. On the paths that do not come by it, the reducer goes on waiting.
+func (r *reducers) checkForward(next *event.ForwardBegins) {
+	for _, waiting := range r.awaited[next.Wrapper] {
+		if !next.Expected {
+			r.fail(*waiting, next.Guard, next.Moment, false)
+		}
+		waiting.Guard = r.guards.Unless(waiting.Guard, r.guards.Sometimes(next.Guard, guard.Opaque))
+	}
+	r.awaited[next.Wrapper] = slices.DeleteFunc(r.awaited[next.Wrapper], func(waiting *unusedParameter) bool { return !r.guards.Possible(waiting.Guard) })
 }
 
 func (r *reducers) fail(waiting unusedParameter, g guard.Guard, next event.Moment, again bool) {
