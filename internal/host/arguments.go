@@ -205,7 +205,7 @@ func (h *Host) valueOf(o *option, m *matcher, held value) value {
 		return result
 	default:
 		fallback := h.defaultValue(o, nil)
-		setting.At, setting.Chosen, setting.Optional, setting.Default = uses[last].mention.At, true, fallback == py.None, fallback
+		setting.At, setting.Chosen, setting.Optional = uses[last].mention.At, true, fallback == py.None
 		if setting.Shipped = cmp.Or(held, fallback); o.fallback == suppress && held == nil {
 			setting.Shipped = py.None
 		}

@@ -215,20 +215,7 @@ func stringMethods() map[string]nativeFunc {
 			return result
 		}
 	}
-	methods["split"] = exploringLists(methods["split"])
 	return methods
-}
-
-// exploringLists makes str.split try a setting with more items than it ships with.
-func exploringLists(split nativeFunc) nativeFunc {
-	return func(in *Interp, args py.Args) py.Value {
-		if option, ok := args.At(0).(*py.Option); ok && args.At(1) == "," && len(args.Positional) == 2 {
-			if listed := in.AsListed(option); listed != nil {
-				return in.Map(listed, func(text py.Value) py.Value { return split(in, py.Positional(text, ",")) })
-			}
-		}
-		return split(in, args)
-	}
 }
 
 func constantStringMethods() map[string]stringMethod {

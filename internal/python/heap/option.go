@@ -161,20 +161,6 @@ func (h *Heap) Expand(value py.Value) py.Value {
 	return h.Narrow(c.Total())
 }
 
-// AsListed is a setting that the program splits at its commas. One that names a single
-// device, as "0" does, is tried with a second. It returns nil for any other.
-func (h *Heap) AsListed(option *py.Option) py.Value {
-	one, _ := option.Shipped.(string)
-	if one == "" {
-		one, _ = option.Default.(string)
-	}
-	if len(one) != 1 || one[0] < '0' || one[0] > '8' || option.Fixed {
-		return nil
-	}
-	h.OptionEquals(option, fmt.Sprintf("%s,%c", one, one[0]+1))
-	return h.Expand(option)
-}
-
 // Respelled is a setting's value in another spelling. It stays a setting, whose other values are not explored.
 func (h *Heap) Respelled(option *py.Option, spelling py.Value) py.Value {
 	if _, isText := spelling.(string); !isText {

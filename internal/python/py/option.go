@@ -12,8 +12,6 @@ type Setting struct {
 	Name    string
 	Shipped Value
 	At      source.Span
-	// Default is the option's own value, where a launch has chosen another.
-	Default Value
 	// Chosen says that a script or a configuration file sets the value, rather than a default.
 	Chosen bool
 	// Optional says that a string is None unless it is given, so that leaving it out is a change too.
