@@ -66,6 +66,7 @@ func (m *mover) outcome(o *outcome) *outcome {
 	moved.moved = true
 	moved.findings = each(o.findings, m.finding)
 	moved.entered, moved.consulted, moved.trained = rekeyed(m, o.entered, same), rekeyed(m, o.consulted, same), rekeyed(m, o.trained, same)
+	moved.trainedWithAutocast = rekeyed(m, o.trainedWithAutocast, same)
 	moved.reached = rekeyed(m, o.reached, same)
 	moved.trail = trail{
 		steps: rekeyed(m, o.trail.steps, func(visit *stepVisit) *stepVisit {

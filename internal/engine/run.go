@@ -51,7 +51,9 @@ type outcome struct {
 	shipsBackward bool
 	// forwardOnly says that the run applied a custom function that has no backward.
 	forwardOnly bool
-	trail       trail
+	// trainedWithAutocast holds the functions that are trained, but not thereby tried for the faults that its copies hide.
+	trainedWithAutocast map[*syntax.Function]bool
+	trail               trail
 	// selectors are the string settings by which the script chose among its code.
 	selectors []heap.Selector
 
@@ -134,7 +136,7 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 	}
 	o.trained, context.Guessed, context.Selected = m.world.Engine.Trained, in.Assumptions, in.SelectedAt
 	context.Picked = in.Picked
-	o.forwardOnly = m.world.Engine.AppliedForwardOnly
+	o.forwardOnly, o.trainedWithAutocast = m.world.Engine.AppliedForwardOnly, m.world.Engine.TrainedWithAutocast
 	o.trail, o.selectors = newTrail(m, r, o.cutShort), in.Selectors()
 	// Under a script's own trainer a hook is checked as it runs, even with the autocast that leaves its modules untried.
 	for function := range m.in.CalledByLibrary {

@@ -20,7 +20,7 @@ func (s *session) isUnlikelyTrained(r plan.Root, steps []Step) bool {
 			if o.trained[r.Function] {
 				return false
 			}
-			ranIt = ranIt || o.entered[r.Function] && o.trail.followsAllSteps()
+			ranIt = ranIt || o.entered[r.Function] && !o.trainedWithAutocast[r.Function] && o.trail.followsAllSteps()
 		}
 	}
 	knowsAllTraining := len(steps) > 0 && !slices.ContainsFunc(steps, func(step Step) bool { return step.State != Followed })
@@ -54,7 +54,22 @@ func (s *session) isUnlikelyCalled(r plan.Root) bool {
 	if r.Function.Class == nil && len(r.Function.Params) == 0 {
 		return false // a program of its own, for which nothing is made up
 	}
-	return s.hasTrainingScript() && plan.IsUnused(s.index, r.File, r.Function) && (r.Kind == plan.Module || !plan.MayBeLoaded(s.index, r.File) && !plan.IsExported(s.index, r.File))
+	if !s.hasTrainingScript() || !plan.IsUnused(s.index, r.File, r.Function) {
+		return false
+	}
+	if r.Kind == plan.Module {
+		// A folder of networks is mostly dead, unless the one that is trained is loaded from it by an unknown name.
+		return !s.trainsUnknownNetwork() || !plan.MayBeLoaded(s.index, r.File)
+	}
+	return !plan.MayBeLoaded(s.index, r.File) && !plan.IsExported(s.index, r.File)
+}
+
+// trainsUnknownNetwork reports whether scripts reach a training step, and none trains a function of the project.
+func (s *session) trainsUnknownNetwork() bool {
+	reaches := slices.ContainsFunc(s.roots, func(r plan.Root) bool { return r.Kind == plan.Script && len(s.outcomes[r].trail.steps) > 0 })
+	trained := s.reach().TrainedByScripts
+	delete(trained, nil) // the top level of a script
+	return reaches && len(trained) == 0
 }
 
 // isScratch reports whether a script is only an author's trial of a module: nothing launches it, it takes no arguments, and it trains nothing.

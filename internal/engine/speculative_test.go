@@ -114,6 +114,31 @@ for attempt in range(100):
     for batch in [next(iter(loader))]:
         model(batch).sum().backward()
 `, "[next(iter(loader))]", "loader"},
+	{"a script that loads a network by an unknown name", "inplace-on-saved", `import importlib, torch, unmodelled
+unmodelled.load(unmodelled.name)(torch.randn(2)).sum().backward()
+-- nets/__init__.py --
+-- nets/wide.py --
+` + faultyModule, "unmodelled.load(unmodelled.name)", `importlib.import_module("nets." + unmodelled.name).build()`},
+	{"a script runs the module under autocast", "inplace-on-saved", `import torch
+from layers import Block
+first, head = torch.nn.Linear(2, 2), torch.nn.Linear(2, 1)
+with torch.autocast("cpu"):
+    extra = Block()(first(torch.ones(2)))
+    loss = head(extra.detach()).sum()
+loss.backward()
+def never(loss): loss.backward()
+-- layers.py --
+import torch
+class Block(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.down = torch.nn.Linear(2, 2)
+    def forward(self, x):
+        y = x.float() * 2
+        z = self.down(y)
+        y += z
+        return y
+`, "extra.detach()", "extra"},
 	{"a library's users are its callers", "inplace-on-saved", lostTraining + "-- layers.py --\n" + faultyModule, lostTraining, ""},
 	{"a test supplies the arguments", "backward-twice", "-- tests/steps.py --\n" + reusedLoss, "tests/", ""},
 	{"an option tells an unknown loss what to detach", "backward-twice", `import torch

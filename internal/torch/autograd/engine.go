@@ -15,8 +15,8 @@ type Engine struct {
 	tensors *tensor.State
 	facts   *infer.State
 
-	// Trained holds the functions whose operations a backward ran.
-	Trained map[*syntax.Function]bool
+	// Trained holds the functions whose operations a backward ran; TrainedWithAutocast takes its place in a run that ships with autocast.
+	Trained, TrainedWithAutocast map[*syntax.Function]bool
 	// Steps counts the optimizer steps so far.
 	Steps int
 	// BackwardAt is the clock's reading at the latest finished backward that trains.
@@ -35,7 +35,7 @@ type Engine struct {
 func New(tensors *tensor.State, facts *infer.State) *Engine {
 	return &Engine{
 		Context: tensors.Context, tensors: tensors, facts: facts,
-		Trained: map[*syntax.Function]bool{}, converted: map[variableState]event.NumpyConversion{},
+		Trained: map[*syntax.Function]bool{}, TrainedWithAutocast: map[*syntax.Function]bool{}, converted: map[variableState]event.NumpyConversion{},
 	}
 }
 

@@ -138,9 +138,13 @@ func (task *GraphTask) run(v *visit) {
 		task.accumulate(v)
 		return
 	}
-	if len(v.Runs) == 0 && task.Guards.Shipped(v.Executes) != guard.False && !task.tensors.ShipsAutocast {
-		for at := v.Site; at != nil && !task.Trained[at.Function]; at = at.Caller {
-			task.Trained[at.Function] = true
+	if len(v.Runs) == 0 && task.Guards.Shipped(v.Executes) != guard.False {
+		trained := task.Trained
+		if task.tensors.ShipsAutocast {
+			trained = task.TrainedWithAutocast
+		}
+		for at := v.Site; at != nil && !trained[at.Function]; at = at.Caller {
+			trained[at.Function] = true
 		}
 	}
 	for _, s := range v.Saved {
