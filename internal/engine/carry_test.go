@@ -12,6 +12,7 @@ import (
 	"gradvet/internal/engine"
 	"gradvet/internal/engine/enginetest"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/settings"
 	"gradvet/internal/source"
 )
 
@@ -76,7 +77,8 @@ func (s *session) update(project source.Memory) (runs int64, result string) {
 func commented(project source.Memory) source.Memory {
 	project = maps.Clone(project)
 	for path, file := range project {
-		if !strings.HasSuffix(path, ".py") {
+		// Any edit of a launch script, also one in Python, renews its launches.
+		if !strings.HasSuffix(path, ".py") || settings.StartsProcesses(file.Text) {
 			continue
 		}
 		text := file.Text
@@ -89,10 +91,9 @@ func commented(project source.Memory) source.Memory {
 }
 
 func TestCommentsRerunNoRoot(t *testing.T) {
-	const every = 3 // of the cases, to keep the test short
-	for i, c := range cases.All(t) {
+	for _, c := range cases.All(t) {
 		bug, ok := c.Tree(cases.Bug)
-		if !ok || i%every != 0 {
+		if !ok {
 			continue
 		}
 		t.Run(c.Name, func(t *testing.T) {
