@@ -78,7 +78,7 @@ type Judged struct {
 	NeedsEnvironment bool
 	// NeedsLauncher says that it holds only under a distributed launcher that its run did not name; NeedsLoneProcess only if that starts one process.
 	NeedsLauncher, NeedsLoneProcess bool
-	// Strays says that it needs a changed setting, or several unknown tests.
+	// Strays says that a made-up caller showed it, and that it needs a changed setting or several unknown tests.
 	Strays bool
 }
 

@@ -96,7 +96,7 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	found.Rule, found.AssumedCaller = p.rule, p.Assumes != ""
 	judged := Judged{Finding: found, Cause: p.causeOf(claim, found), Doubt: 4 * witness.Guesses}
 	needed := p.Guards.Needed(witness)
-	judged.Strays = p.strays(needed, witness)
+	judged.Strays = !p.IsScript && p.strays(needed, witness)
 	for _, literal := range needed {
 		judged.Doubt += doubt(literal)
 		judged.NeedsLoneProcess = judged.NeedsLoneProcess || literal.Launch == guard.LoneProcess && literal.Value

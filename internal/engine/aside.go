@@ -10,9 +10,7 @@ import (
 // isBesideTraining reports whether a finding lies off the way that the project's own training scripts take.
 func (s *session) isBesideTraining(r plan.Root, found analysis.Judged) bool {
 	trains := func(where func(plan.Root) bool) bool {
-		return slices.ContainsFunc(s.roots, func(other plan.Root) bool {
-			return other.Kind == plan.Script && other.Trains && !plan.IsTest(other.File.Path) && where(other)
-		})
+		return slices.ContainsFunc(s.roots, func(other plan.Root) bool { return other.IsTrainingScript() && where(other) })
 	}
 	switch {
 	case r.Kind == plan.Script && !r.IsJob():

@@ -129,7 +129,7 @@ func (s *session) scriptsNear(file *project.File) []plan.Root {
 	const most = 4
 	var scripts []plan.Root
 	for _, r := range s.roots {
-		if r.Kind == plan.Script && r.Trains && !r.IsJob() && !plan.IsTest(r.File.Path) && !slices.ContainsFunc(scripts, func(known plan.Root) bool {
+		if r.IsTrainingScript() && !r.IsJob() && !slices.ContainsFunc(scripts, func(known plan.Root) bool {
 			return known.File == r.File && (len(s.outcomes[known].trail.steps) > 0 || len(s.outcomes[r].trail.steps) == 0)
 		}) {
 			scripts = append(scripts, r)

@@ -79,7 +79,7 @@ func (s *session) isScratch(r plan.Root) bool {
 }
 
 func (s *session) hasTrainingScript() bool {
-	return slices.ContainsFunc(s.roots, func(r plan.Root) bool { return r.Kind == plan.Script && r.Trains && !plan.IsTest(r.File.Path) })
+	return slices.ContainsFunc(s.roots, plan.Root.IsTrainingScript)
 }
 
 // needsUnlikelyLaunch reports whether a finding needs a distributed launch, and the project speaks against that launch.

@@ -54,6 +54,21 @@ if __name__ == "__main__":
     project(torch.ones(2, 2))
 `
 
+const usesBlock = lostTraining + "from layers import Block\nprint(Block)\n-- layers.py --\ndef helper(): pass\n"
+
+const hookedModule = `import lightning
+class Block(lightning.LightningModule):
+    def forward(self, x):
+        self.calls = 1
+        return x * 2
+    def score(self, x):
+        y = self.forward(x).sigmoid()
+        y += x
+        return y
+    def training_step(self, batch, index):
+        return self.forward(batch.value()).sum()
+`
+
 const unpickedArm = `import argparse, torch
 parser = argparse.ArgumentParser()
 parser.add_argument('--model', default='none')
@@ -139,6 +154,21 @@ class Block(torch.nn.Module):
         y += z
         return y
 `, "extra.detach()", "extra"},
+	{"the module needs a changed argument", "inplace-on-saved", usesBlock + strings.NewReplacer("x):", "x, fast=False):", "y += x", "if fast: y += x").Replace(faultyModule),
+		"fast=False", "fast=True"},
+	{"the module needs two unknown tests", "inplace-on-saved", usesBlock + strings.Replace(faultyModule, "y += x", "if self.wide:\n            if self.deep: y += x", 1),
+		"if self.deep: ", ""},
+	{"no hook leads to the method", "inplace-on-saved", usesBlock + hookedModule, "self.forward(batch.value()).sum()", "batch.apply(lambda x: self.score(x))"},
+	{"only its own program uses the module", "inplace-on-saved", lostTraining + "# none\n-- layers.py --\ndef helper(): pass\n-- timing.py --\n" + faultyModule +
+		"if __name__ == '__main__':\n    Block()(torch.ones(2))\n", "# none", "from timing import Block"},
+	{"the trainer is another project's", "backward-twice", trainingScript + "from third.clip.parts.net import size\n-- third/clip/parts/net.py --\nsize = 2\n-- third/clip/parts/main.py --\n" +
+		`import os, torch
+from parts.net import size
+loss = torch.ones(size, requires_grad=True).exp().sum()
+loss.backward()
+if os.path.exists(os.environ["LOG"]):
+    loss.backward()
+`, "from parts.net", "from third.clip.parts.net"},
 	{"a library's users are its callers", "inplace-on-saved", lostTraining + "-- layers.py --\n" + faultyModule, lostTraining, ""},
 	{"a test supplies the arguments", "backward-twice", "-- tests/steps.py --\n" + reusedLoss, "tests/", ""},
 	{"an option tells an unknown loss what to detach", "backward-twice", `import torch

@@ -68,6 +68,9 @@ func (r Root) Entry() string {
 // IsJob reports whether the user named the root's command, which then runs with exactly its settings.
 func (r Root) IsJob() bool { return r.Launch != nil && r.Launch.IsJob }
 
+// IsTrainingScript reports whether the root is a script that can lead to a training step, and no test.
+func (r Root) IsTrainingScript() bool { return r.Kind == Script && r.Trains && !IsTest(r.File.Path) }
+
 // Budget is the number of steps that the root may take.
 func (r Root) Budget() int {
 	switch {

@@ -112,6 +112,8 @@ func inlineCode(file *source.File, span *ast.CodeSpan) fragment {
 	return code
 }
 
+var quotedLineBreaks = strings.NewReplacer(`\`, " ", "\r", " ", "\n", " ")
+
 // quotedCommands finds the commands that a quotation sets off in place of a code block.
 // Backslashes at the end of a line also make Markdown's line break, so any number of them continue the command.
 func (sh *shell) quotedCommands(file *source.File, lines *text.Segments) (commands []fragment) {
@@ -122,7 +124,7 @@ func (sh *shell) quotedCommands(file *source.File, lines *text.Segments) (comman
 			continue
 		}
 		code := codeOf(file, lines.Sliced(first, i+1))
-		code.text = strings.NewReplacer(`\`, " ", "\r", " ", "\n", " ").Replace(code.text)
+		code.text = quotedLineBreaks.Replace(code.text)
 		if first = i + 1; !strings.Contains(code.text, "`") && sh.isCommand(code.text) {
 			commands = append(commands, code)
 		}
