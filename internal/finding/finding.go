@@ -4,6 +4,7 @@ package finding
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"gradvet/internal/source"
 )
@@ -58,6 +59,17 @@ type Finding struct {
 	Inputs []string
 	// Evidence lets a crash log be matched with the finding.
 	Evidence Evidence
+}
+
+// When joins the conditions into one clause. It is empty if there are none.
+func (f *Finding) When() string { return strings.Join(f.Conditions, " and ") }
+
+// Headline is the message with its conditions, without which it may not be true.
+func (f *Finding) Headline() string {
+	if len(f.Conditions) == 0 {
+		return f.Message
+	}
+	return f.Message + " (when " + f.When() + ")"
 }
 
 // MoveTo gives the finding a better place than the one at which it was released.

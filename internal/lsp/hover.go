@@ -105,7 +105,7 @@ func (r *report) explain(found shown, style markup) string {
 			paragraphs = append(paragraphs, style.bold(label+":")+" "+style.sentence(text))
 		}
 	}
-	note("When", strings.Join(found.Conditions, "; "))
+	note("When", found.When())
 	note("Help", found.Help)
 	if !r.peer.DiagnosticsInHover {
 		paragraphs = append(paragraphs, style.bold(style.link(found.Rule, string(found.page.address)))+": "+style.sentence(found.Message))

@@ -3,7 +3,6 @@ package lsp
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -18,16 +17,8 @@ var severities = map[finding.Severity]protocol.DiagnosticSeverity{
 	finding.Warning: protocol.DiagnosticSeverityWarning,
 }
 
-// headline is a finding's message with its conditions, without which it may not be true.
-func headline(found check.Finding) string {
-	if len(found.Conditions) == 0 {
-		return found.Message
-	}
-	return found.Message + " (when " + strings.Join(found.Conditions, "; ") + ")"
-}
-
 func (r *report) diagnose(found check.Finding, page rulePage) (uri.URI, protocol.Diagnostic) {
-	return r.diagnostic(found.Rule, page, severities[found.Severity], finding.Step{At: found.At, Message: headline(found)}, found.Trace)
+	return r.diagnostic(found.Rule, page, severities[found.Severity], finding.Step{At: found.At, Message: found.Headline()}, found.Trace)
 }
 
 func (r *report) diagnostic(rule string, page rulePage, severity protocol.DiagnosticSeverity, main finding.Step, related []finding.Step) (uri.URI, protocol.Diagnostic) {
@@ -58,11 +49,11 @@ func (r *report) addMarks(found check.Finding, page rulePage) {
 		}
 	}
 	if stack := found.Evidence.Stack; found.Predicts != "" && len(stack) > 0 {
-		mark(stack[len(stack)-1], verdict(found)+" here: "+headline(found))
+		mark(stack[len(stack)-1], verdict(found)+" here: "+found.Headline())
 	}
 	for _, step := range found.Trace {
 		if step.At.File != nil && !source.IsCode(step.At.File.Path) {
-			mark(step.At, "this turns on a fault: "+headline(found))
+			mark(step.At, "this turns on a fault: "+found.Headline())
 		}
 	}
 }

@@ -114,10 +114,7 @@ func (ty *typist) checked(t *testing.T) (lines []string) {
 		return fmt.Sprint(source.Relative(root, at.File.Abs), " ", where, " ")
 	}
 	for _, found := range result.Findings {
-		if len(found.Conditions) > 0 {
-			found.Message += " (when " + strings.Join(found.Conditions, "; ") + ")"
-		}
-		parts := []string{fmt.Sprint(place(found.At), found.Rule, " ", found.Severity == finding.Error, " ", found.Message)}
+		parts := []string{fmt.Sprint(place(found.At), found.Rule, " ", found.Severity == finding.Error, " ", found.Headline())}
 		for _, step := range found.Trace {
 			parts = append(parts, place(step.At)+step.Message)
 		}

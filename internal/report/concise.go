@@ -8,7 +8,7 @@ import (
 
 func writeConcise(out *bufio.Writer, r *Report) error {
 	for _, found := range r.Findings {
-		printf(out, "%s: %s %s\n", r.Palette.Paint(Bold, r.place(found.At)), r.label(found), Printable(withConditions(found)))
+		printf(out, "%s: %s %s\n", r.Palette.Paint(Bold, r.place(found.At)), r.label(found), Printable(found.Headline()))
 	}
 	return nil
 }

@@ -90,19 +90,12 @@ func (r *Report) place(at source.Span) string {
 	return fmt.Sprintf("%s:%d:%d", path, start.Line, start.Column)
 }
 
-func withConditions(found check.Finding) string {
-	if len(found.Conditions) == 0 {
-		return found.Message
-	}
-	return found.Message + " (when " + strings.Join(found.Conditions, " and ") + ")"
-}
-
 // headline is the message with its conditions, and with the cell for formats that cannot point at one.
 func headline(found check.Finding) string {
 	if start, _ := found.At.Places(); start.Cell > 0 {
-		return fmt.Sprintf("cell %d, line %d: %s", start.Cell, start.Line, withConditions(found))
+		return fmt.Sprintf("cell %d, line %d: %s", start.Cell, start.Line, found.Headline())
 	}
-	return withConditions(found)
+	return found.Headline()
 }
 
 type note struct{ label, text string }
