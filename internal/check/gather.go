@@ -103,7 +103,8 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 		}
 	}
 	for _, skipped := range outcome.Skipped {
-		if abs := u.tree.Abs(skipped.Path); isTarget(abs) || isTarget(u.tree.Abs(skipped.LoadedBy)) {
+		abs := u.tree.Abs(skipped.Path)
+		if isTarget(abs) || isTarget(u.tree.Abs(skipped.LoadedBy)) && (!skipped.MayBeData() || !g.isExcluded(abs)) {
 			g.result.Skipped = append(g.result.Skipped, Skipped{abs, skipped.Reason})
 		}
 	}
@@ -114,7 +115,9 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 func (g *gatherer) firstDamaged(u *unit, outcome outcome) string {
 	var paths []string
 	for _, skipped := range outcome.Skipped {
-		paths = append(paths, u.tree.Abs(skipped.Path))
+		if !skipped.MayBeData() {
+			paths = append(paths, u.tree.Abs(skipped.Path))
+		}
 	}
 	for _, skipped := range g.plan.unreadable {
 		if _, inside := source.Within(u.root.abs, skipped.Abs); inside {
@@ -123,11 +126,16 @@ func (g *gatherer) firstDamaged(u *unit, outcome outcome) string {
 	}
 	slices.Sort(paths)
 	for _, abs := range paths {
-		if own, err := g.plan.configOf(filepath.Dir(abs)); err != nil || !own.Exclude.Match(abs) || g.plan.targets[abs].unit != nil {
+		if !g.isExcluded(abs) || g.plan.targets[abs].unit != nil {
 			return abs
 		}
 	}
 	return ""
+}
+
+func (g *gatherer) isExcluded(abs string) bool {
+	own, err := g.plan.configOf(filepath.Dir(abs))
+	return err == nil && own.Exclude.Match(abs)
 }
 
 // applySuppressions drops the findings that comments silence, adds those about idle comments, and sorts them.
@@ -137,7 +145,7 @@ func (g *gatherer) applySuppressions(outcome outcome) []finding.Finding {
 	// A comment may be idle only because the analysis of its code broke off, or was of some jobs alone.
 	damaged := map[string]bool{}
 	for _, skipped := range outcome.Skipped {
-		if !skipped.Completed {
+		if !skipped.Completed && !skipped.MayBeData() {
 			damaged[skipped.Path], damaged[skipped.LoadedBy] = true, true
 		}
 	}
@@ -161,7 +169,7 @@ func (g *gatherer) governingConfig(u *unit, found finding.Finding) *config.Confi
 	at := found.At.File.Abs
 	touched := []string{at}
 	if g.plan.targets[at].unit == nil {
-		if own, err := g.plan.configOf(filepath.Dir(at)); err == nil && own.Exclude.Match(at) {
+		if g.isExcluded(at) {
 			return nil
 		}
 		for _, step := range found.Trace {

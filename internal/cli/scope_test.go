@@ -98,6 +98,33 @@ func TestSettingsThatDoNotParseAreNamed(t *testing.T) {
 	}
 }
 
+func TestSettingsBeyondTheLimitsAreNamed(t *testing.T) {
+	script := oneBackward + "import json\njson.load(open('run.json'))\n"
+	for name, test := range map[string]struct{ text, reason string }{
+		"long":                  {strings.Repeat(" ", 1<<20) + "{}", "larger than 1 MiB"},
+		"too long for any file": {strings.Repeat(" ", 2<<20) + "{}", "larger than 1 MiB"},
+		"wide":                  {"[" + strings.Repeat("0,", 200_000) + "0]", "too many entries"},
+		"deep":                  {strings.Repeat("[", 200) + strings.Repeat("]", 200), "json: line 1: nested too deeply"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			enter(t, files{"train.py": script, "run.json": test.text})
+			analysed(t, concise).expect(t, 0, "", "skipped run.json: "+test.reason)
+			analysed(t, concise+"-q --exclude run.json").expect(t, 0, "", "")
+		})
+	}
+}
+
+func TestLargeDataHoldsNothingBack(t *testing.T) {
+	const load = "import json\njson.load(open('labels.json'))  # gradvet: ignore[stale-graph]\n"
+	enter(t, files{"train.py": twoBackwards, "labels.json": strings.Repeat(" ", 1<<20) + "{}"})
+	analysed(t, "check --write-baseline known.json").expect(t, 0, "", "Found 1 error")
+	checktest.WriteIn(t, ".", files{"train.py": oneBackward + load})
+	analysed(t, "check --write-baseline known.json").expect(t, 0, "", "skipped labels.json")
+	if known := checktest.Read(t, ".", "known.json"); strings.Contains(known, "backward-twice") || !strings.Contains(known, "unused-suppression") {
+		t.Errorf("got %s", known)
+	}
+}
+
 func TestScriptRunsUnderItsOwnConfiguration(t *testing.T) {
 	script := oneBackward + "from steps import finish\nfinish(loss)\n"
 	enter(t, files{

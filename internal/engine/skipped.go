@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gradvet/internal/plan"
 	"gradvet/internal/project"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/settings"
 )
 
 // skipped names the files that could not be read, and what does not parse in those that the analysis wanted.
@@ -40,6 +42,12 @@ func (s *session) skipped() (skipped []Skipped) {
 	}
 	slices.SortStableFunc(skipped, func(a, b Skipped) int { return cmp.Compare(a.Path, b.Path) })
 	return skipped
+}
+
+// MayBeData reports whether the file is one that a run loaded, and that is beyond the limits of a configuration.
+// Nothing in it needs mending.
+func (s Skipped) MayBeData() bool {
+	return s.LoadedBy != "" && strings.HasSuffix(s.Reason, settings.ErrBeyondLimits.Error())
 }
 
 func describeDamage(file *project.File, damage syntax.Damage) string {

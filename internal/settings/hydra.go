@@ -168,7 +168,7 @@ func (c *composer) read(config string) (content *Value, ownPackage string, err e
 		return nil, "", err
 	}
 	if c.values += c.sizes.measure(content).values; c.values > maxValues {
-		return nil, "", errTooLarge
+		return nil, "", errTooMany
 	}
 	return content, packageHeader(file.Text), nil
 }

@@ -21,9 +21,13 @@ const (
 	maxBases       = 200
 )
 
+// ErrBeyondLimits is wrapped by the error for a file that may be sound, and is often data rather than a configuration.
+var ErrBeyondLimits = errors.New("it is not read")
+
 var (
-	errTooLarge = errors.New("too large for a configuration")
-	errTooDeep  = errors.New("nested too deeply for a configuration")
+	errTooLarge = fmt.Errorf("larger than %d MiB, so %w", maxFileBytes>>20, ErrBeyondLimits)
+	errTooMany  = fmt.Errorf("too many entries for a configuration, so %w", ErrBeyondLimits)
+	errTooDeep  = fmt.Errorf("nested too deeply for a configuration, so %w", ErrBeyondLimits)
 	errFormat   = errors.New("not a YAML, JSON or TOML file")
 	errBases    = errors.New("its base files form a cycle or are too many")
 )
@@ -38,13 +42,14 @@ func Load(p source.Project, path string) (*Value, error) {
 	return value, nil
 }
 
-// Fault says why a configuration file cannot be used. It is nil for a file that is missing, or is data by its size or format.
+// Fault says why a configuration file cannot be used. It is nil for a file that is missing, or is of another format.
 func Fault(p source.Project, path string) error {
 	_, err := newLoader(p).load(path)
-	for _, harmless := range []error{fs.ErrNotExist, source.ErrTooLarge, errTooLarge, errTooDeep, errFormat} {
-		if errors.Is(err, harmless) {
-			return nil
-		}
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, errFormat):
+		return nil
+	case errors.Is(err, source.ErrTooLarge):
+		return errTooLarge
 	}
 	return err
 }
@@ -84,7 +89,7 @@ func (l *loader) load(name string) (*Value, error) {
 		return nil, err
 	}
 	if !l.sizes.fits(value) {
-		return nil, errTooLarge
+		return nil, errTooMany
 	}
 	l.loaded[name] = value
 	return value, nil

@@ -41,7 +41,7 @@ func parseYAML(file *source.File) (*Value, error) {
 	}
 	root := r.value(document.Content[0], document.Content[0], 0)
 	if r.err == nil && !r.sizes.fits(root) {
-		r.err = errTooLarge
+		r.err = errTooMany
 	}
 	if r.err != nil {
 		return nil, r.err
@@ -133,7 +133,7 @@ func (r *yamlReader) mapping(n *yaml.Node, at source.Span, depth int) *Value {
 		}
 		for _, base := range value.list() {
 			if r.merged += len(base.Entries); r.merged > maxValues {
-				r.err = errTooLarge
+				r.err = errTooMany
 				break
 			}
 			for _, entry := range base.Entries {
