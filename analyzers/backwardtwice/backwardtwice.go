@@ -35,7 +35,7 @@ func run(pass *analysis.Pass) {
 	}
 }
 
-// report takes the cause for each shared tensor, so that other backwards through it make no further finding.
+// report notes in causes the first finding for each shared tensor, so that other backwards through it make no further one.
 func report(pass *analysis.Pass, freed *event.GraphFreed, causes map[*event.Operation]source.Span) {
 	first, second := freed.First, freed.Second
 	shared := freed.Path[max(0, slices.IndexFunc(freed.Path, func(hop event.Hop) bool { return hop.Visited }))]
@@ -88,7 +88,7 @@ func report(pass *analysis.Pass, freed *event.GraphFreed, causes map[*event.Oper
 	if shared.User != nil {
 		found.Trace = append(found.Trace, analysis.Step(shared.User.Site, "the second loss uses %s too", name))
 		slices.SortStableFunc(found.Trace[origin:], func(a, b finding.Step) int {
-			return order(a, shared.User, first) - order(b, shared.User, first)
+			return clockOf(a, shared.User, first) - clockOf(b, shared.User, first)
 		})
 	}
 	found.Trace = append(found.Trace, analysis.Fails(second, first.Site, "finds it freed")...)
@@ -113,7 +113,7 @@ func advise(found *finding.Finding, shared sharing, tensor event.Tensor, name st
 	}
 	found.Help = "The two losses have different optimizers. `detach()` " + name + " in the loss that should not train it, or compute it again for the second."
 	if shared.needless != nil {
-		forgot = naming(shared.needless, tensor)
+		forgot = callNaming(shared.needless, tensor)
 	}
 	if forgot != nil {
 		found.MoveTo(forgot.Span())
@@ -130,8 +130,8 @@ func stmtOf(at *site.Site) syntax.Stmt {
 	return at.Stmt
 }
 
-// order puts the second use before the first backward if it happened before.
-func order(step finding.Step, use *event.Operation, first *event.Backward) int {
+// clockOf says when a step of the trace happened: it is the second use, or else belongs to the first backward.
+func clockOf(step finding.Step, use *event.Operation, first *event.Backward) int {
 	if step.At == use.Site.Span() {
 		return use.Clock
 	}

@@ -19,25 +19,22 @@ func fixes(pass *analysis.Pass, freed *event.GraphFreed) []finding.Fix {
 		return nil
 	case first.IsGrad:
 		call := analysis.CallAt(at, "grad")
-		return append(create(at, call), retain(at, call)...)
+		return append(createGraph(at, call), retainGraph(at, call)...)
 	case freed.Second.ByFramework:
 		return nil
 	}
-	return retain(at, analysis.CallAt(at, "backward"))
+	return retainGraph(at, analysis.CallAt(at, "backward"))
 }
 
 // stepsBetween reports whether a step lies between the calls. It would turn the crash into an in-place error, or a wrong gradient.
 func stepsBetween(pass *analysis.Pass, freed *event.GraphFreed) bool {
-	for step := range event.Of[event.Step](pass.Log) {
-		if freed.First.Clock < step.Clock && step.Clock < freed.Second.Clock {
-			return true
-		}
-	}
-	return false
+	return event.Any(pass.Log, func(step *event.Step) bool {
+		return freed.First.Clock < step.Clock && step.Clock < freed.Second.Clock
+	})
 }
 
-// create is for a gradient that goes into a loss: with retain_graph it would be a constant there.
-func create(at *site.Site, call *syntax.Call) []finding.Fix {
+// createGraph is for a gradient that goes into a loss: with retain_graph it would be a constant there.
+func createGraph(at *site.Site, call *syntax.Call) []finding.Fix {
 	edits := analysis.SetKeyword(at, call, "create_graph", "True")
 	if edits == nil {
 		return nil
@@ -48,6 +45,6 @@ func create(at *site.Site, call *syntax.Call) []finding.Fix {
 	return analysis.Fix("Make the gradient differentiable with `create_graph=True`", false, append(edits, analysis.IsDifferentiated.Around(at.File, call)...))
 }
 
-func retain(at *site.Site, call *syntax.Call) []finding.Fix {
+func retainGraph(at *site.Site, call *syntax.Call) []finding.Fix {
 	return analysis.Fallback(analysis.Fix("Keep the graph with `retain_graph=True`", false, analysis.SetKeyword(at, call, "retain_graph", "True")))
 }

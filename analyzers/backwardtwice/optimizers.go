@@ -82,17 +82,14 @@ func collectLeaves(node event.Node, leaves map[*event.Leaf]bool, seen map[event.
 	}
 }
 
-// naming returns the innermost of the calls to an operation that names the tensor, or nil.
-func naming(use *event.Operation, tensor event.Tensor) *site.Site {
+// callNaming returns the innermost of the calls to an operation that names the tensor, or nil.
+func callNaming(use *event.Operation, tensor event.Tensor) *site.Site {
+	bound, kept := tensor.Bound, tensor.Kept
 	for at := use.Site; at != nil; at = at.Caller {
-		names := false
-		syntax.Inspect(at.Node, func(node syntax.Node) bool {
-			bound, kept := tensor.Bound, tensor.Kept
-			names = names || kept != nil && summary.Same(node, kept.Holder) ||
-				bound != nil && bound.At.Function == at.Function && summary.Same(node, bound.Holder)
-			return !names
-		})
-		if names {
+		isHolder := func(node syntax.Node) bool {
+			return kept != nil && summary.Same(node, kept.Holder) || bound != nil && bound.At.Function == at.Function && summary.Same(node, bound.Holder)
+		}
+		if syntax.Contains(at.Node, isHolder) {
 			return at
 		}
 	}

@@ -27,7 +27,7 @@ func run(pass *analysis.Pass) {
 		reportRefusal(pass, refused)
 	}
 	for starved := range event.Of[event.CheckpointWithoutGrad](pass.Log) {
-		backward := training(pass, starved)
+		backward := backwardOfStep(pass, starved)
 		if backward == nil || !starved.Leaf.Optimized && !starved.Leaf.Listed {
 			continue
 		}
@@ -74,8 +74,8 @@ func reportRefusal(pass *analysis.Pass, refused *event.CheckpointRefused) {
 	})
 }
 
-// training returns the backward of the step that the checkpoint runs in, or nil.
-func training(pass *analysis.Pass, starved *event.CheckpointWithoutGrad) *event.Backward {
+// backwardOfStep returns the backward of the step that the checkpoint runs in, or nil.
+func backwardOfStep(pass *analysis.Pass, starved *event.CheckpointWithoutGrad) *event.Backward {
 	for backward := range event.Of[event.Backward](pass.Log) {
 		if backward.Clock > starved.Checkpoint.Clock && backward.Within == nil {
 			if backward.Assumed || !site.Within(starved.Checkpoint.Pass, backward.Pass) {

@@ -35,7 +35,7 @@ func run(pass *analysis.Pass) {
 				"and a copy such as `p + 0` leaves each rank with its own weights.",
 			Trace: []finding.Step{
 				analysis.Step(written.Leaf.Made, "%s is made here", analysis.Parameter(written.Leaf)),
-				analysis.Step(write.Site.Caller, "called from here"),
+				analysis.CalledFrom(write.Site.Caller),
 				analysis.Step(write.Site, "gloo copies the result into it, in place"),
 			},
 			Fixes:    fixes(write),

@@ -41,9 +41,10 @@ func run(pass *analysis.Pass) {
 	}
 }
 
+// managed returns the condition under which a wrapper averages a leaf's gradient.
 func managed(wrapper *event.Wrapper, leaf *event.Leaf) guard.Guard {
-	if at := slices.IndexFunc(wrapper.Parameters, func(p event.Gradient) bool { return p.Leaf == leaf }); at >= 0 {
-		return wrapper.Parameters[at].Guard
+	if parameter := event.GradientOf(leaf, wrapper.Parameters); parameter != nil {
+		return parameter.Guard
 	}
 	return guard.False
 }

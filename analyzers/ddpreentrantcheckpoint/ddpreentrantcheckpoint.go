@@ -2,6 +2,7 @@
 package ddpreentrantcheckpoint
 
 import (
+	"cmp"
 	_ "embed"
 
 	"gradvet/internal/analysis"
@@ -32,10 +33,7 @@ func run(pass *analysis.Pass) {
 
 func report(pass *analysis.Pass, ready *event.ReadyTwice, checkpoint *event.Checkpoint) {
 	wrapper, parameter := ready.Forward.Wrapper, analysis.Parameter(ready.Leaf)
-	at := checkpoint.Site
-	if checkpoint.Enabled != nil {
-		at = checkpoint.Enabled
-	}
+	at := cmp.Or(checkpoint.Enabled, checkpoint.Site)
 	found := finding.Finding{At: at.Span(), Predicts: analysis.ReadyTwice, Evidence: analysis.Evidence(ready.Backward.Site)}
 	found.Evidence.Parameter, found.Fixes = ready.Leaf.Name, fixes(pass, checkpoint, wrapper)
 

@@ -62,10 +62,8 @@ func isStatic(pass *analysis.Pass) bool {
 	return first != nil && !slices.ContainsFunc(first.Site.Stack(), func(at *site.Site) bool { return skipsSync(pass, at.File) })
 }
 
-func skipsSync(pass *analysis.Pass, file *source.File) (skips bool) {
-	pass.InspectFile(file, func(node syntax.Node) bool {
-		skips = skips || slices.Contains([]string{"no_sync", "require_backward_grad_sync"}, summary.LastName(node))
-		return !skips
+func skipsSync(pass *analysis.Pass, file *source.File) bool {
+	return pass.FileContains(file, func(node syntax.Node) bool {
+		return slices.Contains([]string{"no_sync", "require_backward_grad_sync"}, summary.LastName(node))
 	})
-	return skips
 }

@@ -197,7 +197,7 @@ func isExact(reduction *event.Reduction, leaf *event.Leaf, began int, sampledFor
 	if !leaf.Sampled && (!sampledForward || block == "") {
 		return true
 	}
-	// An item that ran was not left out, so the one around it is asked too.
+	// An item of which some parameter reaches the loss was not left out. Nor was one that read the leaf, if the item around it was not.
 	for ran := reduction.ReadAt[leaf] > began; block != ""; block = lastItem(strings.TrimRight(block, digits)) {
 		reachesLoss := slices.ContainsFunc(reduction.Wrapper.Parameters, func(p event.Gradient) bool {
 			return strings.HasPrefix(p.Leaf.Name, block+".") && len(reduction.Ready[p.Leaf]) > 0

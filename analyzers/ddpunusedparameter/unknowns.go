@@ -30,7 +30,7 @@ func unknownsOf(pass *analysis.Pass, reduction *event.Reduction, forward event.P
 		switch {
 		case len(u.hiding) == 0 || call.Clock <= u.began || call.Clock >= reduction.Clock:
 		case call.Reach == nil && pass.Guards.Shipped(call.Guard) == guard.False && pass.Guards.Shipped(reduction.Guard) != guard.False:
-			u.offShipped = pass.Guards.Or(u.offShipped, pass.Guards.Sometimes(call.Guard, guard.Opaque|guard.Rank|guard.Schedule))
+			u.offShipped = pass.Guards.Or(u.offShipped, pass.Guards.Sometimes(call.Guard, analysis.Passing|guard.Rank))
 		default:
 			u.computations = append(u.computations, call)
 		}

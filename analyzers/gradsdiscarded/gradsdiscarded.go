@@ -25,12 +25,13 @@ var Analyzer = &analysis.Analyzer{
 
 // fate is what becomes of the gradients that one call of backward gives to the leaves of one history.
 type fate struct {
-	// used and carried hold if, in some pass, a step or a read gets the gradient, and if that of a later pass does.
-	used, carried guard.Guard
-	losses        []loss
+	// used holds where a step or a read gets the gradient; usedLater where one in a later pass does.
+	used, usedLater guard.Guard
+	discards        []discard
 }
 
-type loss struct {
+// discard is a clear between a backward and the step that it is meant for.
+type discard struct {
 	guard                 guard.Guard
 	backward, clear, step analysis.Touch
 }
@@ -43,7 +44,8 @@ type call struct {
 	isPartial bool
 }
 
-const withinRun = analysis.Passing | guard.Rank | guard.Unproven
+// varying are the kinds of atom that may go either way within one job.
+const varying = analysis.Passing | guard.Rank | guard.Unproven
 
 func run(pass *analysis.Pass) {
 	histories := pass.Histories()
@@ -64,11 +66,11 @@ func run(pass *analysis.Pass) {
 	}
 	for _, c := range calls {
 		for h := range c.fates {
-			for _, lost := range c.fates[h].losses {
+			for _, lost := range c.fates[h].discards {
 				// Optimizers that take turns on one backward each leave out the other's passes.
 				takesTurns := pass.Guards.And(c.fates[h].used, steppedByOther(pass, lost))
-				if g := pass.Guards.Unless(lost.guard, pass.Guards.Or(c.fates[h].carried, takesTurns)); pass.Guards.Possible(g) {
-					report(pass, pass.Guards.Unless(g, excuse(pass.Guards, calls, c, h, trainedUnseen(pass, lost))), lost)
+				if g := pass.Guards.Unless(lost.guard, pass.Guards.Or(c.fates[h].usedLater, takesTurns)); pass.Guards.Possible(g) {
+					report(pass, pass.Guards.Unless(g, byProduct(pass.Guards, calls, c, h, trainedUnseen(pass, lost))), lost)
 				}
 			}
 		}
@@ -76,7 +78,7 @@ func run(pass *analysis.Pass) {
 }
 
 // steppedByOther is the condition that another optimizer steps between a backward and the clearing of its gradients.
-func steppedByOther(pass *analysis.Pass, lost loss) (stepped guard.Guard) {
+func steppedByOther(pass *analysis.Pass, lost discard) (stepped guard.Guard) {
 	for step := range event.Of[event.Step](pass.Log) {
 		if step.Optimizer != lost.step.Step.Optimizer && lost.backward.Clock < step.Clock && step.Clock < lost.clear.Clock {
 			stepped = pass.Guards.Or(stepped, step.Guard)
@@ -87,19 +89,19 @@ func steppedByOther(pass *analysis.Pass, lost loss) (stepped guard.Guard) {
 
 // trainedUnseen is the condition that the step may get gradients that were not seen: those to clear are picked out by hand,
 // or a backward that could not be followed to all its leaves comes between the clear and the step.
-func trainedUnseen(pass *analysis.Pass, lost loss) guard.Guard {
+func trainedUnseen(pass *analysis.Pass, lost discard) guard.Guard {
 	trained := guard.Of(lost.clear.Use.Singly)
 	for backward := range event.Of[event.Backward](pass.Log) {
 		if !backward.Complete && !backward.IsGrad && lost.clear.Clock < backward.Clock && backward.Clock < lost.step.Clock {
-			trained = pass.Guards.Or(trained, pass.Guards.Sometimes(backward.Guard, withinRun))
+			trained = pass.Guards.Or(trained, pass.Guards.Sometimes(backward.Guard, varying))
 		}
 	}
 	return trained
 }
 
-// excuse is the condition that the gradients are a by-product, as a discriminator's are of the generator's
+// byProduct is the condition that the gradients are a by-product, as a discriminator's are of the generator's
 // backward: the call trains other leaves, and another call trains these, or may do so unseen.
-func excuse(guards *guard.Table, calls []call, c call, h int, unseen guard.Guard) guard.Guard {
+func byProduct(guards *guard.Table, calls []call, c call, h int, unseen guard.Guard) guard.Guard {
 	trainsOthers, trainedOtherwise := guard.Of(c.isPartial), unseen
 	for other, f := range c.fates {
 		if other != h {
@@ -117,10 +119,10 @@ func excuse(guards *guard.Table, calls []call, c call, h int, unseen guard.Guard
 // lost returns the condition under which gradients are cleared unused, and never kept for a later pass.
 func (f *fate) lost(guards *guard.Table) guard.Guard {
 	some := guard.False
-	for _, lost := range f.losses {
+	for _, lost := range f.discards {
 		some = guards.Or(some, lost.guard)
 	}
-	return guards.Unless(some, f.carried)
+	return guards.Unless(some, f.usedLater)
 }
 
 // follow traces the gradient of the backward at an index.
@@ -132,9 +134,9 @@ func (f *fate) follow(pass *analysis.Pass, history analysis.History, index int) 
 		case held == guard.False:
 			return
 		case touch.Step != nil || touch.Is(event.Read):
-			f.used = guards.Or(f.used, guards.Sometimes(g, withinRun))
+			f.used = guards.Or(f.used, guards.Sometimes(g, varying))
 			if site.Crossing(backward.Pass, touch.Pass) != nil {
-				f.carried = guards.Or(f.carried, guards.Sometimes(g, withinRun))
+				f.usedLater = guards.Or(f.usedLater, guards.Sometimes(g, varying))
 			}
 			// Where a step runs without the leaf, the leaf is not that optimizer's to train.
 			if held = guards.Unless(held, touch.Guard); touch.Step != nil {
@@ -145,9 +147,9 @@ func (f *fate) follow(pass *analysis.Pass, history analysis.History, index int) 
 			if trains && inLoopOf(touch, backward) && !isSetByHand(touches, touch, step) && !isLeftover(pass, touches, backward, touch, step) &&
 				!pass.MayCall("step", backward.Moment, touch.Moment, history.Objects()...) {
 				// A batch that a test of its data drops is no fault.
-				g = guards.And(guards.Throughout(g, backward.Guard, guard.Opaque|guard.Rank), guards.Sometimes(step.Guard, withinRun))
+				g = guards.And(guards.Throughout(g, backward.Guard, guard.Opaque|guard.Rank), guards.Sometimes(step.Guard, varying))
 				if g != guard.False {
-					f.losses = append(f.losses, loss{g, backward, touch, step})
+					f.discards = append(f.discards, discard{g, backward, touch, step})
 				}
 			}
 			held = guards.Unless(held, touch.Guard)
@@ -163,10 +165,8 @@ func isLeftover(pass *analysis.Pass, touches []analysis.Touch, backward, clear, 
 	}) {
 		return false
 	}
-	for watched := range event.Of[event.GradientWatched](pass.Log) {
-		if watched.Clock < backward.Clock {
-			return true
-		}
+	if event.Any(pass.Log, func(watched *event.GradientWatched) bool { return watched.Clock < backward.Clock }) {
+		return true
 	}
 	repeats := func(of analysis.Touch) bool {
 		return slices.ContainsFunc(touches, func(touch analysis.Touch) bool {
@@ -209,7 +209,7 @@ func stepBeside(touches []analysis.Touch, backward analysis.Touch) (analysis.Tou
 	return analysis.Touch{}, false
 }
 
-func report(pass *analysis.Pass, g guard.Guard, lost loss) {
+func report(pass *analysis.Pass, g guard.Guard, lost discard) {
 	message := "this clears the gradients between the backward and the step, so the step has nothing to apply"
 	if site.Crossing(lost.backward.Pass, lost.clear.Pass) != nil {
 		message = "this clears the gradients of earlier micro-batches before the step, so only the last one counts"

@@ -32,7 +32,7 @@ func run(pass *analysis.Pass) {
 			continue
 		}
 		loop := site.Crossing(first.Pass, second.Pass)
-		if pass.Assumes != "" && loop.At == nil {
+		if pass.IsMadeUp(loop) {
 			continue // the caller may empty it
 		}
 		if keepsOnlyLookups(kept.producers, loop) || !kept.Loads && (isPartOfStep(pass, loop, second.Pass) || !store.Appended && isOneRound(pass, loop, second.Pass)) {
@@ -71,12 +71,9 @@ func isOneRound(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool {
 	if inside.Loop == loop || !site.InSample(passOf(loop, inside).Outer, 0) {
 		return false
 	}
-	for backward := range event.Of[event.Backward](pass.Log) {
-		if site.Within(backward.Pass, inside) {
-			return true
-		}
-	}
-	return false
+	return event.Any(pass.Log, func(backward *event.Backward) bool {
+		return site.Within(backward.Pass, inside)
+	})
 }
 
 // passOf returns the pass of a loop in which an inner pass lies.
@@ -100,10 +97,7 @@ func isPartOfStep(pass *analysis.Pass, loop *site.Loop, inside *site.Pass) bool 
 	if around >= 2 {
 		return true
 	}
-	for backward := range event.Of[event.Backward](pass.Log) {
-		if backward.Clock < loop.Began && backward.Pass != nil && backward.Pass == inside.Outer {
-			return true
-		}
-	}
-	return false
+	return event.Any(pass.Log, func(backward *event.Backward) bool {
+		return backward.Clock < loop.Began && backward.Pass != nil && backward.Pass == inside.Outer
+	})
 }

@@ -78,7 +78,7 @@ func (t *tracker) store(now *event.Stored) {
 		if !slices.ContainsFunc(now.Producers, func(e event.Edge) bool { return e.Op().Clock > loop.Began }) {
 			break
 		}
-		if kept := t.compare(before, now); kept != nil {
+		if kept := t.stillHeld(before, now); kept != nil {
 			if kept.Trains || kept.Evaluates || kept.Loads {
 				t.found = append(t.found, kept)
 			}
@@ -88,8 +88,8 @@ func (t *tracker) store(now *event.Stored) {
 	t.latest[now.Store.Holder] = append(earlier[max(0, len(earlier)+1-maxRemembered):], now)
 }
 
-// compare returns nil if the holder no longer has the earlier graph.
-func (t *tracker) compare(before, now *event.Stored) *keptGraph {
+// stillHeld returns the graph of an earlier store, or nil if the holder no longer has it.
+func (t *tracker) stillHeld(before, now *event.Stored) *keptGraph {
 	keeps := t.builtOn(now.Producers, before.Producers)
 	summed := keeps != guard.False
 	for _, item := range now.Items {

@@ -1,7 +1,6 @@
 package inplaceonleaf
 
 import (
-	"slices"
 	"strings"
 
 	"gradvet/internal/analysis"
@@ -35,22 +34,16 @@ func onlyWrites(at *site.Site) bool {
 
 // changesSaved reports whether the write also spoils what a backward needs, which no_grad does not prevent.
 func changesSaved(pass *analysis.Pass, at *site.Site) bool {
-	for changed := range event.Of[event.SavedChanged](pass.Log) {
-		if written := changed.Write.Site; written != nil && written.Node == at.Node {
-			return true
-		}
-	}
-	return false
+	return event.Any(pass.Log, func(changed *event.SavedChanged) bool {
+		return changed.Write.Site != nil && changed.Write.Site.Node == at.Node
+	})
 }
 
 // feedsLoss reports whether a later backward reaches the leaf. What is written was then meant to train through it.
 func feedsLoss(pass *analysis.Pass, written *event.LeafWritten) bool {
-	for backward := range event.Of[event.Backward](pass.Log) {
-		if backward.Clock > written.Write.Clock && slices.ContainsFunc(backward.Gradients, func(g event.Gradient) bool { return g.Leaf == written.Leaf }) {
-			return true
-		}
-	}
-	return false
+	return event.Any(pass.Log, func(backward *event.Backward) bool {
+		return backward.Clock > written.Write.Clock && event.GradientOf(written.Leaf, backward.Gradients) != nil
+	})
 }
 
 // otherSources gives the text of the values that are written, but for those computed from the target itself, as in a weight decay.
@@ -63,7 +56,7 @@ func otherSources(at *site.Site) (sources []string) {
 	case *syntax.Assign:
 		target, values = node.Targets[0], []syntax.Expr{node.Value}
 	case *syntax.Call:
-		if method, ok := node.Callee.(*syntax.Attribute); ok {
+		if method := syntax.MethodOf(node); method != nil {
 			target = method.Object
 		}
 		for _, arg := range node.Args {
@@ -75,12 +68,7 @@ func otherSources(at *site.Site) (sources []string) {
 	}
 	text := func(node syntax.Node) string { return node.Extent().In(at.File).Text() }
 	for _, value := range values {
-		own := false
-		syntax.Inspect(value, func(node syntax.Node) bool {
-			own = own || target != nil && text(node) == text(target)
-			return !own
-		})
-		if !own {
+		if target == nil || !syntax.Contains(value, func(node syntax.Node) bool { return text(node) == text(target) }) {
 			sources = append(sources, text(value))
 		}
 	}

@@ -48,7 +48,7 @@ func run(pass *analysis.Pass) {
 			Help:     "To set or update its values, write under `torch.no_grad()` or use `nn.init`. To compute with it, use the out-of-place form.",
 			Trace: []finding.Step{
 				analysis.Step(written.Leaf.Made, "the leaf is made here"),
-				analysis.Step(write.Site.Caller, "called from here"),
+				analysis.CalledFrom(write.Site.Caller),
 				analysis.Step(write.Site, "PyTorch refuses this write"),
 			},
 			Fixes:    fixes(pass, written, at),

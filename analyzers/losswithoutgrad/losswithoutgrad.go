@@ -52,8 +52,8 @@ func isCutOutright(backward *event.Backward) bool {
 	return false
 }
 
-// cutting returns where a graph is cut, and by what.
-func cutting(cut *event.Cut) (*site.Site, string) {
+// causeOf returns where a graph is cut, and by what.
+func causeOf(cut *event.Cut) (*site.Site, string) {
 	if cut.NoGradAt != nil {
 		return cut.Site, "running with gradients off"
 	}
@@ -61,7 +61,7 @@ func cutting(cut *event.Cut) (*site.Site, string) {
 }
 
 func cutSteps(cut *event.Cut, backward *event.Backward) []finding.Step {
-	at, by := cutting(cut)
+	at, by := causeOf(cut)
 	return append([]finding.Step{analysis.Step(cut.NoGradAt, "gradients are turned off")}, analysis.Via(at, backward.Site, "%s drops the graph", by)...)
 }
 
@@ -84,7 +84,7 @@ func unseenGraph(pass *analysis.Pass, since int, backward *event.Backward) (at *
 }
 
 func reportCrash(pass *analysis.Pass, backward *event.Backward, since int) {
-	at, by := cutting(backward.Cut)
+	at, by := causeOf(backward.Cut)
 	if backward.Cut.NoGradAt != nil {
 		at = backward.Cut.NoGradAt
 	}
@@ -116,19 +116,15 @@ func isDisguised(pass *analysis.Pass, backward *event.Backward) bool {
 	if len(backward.Gradients) == 0 || slices.ContainsFunc(backward.Gradients, isUseful) || pass.NextStep(backward.Clock) == nil {
 		return false
 	}
-	for use := range event.Of[event.GradientUse](pass.Log) {
-		if use.Action == event.Read && slices.ContainsFunc(use.Leaves, func(g event.Gradient) bool {
-			return slices.ContainsFunc(backward.Gradients, func(other event.Gradient) bool { return other.Leaf == g.Leaf })
-		}) {
-			return false
-		}
-	}
-	return true
+	isReached := func(g event.Gradient) bool { return event.GradientOf(g.Leaf, backward.Gradients) != nil }
+	return !event.Any(pass.Log, func(use *event.GradientUse) bool {
+		return use.Action == event.Read && slices.ContainsFunc(use.Leaves, isReached)
+	})
 }
 
 func reportDisguise(pass *analysis.Pass, backward *event.Backward) {
 	gradient := backward.Gradients[0]
-	at, by := cutting(gradient.Leaf.Cut)
+	at, by := causeOf(gradient.Leaf.Cut)
 	trace := append(cutSteps(gradient.Leaf.Cut, backward), analysis.Step(gradient.Leaf.Made, "`requires_grad` starts a new graph, without the parameters"))
 	pass.Report(analysis.Claim{Guard: gradient.Guard, Leads: []guard.Guard{backward.Guard}, Silent: true}, finding.Finding{
 		At:      at.Span(),

@@ -36,12 +36,12 @@ func run(pass *analysis.Pass) {
 		if len(o.Steps) > 0 || o.Made.Site == nil || mayUseGradients(pass, o) {
 			continue
 		}
-		backward, gradient := training(pass, o)
+		backward, gradient := trainingBackward(pass, o)
 		if backward == nil {
 			continue
 		}
 		// Where other optimizers step, this one's gradients may be a by-product, unless the loop clears them for it.
-		cleared := clearing(pass, o, backward)
+		cleared := zeroGradBeside(pass, o, backward)
 		if cleared == nil && (anySteps || !isClearedInLoop(pass, o)) || hasUnrunStep(pass, o, backward, cleared) {
 			continue
 		}
@@ -75,8 +75,9 @@ func mayUseGradients(pass *analysis.Pass, o *analysis.Optimizer) bool {
 	return pass.MayCallAfter("step", o.Made.Clock, o.Objects...)
 }
 
-// training returns the first backward in a loop that reaches the optimizer's leaves, and that no input waits for.
-func training(pass *analysis.Pass, o *analysis.Optimizer) (*event.Backward, event.Gradient) {
+// trainingBackward returns the first backward in a loop that reaches the optimizer's leaves, and otherwise only parameters.
+// One that reaches an input may run for that input's gradient.
+func trainingBackward(pass *analysis.Pass, o *analysis.Optimizer) (*event.Backward, event.Gradient) {
 	for backward := range event.Of[event.Backward](pass.Log) {
 		at := slices.IndexFunc(backward.Gradients, func(g event.Gradient) bool { return o.Leaves[g.Leaf] })
 		if at < 0 || !backward.Trains() || backward.Assumed || backward.ByFramework || backward.Pass == nil || backward.Clock < o.Made.Clock {
@@ -89,8 +90,8 @@ func training(pass *analysis.Pass, o *analysis.Optimizer) (*event.Backward, even
 	return nil, event.Gradient{}
 }
 
-// clearing returns a call of the optimizer's zero_grad in the backward's pass, or nil.
-func clearing(pass *analysis.Pass, o *analysis.Optimizer, backward *event.Backward) *site.Site {
+// zeroGradBeside returns a call of the optimizer's zero_grad in the backward's pass, or nil.
+func zeroGradBeside(pass *analysis.Pass, o *analysis.Optimizer, backward *event.Backward) *site.Site {
 	for cleared := range event.Of[event.OptimizerCleared](pass.Log) {
 		if cleared.Optimizer == o.Made.Optimizer && cleared.Pass != nil && site.Within(backward.Pass, cleared.Pass) {
 			return cleared.Site
@@ -101,12 +102,9 @@ func clearing(pass *analysis.Pass, o *analysis.Optimizer, backward *event.Backwa
 
 // isClearedInLoop tells a training loop from one that only times its backwards.
 func isClearedInLoop(pass *analysis.Pass, o *analysis.Optimizer) bool {
-	for use := range event.Of[event.GradientUse](pass.Log) {
-		if use.Action == event.Cleared && use.Pass != nil && o.HoldsAny(use.Leaves) {
-			return true
-		}
-	}
-	return false
+	return event.Any(pass.Log, func(use *event.GradientUse) bool {
+		return use.Action == event.Cleared && use.Pass != nil && o.HoldsAny(use.Leaves)
+	})
 }
 
 // hasUnrunStep reports whether the files on the way may step the optimizer in code that the run never came to.
@@ -117,10 +115,8 @@ func hasUnrunStep(pass *analysis.Pass, o *analysis.Optimizer, backward *event.Ba
 		names = append(names, summary.LastName(assign.Targets[0]))
 	}
 	if cleared != nil {
-		if call, ok := cleared.Node.(*syntax.Call); ok {
-			if method, ok := call.Callee.(*syntax.Attribute); ok {
-				names = append(names, summary.LastName(method.Object))
-			}
+		if method := syntax.MethodOf(cleared.Node); method != nil {
+			names = append(names, summary.LastName(method.Object))
 		}
 	}
 	mayBeIt := func(e syntax.Expr) bool {
@@ -128,10 +124,10 @@ func hasUnrunStep(pass *analysis.Pass, o *analysis.Optimizer, backward *event.Ba
 		return name == "" || slices.Contains(names, name) || !slices.ContainsFunc(names, func(known string) bool { return known != "" })
 	}
 	pass.InspectFilesAround([]*site.Site{backward.Site, cleared, o.Made.Site}, func(_ *source.File, node syntax.Node) {
-		if call, ok := node.(*syntax.Call); ok {
-			if method, ok := call.Callee.(*syntax.Attribute); ok && method.Name == "step" {
-				found = found || mayBeIt(method.Object) || len(call.Args) > 0 && slices.Contains(names, summary.LastName(call.Args[0].Value))
-			}
+		if method := syntax.MethodOf(node); method != nil && method.Name == "step" {
+			// A scaler's step takes the optimizer as its argument.
+			args := node.(*syntax.Call).Args
+			found = found || mayBeIt(method.Object) || len(args) > 0 && slices.Contains(names, summary.LastName(args[0].Value))
 		}
 	})
 	return found

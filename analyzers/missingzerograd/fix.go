@@ -23,7 +23,7 @@ func fixes(pass *analysis.Pass, step, backward analysis.Touch) []finding.Fix {
 	if !usedAfter(pass, step.Step) && !mentionsGradAfter(pass, step.Site) {
 		return analysis.Fix("Clear the gradients after the step", false, analysis.LineAfter(step.Site, optimizer+"zero_grad()"))
 	}
-	if !alternate(pass, step.Site, backward.Site) {
+	if !stepsAfterEachBackward(pass, step.Site, backward.Site) {
 		return nil
 	}
 	return analysis.Fix("Clear the gradients before the backward", false, analysis.LineBefore(backward.Site, optimizer+"zero_grad()"))
@@ -60,8 +60,8 @@ func mentionsGradAfter(pass *analysis.Pass, step *site.Site) (mentions bool) {
 	return mentions
 }
 
-// alternate reports whether each backward of the run is the one statement's, and has a step of its own after it.
-func alternate(pass *analysis.Pass, step, backward *site.Site) bool {
+// stepsAfterEachBackward reports whether each backward of the run is the one statement's, and has a step of its own after it.
+func stepsAfterEachBackward(pass *analysis.Pass, step, backward *site.Site) bool {
 	if backward == nil || backward.Function != step.Function || backward.File != step.File || !analysis.IsSimple(backward.Stmt) {
 		return false
 	}

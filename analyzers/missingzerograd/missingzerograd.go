@@ -79,17 +79,12 @@ func isOneWindow(pass *analysis.Pass, first, second analysis.Touch) bool {
 	if loop == nil || loop.Sampled {
 		return false
 	}
-	for batch := range event.Of[event.BatchLoaded](pass.Log) {
-		if first.Clock < batch.Clock && batch.Clock < second.Clock {
-			return false
-		}
+	if event.Any(pass.Log, func(batch *event.BatchLoaded) bool { return first.Clock < batch.Clock && batch.Clock < second.Clock }) {
+		return false
 	}
-	for use := range event.Of[event.GradientUse](pass.Log) {
-		if use.Action == event.Cleared && use.Pass != nil && use.Pass.Loop != loop && site.Within(first.Pass, use.Pass) {
-			return true
-		}
-	}
-	return false
+	return event.Any(pass.Log, func(use *event.GradientUse) bool {
+		return use.Action == event.Cleared && use.Pass != nil && use.Pass.Loop != loop && site.Within(first.Pass, use.Pass)
+	})
 }
 
 // clearedWhole returns the paths on which the optimizer itself clears between two of its steps. That holds for

@@ -13,8 +13,8 @@ func fixes(at *site.Site) []finding.Fix {
 	if call == nil {
 		return nil
 	}
-	method, ok := call.Callee.(*syntax.Attribute)
-	if !ok {
+	method := syntax.MethodOf(call)
+	if method == nil {
 		return nil
 	}
 	edits := analysis.MayBeTensor.Around(at.File, method.Object)

@@ -79,9 +79,9 @@ func checkGrowth(pass *analysis.Pass, o *analysis.Optimizer, grown *event.Module
 		return
 	}
 	for _, orphan := range orphans {
-		at := slices.IndexFunc(grown.Gained, func(g event.Gradient) bool { return g.Leaf == orphan.Leaf })
+		gained := event.GradientOf(orphan.Leaf, grown.Gained)
 		// The summary of a part of a library's network is made when the project first names it.
-		if at < 0 || orphan.Leaf.Summary {
+		if gained == nil || orphan.Leaf.Summary {
 			continue
 		}
 		replaces := pass.Guards.Or(grown.Lost, guard.Of(isInSummary(orphan.Leaf, grown.Kept)))
@@ -89,7 +89,7 @@ func checkGrowth(pass *analysis.Pass, o *analysis.Optimizer, grown *event.Module
 			message := analysis.Parameter(orphan.Leaf) + " is made after the optimizer has taken the model's parameters, so it is never updated"
 			// A library's network is taken to use the layer that the project has put into it.
 			orphan.Guard = pass.Guards.Sometimes(orphan.Guard, guard.Unproven)
-			reportOrphan(pass, o, orphan, step, pass.Guards.And(replaces, grown.Gained[at].Guard), message)
+			reportOrphan(pass, o, orphan, step, pass.Guards.And(replaces, gained.Guard), message)
 		}
 	}
 }

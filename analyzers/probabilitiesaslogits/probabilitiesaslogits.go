@@ -58,17 +58,13 @@ func followInput(pass *analysis.Pass, loss *event.Applied) {
 }
 
 func report(pass *analysis.Pass, g guard.Guard, activation, loss *event.Operation) {
-	help := "Give the loss the raw scores, and apply the softmax only where probabilities are needed."
-	if activation.Name == "sigmoid" {
-		help = "Give the loss the raw scores, and apply the sigmoid only where probabilities are needed."
-	}
 	at := analysis.Place(activation)
 	pass.Report(analysis.Claim{
 		Guard: pass.Regardless(g, loss.Guard), Leads: []guard.Guard{loss.Guard}, Silent: true,
 	}, finding.Finding{
 		At:      at.Span(),
 		Message: "the output of " + analysis.Name(activation) + " goes to " + analysis.Name(loss) + ", which applies a " + activation.Name + " itself",
-		Help:    help,
+		Help:    "Give the loss the raw scores, and apply the " + activation.Name + " only where probabilities are needed.",
 		Trace: []finding.Step{
 			analysis.Step(at, "this turns the scores into probabilities"),
 			analysis.Step(loss.Site, "the loss takes them for raw scores, and cannot fall below a floor"),

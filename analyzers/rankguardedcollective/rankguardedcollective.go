@@ -33,8 +33,8 @@ func run(pass *analysis.Pass) {
 	}
 }
 
-// guarding returns the test of the rank that is nearest before a collective, and the call in the test's function that leads on.
-func guarding(pass *analysis.Pass, collective *event.Collective) (test, call *site.Site) {
+// rankTestBefore returns the test of the rank that is nearest before a collective, and the call in the test's function that leads on.
+func rankTestBefore(pass *analysis.Pass, collective *event.Collective) (test, call *site.Site) {
 	call = collective.Site
 	for branch := range event.Of[event.RankTest](pass.Log) {
 		if branch.Clock > collective.Clock {
@@ -53,7 +53,7 @@ func guarding(pass *analysis.Pass, collective *event.Collective) (test, call *si
 
 func report(pass *analysis.Pass, split analysis.Split) {
 	collective := split.Collective
-	test, call := guarding(pass, collective)
+	test, call := rankTestBefore(pass, collective)
 	who, others := "only rank 0 reaches", "the other ranks"
 	if split.Side == 0 {
 		who, others = "rank 0 does not reach", "rank 0"
@@ -70,7 +70,7 @@ func report(pass *analysis.Pass, split analysis.Split) {
 		found.Help = "DDP broadcasts buffers in its forward, even under `no_grad`. Call `.module` where only some ranks run the model."
 	}
 	if call != collective.Site {
-		found.Trace = append(found.Trace, analysis.Step(call, "called from here"))
+		found.Trace = append(found.Trace, analysis.CalledFrom(call))
 	}
 	found.Trace = append(found.Trace, analysis.Step(collective.Site, "this call waits for %s", others))
 	if split.Instead != nil {

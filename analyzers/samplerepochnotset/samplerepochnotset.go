@@ -58,12 +58,9 @@ func run(pass *analysis.Pass) {
 
 // exchangesTensors reports whether the ranks work together on some paths.
 func exchangesTensors(pass *analysis.Pass, scope guard.Guard) bool {
-	for collective := range event.Of[event.Collective](pass.Log.Whole()) {
-		if collective.Name != "barrier" && pass.Guards.Compatible(collective.Guard, scope) {
-			return true
-		}
-	}
-	return false
+	return event.Any(pass.Log.Whole(), func(collective *event.Collective) bool {
+		return collective.Name != "barrier" && pass.Guards.Compatible(collective.Guard, scope)
+	})
 }
 
 // batchesOf counts the batches that the run draws from a pass.
@@ -85,7 +82,7 @@ func trainOneModel(first, second *event.Backward, later *event.Shuffle) bool {
 	if len(first.Gradients) == 0 || len(second.Gradients) == 0 {
 		return true
 	}
-	return slices.ContainsFunc(second.Gradients, func(g event.Gradient) bool { return g.Leaf == first.Gradients[0].Leaf })
+	return event.GradientOf(first.Gradients[0].Leaf, second.Gradients) != nil
 }
 
 // sameOrder returns the condition under which two passes have the same data set, seed and epoch.

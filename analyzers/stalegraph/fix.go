@@ -1,6 +1,7 @@
 package stalegraph
 
 import (
+	"slices"
 	"strings"
 
 	"gradvet/internal/analysis"
@@ -43,12 +44,9 @@ func detach(pass *analysis.Pass, hop event.Hop, store *site.Store, reuse *event.
 
 // takesDerivatives reports whether the run calls autograd.grad, which a detached input would break.
 func takesDerivatives(pass *analysis.Pass) bool {
-	for backward := range event.Of[event.Backward](pass.Log) {
-		if backward.IsGrad {
-			return true
-		}
-	}
-	return false
+	return event.Any(pass.Log, func(backward *event.Backward) bool {
+		return backward.IsGrad
+	})
 }
 
 // isCache reports whether a tensor is stored under a key. Detached there, what it was computed from would never train.
@@ -113,9 +111,8 @@ func resetRecognizer(pass *analysis.Pass, store *site.Store) func(syntax.Stmt) b
 			if !ok || len(call.Args) > 0 {
 				return false
 			}
-			method, _ := call.Callee.(*syntax.Attribute)
-			return method != nil && (method.Name == "clear" || method.Name == "detach_") && summary.LastName(method.Object) == name ||
-				isResetter(summary.LastName(call.Callee))
+			method := syntax.MethodOf(call)
+			return isResetMethod(method) && summary.LastName(method.Object) == name || isResetter(summary.LastName(call.Callee))
 		}
 		return false
 	}
@@ -136,7 +133,7 @@ func hoist(file *source.File, test *syntax.If, resets func(syntax.Stmt) bool) []
 			continue
 		}
 		inner, end, ok := analysis.OwnLines(file, statement)
-		if !ok || len(test.Then) > 1 && shareNames(statement, passed) {
+		if !ok || len(test.Then) > 1 && mentionsSubject(statement, passed) {
 			return nil
 		}
 		start := int(statement.Extent().Start)
@@ -144,7 +141,7 @@ func hoist(file *source.File, test *syntax.If, resets func(syntax.Stmt) bool) []
 		removals = append(removals, finding.Edit{At: source.Span{File: file, Start: start - len(inner) - 1, End: int(end)}})
 	}
 	switch {
-	case len(removals) == 0 || len(removals) == len(test.Then) && (len(test.Else) > 0 || hasCall(test.Test)):
+	case len(removals) == 0 || len(removals) == len(test.Then) && (len(test.Else) > 0 || mayHaveEffect(test.Test)):
 		return nil
 	case len(removals) == len(test.Then):
 		whole := source.Span{File: file, Start: int(test.Start), End: removals[len(removals)-1].At.End}
@@ -153,37 +150,31 @@ func hoist(file *source.File, test *syntax.If, resets func(syntax.Stmt) bool) []
 	return append([]finding.Edit{analysis.Insert(file, test.Start, moved.String())}, removals...)
 }
 
-// shareNames reports whether any of the nodes mentions what a reset assigns, or what it calls a method of.
-func shareNames(reset syntax.Stmt, nodes []syntax.Node) (shared bool) {
+// mentionsSubject reports whether any of the nodes mentions what a reset assigns, or what it calls a method of.
+func mentionsSubject(reset syntax.Stmt, nodes []syntax.Node) bool {
 	var subject syntax.Expr
 	switch reset := reset.(type) {
 	case *syntax.Assign:
 		subject = reset.Targets[0]
 	case *syntax.ExprStmt:
-		if method, ok := reset.Value.(*syntax.Call).Callee.(*syntax.Attribute); ok {
+		if method := syntax.MethodOf(reset.Value); method != nil {
 			subject = method.Object
 		}
 	}
 	name := summary.LastName(subject)
-	for _, node := range nodes {
-		syntax.Inspect(node, func(node syntax.Node) bool {
-			shared = shared || name != "" && summary.LastName(node) == name
-			return !shared
-		})
-	}
-	return shared
+	isSubject := func(node syntax.Node) bool { return summary.LastName(node) == name }
+	return name != "" && slices.ContainsFunc(nodes, func(node syntax.Node) bool { return syntax.Contains(node, isSubject) })
 }
 
-// hasCall reports whether a test may have an effect, so that it cannot be dropped.
-func hasCall(test syntax.Expr) (found bool) {
-	syntax.Inspect(test, func(node syntax.Node) bool {
+// mayHaveEffect reports whether a test may have an effect, so that it cannot be dropped.
+func mayHaveEffect(test syntax.Expr) bool {
+	return syntax.Contains(test, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Call:
-			found = found || summary.LastName(node.Callee) != "len"
+			return summary.LastName(node.Callee) != "len"
 		case *syntax.Walrus:
-			found = true
+			return true
 		}
-		return !found
+		return false
 	})
-	return found
 }

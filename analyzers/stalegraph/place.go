@@ -26,7 +26,7 @@ func isReturned(at *site.Site) bool {
 	return ok
 }
 
-// runsIn reports whether a place is reached from the same call of a function as another is in.
+// runsIn reports whether inner lies in the very call of a function that holds at, or in what that calls.
 func runsIn(inner, at *site.Site) bool {
 	return slices.ContainsFunc(inner.Stack(), func(outer *site.Site) bool {
 		return outer.Function == at.Function && site.Same(outer.Caller, at.Caller)

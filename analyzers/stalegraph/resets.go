@@ -46,7 +46,7 @@ func resetUnseen(pass *analysis.Pass, store *site.Store, from, to event.Moment) 
 }
 
 // mayReset reports whether a function, other than those that led to the store, assigns or clears something of the holder's name.
-func mayReset(function *syntax.Function, store *site.Store, resetters []string) (resets bool) {
+func mayReset(function *syntax.Function, store *site.Store, resetters []string) bool {
 	for call := store.At; call != nil; call = call.Caller {
 		if call.Function == function {
 			return false
@@ -54,20 +54,23 @@ func mayReset(function *syntax.Function, store *site.Store, resetters []string) 
 	}
 	name := lastName(store.Holder)
 	isHolder := func(e syntax.Expr) bool { return lastName(e) == name }
-	for _, statement := range function.Code().Body {
-		syntax.Inspect(statement, func(node syntax.Node) bool {
-			switch node := node.(type) {
-			case *syntax.Assign:
-				resets = resets || slices.ContainsFunc(node.Targets, isHolder)
-			case *syntax.Attribute:
-				resets = resets || slices.Contains(resetters, node.Name) || (node.Name == "clear" || node.Name == "detach_") && isHolder(node.Object)
-			case *syntax.Call:
-				resets = resets || lastName(node.Callee) == "setattr" && len(node.Args) > 1 && isHolder(node.Args[1].Value)
-			}
-			return !resets
-		})
+	resets := func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Assign:
+			return slices.ContainsFunc(node.Targets, isHolder)
+		case *syntax.Attribute:
+			return slices.Contains(resetters, node.Name) || isResetMethod(node) && isHolder(node.Object)
+		case *syntax.Call:
+			return lastName(node.Callee) == "setattr" && len(node.Args) > 1 && isHolder(node.Args[1].Value)
+		}
+		return false
 	}
-	return resets && name != ""
+	return name != "" && slices.ContainsFunc(function.Code().Body, func(statement syntax.Stmt) bool { return syntax.Contains(statement, resets) })
+}
+
+// isResetMethod reports whether a method, which may be nil, leaves its object without a graph.
+func isResetMethod(method *syntax.Attribute) bool {
+	return method != nil && (method.Name == "clear" || method.Name == "detach_")
 }
 
 // lastName returns the name of a variable or an attribute, or the text of a string.
@@ -122,7 +125,7 @@ func resetCounter(store *site.Store, count *int) func(syntax.Node) bool {
 		case *syntax.Delete:
 			targets = node.Targets
 		case *syntax.Call:
-			if method, ok := node.Callee.(*syntax.Attribute); ok && (method.Name == "clear" || method.Name == "detach_") {
+			if method := syntax.MethodOf(node); isResetMethod(method) {
 				targets = []syntax.Expr{method.Object}
 			}
 		}

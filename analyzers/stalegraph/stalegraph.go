@@ -74,7 +74,7 @@ func writtenInPlace(at *site.Site) *site.Store {
 	return &site.Store{At: at, Holder: receiver}
 }
 
-// report takes the optimizer's step if the old graph was retained, and so fails on the changed weights instead.
+// report is given the optimizer's step if the old graph was retained. The backward then fails on the changed weights instead.
 func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.Write) {
 	if pass.WithholdsSplit(reuse) {
 		return
@@ -97,7 +97,7 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 	found := finding.Finding{At: at.Span(), Predicts: analysis.SecondBackward, Evidence: analysis.Evidence(second.Site)}
 	found.Speculative = isSpeculative(pass, reuse, hop.Producer, store)
 	// Between calls that no script makes, the real caller may reset the state in ways that were not run.
-	if pass.Assumes != "" && loop.At == nil && hop.Producer.Clock > loop.Began && resetElsewhere(pass, store) {
+	if pass.IsMadeUp(loop) && hop.Producer.Clock > loop.Began && resetElsewhere(pass, store) {
 		return
 	}
 	if store != nil && hop.User != nil && !pass.Crashed {
@@ -133,9 +133,6 @@ func report(pass *analysis.Pass, g guard.Guard, reuse *event.Reuse, step *event.
 	}
 	if step == nil {
 		found.Fixes = fixes(pass, hop, store, reuse)
-	}
-
-	if step == nil {
 		found.Trace = append(found.Trace, analysis.Fails(first, at, "frees that graph")...)
 	} else {
 		found.Predicts = analysis.ChangedInPlace

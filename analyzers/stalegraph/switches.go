@@ -13,9 +13,9 @@ import (
 func isSwitchedOff(pass *analysis.Pass, claim analysis.Claim, places ...*site.Site) bool {
 	setting := pass.ChangedSetting(claim)
 	return setting != "" && slices.ContainsFunc(places, func(at *site.Site) bool {
-		return at != nil && at.Stmt != nil && holds(at.Stmt, func(node syntax.Node) bool {
+		return at != nil && at.Stmt != nil && syntax.Contains(at.Stmt, func(node syntax.Node) bool {
 			choice, ok := node.(*syntax.Conditional)
-			return ok && (detaches(choice.Then, choice.Else) || detaches(choice.Else, choice.Then)) && holds(choice.Test, func(node syntax.Node) bool {
+			return ok && (detaches(choice.Then, choice.Else) || detaches(choice.Else, choice.Then)) && syntax.Contains(choice.Test, func(node syntax.Node) bool {
 				return lastName(node) == setting
 			})
 		})
@@ -24,18 +24,6 @@ func isSwitchedOff(pass *analysis.Pass, claim analysis.Claim, places ...*site.Si
 
 // detaches reports whether an expression is the other's detach().
 func detaches(e, other syntax.Expr) bool {
-	call, ok := e.(*syntax.Call)
-	if !ok {
-		return false
-	}
-	method, ok := call.Callee.(*syntax.Attribute)
-	return ok && method.Name == "detach" && lastName(other) != "" && lastName(method.Object) == lastName(other)
-}
-
-func holds(root syntax.Node, wanted func(syntax.Node) bool) (found bool) {
-	syntax.Inspect(root, func(node syntax.Node) bool {
-		found = found || wanted(node)
-		return !found
-	})
-	return found
+	method := syntax.MethodOf(e)
+	return method != nil && method.Name == "detach" && lastName(other) != "" && lastName(method.Object) == lastName(other)
 }

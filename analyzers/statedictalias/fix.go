@@ -11,9 +11,5 @@ func fixes(pass *analysis.Pass, at *site.Site) []finding.Fix {
 	if call == nil {
 		return nil
 	}
-	opening := pass.InsertUsing(at.File, call.Start, "%s(", "copy.deepcopy")
-	if opening == nil {
-		return nil
-	}
-	return analysis.Fix("Copy the state", false, append(opening, analysis.Insert(at.File, call.End, ")")))
+	return analysis.Fix("Copy the state", false, pass.WrapIn(at.File, call, "copy.deepcopy"))
 }

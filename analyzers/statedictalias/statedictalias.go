@@ -39,19 +39,16 @@ func run(pass *analysis.Pass) {
 
 // hasBackwardBetween reports whether anything can have changed: a step needs a gradient.
 func hasBackwardBetween(pass *analysis.Pass, use *event.StateDictUsed) bool {
-	for backward := range event.Of[event.Backward](pass.Log) {
-		if backward.Trains() && use.Taken.Clock < backward.Clock && backward.Clock < use.Clock {
-			return true
-		}
-	}
-	return false
+	return event.Any(pass.Log, func(backward *event.Backward) bool {
+		return backward.Trains() && use.Taken.Clock < backward.Clock && backward.Clock < use.Clock
+	})
 }
 
 // changed returns the condition under which the step changes a tensor that the snapshot has.
 func changed(guards *guard.Table, use *event.StateDictUsed, step *event.Step) guard.Guard {
 	for _, shown := range use.Leaves {
-		if at := slices.IndexFunc(step.Parameters, func(p event.Gradient) bool { return p.Leaf == shown.Leaf }); at >= 0 {
-			return guards.All(shown.Guard, step.Parameters[at].Guard, step.Guard, use.Taken.Guard, use.Guard)
+		if stepped := event.GradientOf(shown.Leaf, step.Parameters); stepped != nil {
+			return guards.All(shown.Guard, stepped.Guard, step.Guard, use.Taken.Guard, use.Guard)
 		}
 	}
 	return guard.False

@@ -35,11 +35,11 @@ func run(pass *analysis.Pass) {
 		if unrun {
 			continue
 		}
-		// An optimizer whose module is not used at all, and has no double, has been switched off on purpose.
+		// An optimizer whose module is not used at all, and in whose place no other trains, has been switched off on purpose.
 		if o.IsUsedAfter(o.Made.Clock) {
 			reportUsed(pass, o, uncalled)
 		} else {
-			reportDouble(pass, o, optimizers)
+			reportOthersTrained(pass, o, optimizers)
 		}
 	}
 }
@@ -123,8 +123,8 @@ func cutBeforeLoss(pass *analysis.Pass, o *analysis.Optimizer) (cut *event.Cut, 
 	return nil, trains
 }
 
-// reportDouble covers parameters in whose place the loss uses others, which no optimizer holds.
-func reportDouble(pass *analysis.Pass, o *analysis.Optimizer, optimizers []*analysis.Optimizer) {
+// reportOthersTrained covers parameters in whose place the loss uses others, which no optimizer holds.
+func reportOthersTrained(pass *analysis.Pass, o *analysis.Optimizer, optimizers []*analysis.Optimizer) {
 	orphans := pass.Orphans(optimizers)
 	if successor, _ := pass.Successor(o, orphans); successor != nil {
 		return // optimizer-misses-parameters has that

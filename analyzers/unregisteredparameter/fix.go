@@ -30,11 +30,7 @@ func fixes(pass *analysis.Pass, hidden *event.PlainAttribute, class string) []fi
 		needsPlain(pass, store, class) {
 		return nil
 	}
-	opening := pass.InsertUsing(store.At.File, store.Value.Extent().Start, "%s(", "torch.nn."+class)
-	if opening == nil {
-		return nil
-	}
-	return analysis.Fix("Use `nn."+class+"`", false, append(opening, analysis.Insert(store.At.File, store.Value.Extent().End, ")")))
+	return analysis.Fix("Use `nn."+class+"`", false, pass.WrapIn(store.At.File, store.Value, "torch.nn."+class))
 }
 
 func isRefused(key string) bool {
@@ -42,28 +38,27 @@ func isRefused(key string) bool {
 }
 
 // needsPlain reports whether the file does something with an attribute of the holder's name that only a list or a dict allows.
-func needsPlain(pass *analysis.Pass, store *site.Store, class string) (needs bool) {
+func needsPlain(pass *analysis.Pass, store *site.Store, class string) bool {
 	isHolder := func(e syntax.Expr) bool {
 		attribute, ok := e.(*syntax.Attribute)
 		return ok && attribute.Name == summary.LastName(store.Holder)
 	}
-	pass.InspectFile(store.At.File, func(node syntax.Node) bool {
+	return pass.FileContains(store.At.File, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Attribute:
-			needs = needs || isHolder(node.Object) && slices.Contains(lacking[class], node.Name)
+			return isHolder(node.Object) && slices.Contains(lacking[class], node.Name)
 		case *syntax.Binary:
-			needs = needs || isHolder(node.Left) || isHolder(node.Right)
+			return isHolder(node.Left) || isHolder(node.Right)
 		case *syntax.Assign:
 			// A module refuses a plain container in the place of a child.
-			needs = needs || node.Start != store.At.Stmt.Extent().Start && slices.ContainsFunc(node.Targets, isHolder) && sameClass(node, store)
+			return node.Start != store.At.Stmt.Extent().Start && slices.ContainsFunc(node.Targets, isHolder) && sameClass(node, store)
 		case *syntax.Call:
 			// ModuleDict.pop has no default, and ModuleList.pop needs its index.
-			method, ok := node.Callee.(*syntax.Attribute)
-			needs = needs || ok && isHolder(method.Object) && method.Name == "pop" && len(node.Args) != 1
+			method := syntax.MethodOf(node)
+			return method != nil && isHolder(method.Object) && method.Name == "pop" && len(node.Args) != 1
 		}
-		return !needs
+		return false
 	})
-	return needs
 }
 
 // sameClass reports whether a statement lies in the class that makes the store, or may act on its objects.

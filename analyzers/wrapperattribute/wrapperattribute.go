@@ -48,9 +48,7 @@ func run(pass *analysis.Pass) {
 			Evidence: analysis.Evidence(read.Site),
 		}
 		// Between two of its calls, the real caller may unwrap the model.
-		if loop := site.Crossing(wrapped.Pass, read.Pass); loop != nil && loop.At == nil && pass.Assumes != "" {
-			found.Speculative = true
-		}
+		found.Speculative = pass.IsMadeUp(site.Crossing(wrapped.Pass, read.Pass))
 		pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{wrapped.Guard}, Group: readerOf(read)}, found)
 	}
 }

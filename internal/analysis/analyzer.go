@@ -5,6 +5,7 @@ import (
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
 	"gradvet/internal/guard"
+	"gradvet/internal/site"
 	"gradvet/internal/source"
 )
 
@@ -54,6 +55,11 @@ type Root struct {
 	Searched map[string]bool
 }
 
+// IsMadeUp reports whether a loop is that of a made-up caller, between whose passes the real one may do anything.
+func (r *Root) IsMadeUp(loop *site.Loop) bool {
+	return r.Assumes != "" && loop != nil && loop.At == nil
+}
+
 // Pass is one rule's view of one run.
 type Pass struct {
 	Root
@@ -78,8 +84,8 @@ type Judged struct {
 	NeedsEnvironment bool
 	// NeedsLauncher says that it holds only under a distributed launcher that its run did not name; NeedsLoneProcess only if that starts one process.
 	NeedsLauncher, NeedsLoneProcess bool
-	// Strays says that a made-up caller showed it, and that it needs a changed setting or several unknown tests.
-	Strays bool
+	// FarFetched says that a made-up caller showed it, and that it needs a changed setting or several unknown tests.
+	FarFetched bool
 }
 
 // Run applies a rule to the events of one run.

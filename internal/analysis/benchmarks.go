@@ -37,12 +37,8 @@ func onlyRepeats(loop *syntax.For) bool {
 
 // ignoresLoss reports whether the variable on which a backward is called serves for nothing else.
 func ignoresLoss(body []syntax.Stmt, backward syntax.Node) bool {
-	call, ok := backward.(*syntax.Call)
-	if !ok {
-		return false
-	}
-	method, ok := call.Callee.(*syntax.Attribute)
-	if !ok {
+	method := syntax.MethodOf(backward)
+	if method == nil {
 		return false
 	}
 	loss, isNamed := method.Object.(*syntax.Name)

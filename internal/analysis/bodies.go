@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
@@ -38,4 +40,10 @@ func (p *Pass) InspectFile(file *source.File, visit func(syntax.Node) bool) {
 	for _, statement := range p.bodies.topLevel(file) {
 		syntax.Inspect(statement, visit)
 	}
+}
+
+// FileContains reports whether any code of a file is wanted, whether it ran or not.
+func (p *Pass) FileContains(file *source.File, wanted func(syntax.Node) bool) bool {
+	p.NoteSearch(file)
+	return slices.ContainsFunc(p.bodies.topLevel(file), func(statement syntax.Stmt) bool { return syntax.Contains(statement, wanted) })
 }

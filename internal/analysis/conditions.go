@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"slices"
+	"strconv"
 
 	"gradvet/internal/event"
 	"gradvet/internal/finding"
@@ -29,7 +30,7 @@ func (p *Pass) conditions(needed []guard.Literal, witness guard.Witness) (words 
 	for _, literal := range needed {
 		if literal.Kind&(guard.Opaque|guard.Schedule) != 0 {
 			tests = append(tests, literal)
-		} else if said := wording(literal); said != "" && !isSaidBetter(literal, needed) {
+		} else if said := wording(literal); said != "" && !isImplied(literal, needed) {
 			words = append(words, said)
 		}
 	}
@@ -43,8 +44,8 @@ func wording(literal guard.Literal) string {
 	return literal.WhenFalse
 }
 
-// isSaidBetter reports whether another literal implies this one.
-func isSaidBetter(literal guard.Literal, all []guard.Literal) bool {
+// isImplied reports whether another literal implies this one.
+func isImplied(literal guard.Literal, all []guard.Literal) bool {
 	return slices.ContainsFunc(all, func(other guard.Literal) bool {
 		return other.Value && (other.Implies == wording(literal) || literal.Kind == guard.Change && other.Kind == guard.Selection && other.At == literal.At)
 	})
@@ -69,7 +70,7 @@ func (p *Pass) testConditions(literals []guard.Literal, witness guard.Witness) (
 			words = append(words, "an unknown value in "+Quote(literal.At)+" leads there")
 		case !known:
 			said[at] = test{len(words), value}
-			words = append(words, Quote(at)+map[bool]string{true: " is true", false: " is false"}[value])
+			words = append(words, Quote(at)+" is "+strconv.FormatBool(value))
 		case earlier.value != value:
 			words[earlier.index] = Quote(at) + " is true at one time and false at another"
 		}
@@ -77,8 +78,8 @@ func (p *Pass) testConditions(literals []guard.Literal, witness guard.Witness) (
 	return words
 }
 
-// comesToPass reports whether a job that trains at all meets the conditions sooner or later.
-func (p *Pass) comesToPass(needed []guard.Literal, witness guard.Witness) bool {
+// isMetByAnyTraining reports whether a job that trains at all meets the conditions sooner or later.
+func (p *Pass) isMetByAnyTraining(needed []guard.Literal, witness guard.Witness) bool {
 	return !slices.ContainsFunc(needed, func(literal guard.Literal) bool {
 		isTest := literal.Kind&(guard.Opaque|guard.Schedule) != 0
 		return doubt(literal) > 0 && !literal.ByChance && (!isTest || literal.IsGuess || !p.leadsToTraining(literal, witness))

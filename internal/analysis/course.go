@@ -47,8 +47,8 @@ func CourseOf(log *event.Log, guards *guard.Table, origin func(source.Span) Spot
 		}
 		return hash
 	}
-	var runs, graphless conditions[uint64]
-	var trained conditions[*event.Leaf]
+	var runs, graphless guardsByKey[uint64]
+	var trained guardsByKey[*event.Leaf]
 	for step := range event.Of[event.Step](log) {
 		runs.add(guards, place(step.Site), step.Guard)
 	}
@@ -77,13 +77,13 @@ func CourseOf(log *event.Log, guards *guard.Table, origin func(source.Span) Spot
 	return c
 }
 
-// conditions joins the guards of each key. It keeps their order, so that the work on guards repeats.
-type conditions[K comparable] struct {
+// guardsByKey joins the guards of each key. It keeps their order, so that the work on guards repeats.
+type guardsByKey[K comparable] struct {
 	of    map[K]guard.Guard
 	order []K
 }
 
-func (c *conditions[K]) add(guards *guard.Table, key K, g guard.Guard) {
+func (c *guardsByKey[K]) add(guards *guard.Table, key K, g guard.Guard) {
 	known, ok := c.of[key]
 	if c.of == nil {
 		c.of = map[K]guard.Guard{}

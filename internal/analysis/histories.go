@@ -33,6 +33,9 @@ type history struct {
 
 // Histories groups the leaves that a backward reaches or an optimizer steps by what happens to their gradients.
 func (p *Pass) Histories() []History {
+	if !event.Any(p.Log, func(*event.Step) bool { return true }) {
+		return nil
+	}
 	const maxTouches = 256
 	type turn struct {
 		from  *history
@@ -57,9 +60,6 @@ func (p *Pass) Histories() []History {
 			}
 			latest[leaf.Leaf] = turns[key]
 		}
-	}
-	if !has[event.Step](p.Log) {
-		return nil
 	}
 	for _, logged := range p.Log.All() {
 		switch e := logged.(type) {
@@ -92,13 +92,6 @@ func (h *history) touches() []Touch {
 		touches[h.length-1] = h.touch
 	}
 	return touches
-}
-
-func has[T any](log *event.Log) bool {
-	for range event.Of[T](log) {
-		return true
-	}
-	return false
 }
 
 // NextStep returns the first step of an optimizer after the clock's reading, or nil.

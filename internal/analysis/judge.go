@@ -96,7 +96,7 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 	found.Rule, found.AssumedCaller = p.rule, p.Assumes != ""
 	judged := Judged{Finding: found, Cause: p.causeOf(claim, found), Doubt: 4 * witness.Guesses}
 	needed := p.Guards.Needed(witness)
-	judged.Strays = !p.IsScript && p.strays(needed, witness)
+	judged.FarFetched = !p.IsScript && p.isFarFetched(needed, witness)
 	for _, literal := range needed {
 		judged.Doubt += doubt(literal)
 		judged.NeedsLoneProcess = judged.NeedsLoneProcess || literal.Launch == guard.LoneProcess && literal.Value
@@ -109,22 +109,22 @@ func (p *Pass) Report(claim Claim, found finding.Finding) {
 		judged.Speculative = judged.Speculative || len(p.conditions(doubtful, witness)) > 0
 	}
 	judged.Conditions = p.conditions(needed, witness)
-	claim.Assumes = slices.Concat(claim.Assumes, p.picks(witness), p.Guessed)
+	claim.Assumes = slices.Concat(claim.Assumes, p.pickedValues(witness), p.Guessed)
 	if p.Assumes != "" {
 		claim.Assumes = append(claim.Assumes, p.Assumes)
 	}
 	judged.Conditions = append(judged.Conditions, claim.Assumes...)
 	if judged.Doubt += 2 * len(claim.Assumes); judged.Doubt == 0 && !claim.Silent {
 		judged.Severity = finding.Error
-	} else if p.IsJob && !claim.Silent && len(claim.Assumes) == 0 && p.comesToPass(needed, witness) {
+	} else if p.IsJob && !claim.Silent && len(claim.Assumes) == 0 && p.isMetByAnyTraining(needed, witness) {
 		judged.Severity, judged.Conditions, judged.Doubt = finding.Error, nil, 0
 	}
-	judged.Trace = tidy(p.settingSteps(witness), judged.Trace)
+	judged.Trace = shortTrace(p.settingSteps(witness), judged.Trace)
 	p.findings = append(p.findings, judged)
 }
 
-// picks words the values that stand in for refused ones, except for a setting that the witness changes itself.
-func (p *Pass) picks(witness guard.Witness) (words []string) {
+// pickedValues words the values that stand in for refused ones, except for a setting that the witness changes itself.
+func (p *Pass) pickedValues(witness guard.Witness) (words []string) {
 	for _, pick := range p.Picked {
 		if !slices.ContainsFunc(witness.Literals, func(l guard.Literal) bool { return l.Kind == guard.Change && l.At == pick.At }) {
 			words = append(words, pick.WhenTrue)
@@ -142,10 +142,10 @@ func (p *Pass) causeOf(claim Claim, found finding.Finding) source.Span {
 	return p.groups[claim.Group]
 }
 
-// tidy drops steps without a place and repeats, and keeps the most that a trace may have.
-func tidy(settings, trace []finding.Step) (kept []finding.Step) {
-	for _, step := range append(settings, trace...) {
-		if step.At.File != nil && !slices.ContainsFunc(kept, func(other finding.Step) bool { return other == step }) {
+// shortTrace drops steps without a place and repeats, and keeps the most that a trace may have.
+func shortTrace(settings, trace []finding.Step) (kept []finding.Step) {
+	for _, step := range slices.Concat(settings, trace) {
+		if step.At.File != nil && !slices.Contains(kept, step) {
 			kept = append(kept, step)
 		}
 	}

@@ -71,8 +71,10 @@ type Orphan struct {
 func (p *Pass) Orphans(optimizers []*Optimizer) (orphans []Orphan) {
 	seen := map[*event.Leaf]bool{}
 	for use := range event.Of[event.GradientUse](p.Log) {
-		for i := 0; use.Action == event.Read && i < len(use.Leaves); i++ {
-			seen[use.Leaves[i].Leaf] = true
+		if use.Action == event.Read {
+			for _, g := range use.Leaves {
+				seen[g.Leaf] = true
+			}
 		}
 	}
 	for backward := range event.Of[event.Backward](p.Log) {

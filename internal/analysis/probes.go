@@ -95,6 +95,15 @@ func (p *Pass) InsertUsing(file *source.File, offset int32, text, dotted string)
 	return []finding.Edit{edit}
 }
 
+// WrapIn passes an expression to a library's function, which is spelt as by InsertUsing.
+func (p *Pass) WrapIn(file *source.File, e syntax.Expr, dotted string) []finding.Edit {
+	opening := p.InsertUsing(file, e.Extent().Start, "%s(", dotted)
+	if opening == nil {
+		return nil
+	}
+	return append(opening, Insert(file, e.Extent().End, ")"))
+}
+
 // probesHold reports whether a run gave every answer that the fixes need.
 func probesHold(log *event.Log) bool {
 	met := map[syntax.Node]bool{}

@@ -34,7 +34,7 @@ func (p *Pass) FactClaim(op *event.Operation, when guard.Guard) Claim {
 
 // isIndependent rules out the conditions that often decide the tensors too, in a way that was not seen: an unknown test, or a text that could be any.
 func isIndependent(literal guard.Literal, needed []guard.Literal) bool {
-	isAnyText := literal.Kind == guard.Change && literal.Changes == guard.Text && !isSaidBetter(literal, needed)
+	isAnyText := literal.Kind == guard.Change && literal.Changes == guard.Text && !isImplied(literal, needed)
 	return literal.Kind != guard.Opaque && !isAnyText
 }
 

@@ -23,7 +23,8 @@ func (p *Pass) isSpeculative(claim Claim, at source.Span, needed []guard.Literal
 	return claim.Silent && p.isInBenchmark(at)
 }
 
-func (p *Pass) strays(needed []guard.Literal, witness guard.Witness) bool {
+// isFarFetched reports whether a finding needs a changed setting, or several unknown tests.
+func (p *Pass) isFarFetched(needed []guard.Literal, witness guard.Witness) bool {
 	ofKind := func(kind guard.Kind) []guard.Literal {
 		return slices.DeleteFunc(slices.Clone(needed), func(l guard.Literal) bool { return l.Kind != kind })
 	}

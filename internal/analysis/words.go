@@ -42,11 +42,14 @@ func Step(at *site.Site, format string, args ...any) finding.Step {
 	return finding.Step{At: at.Span(), Message: fmt.Sprintf(format, args...)}
 }
 
+// CalledFrom is the step for a call on the way to another step. A trace that is too long drops these first.
+func CalledFrom(call *site.Site) finding.Step { return Step(call, calledFromHere) }
+
 // Via is a step, preceded by the outermost call that leads to it but not to the other site.
 func Via(at, other *site.Site, format string, args ...any) []finding.Step {
 	step := Step(at, format, args...)
 	if outer, _ := site.Diverge(at, other); outer != nil && other != nil && outer.Node != at.Node {
-		return []finding.Step{Step(outer, calledFromHere), step}
+		return []finding.Step{CalledFrom(outer), step}
 	}
 	return []finding.Step{step}
 }

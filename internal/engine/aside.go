@@ -19,6 +19,6 @@ func (s *session) isBesideTraining(r plan.Root, found analysis.Judged) bool {
 		return false
 	}
 	// A library's users may pass anything. Here a script says what the module gets, so the made-up one may not stray far.
-	return found.Strays || plan.IsBesideHooks(r.File, r.Function) ||
+	return found.FarFetched || plan.IsBesideHooks(r.File, r.Function) ||
 		!trains(func(other plan.Root) bool { return other.File == r.File }) && plan.IsOnlyRun(s.index, r.File)
 }

@@ -22,11 +22,12 @@ func carryOver(outcomes map[plan.Root]*outcome, index *project.Index, moves proj
 		}
 		if len(moved) > 0 {
 			m := &mover{moves: moves}
-			carried := m.outcome(o)
+			after := m.outcome(o)
 			if m.failed || slices.ContainsFunc(moved, func(move *project.Move) bool { return o.readsChangeOf(move, r) }) {
-				m.outdate(o, carried, r, moved)
+				m.outdate(o, after, r, moved)
 			}
-			r.File, r.Function, carried.reads, o = index.File(r.File.Path), m.function(r.Function), reads, carried
+			r.File, r.Function = index.File(r.File.Path), m.function(r.Function)
+			after.reads, o = reads, after
 		}
 		if !o.outdated && !o.reads.AnswersHold(index) {
 			stale := *o

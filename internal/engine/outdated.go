@@ -43,9 +43,9 @@ func (m *mover) outdate(before, after *outcome, r plan.Root, moved []*project.Mo
 	after.findings = nil
 	for _, found := range before.findings {
 		own := &mover{moves: m.moves}
-		carried := own.finding(found)
+		relocated := own.finding(found)
 		if !own.failed && !slices.ContainsFunc(moved, func(move *project.Move) bool { return move.ChangesCode() && passesThrough(found, move.From) }) {
-			after.findings = append(after.findings, carried)
+			after.findings = append(after.findings, relocated)
 		} else if before.shown {
 			after.urgent = true
 		}

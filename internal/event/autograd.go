@@ -55,6 +55,14 @@ type Gradient struct {
 	Reader *Operation
 }
 
+// GradientOf returns a leaf's entry in a list, or nil.
+func GradientOf(leaf *Leaf, among []Gradient) *Gradient {
+	if at := slices.IndexFunc(among, func(g Gradient) bool { return g.Leaf == leaf }); at >= 0 {
+		return &among[at]
+	}
+	return nil
+}
+
 // Checkpoint is an autograd function whose backward calls backward.
 type Checkpoint struct {
 	*Operation
@@ -135,8 +143,6 @@ const (
 type Write struct {
 	*Operation
 	Kind WriteKind
-	// GradEnabled is the condition under which grad mode was on.
-	GradEnabled guard.Guard
 	// Through says that the write went through a view or a detached alias.
 	Through bool
 	// Assumes words what was inferred about the writer.

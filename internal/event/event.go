@@ -50,6 +50,16 @@ func Of[T any](l *Log) iter.Seq[*T] {
 	}
 }
 
+// Any reports whether some event of one type is wanted.
+func Any[T any](l *Log, wanted func(*T) bool) bool {
+	for event := range Of[T](l) {
+		if wanted(event) {
+			return true
+		}
+	}
+	return false
+}
+
 // Layer is a library's module, such as nn.ReLU, whose work has no place of its own in the project.
 type Layer struct {
 	Class string

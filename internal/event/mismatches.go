@@ -37,7 +37,6 @@ type Refused struct {
 type HalfUnscaled struct {
 	*Operation
 	When guard.Guard
-	Leaf *Leaf
 	// Origin is where the parameter got its dtype. It may be nil.
 	Origin *meta.Origin
 }

@@ -68,6 +68,14 @@ type Call struct {
 	Args   []Arg
 }
 
+// MethodOf returns the callee of a call such as Object.Name(), or nil for any other node.
+func MethodOf(node Node) (method *Attribute) {
+	if call, ok := node.(*Call); ok {
+		method, _ = call.Callee.(*Attribute)
+	}
+	return method
+}
+
 // Arg is one argument. Stars is 1 for *value and 2 for **value.
 type Arg struct {
 	Range

@@ -5,6 +5,15 @@ package syntax
 // The node may be nil, and visit never gets a nil one.
 func Inspect(node Node, visit func(Node) bool) { inspector(visit).node(node) }
 
+// Contains reports whether the node, or one that Inspect finds in it, is wanted.
+func Contains(node Node, wanted func(Node) bool) (found bool) {
+	Inspect(node, func(node Node) bool {
+		found = found || wanted(node)
+		return !found
+	})
+	return found
+}
+
 type inspector func(Node) bool
 
 func (visit inspector) nodes(nodes ...Node) {

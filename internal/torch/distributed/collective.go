@@ -62,7 +62,7 @@ func (pg *Group) onGPU() guard.Guard {
 // or on a worker thread for a "device" tensor alone.
 func (pg *Group) collective(call py.Args) py.Value {
 	outputs := pg.tensors.Contents(call.At(1))
-	write := &event.Write{Operation: pg.NewOperation(pg.Text(call.At(0)), ""), Kind: event.ByCollective, GradEnabled: pg.tensors.GradEnabled}
+	write := &event.Write{Operation: pg.NewOperation(pg.Text(call.At(0)), ""), Kind: event.ByCollective}
 	pg.markSameOnAllRanks(call.At(1), outputs)
 	// Which ranks a subgroup has is not known.
 	everyone := pg.In.Where(call.At(3), func(group py.Value) guard.Guard {

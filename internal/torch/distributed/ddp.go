@@ -90,7 +90,7 @@ func (pg *Group) beforeForward(r *reducer, _ py.Args) {
 	if !pg.In.Possible(copies) {
 		return
 	}
-	write := &event.Write{Operation: pg.NewOperation("forward", ""), Kind: event.ByBufferBroadcast, Wrapper: r.Wrapper, GradEnabled: pg.tensors.GradEnabled}
+	write := &event.Write{Operation: pg.NewOperation("forward", ""), Kind: event.ByBufferBroadcast, Wrapper: r.Wrapper}
 	found := pg.synchronised(r, nn.Buffers)
 	pg.noteBroadcast(found, copies)
 	for _, m := range found {

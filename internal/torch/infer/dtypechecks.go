@@ -237,7 +237,7 @@ func (st *State) checkUnscaled(args py.Args) py.Value {
 			}
 			if when := st.Guards.All(o.Guard, o.HasGrad, dtype.Guard, works); st.In.Possible(st.Guards.Unless(when, logged)) {
 				logged = st.Guards.Or(logged, when)
-				st.LogFailure(st.Guards.And(st.In.Paths, when), &event.HalfUnscaled{Operation: st.NewOperation("unscale_", ""), When: when, Leaf: o.Leaf, Origin: dtype.Origin})
+				st.LogFailure(st.Guards.And(st.In.Paths, when), &event.HalfUnscaled{Operation: st.NewOperation("unscale_", ""), When: when, Origin: dtype.Origin})
 			}
 		}
 	}

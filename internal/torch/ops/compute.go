@@ -185,7 +185,7 @@ func (a *application) plain() py.Value {
 
 // mutate is an in-place operation on the targets. The node is nil if none is recorded.
 func (dp *Dispatcher) mutate(targets []tensor.Operand, op *event.Operation, n *tensor.Node) {
-	write := &event.Write{Operation: op, GradEnabled: dp.tensors.GradEnabled}
+	write := &event.Write{Operation: op}
 	dp.tensors.BumpVersion(targets, write)
 	dp.In.CountUpdate()
 	dp.optimizers.WriteGradients(targets, op)
