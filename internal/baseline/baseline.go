@@ -32,22 +32,19 @@ type Entry struct {
 
 // Parse reads the text of a baseline file.
 func Parse(text string) ([]Entry, error) {
-	var header struct {
-		Version int `json:"gradvet-baseline"`
-	}
-	err := json.Unmarshal([]byte(text), &header)
+	version, err := readVersion(text)
 	if invalid, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + strings.Count(text[:invalid.Offset], "\n")
-		if !IsOne(text) {
+		if !Recognises(text) {
 			return nil, fmt.Errorf("%w: invalid JSON on line %d: %w", ErrNotBaseline, line, err)
 		}
 		return nil, fmt.Errorf("invalid JSON on line %d: %w; write the baseline again with --write-baseline", line, err)
 	}
-	if err != nil || header.Version == 0 {
+	if err != nil || version == 0 {
 		return nil, fmt.Errorf("%w: write one with --write-baseline", ErrNotBaseline)
 	}
-	if header.Version != Version {
-		return nil, otherFormat(header.Version)
+	if version != Version {
+		return nil, otherFormat(version)
 	}
 	var body struct {
 		Findings []Entry `json:"findings"`
@@ -56,6 +53,15 @@ func Parse(text string) ([]Entry, error) {
 		return nil, fmt.Errorf("the baseline is damaged: %w", err)
 	}
 	return body.Findings, nil
+}
+
+// readVersion gives 0 for JSON without the marker.
+func readVersion(text string) (int, error) {
+	var header struct {
+		Version int `json:"gradvet-baseline"`
+	}
+	err := json.Unmarshal([]byte(text), &header)
+	return header.Version, err
 }
 
 func otherFormat(version int) error {

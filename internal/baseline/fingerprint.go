@@ -31,14 +31,14 @@ func (f *Fingerprints) Next(rule, path string, at source.Span) string {
 	if f.file != at.File {
 		f.file, f.lines = at.File, syntax.LogicalLines(at.File)
 	}
-	identity := strings.Join([]string{rule, path, enclosing(at, f.lines), essence(at.Text())}, "\x00")
+	identity := strings.Join([]string{rule, path, enclosing(at, f.lines), withoutLayout(at.Text())}, "\x00")
 	f.seen[identity]++
 	sum := sha256.Sum256([]byte(identity + "\x00" + strconv.Itoa(f.seen[identity])))
 	return hex.EncodeToString(sum[:6])
 }
 
-// essence drops what formatters add, remove or change: blanks, comments, quotes, parentheses, commas and case.
-func essence(code string) string {
+// withoutLayout drops what formatters add, remove or change: blanks, comments, quotes, parentheses, commas and case.
+func withoutLayout(code string) string {
 	var kept strings.Builder
 	var quote byte
 	for i := 0; i < len(code); i++ {

@@ -9,11 +9,8 @@ import (
 
 // formatOf gives the format version of a baseline, even of a damaged one, or 0 for any other text.
 func formatOf(text string) int {
-	var header struct {
-		Version int `json:"gradvet-baseline"`
-	}
-	if json.Unmarshal([]byte(text), &header) == nil {
-		return header.Version
+	if version, err := readVersion(text); err == nil {
+		return version
 	}
 	// A file that only mentions the key, such as a configuration or a manual, does not start with it.
 	opening := regexp.MustCompile(`^\s*(?:<{7}.*\n)?\{\s*(?:<{7}.*\n\s*)?"` + marker + `"\s*:\s*(\d+)`).FindStringSubmatch(text)
@@ -24,8 +21,8 @@ func formatOf(text string) int {
 	return version
 }
 
-// IsOne reports whether a text is a baseline, of any format and even if damaged.
-func IsOne(text string) bool { return formatOf(text) != 0 }
+// Recognises reports whether a text is a baseline, of any format and even if damaged.
+func Recognises(text string) bool { return formatOf(text) != 0 }
 
 // Salvage gives the entries of a baseline that is about to be written anew. Of one that
 // a merge has damaged, it gives those that are whole. A blank text has none.

@@ -85,7 +85,7 @@ func (c *checkRun) checkOutputFile() error {
 		return usageError{fmt.Errorf("will not write a report over the source file %s", abs)}
 	}
 	text, err := c.textToReplace(abs)
-	if err == nil && baseline.IsOne(text) {
+	if err == nil && baseline.Recognises(text) {
 		err = errors.New("it is a baseline")
 	}
 	// A file that may be written but not read is the user's choice.

@@ -74,28 +74,25 @@ func nodeName(name string) string {
 	return strings.TrimSuffix(strings.TrimRight(name, "0123456789"), "Backward")
 }
 
-// passes reports whether some frame lies in a file whose path has one of the endings.
-func (c *crash) passes(endings ...string) bool {
+// passesThrough reports whether some frame lies in a file whose path has one of the endings.
+func (c *crash) passesThrough(endings ...string) bool {
 	return slices.ContainsFunc(c.frames, func(f frame) bool {
 		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(fold(f.path), fold(ending)) })
 	})
 }
 
 func (c *crash) inCollective() bool {
-	return c.passes("distributed_c10d.py", "c10d_logger.py") || c.awaits()
+	return c.passesThrough("distributed_c10d.py", "c10d_logger.py") || c.awaits()
 }
 
 // awaits reports whether a leaf's error surfaced at the `wait()` of an asynchronous collective.
 func (c *crash) awaits() bool {
-	return c.kind == leafInPlace && slices.ContainsFunc(c.frames, func(f frame) bool {
-		_, installed := inLibrary(f.path)
-		return !installed && strings.HasSuffix(f.code, "wait")
-	})
+	return c.kind == leafInPlace && slices.ContainsFunc(c.frames, func(f frame) bool { return f.isOwn() && strings.HasSuffix(f.code, "wait") })
 }
 
 // inCheckpoint reports whether the error came from a backward within the backward.
 func (c *crash) inCheckpoint() bool {
-	return c.passes("torch/utils/checkpoint.py", "torch/autograd/function.py")
+	return c.passesThrough("torch/utils/checkpoint.py", "torch/autograd/function.py")
 }
 
 // surroundings are what a log says of how the job was started.

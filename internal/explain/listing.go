@@ -48,9 +48,12 @@ func (l *listing) inFunction(f frame, line int) bool {
 	return f.function == "" || f.function == "cell" || f.function == l.functions[line]
 }
 
-// quote finds the line that a frame shows. A long match, the right function and a near line all speak for one.
-func (l *listing) quote(f frame) (best int) {
-	const shortest, scrap, rightFunction = 3, 8, 20
+// quotedLine finds the line that a frame shows. A long match, the right function and a near line all speak for one.
+func (l *listing) quotedLine(f frame) (best int) {
+	// Lengths of folded code: the least that counts, the most that may agree by chance, and the most that adds to a match.
+	const shortest, scrap, longest = 3, 8, 30
+	// What a whole line and the right function are worth, in bytes of code that agree.
+	const wholeLine, rightFunction = 5, 20
 	bestWorth := 0
 	for line, code := range l.code {
 		length := len(code)
@@ -69,10 +72,8 @@ func (l *listing) quote(f frame) (best int) {
 		if off > drift && 2*len(code) < len(f.code) && (len(code) <= scrap || !strings.HasPrefix(f.code, code)) {
 			continue
 		}
-		worth := 1000*min(length, 30) + 5000*one(length == len(code)) - 1000*min(off, drift) - min(off, 999)
-		if l.inFunction(f, line) {
-			worth += 1000 * rightFunction
-		}
+		worth := min(length, longest) + wholeLine*oneIf(length == len(code)) + rightFunction*oneIf(l.inFunction(f, line)) - min(off, drift)
+		worth = 1000*worth - min(off, 999) // The distance breaks ties.
 		if best == 0 || worth > bestWorth {
 			best, bestWorth = line, worth
 		}
@@ -101,8 +102,8 @@ func (l *listing) areAlternatives(a, b int) (apart bool) {
 	return apart
 }
 
-// quoteAstray finds a frame's line among the code of all frames: ranks that print at once part a frame from its code.
-func (l *listing) quoteAstray(f frame, allCode []string) (best int) {
+// quotedLineElsewhere finds a frame's line among the code of all frames: ranks that print at once part a frame from its code.
+func (l *listing) quotedLineElsewhere(f frame, allCode []string) (best int) {
 	for line, code := range l.code {
 		if code != "" && l.inFunction(f, line) && l.distance(f, line) <= drift && slices.Contains(allCode, code) &&
 			(best == 0 || l.distance(f, line) < l.distance(f, best)) {

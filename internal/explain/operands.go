@@ -64,7 +64,7 @@ func (r *refusal) weigh(k *kind, found finding.Finding) (weight int) {
 	has := func(among []string) func(string) bool {
 		return func(word string) bool { return slices.Contains(among, word) }
 	}
-	weight = strongClue * one(slices.ContainsFunc(phrasesOf(k, found.Predicts), has(r.phrases)))
+	weight = strongClue * oneIf(slices.ContainsFunc(phrasesOf(k, found.Predicts), has(r.phrases)))
 	for _, spellings := range found.Evidence.Operands {
 		if slices.ContainsFunc(spellings, has(r.values)) {
 			weight += strongClue

@@ -28,8 +28,10 @@ type namesake struct {
 	// shared counts the last parts of the two paths that agree.
 	// surest is the most for any path of the log, which helps where other output has cut this one short.
 	shared, surest int
-	// The others count frames: whose code the file has, has in full, near their line, at it; and whose function it has there.
-	quoted, whole, near, exact, inFunction int
+	// quoted counts the frames whose code the file has; whole those whose line it has in full.
+	quoted, whole int
+	// near and exact count those whose code lies near their line, or at it; inFunction those whose function fits.
+	near, exact, inFunction int
 }
 
 func fit(file *listing, shared int, frames []frame, allCode []string) namesake {
@@ -38,9 +40,9 @@ func fit(file *listing, shared int, frames []frame, allCode []string) namesake {
 		if shared > 1 && !slices.Contains(file.functions, f.function) {
 			f.function = "" // The path is beyond doubt, so the name is garbled.
 		}
-		p := placed{f, file, file.quote(f)}
+		p := placed{f, file, file.quotedLine(f)}
 		if f.path != "" && (p.quoted == 0 || !file.inFunction(f, p.quoted)) {
-			p.quoted = cmp.Or(file.quoteAstray(f, allCode), p.quoted)
+			p.quoted = cmp.Or(file.quotedLineElsewhere(f, allCode), p.quoted)
 		}
 		if p.quoted == 0 {
 			// Without its code, or after an edit, a frame is known by its function.
@@ -50,10 +52,10 @@ func fit(file *listing, shared int, frames []frame, allCode []string) namesake {
 			continue
 		}
 		n.frames, n.quoted = append(n.frames, p), n.quoted+1
-		n.inFunction += one(file.inFunction(f, p.quoted))
-		n.whole += one(strings.Contains(f.code, file.code[p.quoted]))
-		n.near += one(file.distance(f, p.quoted) <= drift)
-		n.exact += one(file.distance(f, p.quoted) == 0)
+		n.inFunction += oneIf(file.inFunction(f, p.quoted))
+		n.whole += oneIf(strings.Contains(f.code, file.code[p.quoted]))
+		n.near += oneIf(file.distance(f, p.quoted) <= drift)
+		n.exact += oneIf(file.distance(f, p.quoted) == 0)
 	}
 	// Many projects have a train.py.
 	if shared == 1 && n.quoted == 0 && !slices.ContainsFunc(frames, func(f frame) bool { return f.code == "" }) {
@@ -62,7 +64,7 @@ func fit(file *listing, shared int, frames []frame, allCode []string) namesake {
 	return n
 }
 
-func one(holds bool) int {
+func oneIf(holds bool) int {
 	if holds {
 		return 1
 	}
@@ -71,7 +73,7 @@ func one(holds bool) int {
 
 // compareFits puts the better first. One line that agrees may be chance; several are not.
 func compareFits(a, b namesake) int {
-	untouched := func(n namesake) int { return one(n.exact > 1 && n.exact == len(n.frames)) }
+	untouched := func(n namesake) int { return oneIf(n.exact > 1 && n.exact == len(n.frames)) }
 	return cmp.Or(b.shared-a.shared, b.surest-a.surest, b.whole-a.whole, b.quoted-a.quoted, b.inFunction-a.inFunction, b.near-a.near, untouched(b)-untouched(a))
 }
 
@@ -145,7 +147,7 @@ func place(frames []frame, files []string, read func(abs string) (*source.File, 
 // mayMean reports whether a logged path can stand for a file. A cell may have been pasted from any file.
 func mayMean(logged, abs string) (shared int, may bool) {
 	if logged == "" {
-		return one(path.Ext(abs) == ".ipynb"), true
+		return oneIf(path.Ext(abs) == ".ipynb"), true
 	}
 	if !sameName(path.Base(logged), path.Base(abs)) {
 		return 0, false
@@ -176,7 +178,7 @@ func (p placed) shows(at source.Span) (best int) {
 		off, grade := p.file.distance(p.frame, line), notShown
 		switch {
 		case line == p.quoted:
-			grade = bestQuote + one(off == 0)
+			grade = bestQuote + oneIf(off == 0)
 		case off > drift:
 		case p.quoted != 0 && p.file.code[line] == p.file.code[p.quoted]:
 			grade = sameCode

@@ -67,7 +67,7 @@ func (j judge) weighFrames(found finding.Finding) (weight int) {
 		}
 	}
 	if len(stack) > 0 && !j.confirms(found) {
-		weight += weakClue * j.scraps(stack[len(stack)-1])
+		weight += weakClue * j.remnants(stack[len(stack)-1])
 	}
 	// Anomaly mode prints the forward too, and a checkpoint runs it again.
 	for _, step := range found.Trace {
@@ -75,13 +75,13 @@ func (j judge) weighFrames(found finding.Finding) (weight int) {
 			weight += traceStepWeight
 		}
 	}
-	return weight + weakClue*one(j.enters(found.At.File))
+	return weight + weakClue*oneIf(j.enters(found.At.File))
 }
 
-// scraps counts what is left of a call's frame: its code, and its path.
-func (j judge) scraps(call source.Span) int {
+// remnants counts what is left of a call's frame: its code, and its path.
+func (j judge) remnants(call source.Span) int {
 	code, _, _ := strings.Cut(call.Text(), "\n")
-	return one(strings.Contains(j.text, fold(code))) + one(strings.Contains(j.text, fold(call.File.Path)))
+	return oneIf(strings.Contains(j.text, fold(code))) + oneIf(strings.Contains(j.text, fold(call.File.Path)))
 }
 
 // framesContradict reports whether the job was plainly somewhere else than a finding needs it to be.
@@ -110,11 +110,8 @@ func (j judge) framesContradict(found finding.Finding) bool {
 
 // ranOtherCode reports whether the log has frames of its author's own, and none is a call from a renamed copy of a file.
 func (j judge) ranOtherCode(call source.Span) bool {
-	own := slices.DeleteFunc(slices.Clone(j.frames), func(f frame) bool {
-		_, installed := inLibrary(f.path)
-		return installed || f.code == ""
-	})
-	if len(own) == 0 || j.scraps(call) == 2 {
+	own := slices.DeleteFunc(slices.Clone(j.frames), func(f frame) bool { return !f.isOwn() || f.code == "" })
+	if len(own) == 0 || j.remnants(call) == 2 {
 		return false
 	}
 	file, line := newListing(call.File), call.File.Position(call.Start).Line
@@ -142,17 +139,17 @@ func (j judge) weighMessage(found finding.Finding) (weight int, possible bool) {
 		return j.tensor.weigh(found)
 	case leafInPlace:
 		byCollective := found.Rule == "collective-on-parameter"
-		return weakClue * one(j.ofView == strings.Contains(found.Predicts, viewOfLeaf)), byCollective || !j.inCollective()
+		return weakClue * oneIf(j.ofView == strings.Contains(found.Predicts, viewOfLeaf)), byCollective || !j.inCollective()
 	case readyTwice:
-		if j.passes("torch/autograd/__init__.py") && j.inCheckpoint() == (found.Rule == "ddp-reentrant-checkpoint") {
+		if j.passesThrough("torch/autograd/__init__.py") && j.inCheckpoint() == (found.Rule == "ddp-reentrant-checkpoint") {
 			weight = strongClue
 		}
 	case secondBackward:
-		weight = weakClue * one(j.inCheckpoint() && strings.Contains(found.Message, "checkpoint"))
+		weight = weakClue * oneIf(j.inCheckpoint() && strings.Contains(found.Message, "checkpoint"))
 	case differentDevices, refusedDType, unfitShapes:
 		weight = j.refusal.weigh(j.kind, found)
 	case viewInPlace:
-		weight = strongClue * one(j.isOfNode(found.Evidence.Node))
+		weight = strongClue * oneIf(j.isOfNode(found.Evidence.Node))
 	case outOfMemory:
 		// Memory runs out anywhere, but only in the job that keeps the graphs.
 		return 0, len(j.placed) == 0 || j.enters(found.At.File) ||
@@ -160,7 +157,7 @@ func (j judge) weighMessage(found finding.Finding) (weight int, possible bool) {
 	case wrapperAttribute:
 		return 0, strings.Contains(fold(found.Predicts+found.Message+found.At.Text()), j.attribute)
 	}
-	return weight + strongClue*one(j.names(found.Evidence.Parameter)), true
+	return weight + strongClue*oneIf(j.names(found.Evidence.Parameter)), true
 }
 
 // isOfNode reports whether the message calls a view an output of the node.
@@ -190,11 +187,11 @@ func (t *tensor) weigh(found finding.Finding) (weight int, possible bool) {
 	switch found.Rule {
 	case "step-before-backward", "stale-graph":
 		// Initialising a weight has already raised its version.
-		return weight + strongClue*one(isView) + weakClue*one(!t.neverWritten), !isDiscrete && (t.node == "" || isView)
+		return weight + strongClue*oneIf(isView) + weakClue*oneIf(!t.neverWritten), !isDiscrete && (t.node == "" || isView)
 	case "ddp-buffer-rebroadcast":
-		return weight + strongClue*one(!t.neverWritten && (isDiscrete || len(t.shape) == 1)), t.node == ""
+		return weight + strongClue*oneIf(!t.neverWritten && (isDiscrete || len(t.shape) == 1)), t.node == ""
 	}
-	weight += weakClue * one(t.neverWritten)
+	weight += weakClue * oneIf(t.neverWritten)
 	switch nodeName(found.Evidence.Node) {
 	case "":
 		return weight, true
@@ -210,5 +207,5 @@ var number = pattern(`\b\d+\b`)
 // weighShape breaks ties: a saved tensor's sizes are not logged, but they are often written in the file that uses them.
 func (t *tensor) weighShape(found finding.Finding) int {
 	written := number().FindAllString(found.At.File.Text, -1)
-	return 2 * one(len(t.shape) > 0 && !slices.ContainsFunc(t.shape, func(size string) bool { return size != "1" && !slices.Contains(written, size) }))
+	return 2 * oneIf(len(t.shape) > 0 && !slices.ContainsFunc(t.shape, func(size string) bool { return size != "1" && !slices.Contains(written, size) }))
 }

@@ -41,6 +41,7 @@ type phraseIndex struct {
 	byEnd  map[uint64][]phrase
 }
 
+// slot hashes the end of a phrase to an index of mayEnd.
 func slot(end uint64) uint64 { return end * 0x9E3779B97F4A7C15 >> (64 - 14) }
 
 var phrases = sync.OnceValue(func() *phraseIndex {

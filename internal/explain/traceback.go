@@ -133,7 +133,7 @@ func frameAt(line string, match []int) (f frame) {
 		case "path":
 			f.path = slashed(text)
 		case "line":
-			f.line, _ = strconv.Atoi(text[:min(len(text), 9)])
+			f.line = lineNumber(text)
 		case "function":
 			f.function = fold(text[strings.LastIndexByte(text, '.')+1:])
 		}
@@ -142,6 +142,12 @@ func frameAt(line string, match []int) (f frame) {
 		f.path = ""
 	}
 	return f
+}
+
+// lineNumber reads at most nine digits, so that sums of line numbers cannot overflow. No digits give 0.
+func lineNumber(digits string) int {
+	line, _ := strconv.Atoi(digits[:min(len(digits), 9)])
+	return line
 }
 
 func slashed(path string) string {
@@ -169,7 +175,7 @@ func (t *tracebacks) addCode(text string) {
 	text = text[:min(len(text), maxCodeBytes)]
 	if pointed := pointedLine().FindStringSubmatch(text); pointed != nil {
 		last := &t.frames[len(t.frames)-1]
-		last.line, _ = strconv.Atoi(pointed[1][:min(len(pointed[1]), 9)])
+		last.line = lineNumber(pointed[1])
 		last.code, t.codeLines = fold(pointed[2]), maxCodeLines
 		return
 	}

@@ -17,8 +17,8 @@ type Choice struct {
 // Best gives a finding's first fix that is allowed and edits checked files alone.
 func Best(result *check.Result, found check.Finding, unsafe bool) (finding.Fix, bool) {
 	for _, fix := range found.Fixes {
-		strays := slices.ContainsFunc(fix.Edits, func(edit finding.Edit) bool { return result.Checked[edit.At.File.Abs] == "" })
-		if (fix.Safe || unsafe) && len(fix.Edits) > 0 && !strays {
+		editsUnchecked := slices.ContainsFunc(fix.Edits, func(edit finding.Edit) bool { return result.Checked[edit.At.File.Abs] == "" })
+		if (fix.Safe || unsafe) && len(fix.Edits) > 0 && !editsUnchecked {
 			return fix, true
 		}
 	}

@@ -114,8 +114,8 @@ type version struct {
 	stored fs.FileInfo
 }
 
-// settled allows for the coarsest clock of a common file system: a younger file may change again unnoticed.
-func settled(info fs.FileInfo) bool { return time.Since(info.ModTime()) > 2*time.Second }
+// isSettled allows for the coarsest clock of a common file system: a younger file may change again unnoticed.
+func isSettled(info fs.FileInfo) bool { return time.Since(info.ModTime()) > 2*time.Second }
 
 func (h *history) load(key fileKey) loaded {
 	h.mu.Lock()
@@ -142,7 +142,7 @@ func (h *history) load(key fileKey) loaded {
 		delete(h.latest, key)
 		return loaded{err: err}
 	}
-	if !settled(info) {
+	if !isSettled(info) {
 		info = nil
 	}
 	return loaded{file: h.record(key, file, info)}

@@ -33,7 +33,7 @@ func withoutMagics(cell string) string {
 	}
 	for start := 0; start < len(cell); {
 		start += len(cell[start:]) - len(strings.TrimLeft(cell[start:], " \t\f\n"))
-		neutralise(out[start:commandEnd(cell, start)])
+		dropMagic(out[start:commandEnd(cell, start)])
 		length, closed := logicalLine(out[start:])
 		if !closed {
 			replaceByName(out[start:])
@@ -53,7 +53,8 @@ func commandEnd(cell string, start int) int {
 	return len(cell)
 }
 
-func neutralise(line []byte) {
+// dropMagic overwrites a magic or a shell escape, if the line has one, with Python of the same length.
+func dropMagic(line []byte) {
 	patterns := magics()
 	if prefix := patterns.timed.Find(line); prefix != nil && !patterns.compound.Match(line[len(prefix):]) {
 		blank(prefix)

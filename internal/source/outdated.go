@@ -10,8 +10,8 @@ import (
 // Files that nobody read, such as a running job's logs, may change freely.
 func (s *Snapshot) Outdated() bool {
 	now := s.Refreshed()
-	return s.disk.stats.any(func(abs string, was fs.FileInfo) bool {
-		return now.Exists(abs) != s.Exists(abs) || now.IsFolder(abs) != (was != nil && was.IsDir())
+	return s.disk.stats.any(func(abs string, _ fs.FileInfo) bool {
+		return now.Exists(abs) != s.Exists(abs) || now.IsFolder(abs) != s.IsFolder(abs)
 	}) || s.disk.files.any(func(key fileKey, was loaded) bool {
 		if s.overlays[key.abs] != nil {
 			return false

@@ -130,8 +130,8 @@ func (h *history) folder(dir string) (folderContent, error) {
 	if unchanged(content.stored, now) {
 		return content, nil
 	}
-	isSettled := settled(now)
-	if content, err = readFolder(dir); err == nil && isSettled {
+	mayKeep := isSettled(now)
+	if content, err = readFolder(dir); err == nil && mayKeep {
 		content.stored = now
 		h.mu.Lock()
 		h.folders[dir] = content

@@ -18,7 +18,7 @@ func Silence(found finding.Finding) []finding.Edit {
 		return []finding.Edit{{At: source.Span{File: file, Start: offset, End: offset}, Text: text}}
 	}
 	for _, comment := range Scan(file) {
-		if !comment.WholeFile && len(comment.Rules) > 0 && comment.start <= at && at < comment.end {
+		if !comment.WholeFile && len(comment.Rules) > 0 && comment.reaches(at) {
 			return insert(comment.Rules[len(comment.Rules)-1].End, ", "+found.Rule)
 		}
 	}

@@ -114,12 +114,14 @@ func (f *Filter) covers(rule string, at source.Span) (covered bool) {
 		comments = Scan(at.File)
 	}
 	for _, comment := range comments {
-		if i := comment.index(rule); i >= 0 && comment.start <= at.Start && at.Start < comment.end {
+		if i := comment.index(rule); i >= 0 && comment.reaches(at.Start) {
 			f.used[comment.Rules[i]], covered = true, true
 		}
 	}
 	return covered
 }
+
+func (c Comment) reaches(offset int) bool { return c.start <= offset && offset < c.end }
 
 func (c Comment) index(rule string) int {
 	return slices.IndexFunc(c.Rules, func(name source.Span) bool { return name.Text() == rule })

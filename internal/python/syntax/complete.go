@@ -8,7 +8,7 @@ import "strings"
 // completeFailed gives each clause that did not parse a completed shape. It reports whether there is one to parse.
 func (o *outline) completeFailed() (some bool) {
 	for i := range o.clauses {
-		if c := &o.clauses[i]; c.nodes == nil && c.shape.Start < c.shape.End && !c.incomplete && o.complete(c) {
+		if c := &o.clauses[i]; c.nodes == nil && c.hasShape() && !c.incomplete && o.complete(c) {
 			some = true
 		}
 	}
@@ -18,7 +18,7 @@ func (o *outline) completeFailed() (some bool) {
 // complete writes the clause's shape anew, with what it lacks. It fails at a bracket that closes no other.
 func (o *outline) complete(c *clause) bool {
 	const openers, closers = "([{", ")]}"
-	shape, tokens := o.shapeOf(c), o.tokens[c.shape.Start:c.shape.End]
+	shape, tokens := o.shapeOf(c), o.tokensOf(c)
 	// The colon that some headers keep comes after all that is added.
 	end := len(shape)
 	if c.role == roleFor || c.role == roleDef || c.role == roleClass {

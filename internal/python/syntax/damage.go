@@ -17,8 +17,7 @@ type Damage struct {
 	BeyondLimits bool
 }
 
-// Damage lists, in source order, that of the module's statements, and of those of its Functions
-// and Deferreds whose Code has been asked for.
+// Damage lists what does not parse, in source order. It covers a Function or a Deferred only once its Code has been asked for.
 func (m *Module) Damage() []Damage {
 	damage := slices.Clone(m.badStatements)
 	for _, f := range m.Functions {
@@ -65,7 +64,7 @@ func (l *lowerer) noteCompleted(clauses block) {
 // faultIn finds the line at fault among the clauses of one statement.
 func faultIn(statement block) int32 {
 	for rest := statement; len(rest) > 0; {
-		if c, _ := rest.next(); c.nodes == nil && c.shape.Start < c.shape.End {
+		if c, _ := rest.next(); c.nodes == nil && c.hasShape() {
 			return c.Start
 		}
 	}

@@ -100,7 +100,7 @@ func (l *lowerer) suite(b block) []Stmt {
 
 // open turns to a clause's line, and returns its statements.
 func (l *lowerer) open(c *clause) siblings {
-	l.shape, l.tokens = l.outline.shapeOf(c), l.outline.tokens[c.shape.Start:c.shape.End]
+	l.shape, l.tokens = l.outline.shapeOf(c), l.outline.tokensOf(c)
 	l.failed = l.failed || c.nodes == nil
 	return c.nodes
 }

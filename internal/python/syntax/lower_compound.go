@@ -47,7 +47,7 @@ func (l *lowerer) bareClause(b *block, r role) []Stmt {
 		return nil
 	}
 	c, body := b.next()
-	l.failed = l.failed || c.shape.Start < c.shape.End
+	l.failed = l.failed || c.hasShape()
 	return l.suite(body)
 }
 
@@ -136,7 +136,7 @@ func (l *lowerer) try(b *block) Stmt {
 }
 
 func (l *lowerer) handler(c *clause) (handler Handler) {
-	if c.shape.Start == c.shape.End {
+	if !c.hasShape() {
 		return handler
 	}
 	n := l.openAs(c, kindExpression)

@@ -131,7 +131,7 @@ func (l *lowerer) conditional(n node, at Range) Expr {
 }
 
 func (l *lowerer) walrus(at Range, name node, value Expr) Expr {
-	scope, id := l.scope.lasting(), l.identifier(name)
+	scope, id := l.scope.outsideComprehensions(), l.identifier(name)
 	scope.bind(id)
 	return &Walrus{at, l.nameIn(scope, l.extent(name), id), value}
 }

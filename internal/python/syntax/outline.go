@@ -46,6 +46,8 @@ type clause struct {
 	lines []line
 }
 
+func (c *clause) hasShape() bool { return c.shape.Start < c.shape.End }
+
 // block is a run of clauses, each followed by those of its own block.
 type block []clause
 
@@ -68,6 +70,9 @@ type outline struct {
 	// defers leaves out long assignments at the top level.
 	defers bool
 }
+
+func (o *outline) shapeOf(c *clause) []byte   { return o.shapes[c.shape.Start:c.shape.End] }
+func (o *outline) tokensOf(c *clause) []token { return o.tokens[c.shape.Start:c.shape.End] }
 
 func (o *outline) addBlock(text string, lines []line, parent role) {
 	var indent int32

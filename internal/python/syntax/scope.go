@@ -117,8 +117,8 @@ func (s *scope) bind(id string) {
 	}
 }
 
-// lasting returns the scope in which a walrus binds.
-func (s *scope) lasting() *scope {
+// outsideComprehensions returns the scope in which a walrus binds.
+func (s *scope) outsideComprehensions() *scope {
 	for s.kind == temporaryScope {
 		s = s.parent
 	}

@@ -14,7 +14,7 @@ import "strings"
 //	await a     x           async, type parameters and Python 2's print and exec are dropped too
 const atom = 'x'
 
-// token is the source of one byte of a shape. That of a byte which stands for nothing is empty.
+// token is the source text behind one byte of a shape. It is empty for a byte that the shape adds.
 type token struct {
 	Range
 	starred bool

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"sync"
 	"time"
 )
@@ -27,7 +28,7 @@ func (cache *shapeCache) parse(o *outline) error {
 	var missing []*clause
 	cache.mutex.RLock()
 	for i := range o.clauses {
-		if c := &o.clauses[i]; c.shape.Start < c.shape.End {
+		if c := &o.clauses[i]; c.hasShape() {
 			if c.nodes = cache.nodes[string(o.shapeOf(c))]; c.nodes == nil {
 				missing = append(missing, c)
 			}
@@ -63,8 +64,6 @@ func (cache *shapeCache) parse(o *outline) error {
 	return nil
 }
 
-func (o *outline) shapeOf(c *clause) []byte { return o.shapes[c.shape.Start:c.shape.End] }
-
 func (cache *shapeCache) remember(parsed map[string]siblings) {
 	cache.mutex.Lock()
 	defer cache.mutex.Unlock()
@@ -73,7 +72,7 @@ func (cache *shapeCache) remember(parsed map[string]siblings) {
 	}
 	for shape, nodes := range parsed {
 		if nodes != nil && len(shape) <= maxCachedShape {
-			cache.nodes[shape] = append(siblings(nil), nodes...)
+			cache.nodes[shape] = slices.Clone(nodes)
 			cache.cells += len(nodes)
 		}
 	}

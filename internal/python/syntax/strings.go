@@ -84,7 +84,7 @@ func (s stringLiteral) scan(text string, pieces *[]piece, depth int) (end int, c
 	for at < len(text) {
 		switch c := text[at]; {
 		case c == s.quote[0] && strings.HasPrefix(text[at:], s.quote):
-			add(pieces, piece{Range: between(start, at), literal: s})
+			addPiece(pieces, piece{Range: between(start, at), literal: s})
 			return at + len(s.quote), true
 		case c == '\\':
 			at = s.skipEscape(text, at)
@@ -95,7 +95,7 @@ func (s stringLiteral) scan(text string, pieces *[]piece, depth int) (end int, c
 				at += 2
 				continue
 			}
-			add(pieces, piece{Range: between(start, at), literal: s})
+			addPiece(pieces, piece{Range: between(start, at), literal: s})
 			if at, closed = s.scanField(text, at+1, pieces, depth+1); !closed {
 				return at, false
 			}
@@ -107,7 +107,7 @@ func (s stringLiteral) scan(text string, pieces *[]piece, depth int) (end int, c
 	return len(text), false
 }
 
-func add(pieces *[]piece, p piece) {
+func addPiece(pieces *[]piece, p piece) {
 	if pieces != nil {
 		*pieces = append(*pieces, p)
 	}
@@ -146,7 +146,7 @@ func (s stringLiteral) scanField(text string, start int, pieces *[]piece, depth 
 		return at, false
 	}
 	plain := text[at] == '}' || strings.HasPrefix(text[at:], "!s}")
-	add(pieces, piece{Range: between(start, at), literal: s, field: true, formatted: !plain})
+	addPiece(pieces, piece{Range: between(start, at), literal: s, field: true, formatted: !plain})
 	for at < len(text) && !strings.HasPrefix(text[at:], s.quote) {
 		switch text[at] {
 		case '}':
