@@ -17,8 +17,11 @@ def divmod(a, b):
     return a // b, a % b
 
 
-def __import__(name, *args, **kwargs):
-    return _host.import_module(name)
+def __import__(name, globals=None, locals=None, fromlist=(), level=0):
+    module = _host.import_module(name)
+    if not _host.is_known(name) or not _host.is_known(fromlist) or fromlist:
+        return module
+    return _host.import_module(name.partition(".")[0])
 
 
 def enumerate_lazily(generator, index):

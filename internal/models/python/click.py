@@ -3,7 +3,6 @@ import sys
 
 import _host
 import _torch
-import transformers
 
 INT = int
 FLOAT = float
@@ -31,6 +30,10 @@ def Path(*args, resolve_path=False, path_type=None, **checks):
     return _host.unknown() if resolve_path or path_type else str
 
 
+def as_bool(text):
+    return text.lower() in ("true", "t", "yes", "y", "on", "1")
+
+
 def declare(function, names, options):
     function.options = [*getattr(function, "options", ()), (names, options, _torch.here())]
     return function
@@ -43,7 +46,7 @@ def option(*names, is_flag=False, type=None, default=None, required=False, **ign
     elif isinstance(type, Choice):
         options["choices"] = type.choices
     elif type is bool or isinstance(default, bool):
-        options["type"] = transformers.as_bool
+        options["type"] = as_bool
     elif type in (int, float) or isinstance(default, (int, float)):
         options["type"] = _host.literal
     if "/--no" in names[0]:
