@@ -6,7 +6,6 @@ from typing import ClassVar
 import _host
 import _outlines
 import _torch
-import torch
 from torch import nn
 
 NOT_PARTS = ("module", "gradient_checkpointing", "peft_config", "no_sync")

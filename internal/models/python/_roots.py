@@ -3,7 +3,6 @@
 import _host
 import _torch
 import lightning
-import torch
 import transformers
 
 

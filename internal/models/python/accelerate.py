@@ -6,6 +6,7 @@ import _precision
 import _torch
 import deepspeed
 import torch
+from _known import is_a, is_given, surely
 from accelerate._state import *
 from torch.distributed import _Join, fsdp
 from torch.nn.parallel import DataParallel, DistributedDataParallel
@@ -68,14 +69,6 @@ class AcceleratedOptimizer:
     def zero_grad(self, set_to_none=None):
         if self.accelerator.sync_gradients and self.accelerator._engine is None:
             self.optimizer.zero_grad(set_to_none)
-
-
-def is_a(value, kind):
-    return _host.is_known(value) and isinstance(value, kind)
-
-
-def is_given(value):
-    return not _host.is_known(value) or value is not None
 
 
 class Accelerator(PartialState):
@@ -164,7 +157,7 @@ class Accelerator(PartialState):
         _torch.relocate(model, _host.unknown(), _host.unknown())
         if not is_a(plugin, FullyShardedDataParallelPlugin):
             plugin = FullyShardedDataParallelPlugin()
-        if deepspeed.surely(plugin.fsdp_version, 2):
+        if surely(plugin.fsdp_version, 2):
             self._models.append(fsdp.fully_shard(model, reshard_after_forward=True, updates_optimizers=True))
         else:
             self._models.append(fsdp.FullyShardedDataParallel(model, None, plugin.sharding_strategy, None, plugin.auto_wrap_policy))

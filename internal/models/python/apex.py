@@ -35,10 +35,8 @@ FusedSGD = FusedLAMB = FusedAdam
 
 
 def initialize(models, optimizers=None, **kwargs):
-    # By its level, it patches the functions as autocast does, or casts the modules.
-    _torch.doubt_autocast(_host.unknown())
-    _torch.relocate(models, None, _host.unknown())
     # Each level but O0 casts the weights, or patches PyTorch's functions to cast their arguments.
+    _torch.doubt_autocast(_host.unknown())
     for model in models if _host.is_known(models) and isinstance(models, list) else [models]:
         _torch.relocate(model, None, _host.unknown())
     return models if optimizers is None else (models, optimizers)

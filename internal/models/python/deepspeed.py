@@ -1,6 +1,7 @@
 import _host
 import _torch
 import torch
+from _known import surely
 from torch.distributed.fsdp import FORWARD, STATE
 
 __exports_inner__ = True
@@ -21,10 +22,6 @@ def setting(config, path, default):
             return default
         config = _host.shipped(config[key])
     return _host.unknown() if _host.is_known(config) and config == "auto" else config
-
-
-def surely(value, wanted):
-    return _host.is_known(value) and value == wanted
 
 
 class DeepSpeedEngine(torch.nn.Module):

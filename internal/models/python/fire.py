@@ -1,7 +1,6 @@
 import argparse
 
 import _host
-import transformers
 
 
 def parser_for(function):

@@ -5,6 +5,7 @@ from typing import ClassVar
 import _host
 import _torch
 import omegaconf
+from _known import is_a
 from omegaconf import DictConfig
 
 __exports_inner__ = True
@@ -87,9 +88,9 @@ def instantiate_inner(value):
 
 
 def holds_target(value):
-    if omegaconf.is_a(value, DictConfig):
+    if is_a(value, DictConfig):
         return "_target_" in value or any(holds_target(item) for item in value.values())
-    return omegaconf.is_a(value, list) and any(holds_target(item) for item in value)
+    return is_a(value, list) and any(holds_target(item) for item in value)
 
 
 def instantiate(config, *args, **overrides):

@@ -7,7 +7,7 @@ import sys
 import _host
 import lightning
 import torch
-from accelerate import is_a
+from _known import is_a
 from lightning._trainer import listed
 
 SUBCOMMANDS = ("fit", "validate", "test", "predict")

@@ -1,6 +1,7 @@
 import _host
 import _torch
 import torch
+from _known import is_given, is_shipped_as
 from lightning._hooks import DataHooks, LightningDataModule, overrides
 from lightning._optimization import LightningOptimizer, Optimization, has_old_step, optimizers_in
 from lightning._strategies import DDPStrategy, choose_strategy, through
@@ -16,11 +17,6 @@ def listed(items):
     if not _host.is_known(items) or items is None:
         return []
     return [item for item in items if _host.is_known(item)] if isinstance(items, (list, tuple)) else [items]
-
-
-def is_shipped_as(value, wanted):
-    value = _host.shipped(value)
-    return _host.is_known(value) and value == wanted
 
 
 def batches_of(loader):
@@ -259,10 +255,6 @@ class Trainer(Optimization):
         for place in self._metrics.values():
             _torch.log_collective("all_reduce", place)
         self._metrics = {}
-
-
-def is_given(value):
-    return not _host.is_known(value) or value is not None
 
 
 def takes_turns(model):

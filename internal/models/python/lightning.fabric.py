@@ -5,6 +5,7 @@ import _precision
 import _torch
 import accelerate
 import torch
+from _known import is_a
 from lightning._hooks import LightningModule
 from lightning._strategies import (
     DDPStrategy,
@@ -76,7 +77,7 @@ class Fabric:
         return FabricModule(self.strategy._wrap(module, "Fabric"), module, self.strategy)
 
     def setup(self, module, *optimizers, scheduler=None, **kwargs):
-        if accelerate.is_a(module, LightningModule):
+        if is_a(module, LightningModule):
             module._optimizers = list(optimizers)
         module = self.setup_module(module)
         if not optimizers:
@@ -108,7 +109,7 @@ class Fabric:
 
     @contextlib.contextmanager
     def no_backward_sync(self, module, enabled=True):
-        wrapper = module._forward_module if accelerate.is_a(module, FabricModule) else None
+        wrapper = module._forward_module if is_a(module, FabricModule) else None
         accelerate.set_sync(wrapper, not enabled)
         yield
         accelerate.set_sync(wrapper, True)

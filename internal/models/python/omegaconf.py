@@ -5,6 +5,7 @@ import sys
 
 import _host
 import easydict
+from _known import is_a
 
 __exports_inner__ = True
 ListConfig = list
@@ -47,10 +48,6 @@ class DictConfig(easydict.EasyDict):
 
     def merge_with_cli(self):
         self.merge_with(OmegaConf.from_cli())
-
-
-def is_a(value, kind):
-    return _host.is_known(value) and isinstance(value, kind)
 
 
 def as_node(value):

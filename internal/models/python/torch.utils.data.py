@@ -1,5 +1,6 @@
 import _host
 import _torch
+from _known import is_none, is_shipped_on
 
 
 class Dataset:
@@ -89,7 +90,7 @@ class DataLoader:
     ):
         self.collate_fn, self.drop_last = collate_fn, drop_last
         # Neither pinning nor a forked worker takes a tensor on a GPU.
-        self._on_cpu = _is_shipped(pin_memory) or (_is_shipped(num_workers) and _torch.forks_workers())
+        self._on_cpu = is_shipped_on(pin_memory) or (is_shipped_on(num_workers) and _torch.forks_workers())
         self.dataset, self.batch_size, self.sampler, self.batch_sampler = dataset, batch_size, sampler, batch_sampler
         self._length = 1 if _torch.is_full_batch(batch_size, dataset) else len(_host.unknown())
 
@@ -109,19 +110,11 @@ class DataLoader:
             item = self.dataset[index]
             return _torch.collate(item) if self.collate_fn is None else self.collate_fn([item])
         per_rank = self._prepared or self.sampler is not None or self.batch_sampler is not None
-        if not self._collates or not _is_none(self.collate_fn) or _is_none(self.batch_size):
+        if not self._collates or not is_none(self.collate_fn) or is_none(self.batch_size):
             return _torch.batch(per_rank)
-        size = self.batch_size if _is_none(self.batch_sampler) else _host.unknown()
-        keeps_last = not self._prepared and _is_none(self.sampler) and _host.is_known(self.drop_last) and self.drop_last is False
+        size = self.batch_size if is_none(self.batch_sampler) else _host.unknown()
+        keeps_last = not self._prepared and is_none(self.sampler) and _host.is_known(self.drop_last) and self.drop_last is False
         return _torch.load(per_rank, self.dataset, size, index if keeps_last else None, self._on_cpu)
-
-
-def _is_none(value):
-    return _host.is_known(value) and value is None
-
-
-def _is_shipped(option):
-    return _host.is_known(_host.shipped(option)) and bool(_host.shipped(option))
 
 
 def _prepare(loader, device=None):

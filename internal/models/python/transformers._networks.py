@@ -7,6 +7,7 @@ import _torch
 import torch
 import transformers
 import transformers._layouts as layouts
+from _known import is_none
 from _network import LaidOut, Part, is_part, look_up
 from torch import nn
 from torch.nn import functional as F
@@ -26,10 +27,6 @@ def unmeasured_with_head(base):
     return {"parts": parts, "methods": {"forward": tuple(parts)}, "loose": tuple(parts), "output": "_head"}
 
 
-def is_absent(argument):
-    return _host.is_known(argument) and argument is None
-
-
 class Embeddings(Part):
     """The table of tokens or patches, and those of positions and types, which a buffer may index."""
 
@@ -46,10 +43,10 @@ class Embeddings(Part):
             self.register_buffer(name, torch.LongTensor())
 
     def forward(self, input_ids=None, *args, **kwargs):
-        if is_absent(input_ids) and not is_absent(kwargs.get("inputs_embeds")):
+        if is_none(input_ids) and not is_none(kwargs.get("inputs_embeds")):
             hidden = kwargs["inputs_embeds"]
         else:
-            hidden = getattr(self, self._table)(torch.LongTensor() if is_absent(input_ids) else input_ids)
+            hidden = getattr(self, self._table)(torch.LongTensor() if is_none(input_ids) else input_ids)
         indices = [getattr(self, name) for name, argument in self._spared_by.items() if kwargs.get(argument) is None]
         positions = [F.embedding(index, self.weight) for index in indices]
         return _torch.summarize(self.weight, (hidden, positions, args, kwargs), self._named_weights())
@@ -191,9 +188,9 @@ class Pretrained(PreTrainedModel, LaidOut):
             return _torch.summarize(self.parameters(), (input_ids, args, kwargs), ())
         if kind != "Embedding":
             return part(input_ids, *args, **kwargs)
-        if is_absent(input_ids) and not is_absent(kwargs.get("inputs_embeds")):
+        if is_none(input_ids) and not is_none(kwargs.get("inputs_embeds")):
             return _torch.differentiable_copy((args, kwargs))
-        if not is_absent(input_ids) and self._layout.get("takes_text", False):
+        if not is_none(input_ids) and self._layout.get("takes_text", False):
             return _torch.differentiable_copy((part(input_ids), args, kwargs))
         # The first argument of an unmeasured network may be anything.
         return _torch.differentiable_copy((part(torch.LongTensor()), input_ids, args, kwargs))

@@ -5,6 +5,7 @@ import _host
 import _torch
 import accelerate
 import torch
+from _known import is_shipped_on
 from torch.nn.parallel import DistributedDataParallel
 from transformers._arguments import TrainingArguments
 from transformers._callbacks import CallbackHandler, TrainerControl, TrainerState
@@ -19,17 +20,13 @@ def loader_of(dataset):
     return loader
 
 
-def is_shipped(option):
-    return _host.is_known(_host.shipped(option)) and bool(_host.shipped(option))
-
-
 def accelerator_for(args):
     _torch.doubt_autocast(args.bf16, args.fp16)
     return accelerate.Accelerator(
-        mixed_precision="bf16" if is_shipped(args.bf16) else "fp16" if is_shipped(args.fp16) else "no",
+        mixed_precision="bf16" if is_shipped_on(args.bf16) else "fp16" if is_shipped_on(args.fp16) else "no",
         cpu=args.use_cpu,
-        deepspeed_plugin=accelerate.DeepSpeedPlugin(args.deepspeed) if is_shipped(args.deepspeed) and args.deepspeed else None,
-        fsdp_plugin=accelerate.FullyShardedDataParallelPlugin() if is_shipped(args.fsdp) else None,
+        deepspeed_plugin=accelerate.DeepSpeedPlugin(args.deepspeed) if is_shipped_on(args.deepspeed) and args.deepspeed else None,
+        fsdp_plugin=accelerate.FullyShardedDataParallelPlugin() if is_shipped_on(args.fsdp) else None,
     )
 
 

@@ -13,7 +13,11 @@ class Typer:
         self.commands = []
 
     def command(self, *args, **kwargs):
-        return lambda function: self.commands.append(function)
+        def register(function):
+            self.commands.append(function)
+            return function
+
+        return register
 
     def __call__(self):
         for command in self.commands:
