@@ -156,8 +156,11 @@ class Module:
 
     register_module = register_parameter = add_module
 
-    def register_buffer(self, name, tensor, persistent=True):
+    def _name_buffer(self, name):
         vars(self).setdefault("_buffer_names", {})[name] = True
+
+    def register_buffer(self, name, tensor, persistent=True):
+        self._name_buffer(name)
         setattr(self, name, _host.keep(_torch.register(tensor), named=True))
 
     def get_submodule(self, target):

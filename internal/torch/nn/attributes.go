@@ -24,7 +24,14 @@ type plainAttribute struct {
 // NoteAttribute is told of each store into an object.
 func (st *State) NoteAttribute(module *py.Instance, stored py.Value, store site.Store) {
 	attribute, ok := store.Holder.(*syntax.Attribute)
-	if !ok || store.Appended || !st.Log.Wants(event.PlainAttributes) {
+	if !ok || store.Appended {
+		return
+	}
+	// The name stays that of a buffer, whatever tensor is assigned to it later.
+	if symbol, _ := stored.(*py.Symbol); tensor.Of(stored) != nil && symbol.Class.Is(st.Class("torch.nn.Buffer")) && st.IsModule(module.Class) {
+		st.In.CallMethod(module, "_name_buffer", py.Positional(attribute.Name))
+	}
+	if !st.Log.Wants(event.PlainAttributes) {
 		return
 	}
 	switch stored.(type) {

@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"slices"
 	"strconv"
 
 	"gradvet/internal/guard"
@@ -33,6 +34,24 @@ const (
 )
 
 var registries = map[MemberKind]string{Parameters: standInsAttr, Buffers: buffersAttr}
+
+// registry holds the dicts that name a module's buffers, or its stand-ins. Each arm of a branch may have made its own.
+type registry []*py.Dict
+
+func (st *State) registry(module *py.Instance, attr string) (dicts registry) {
+	if held := st.In.Get(module.Attrs, attr); held != nil {
+		for _, alternative := range st.In.Alternatives(held) {
+			if d := py.AsDict(alternative.Value); d != nil {
+				dicts = append(dicts, d)
+			}
+		}
+	}
+	return dicts
+}
+
+func (st *State) isNamedIn(dicts registry, name py.Value) bool {
+	return slices.ContainsFunc(dicts, func(d *py.Dict) bool { return d.Find(st.In.KeyOf(name)) >= 0 })
+}
 
 // Member is a parameter, a buffer or a module within a module.
 type Member struct {
@@ -90,16 +109,16 @@ func (m *memberWalk) enter(g guard.Guard, name string, module py.Value, isRoot b
 			}
 		}
 	case *py.Instance:
-		var registered *py.Dict
+		var registered registry
 		if attr, registers := registries[m.kind]; registers {
-			registered = py.AsDict(m.In.Get(module.Attrs, attr))
+			registered = m.registry(module, attr)
 		}
 		for e := range m.In.Entries(module.Attrs) {
 			key, _ := e.Key.(string)
 			if key == itemsAttr {
 				m.items(m.Guards.And(g, e.Guard), name, e.Value)
 			} else if !isPlain(e.Value) {
-				m.attribute(m.Guards.And(g, e.Guard), name+key, e.Value, registered != nil && m.In.Get(registered, key) != nil)
+				m.attribute(m.Guards.And(g, e.Guard), name+key, e.Value, m.isNamedIn(registered, e.Key))
 			}
 		}
 	}

@@ -29,12 +29,12 @@ func (st *State) convert(call py.Args) py.Value {
 }
 
 func (st *State) convertOwn(module *py.Instance, g guard.Guard, to infer.Conversion, convert func(py.Value) py.Value) {
-	buffers := py.AsDict(st.In.Get(module.Attrs, buffersAttr))
+	buffers := st.registry(module, buffersAttr)
 	for _, member := range st.ownTensors(module) {
 		symbol, g := member.Value.(*py.Symbol), st.Guards.And(g, member.Guard)
 		t := tensor.Of(symbol)
 		switch {
-		case symbol.Class.Is(st.Class("torch.nn.Parameter")) && (buffers == nil || buffers.Find(st.In.KeyOf(member.Key)) < 0):
+		case symbol.Class.Is(st.Class("torch.nn.Parameter")) && !st.isNamedIn(buffers, member.Key):
 			st.facts.Place(t, g, to)
 		case st.Guards.Proven(t.Own().RequiresGrad) != guard.False && t.IsCertain && st.In.Possible(to.Moves):
 			// The copy is no leaf.
@@ -68,7 +68,7 @@ func (st *State) ownTensors(module *py.Instance) (found []heap.Entry) {
 			}
 		}
 	}
-	registered, standIns := py.AsDict(st.In.Get(module.Attrs, buffersAttr)), py.AsDict(st.In.Get(module.Attrs, standInsAttr))
+	registered := append(st.registry(module, buffersAttr), st.registry(module, standInsAttr)...)
 	for e := range st.In.Entries(module.Attrs) {
 		if name, _ := e.Key.(string); name == itemsAttr {
 			for _, container := range st.In.Alternatives(e.Value) {
@@ -77,7 +77,7 @@ func (st *State) ownTensors(module *py.Instance) (found []heap.Entry) {
 				}
 			}
 		} else if !isPlain(e.Value) {
-			add(e.Guard, e.Key, e.Value, registered != nil && registered.Find(st.In.KeyOf(e.Key)) >= 0 || standIns != nil && standIns.Find(st.In.KeyOf(e.Key)) >= 0)
+			add(e.Guard, e.Key, e.Value, st.isNamedIn(registered, e.Key))
 		}
 	}
 	return found
