@@ -34,6 +34,16 @@ func (dp *Dispatcher) convert(receiver py.Value, method string, call py.Args) py
 	return symbol
 }
 
+// keepsParameter reports whether a method converts a parameter to what it is. The result is then the parameter, which a module registers.
+func (dp *Dispatcher) keepsParameter(receiver *py.Symbol, method string, call py.Args) bool {
+	if t := tensor.Of(receiver); t == nil || t.IsView || len(t.Bases) == 0 || t.Own().Leaf == nil || !t.Own().Leaf.IsParameter {
+		return false
+	}
+	to, converts := dp.facts.ReadConversion(method, call)
+	// Without arguments, type() gives a name.
+	return converts && dp.Guards.Or(to.Moves, to.Casts) != guard.False && call.Named("copy") == nil && dp.facts.Keeps(receiver, to)
+}
+
 // asTensor keeps the graph of a tensor that stays one of floats. Anything else it copies, as torch.tensor does.
 func (dp *Dispatcher) asTensor(name string, call py.Args) py.Value {
 	data, dtype := call.Get(0, "data"), call.Get(1, "dtype")

@@ -37,6 +37,9 @@ func (dp *Dispatcher) CallMethod(receiver py.Value, name string, call py.Args) p
 	case likely != tensor.SurelyTensor && !single && (!dp.allTensors(receiver) || name == "backward" && dp.tensors.Matters(call.At(0))):
 		return nil
 	}
+	if single && dp.keepsParameter(symbol, name, call) {
+		return receiver
+	}
 	if answer := dp.facts.Query(receiver, name); answer != nil {
 		return answer
 	}
