@@ -60,6 +60,35 @@ func trainedInEval(pass *analysis.Pass) (found []*evalForward) {
 	return found
 }
 
+// isDiscarded reports whether the gradients of a forward are cleared before any step of an optimizer that holds them.
+func isDiscarded(pass *analysis.Pass, forward *evalForward) bool {
+	guards, kept := pass.Guards, map[*event.Leaf]guard.Guard{}
+	for _, g := range forward.Backward.Gradients {
+		kept[g.Leaf] = forward.Guard
+	}
+	isHeld := false
+	for _, logged := range pass.Log.All() {
+		switch e := logged.(type) {
+		case *event.GradientUse:
+			for _, g := range e.Leaves {
+				if paths, has := kept[g.Leaf]; has && e.Clock > forward.Backward.Clock && e.Action == event.Cleared {
+					kept[g.Leaf] = guards.Unless(paths, g.Guard)
+				}
+			}
+		case *event.Step:
+			for _, g := range e.Parameters {
+				if paths, has := kept[g.Leaf]; has && e.Clock > forward.Backward.Clock {
+					if guards.Possible(guards.All(paths, e.Guard, g.Guard)) {
+						return false
+					}
+					isHeld = true
+				}
+			}
+		}
+	}
+	return isHeld
+}
+
 // run notes a use of the layer, and returns it if it may be one of training in eval mode.
 func (l *layer) run(guards *guard.Table, used *event.ModeUsed) (suspect *evalForward) {
 	const maxCalls = 4

@@ -26,8 +26,8 @@ var Analyzer = &analysis.Analyzer{
 func run(pass *analysis.Pass) {
 	for _, trained := range trainedInEval(pass) {
 		switched, backward := trained.Switched, trained.Backward
-		// A backward that no step follows serves an attack or a saliency map.
-		if pass.NextStep(backward.Clock) == nil || pass.MayCall("train", switched, trained.Moment, trained.Module) {
+		// A backward whose gradients no step uses serves an attack or a saliency map.
+		if pass.NextStep(backward.Clock) == nil || isDiscarded(pass, trained) || pass.MayCall("train", switched, trained.Moment, trained.Module) {
 			continue
 		}
 		forward, _ := site.Diverge(trained.Site, backward.Site)
