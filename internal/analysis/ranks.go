@@ -6,6 +6,7 @@ import (
 
 	"gradvet/internal/event"
 	"gradvet/internal/guard"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
 )
@@ -55,6 +56,8 @@ type matching struct {
 	atom *guard.Atom
 	// stopped holds the paths on which a side has ended the program, which ends the job.
 	stopped [2]guard.Guard
+	// callbacks holds the functions that only one side hands to unseen code.
+	callbacks []*event.Callback
 	// all has every unmatched collective so far; open those that the other side may still match.
 	all, open, splits []Split
 }
@@ -62,6 +65,11 @@ type matching struct {
 // Splits plays the collectives of the two sides of an atom against each other.
 func (p *Pass) Splits(atom *guard.Atom) []Split {
 	m := &matching{Pass: p, atom: atom}
+	for callback := range event.Of[event.Callback](p.Log) {
+		if sides := p.Guards.Sides(callback.Guard, atom); sides[0] != sides[1] {
+			m.callbacks = append(m.callbacks, callback)
+		}
+	}
 	for _, logged := range p.Log.All() {
 		switch e := logged.(type) {
 		case *event.Exit:
@@ -144,10 +152,25 @@ func (m *matching) meet(collective *event.Collective) {
 	stopped := guards.Or(m.stopped[0], m.stopped[1])
 	for side, reaches := range sides {
 		if only := guards.Unless(guards.Unless(reaches, sides[1-side]), stopped); only != guard.False {
+			only = guards.Unless(only, m.reachesUnseen(1-side, collective))
 			never := guards.Not(guards.Sometimes(sides[1-side], Passing))
 			m.add(Split{Guard: only, Collective: collective, Side: side, Never: never, Lead: guards.Unless(reaches, stopped)})
 		}
 	}
+}
+
+// reachesUnseen returns the paths on which one side alone hands unseen code a function that leads to a collective.
+func (m *matching) reachesUnseen(side int, collective *event.Collective) (paths guard.Guard) {
+	for _, callback := range m.callbacks {
+		handed := callback.Definition.Function
+		if slices.ContainsFunc(collective.Site.Stack(), func(at *site.Site) bool {
+			return at.Function != nil && (at.Function == handed || summary.Of(handed).Calls.HasAny(at.Function.Name))
+		}) {
+			sides := m.Guards.Sides(callback.Guard, m.atom)
+			paths = m.Guards.Or(paths, m.Guards.Unless(sides[side], sides[1-side]))
+		}
+	}
+	return paths
 }
 
 func (m *matching) add(split Split) {

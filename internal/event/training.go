@@ -13,7 +13,10 @@ type UnknownTouched struct {
 }
 
 // Callback is a function of the project that was handed to code which may call it at any later time, unseen.
-type Callback struct{ Definition *site.Site }
+type Callback struct {
+	Guard      guard.Guard
+	Definition *site.Site
+}
 
 // GradientWatched is a hook, or a call of retain_grad, by which the program sees gradients that no leaf keeps.
 type GradientWatched struct{ Clock int }

@@ -37,6 +37,6 @@ func (c *Context) NoteCallback(callback py.Value) {
 		return
 	}
 	if function, _ := py.Underlying(callback); function != nil && !function.Module.IsModel {
-		c.Log.Add(&event.Callback{Definition: &site.Site{File: function.Body().File, Node: function.Syntax, Function: function.Syntax}})
+		c.Log.Add(&event.Callback{Guard: c.In.Paths, Definition: &site.Site{File: function.Body().File, Node: function.Syntax, Function: function.Syntax}})
 	}
 }
