@@ -74,10 +74,11 @@ func (p *Pass) LibraryCheckpoint(from, to int) *event.Checkpoint {
 	return nil
 }
 
-// WithholdsSplit notes, and reports, that a reuse rests on two results of an unknown method having one graph.
+// WithholdsSplit notes, and reports, that a reuse rests on two results of an unknown callee having one graph,
+// where that callee is not known to be one module.
 func (p *Pass) WithholdsSplit(reuse *event.Reuse) bool {
 	call := reuse.Splitter()
-	if call == nil || !call.MayBeMethod || p.Crashed {
+	if call == nil || !call.MayBeMethod && !call.Guessed || p.Crashed {
 		return false
 	}
 	p.Withhold(reuse.Second.Site, call.Site.Span())

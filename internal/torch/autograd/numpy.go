@@ -90,7 +90,7 @@ func (task *GraphTask) confirmConversions(roots []tensor.Operand) {
 }
 
 // surelyRequires discounts the modules that could not be followed, which may be frozen unless an optimizer has them,
-// and the calls that were only guessed to be modules, which may detach.
+// the calls that were only guessed to be modules, which may detach, and any one of several results, which may be a metric.
 func (en *Engine) surelyRequires(operands []tensor.Operand) guard.Guard {
 	start := &tensor.Node{}
 	en.tensors.Connect(start, operands, guard.True)
@@ -100,6 +100,11 @@ func (en *Engine) surelyRequires(operands []tensor.Operand) guard.Guard {
 	for _, v := range reached {
 		if v.Guessed {
 			requires = en.Guards.Unless(requires, v.Executes)
+		}
+		for _, arrival := range v.Arrivals {
+			if v.Assumed && arrival.edge.Variable.IsPart {
+				requires = en.Guards.Unless(requires, arrival.Guard)
+			}
 		}
 		if v.LeafVariable != nil && (!v.LeafVariable.Leaf.Summary || v.LeafVariable.Leaf.Optimized) {
 			known = en.Guards.Or(known, v.Executes)

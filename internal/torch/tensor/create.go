@@ -168,7 +168,7 @@ func (st *State) PartOf(whole, part *py.Symbol) *py.Symbol {
 			t.Meta.Device = device
 		}
 		v := t.Own()
-		v.Born, v.History, v.RequiresGrad = source.Own().Born, nil, guard.False
+		v.Born, v.History, v.RequiresGrad, v.IsPart = source.Own().Born, nil, guard.False, true
 		if shared := source.Own().Storages; len(source.Bases) == 1 && len(shared) == 1 {
 			v.Storages[0].inference = shared[0].inference
 		}

@@ -63,6 +63,8 @@ type Variable struct {
 	MayRequireGrad bool
 	// RetainsGrad says that retain_grad was called.
 	RetainsGrad bool
+	// IsPart says that it is a field or an item of a structure, and was only given the graph of the whole.
+	IsPart bool
 	// MayBeEmpty says that a test of values has picked its elements.
 	MayBeEmpty bool
 	// Constant made a tensor of plain numbers that this one is, or has as a term or a factor.
