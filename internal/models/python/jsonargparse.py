@@ -36,9 +36,11 @@ class Namespace(argparse.Namespace):
 class Parser(_typed_options.Parser):
     none = ("null",)
 
-    def __init__(self, words, file_flags, default_files=()):
+    def __init__(self, words, file_flags, default_files=(), stored=None):
         """A file outweighs the options before it."""
         super().__init__(list(sys.argv[1:] if words is None else words))
+        if not _host.is_known(stored) or stored is not None:
+            self.stored = stored
         self.later_words, self.named = self.words, {}
         for path in default_files or ():
             omegaconf.merge_into(self.stored, _host.load(path))
@@ -50,6 +52,11 @@ class Parser(_typed_options.Parser):
     def read_file(self, path):
         self.named = _host.load(path)
         self.stored = omegaconf.merge_into(self.stored, self.named) if _host.is_known(self.named) and _host.is_known(self.stored) else _host.unknown()
+
+    def section(self, subcommand):
+        """What the files have stored for a subcommand."""
+        stored = self.stored_at(subcommand)
+        return None if _host.is_known(stored) and stored is dataclasses.MISSING else stored
 
     def words_for(self, name):
         is_named = _typed_options.Parser((), self.named).stored_at(name) is not dataclasses.MISSING
@@ -119,33 +126,38 @@ class ArgumentParser(argparse.ArgumentParser):
     instantiate_classes = instantiate
 
 
-def run_subcommand(components, words):
-    if isinstance(components, list):
-        if len(components) == 1:
-            return auto_cli(components[0], words)
-        components = {each.__name__: each for each in components}
-    if not words or not _host.is_known(words[0]) or words[0] not in components:
+def split_at_subcommand(words, is_subcommand):
+    """The words before it, its name or None, and the words after it."""
+    for index, word in enumerate(words):
+        if _host.is_known(word) and is_subcommand(word):
+            return words[:index], word, words[index + 1 :]
+    return words, None, []
+
+
+def run_component(component, words, stored):
+    if not _host.is_known(component):
         return _host.unknown()
-    return auto_cli(components[words[0]], words[1:])
+    if isinstance(component, dict):
+        own, name, rest = split_at_subcommand(words, lambda word: word in component)
+        return _host.unknown() if name is None else run_component(component[name], rest, Parser(own, ("--config",), stored=stored).section(name))
+    if not callable(component):
+        return _host.unknown()
+    parser = Parser(words, ("--config",), stored=stored)
+    if dataclasses.is_dataclass(component):
+        return parser.build(component)
+    result = component(**parser.arguments(component))
+    if isinstance(component, type):
+        _, name, rest = split_at_subcommand(words, lambda word: _host.defines(result, word))
+        if name is not None:
+            method = getattr(result, name)
+            return method(**Parser(rest, ("--config",), stored=parser.section(name)).arguments(method))
+    return result
 
 
 def auto_cli(components=None, args=None, *, default_config_files=None, **options):
-    if not _host.is_known(components):
-        return _host.unknown()
-    if isinstance(components, (list, dict)):
-        return run_subcommand(components, list(sys.argv[1:] if args is None else args))
-    if not callable(components):
-        return _host.unknown()
-    parser = Parser(args, ("--config",), default_config_files)
-    if dataclasses.is_dataclass(components):
-        return parser.build(components)
-    result = components(**parser.arguments(components))
-    if isinstance(components, type):
-        for word in parser.words:
-            if _host.is_known(word) and _host.defines(result, word):
-                method = getattr(result, word)
-                return method(**Parser(parser.words[parser.words.index(word) + 1 :], ("--config",)).arguments(method))
-    return result
+    if _host.is_known(components) and isinstance(components, list):
+        components = components[0] if len(components) == 1 else {each.__name__: each for each in components}
+    return run_component(components, list(sys.argv[1:] if args is None else args), Parser((), (), default_config_files).stored)
 
 
 CLI = auto_cli
