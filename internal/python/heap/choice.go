@@ -162,6 +162,10 @@ func (h *Heap) Overwrite(holder py.Birth, old, value py.Value) py.Value {
 	written := h.Guards.Restrict(h.Paths, holder.Guard)
 	c.Add(h.Guards.Not(written), old)
 	c.Add(written, value)
+	// What earlier passes have left on other paths must not blur a loop's index, or a test for the last pass goes both ways.
+	if index, ok := value.(*py.Number); ok && index.Stage != py.NoStage && h.tooWide(c.Alternatives) {
+		return &py.Choice{Alternatives: []py.Guarded{{Guard: h.Guards.Not(written), Value: h.Lost(precision.Widened, "")}, {Guard: written, Value: value}}}
+	}
 	return c.Partial(holder.Guard)
 }
 
