@@ -89,14 +89,14 @@ func (p *Pass) Splits(atom *guard.Atom) []Split {
 	for i, split := range m.splits {
 		// The other ranks' next forward matches a lone one, so it outlasts the loops only if their last pass makes it.
 		if split.Collective.Name == event.ForwardCollective && (split.Instead == nil || split.Instead.Pass == nil) {
-			m.splits[i].Guard, m.splits[i].AtEnd = p.atTrueEnd(split.Guard), true
+			m.splits[i].Guard, m.splits[i].AtEnd = p.withoutSchedulesThatMissTheEnd(split.Guard), true
 		}
 	}
 	return m.splits
 }
 
-// atTrueEnd leaves out the paths on which a schedule fires in a last pass whose index is known not to fit.
-func (p *Pass) atTrueEnd(g guard.Guard) guard.Guard {
+// withoutSchedulesThatMissTheEnd leaves out the paths on which a schedule fires in a last pass whose index is known not to fit.
+func (p *Pass) withoutSchedulesThatMissTheEnd(g guard.Guard) guard.Guard {
 	for _, literal := range p.Guards.Literals(g) {
 		if literal.FailsAtEnd {
 			g = p.Guards.Sides(g, literal.Atom)[0]

@@ -18,7 +18,7 @@ func (p *Pass) IsWhole() bool { return p.IsScript && !p.CutShort }
 // something unknown, or the unseen caller of a function that is run twice.
 // If objects are given, only the code that can reach one of them counts.
 func (p *Pass) MayCall(method string, from, to event.Moment, on ...any) bool {
-	if loop := site.Crossing(from.Pass, to.Pass); p.Assumes != "" && loop != nil && loop.At == nil {
+	if p.IsMadeUp(site.Crossing(from.Pass, to.Pass)) {
 		return true
 	}
 	return p.UnknownCaller(method, from.Clock, to.Clock, on...) != nil

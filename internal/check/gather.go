@@ -104,7 +104,7 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 	}
 	for _, skipped := range outcome.Skipped {
 		abs := u.tree.Abs(skipped.Path)
-		if isTarget(abs) || isTarget(u.tree.Abs(skipped.LoadedBy)) && (!skipped.MayBeData() || !g.isExcluded(abs)) {
+		if isTarget(abs) || isTarget(u.tree.Abs(skipped.LoadedBy)) && (!skipped.MayBeData || !g.isExcluded(abs)) {
 			g.result.Skipped = append(g.result.Skipped, Skipped{abs, skipped.Reason})
 		}
 	}
@@ -115,7 +115,7 @@ func (g *gatherer) addCoverage(u *unit, outcome outcome) {
 func (g *gatherer) firstDamaged(u *unit, outcome outcome) string {
 	var paths []string
 	for _, skipped := range outcome.Skipped {
-		if !skipped.MayBeData() {
+		if !skipped.MayBeData {
 			paths = append(paths, u.tree.Abs(skipped.Path))
 		}
 	}
@@ -145,7 +145,7 @@ func (g *gatherer) applySuppressions(outcome outcome) []finding.Finding {
 	// A comment may be idle only because the analysis of its code broke off, or was of some jobs alone.
 	damaged := map[string]bool{}
 	for _, skipped := range outcome.Skipped {
-		if !skipped.Completed && !skipped.MayBeData() {
+		if !skipped.Completed && !skipped.MayBeData {
 			damaged[skipped.Path], damaged[skipped.LoadedBy] = true, true
 		}
 	}

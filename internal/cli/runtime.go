@@ -14,7 +14,6 @@ import (
 const (
 	gcPercent          = 250
 	oneShotMemoryLimit = 400 << 20
-	usualHeap          = 192 << 20
 	// limitPerLiveByte keeps the limit clear of a large project's live data, near which the collector would never rest.
 	limitPerLiveByte = 3
 )
@@ -27,7 +26,7 @@ const (
 
 var tuneForOneShot = sync.OnceFunc(func() {
 	if tuneCollector(memoryLimit{oneShotMemoryLimit, limitPerLiveByte}) {
-		preferHugePages(usualHeap)
+		preferHugePages(oneShotMemoryLimit)
 	}
 })
 

@@ -92,6 +92,8 @@ type Skipped struct {
 	Path, Reason string
 	// LoadedBy is, for a configuration file, that of the root whose run loaded it.
 	LoadedBy string
+	// MayBeData says that such a file is beyond the limits of a configuration, and so needs no mending.
+	MayBeData bool
 	// Completed says that the part is a half-typed line, which was analysed as far as it goes.
 	Completed bool
 }

@@ -136,7 +136,7 @@ func Withholding(steps []Step, hidden finding.Finding) []Step {
 
 // isEntry reports whether a root is a program that users run.
 func (s *session) isEntry(r plan.Root) bool {
-	return r.IsJob() || r.Kind == plan.Script && !plan.IsTest(r.File.Path) && !r.Confirms
+	return r.IsJob() || r.Kind == plan.Script && !source.IsTest(r.File.Path) && !r.Confirms
 }
 
 // stepPlace is a training step in the source. Its node is a call, or the function of a hook.
@@ -147,7 +147,7 @@ type stepPlace struct {
 }
 
 func (s *session) stepsIn(file *project.File) (places []stepPlace) {
-	if plan.IsTest(file.Path) || s.isLeftOut(file) {
+	if source.IsTest(file.Path) || s.isLeftOut(file) {
 		return nil
 	}
 	backwards := plan.BackwardsIn(file)

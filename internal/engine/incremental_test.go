@@ -209,3 +209,27 @@ func TestResultsRepeatOnAnyNumberOfCores(t *testing.T) {
 		t.Error(udiff.Unified("one core", "eight", want, got))
 	}
 }
+
+func TestAMethodThatWasOnlyLookedIntoRerunsItsRoot(t *testing.T) {
+	var runs atomic.Int64
+	e, options := new(engine.Engine), countRuns(&runs)
+	project := enginetest.Project(`
+-- train.py --
+import torch
+class Net(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.used, self.unused = torch.nn.Linear(2, 2), torch.nn.Linear(2, 2)
+    def forward(self, x):
+        return self.used(x)
+    def parts(self):
+        return []
+torch.distributed.init_process_group("gloo")
+torch.nn.parallel.DistributedDataParallel(Net())(torch.ones(2)).sum().backward()
+`)
+	enginetest.Run(t, e, project, options)
+	runs.Store(0)
+	if enginetest.Run(t, e, edited(t, project, "train.py", "return []", "return self.children()"), options); runs.Load() == 0 {
+		t.Error("the root did not run again")
+	}
+}

@@ -5,12 +5,13 @@ import (
 
 	"gradvet/internal/plan"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
 func (s *session) reach() plan.Reach {
 	reach := plan.Reach{Entered: s.entered, Trained: s.trained, TrainedByScripts: map[*syntax.Function]bool{}, Backwards: s.reached, Among: s.users}
 	for _, r := range s.roots {
-		if r.Kind == plan.Script && !plan.IsTest(r.File.Path) {
+		if r.Kind == plan.Script && !source.IsTest(r.File.Path) {
 			maps.Copy(reach.TrainedByScripts, s.outcomes[r].trained)
 		}
 	}

@@ -20,10 +20,12 @@ import (
 	"gradvet/internal/python/heap"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/settings"
+	"gradvet/internal/source"
 	"gradvet/internal/torch"
 )
 
 // outcome is what is kept of a run. A field that holds places or nodes must be moved in carry.go.
+// None may hold a value, a site or an event: the next run uses their memory.
 type outcome struct {
 	findings []analysis.Judged
 	reads    project.Reads
@@ -84,7 +86,7 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 
 	in := eval.New(ctx, reader, precision.Default(), r.Budget())
 	if prepare == nil {
-		defer in.Guards.Release()
+		defer in.Release()
 	}
 
 	versions := e.versions(reader.Reader, r)
@@ -120,7 +122,7 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 	if prepare != nil {
 		prepare(m)
 	}
-	context := analysis.Root{File: r.File.File, Crashed: e.options.Crash != nil, IsScript: r.Kind == plan.Script, IsTest: plan.IsTest(r.File.Path)}
+	context := analysis.Root{File: r.File.File, Crashed: e.options.Crash != nil, IsScript: r.Kind == plan.Script, IsTest: source.IsTest(r.File.Path)}
 	context.IsJob = r.IsJob()
 	o.consulted, o.searched = in.Consulted, map[string]bool{}
 	context.Searched = o.searched

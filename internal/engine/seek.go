@@ -10,6 +10,7 @@ import (
 	"gradvet/internal/precision"
 	"gradvet/internal/project"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
 // A project with many models or methods picks one by a string, and a run explores only a few values of it.
@@ -20,7 +21,7 @@ func (s *session) seekSteps() {
 	budget := precision.StepSearchBudget
 	for _, file := range s.index.Files {
 		backwards := plan.BackwardsIn(file)
-		if plan.IsTest(file.Path) || s.isLeftOut(file) || s.passedOver[file] && !s.read[file.Path] {
+		if source.IsTest(file.Path) || s.isLeftOut(file) || s.passedOver[file] && !s.read[file.Path] {
 			continue
 		}
 		functions := plan.HooksIn(file)
@@ -52,7 +53,7 @@ func (s *session) seekFindings() {
 	var causes []cause
 	for _, r := range s.roots {
 		for _, found := range s.outcomes[r].findings {
-			if key := causeOf(found); !shown[key] && !s.sought[key] && found.AssumedCaller && !plan.IsTest(r.File.Path) {
+			if key := causeOf(found); !shown[key] && !s.sought[key] && found.AssumedCaller && !source.IsTest(r.File.Path) {
 				s.sought[key], targets, causes = true, append(targets, r), append(causes, key)
 			}
 		}

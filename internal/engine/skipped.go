@@ -2,9 +2,9 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gradvet/internal/plan"
 	"gradvet/internal/project"
@@ -23,7 +23,7 @@ func (s *session) skipped() (skipped []Skipped) {
 	for _, r := range s.roots {
 		for path, fault := range s.outcomes[r].reads.Settings {
 			if fault != nil {
-				skipped = append(skipped, Skipped{Path: path, Reason: fault.Error(), LoadedBy: r.File.Path})
+				skipped = append(skipped, Skipped{Path: path, Reason: fault.Error(), LoadedBy: r.File.Path, MayBeData: errors.Is(fault, settings.ErrBeyondLimits)})
 			}
 		}
 	}
@@ -42,12 +42,6 @@ func (s *session) skipped() (skipped []Skipped) {
 	}
 	slices.SortStableFunc(skipped, func(a, b Skipped) int { return cmp.Compare(a.Path, b.Path) })
 	return skipped
-}
-
-// MayBeData reports whether the file is one that a run loaded, and that is beyond the limits of a configuration.
-// Nothing in it needs mending.
-func (s Skipped) MayBeData() bool {
-	return s.LoadedBy != "" && strings.HasSuffix(s.Reason, settings.ErrBeyondLimits.Error())
 }
 
 func describeDamage(file *project.File, damage syntax.Damage) string {

@@ -6,6 +6,7 @@ import (
 	"gradvet/internal/analysis"
 	"gradvet/internal/plan"
 	"gradvet/internal/settings"
+	"gradvet/internal/source"
 )
 
 // isUnlikelyTrained reports whether the project speaks against the made-up training of a module root.
@@ -48,7 +49,7 @@ func (s *session) isUnlikelyCalled(r plan.Root) bool {
 	if r.Kind != plan.Module && r.Kind != plan.Function {
 		return false
 	}
-	if plan.IsTest(r.File.Path) {
+	if source.IsTest(r.File.Path) {
 		return true
 	}
 	if r.Function.Class == nil && len(r.Function.Params) == 0 {

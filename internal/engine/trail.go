@@ -177,7 +177,7 @@ func (t *trail) noteWithheld(withheld []analysis.Withheld, findings []analysis.J
 
 // mayBeCalledByBase reports whether the class of a hook root has a base that is not known.
 func (m machine) mayBeCalledByBase(r plan.Root) bool {
-	class, ok := m.in.ProjectModule(r.File.Path).Globals.Partial(r.Function.Class.Target.ID).(*py.Class)
+	class, ok := m.in.ProjectModule(r.File.Path).Globals.Stored(r.Function.Class.Target.ID).(*py.Class)
 	return ok && class.Loss != nil && class.Loss.Reason == precision.Unmodelled
 }
 

@@ -148,7 +148,7 @@ func (h *Host) parseArguments(call args) value {
 	held := func(string) value { return nil }
 	if namespace, ok := in.Plain(call.Named("namespace")).(*py.Instance); ok {
 		held = func(name string) value {
-			if namespace.Attrs.Partial(name) != nil || namespace.Attrs.Open || namespace.Class.Has(name) {
+			if namespace.Attrs.Stored(name) != nil || namespace.Attrs.Open || namespace.Class.Has(name) {
 				return in.Attr(namespace, name)
 			}
 			return nil
@@ -157,12 +157,12 @@ func (h *Host) parseArguments(call args) value {
 	values := in.NewDict()
 	values.Open = unnamed || defaults.Open || m.readsFile
 	for _, o := range options {
-		if o.dest != "" && values.Partial(o.dest) == nil {
+		if o.dest != "" && values.Stored(o.dest) == nil {
 			in.Put(values, o.dest, h.valueOf(o, &m, held(o.dest)))
 		}
 	}
 	for entry := range in.Entries(defaults) {
-		if name := h.text(entry.Key); values.Partial(name) == nil && held(name) == nil {
+		if name := h.text(entry.Key); values.Stored(name) == nil && held(name) == nil {
 			in.Under(entry.Guard, func() { in.Put(values, entry.Key, entry.Value) })
 		}
 	}

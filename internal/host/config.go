@@ -59,7 +59,7 @@ func (h *Host) load(call args) value {
 	if call.At(2) == true {
 		h.interpolate(py.Positional(config))
 	}
-	if dict := py.AsDict(config); dict != nil && bases.name != "" && dict.Partial(bases.name) != nil {
+	if dict := py.AsDict(config); dict != nil && bases.name != "" && dict.Stored(bases.name) != nil {
 		h.in.Put(dict, bases.name, h.readBases(bases, h.in.Get(dict, bases.name), file))
 	}
 	return config

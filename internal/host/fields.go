@@ -130,8 +130,8 @@ func (h *Host) setFields(call args) value {
 			in.Under(positional[0].Guard, func() { in.Put(keywords, f.Name, positional[0].Value) })
 			positional = positional[1:]
 		}
-		given := keywords.Partial(f.Name)
-		if given == nil && !keywords.Open && (f.declaration == py.None || self.Class.Attrs.Partial(f.Name) != nil) {
+		given := keywords.Stored(f.Name)
+		if given == nil && !keywords.Open && (f.declaration == py.None || self.Class.Attrs.Stored(f.Name) != nil) {
 			given = self.Class.Constant(f.Name)
 		}
 		given = in.OrElse(given, func() value { return in.Call(call.At(3), py.Positional(f.Name)) })

@@ -42,7 +42,7 @@ func (h *Host) signature(call args) value {
 	return h.in.Map(call.At(0), func(callee value) value {
 		function, bound := py.Underlying(callee)
 		class, isClass := callee.(*py.Class)
-		if function == nil || function.Module.IsModel || isClass && (class.Overrides("__new__") || class.Open && class.Attrs.Partial("__init__") == nil) {
+		if function == nil || function.Module.IsModel || isClass && (class.Overrides("__new__") || class.Open && class.Attrs.Stored("__init__") == nil) {
 			return h.in.Derived()
 		}
 		h.in.Consult(function)

@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/project"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
 // IsVendored reports whether a script belongs to another project that was copied into this one, and is not run here.
@@ -20,7 +21,7 @@ func IsVendored(index *project.Index, script *project.File) bool {
 		if root := path.Dir(dir); importsFrom(script, path.Base(dir)) {
 			name := project.NewWord(path.Base(root))
 			return slices.ContainsFunc(index.Files, func(other *project.File) bool {
-				return !strings.HasPrefix(other.Path, root+"/") && !IsTest(other.Path) && other.MayName(name) && importsFrom(other, strings.ReplaceAll(root, "/", "."))
+				return !strings.HasPrefix(other.Path, root+"/") && !source.IsTest(other.Path) && other.MayName(name) && importsFrom(other, strings.ReplaceAll(root, "/", "."))
 			})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/project"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
 // Functions are the roots for the backwards, collectives and hooks that no script reached.
@@ -77,7 +78,7 @@ func callers(index *project.Index, reach Reach, of, known []Root) (found []Root)
 				repeats := reach.Entered[function] && len(function.Params) == 0
 				if !seen[function] && !repeats && count < precision.CallersPerName && summary.Of(function).Calls.Has(name) {
 					seen[function] = true
-					if count++; IsTest(file.Path) {
+					if count++; source.IsTest(file.Path) {
 						count += precision.CallersPerTest - 1
 					}
 					found = append(found, Root{Kind: Function, File: file, Function: function, Trains: true})

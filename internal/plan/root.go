@@ -69,13 +69,17 @@ func (r Root) Entry() string {
 func (r Root) IsJob() bool { return r.Launch != nil && r.Launch.IsJob }
 
 // IsTrainingScript reports whether the root is a script that can lead to a training step, and no test.
-func (r Root) IsTrainingScript() bool { return r.Kind == Script && r.Trains && !IsTest(r.File.Path) }
+func (r Root) IsTrainingScript() bool {
+	return r.Kind == Script && r.Trains && !source.IsTest(r.File.Path)
+}
 
 // Budget is the number of steps that the root may take.
 func (r Root) Budget() int {
 	switch {
 	case r.Kind == Script && (r.Trains || isNotebook(r.File)):
 		return precision.TrainingScriptSteps
+	case r.Kind == Function && source.IsTest(r.File.Path):
+		return precision.TestSteps
 	case r.Kind == Module:
 		return precision.ModuleSteps
 	}
@@ -128,9 +132,6 @@ type Reach struct {
 	// Among holds the files in which roots are wanted.
 	Among Files
 }
-
-// IsTest reports whether pytest would collect a file, or it lies among such.
-func IsTest(file string) bool { return source.IsTest(file) }
 
 // perFile gathers what each file gives, in order of path. It works on all processors, since most of the work is parsing.
 func perFile[T any](index *project.Index, find func(*project.File) []T) []T {

@@ -6,6 +6,7 @@ import (
 	"gradvet/internal/project"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
 // IsStep reports whether a backward call in a function is a training step, rather than a part of another backward.
@@ -38,7 +39,7 @@ func CallsOf(index *project.Index, name string) []CallSite {
 	return project.Shared(index, [2]string{"calls", name}, func() (sites []CallSite) {
 		word := project.NewWord(name)
 		for _, file := range index.Files {
-			if IsTest(file.Path) || !file.MayName(word) {
+			if source.IsTest(file.Path) || !file.MayName(word) {
 				continue
 			}
 			search := func(function *syntax.Function, statement syntax.Stmt) {

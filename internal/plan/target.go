@@ -8,6 +8,7 @@ import (
 	"gradvet/internal/project"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
 // Target is code that no script has reached. Its clues only decide which ways of starting a script are tried first:
@@ -40,7 +41,7 @@ func NewTarget(index *project.Index, file *project.File, function *syntax.Functi
 	for weight := nearest - 1; weight > 0; weight-- {
 		words := t.words()
 		users := slices.DeleteFunc(slices.Clone(index.Files), func(other *project.File) bool {
-			return IsTest(other.Path) || !other.MayName(words...) || slices.ContainsFunc(t.definitions, func(d definition) bool { return d.file == other })
+			return source.IsTest(other.Path) || !other.MayName(words...) || slices.ContainsFunc(t.definitions, func(d definition) bool { return d.file == other })
 		})
 		slices.SortStableFunc(users, func(a, b *project.File) int {
 			return SharedFolders(b.Path, file.Path) - SharedFolders(a.Path, file.Path)

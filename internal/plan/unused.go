@@ -9,6 +9,7 @@ import (
 	"gradvet/internal/project"
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
 // IsUnused reports whether nothing leads to the definition that holds a function: not the top level of its file,
@@ -42,7 +43,7 @@ func IsExported(index *project.Index, file *project.File) bool {
 func IsModuleWithMain(index *project.Index, file *project.File) bool {
 	m := newImportable(file)
 	return file.MayName(mainWord) && project.Memo(file, "guarded", testsForMain) && slices.ContainsFunc(index.Files, func(other *project.File) bool {
-		return other != file && !IsTest(other.Path) && m.isImportedBy(other)
+		return other != file && !source.IsTest(other.Path) && m.isImportedBy(other)
 	})
 }
 
@@ -99,7 +100,7 @@ func (u useSearch) isImportUsed(file *project.File, i *syntax.Import, exported [
 		return false
 	}
 	u.seen[i] = true
-	if len(u.seen) > mostImports || IsTest(file.Path) || isProgram(u.index, file) || callsByLookup(file) || u.isImportedPackage(file) {
+	if len(u.seen) > mostImports || source.IsTest(file.Path) || isProgram(u.index, file) || callsByLookup(file) || u.isImportedPackage(file) {
 		return true
 	}
 	if i.Member != "*" && i.Target != nil {

@@ -85,7 +85,7 @@ func directUsers(index *project.Index, file *project.File) (found []*project.Fil
 
 // standsAlone reports whether a file is surely written to be run. A configuration in Python may work at its top level too.
 func standsAlone(index *project.Index, file *project.File) bool {
-	return IsTest(file.Path) || len(index.AllLaunches(file.Path)) > 0 ||
+	return source.IsTest(file.Path) || len(index.AllLaunches(file.Path)) > 0 ||
 		isProgram(index, file) && (len(BackwardsIn(file)) > 0 || file.MayName(mainWord))
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
+	"gradvet/internal/source"
 )
 
 // viewMethods may return a tensor that shares its storage with their own.
@@ -112,7 +113,7 @@ func (m *module) state() State {
 // OptionalTensors lists the parameters of a module's method that are None by default, and that take part in a write in place or decide on one.
 func (r Root) OptionalTensors() (names []string) {
 	// A test's stand-in for a module is never trained, whatever it is given.
-	if r.Kind != Module || IsTest(r.File.Path) {
+	if r.Kind != Module || source.IsTest(r.File.Path) {
 		return nil
 	}
 	for _, param := range r.Function.Params {

@@ -6,6 +6,8 @@ const (
 	TrainingScriptSteps = 400_000
 	// RootSteps is for any other script, and for a function with a made-up caller.
 	RootSteps = 60_000
+	// TestSteps is for a function of a test file, whose findings are only speculative.
+	TestSteps = 20_000
 	// ModuleSteps is for a module that is trained on its own.
 	ModuleSteps = 30_000
 	// SpareShare is the part of its budget, as one in so many, after which a run gets no more of a framework's rounds than it must.

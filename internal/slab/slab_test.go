@@ -8,11 +8,11 @@ import (
 )
 
 func TestSlicesAreZeroedAndApart(t *testing.T) {
-	var numbers slab.Of[int]
+	numbers := slab.In[int](slab.NewArena())
 	var taken [][]int
 	for i := range 1000 {
-		part := numbers.Slice(i % 12)
-		if len(part) != i%12 || slices.ContainsFunc(part, func(n int) bool { return n != 0 }) {
+		part := numbers.Slice(i % 40)
+		if len(part) != i%40 || slices.ContainsFunc(part, func(n int) bool { return n != 0 }) {
 			t.Fatalf("slice %d is %v", i, part)
 		}
 		for at := range part {
@@ -27,5 +27,32 @@ func TestSlicesAreZeroedAndApart(t *testing.T) {
 		if slices.ContainsFunc(part, func(n int) bool { return n != i }) {
 			t.Fatalf("slice %d was overwritten: %v", i, part)
 		}
+	}
+}
+
+func TestAReleasedArenaGivesZeroesAgain(t *testing.T) {
+	for round := range 4 {
+		arena := slab.NewArena()
+		numbers := slab.In[int](arena)
+		// Each round ends at another place in a block, and the first goes beyond the blocks that are kept.
+		for i := range 1_000_003 >> round {
+			number := numbers.New()
+			if *number != 0 {
+				t.Fatalf("value %d of round %d is %d", i, round, *number)
+			}
+			*number = 1
+		}
+		arena.Release()
+	}
+}
+
+func TestAppendLeavesItsNeighboursAlone(t *testing.T) {
+	numbers := slab.In[int](slab.NewArena())
+	var rising, falling, want []int
+	for i := range 100 {
+		rising, falling, want = numbers.Append(rising, i), numbers.Append(falling, -i), append(want, i)
+	}
+	if !slices.Equal(rising, want) || falling[99] != -99 {
+		t.Errorf("got %v and %v", rising, falling)
 	}
 }

@@ -189,8 +189,7 @@ func (in *Interp) unary(op syntax.Operator, operand py.Value) py.Value {
 	})
 }
 
-// extreme is min or max.
-func (in *Interp) extreme(op syntax.Operator, args py.Args) py.Value {
+func (in *Interp) minOrMax(op syntax.Operator, args py.Args) py.Value {
 	candidates := in.NewList(py.TupleKind, args.Positional...)
 	if len(args.Positional) == 1 {
 		candidates = in.ToList(args.Positional[0])

@@ -19,14 +19,14 @@ func (in *Interp) execAssign(s *syntax.Assign) {
 		return
 	}
 	value := in.eval(s.Value)
-	in.trace(s, in.explained(value, s.Value))
+	in.trace(s, in.withCause(value, s.Value))
 	for _, target := range s.Targets {
 		in.assign(target, value, s.Value)
 	}
 }
 
-// explained gives an unknown without a cause the expression that made it as one.
-func (in *Interp) explained(value py.Value, from syntax.Expr) py.Value {
+// withCause gives an unknown without a cause the expression that made it as one.
+func (in *Interp) withCause(value py.Value, from syntax.Expr) py.Value {
 	if s, unknown := value.(*py.Symbol); unknown && s.Loss == nil && s.Facts == nil && s.Path == "" && !in.frame.isLibrary {
 		in.frame.node = from
 		in.Blame(s, precision.Undetermined, "")
@@ -69,7 +69,7 @@ func (in *Interp) assign(target syntax.Expr, value py.Value, from syntax.Expr) {
 	switch t := target.(type) {
 	case *syntax.Name:
 		if in.InPass != nil && t.Scope == syntax.Local && t.Depth == 0 && isComputed(from) {
-			value = in.carried(in.frame.Slots[t.Slot], value, in.frame.Birth)
+			value = in.blurIfSampled(in.frame.Slots[t.Slot], value, in.frame.Birth)
 		}
 		in.bind(t, value)
 		in.noteStore(value, site.Store{Holder: t, Value: from}, nil)
@@ -77,7 +77,7 @@ func (in *Interp) assign(target syntax.Expr, value py.Value, from syntax.Expr) {
 		object := in.eval(t.Object)
 		in.frame.node = in.frame.stmt
 		if instance, ok := object.(*py.Instance); ok && in.InPass != nil && isComputed(from) {
-			value = in.carried(instance.Attrs.Stored(t.Name), value, instance.Attrs.Birth)
+			value = in.blurIfSampled(instance.Attrs.Stored(t.Name), value, instance.Attrs.Birth)
 		}
 		in.SetAttr(object, t.Name, value)
 		in.noteStore(value, site.Store{Holder: t, Value: from}, object)
@@ -139,7 +139,7 @@ func (in *Interp) countsDepth(change *syntax.AugAssign) (undone bool) {
 	if function == nil || change.Op != "+" && change.Op != "-" {
 		return false
 	}
-	for _, statement := range otherEnd(function.Syntax) {
+	for _, statement := range in.otherEnd(function.Syntax) {
 		syntax.Inspect(statement, func(node syntax.Node) bool {
 			other, ok := node.(*syntax.AugAssign)
 			undone = undone || ok && other.Op != change.Op && (other.Op == "+" || other.Op == "-") && summary.Same(other.Target, change.Target)
@@ -152,13 +152,14 @@ func (in *Interp) countsDepth(change *syntax.AugAssign) (undone bool) {
 var otherEnds = map[string]string{"__enter__": "__exit__", "__exit__": "__enter__"}
 
 // otherEnd gives the code that runs at the other end of the block which a function begins or ends, if it may be a context manager's.
-func otherEnd(function *syntax.Function) []syntax.Stmt {
+func (in *Interp) otherEnd(function *syntax.Function) []syntax.Stmt {
 	if summary.Of(function).Yields {
 		return function.Code().Body
 	}
 	if name := otherEnds[function.Name]; name != "" && function.Class != nil {
 		for _, statement := range function.Class.Body {
 			if method, ok := statement.(*syntax.FunctionDef); ok && method.Target.ID == name {
+				in.Consulted[method.Function] = true
 				return method.Function.Code().Body
 			}
 		}
@@ -179,7 +180,7 @@ func (in *Interp) execAugAssign(s *syntax.AugAssign) {
 				return in.increment(s, result, holder)
 			}
 		}
-		return in.carried(old, result, holder)
+		return in.blurIfSampled(old, result, holder)
 	}
 	switch t := s.Target.(type) {
 	case *syntax.Name:
@@ -228,8 +229,8 @@ func (in *Interp) increment(s *syntax.AugAssign, value py.Value, holder py.Birth
 	return value
 }
 
-// carried makes an integer unknown that a sampled loop changes, such as a width that it doubles: the passes that are skipped change it too.
-func (in *Interp) carried(old, value py.Value, holder py.Birth) py.Value {
+// blurIfSampled makes an integer unknown that a sampled loop changes, such as a width that it doubles: the passes that are skipped change it too.
+func (in *Interp) blurIfSampled(old, value py.Value, holder py.Birth) py.Value {
 	if _, isInteger := value.(int64); !isInteger || old == value || in.frame.isLibrary || !in.countsSamples(holder) {
 		return value
 	}

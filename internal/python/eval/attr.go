@@ -200,7 +200,7 @@ func (in *Interp) bindTo(attribute, self py.Value, class *py.Class) py.Value {
 		case a.Kind == py.StaticKind:
 			return a.Getter
 		case a.Kind == py.ClassKind:
-			return &py.Method{Self: class, Function: a.Getter}
+			return in.method(class, a.Getter)
 		case self != nil:
 			return in.Call(a.Getter, py.Positional(self))
 		}
@@ -223,9 +223,7 @@ func (in *Interp) bindPartial(attribute, self py.Value, class *py.Class) py.Valu
 }
 
 func (in *Interp) method(self, function py.Value) *py.Method {
-	method := in.methodSlab.New()
-	*method = py.Method{Self: self, Function: function}
-	return method
+	return in.methodSlab.Copy(py.Method{Self: self, Function: function})
 }
 
 func (in *Interp) classAttr(class *py.Class, name string) py.Value {

@@ -14,15 +14,15 @@ import (
 const maxDepth = 120
 
 func (in *Interp) makeFunction(definition *syntax.Function) *py.Function {
-	function := &py.Function{Syntax: definition, Module: in.frame.module, Outer: &in.frame.Scope, Owner: in.frame.class}
+	function := in.functionSlab.Copy(py.Function{Syntax: definition, Module: in.frame.module, Outer: &in.frame.Scope, Owner: in.frame.class})
 	in.frame.enclosing = true
 	if function.Owner == nil && in.frame.Function != nil {
 		function.Owner = in.frame.Function.Owner
 	}
-	for i, param := range definition.Params {
-		if param.Default != nil {
+	for i := range definition.Params {
+		if param := &definition.Params[i]; param.Default != nil {
 			if function.Defaults == nil {
-				function.Defaults = make([]py.Value, len(definition.Params))
+				function.Defaults = in.valueSlab.Slice(len(definition.Params))
 			}
 			function.Defaults[i] = in.eval(param.Default)
 		}
@@ -242,21 +242,21 @@ func (in *Interp) bindArgs(function *py.Function, args py.Args, slots []py.Value
 	params := function.Syntax.Params
 	rest := args.Positional
 	var extra *py.Dict
-	for i, param := range params {
-		switch param.Kind {
+	for i := range params {
+		switch params[i].Kind {
 		case syntax.Positional, syntax.PositionalOnly:
 			if len(rest) > 0 {
 				slots[i], rest = rest[0], rest[1:]
 			}
 		case syntax.StarArgs:
-			list := in.NewList(py.TupleKind)
+			list := in.EmptyList(py.TupleKind, len(rest))
 			list.Sampled = args.Open && len(rest) > 0 && len(args.Keywords) == 0
 			for _, value := range rest {
 				list.Add(in.Present(value), value)
 			}
 			slots[i], rest = list, nil
 		case syntax.StarKeywords:
-			extra = &py.Dict{Birth: in.Now(), Open: args.Open, Identity: args.Source}
+			extra = in.DictSlab.Copy(py.Dict{Birth: in.Now(), Open: args.Open, Identity: args.Source})
 			slots[i] = extra
 		}
 	}

@@ -62,7 +62,9 @@ func (in *Interp) derive(class *py.Class, header py.Args) {
 
 // NewInstance makes an object without running its constructor.
 func (in *Interp) NewInstance(class *py.Class) *py.Instance {
-	instance := &py.Instance{Class: class, Attrs: &py.Dict{Birth: in.Now()}}
+	instance := in.instanceSlab.New()
+	instance.Class, instance.Attrs = class, in.DictSlab.New()
+	instance.Attrs.Birth = in.Now()
 	switch {
 	case class.Is(py.DictClass):
 		instance.Storage = in.NewDict()

@@ -70,7 +70,7 @@ func (in *Interp) evalPartial(e syntax.Expr) py.Value {
 	case *syntax.Comprehension:
 		return in.comprehend(e)
 	case *syntax.Format:
-		parts := make([]py.Value, len(e.Parts))
+		parts := in.valueSlab.Slice(len(e.Parts))
 		for i, part := range e.Parts {
 			parts[i] = in.eval(part)
 		}
@@ -133,8 +133,14 @@ func (in *Interp) load(name *syntax.Name) py.Value {
 			return value
 		}
 	}
-	if own, partial := f.module.Globals.Stored(name.ID).(*py.Choice); partial && builtins[name.ID] == nil && len(f.module.Stars) == 0 {
-		return in.bound(own)
+	switch own := f.module.Globals.Stored(name.ID); own.(type) {
+	case nil, *py.Lazy:
+	case *py.Choice:
+		if builtins[name.ID] == nil && len(f.module.Stars) == 0 {
+			return in.bound(own)
+		}
+	default:
+		return own
 	}
 	return in.globalOrBuiltin(f.module, name.ID)
 }
@@ -224,7 +230,7 @@ func (in *Interp) evalCompare(e *syntax.Compare) py.Value {
 }
 
 func (in *Interp) evalSequence(e *syntax.Sequence) py.Value {
-	list := &py.List{Kind: py.ListKind, Birth: in.Now(), Items: in.GuardedSlab.Slice(min(len(e.Items), py.MaxItems))[:0]}
+	list := in.EmptyList(py.ListKind, len(e.Items))
 	switch e.Kind {
 	case syntax.Tuple:
 		list.Kind = py.TupleKind
@@ -291,7 +297,7 @@ func (in *Interp) evalArgs(list []syntax.Arg) py.Args {
 		case arg.Stars == 2:
 			in.spreadKeywords(&args, value)
 		case arg.Keyword != "":
-			args.Keywords = append(args.Keywords, py.Keyword{Name: arg.Keyword, Value: value})
+			args.Keywords = in.keywordSlab.Append(args.Keywords, py.Keyword{Name: arg.Keyword, Value: value})
 		default:
 			args.Positional = append(args.Positional, value)
 		}
@@ -303,7 +309,7 @@ func (in *Interp) spread(args *py.Args, iterable py.Value) {
 	list := in.ToList(iterable)
 	args.Open = args.Open || list.Sampled
 	for _, item := range in.Live(list) {
-		args.Positional = append(args.Positional, in.Either(item.Guard, item.Value, nil))
+		args.Positional = in.valueSlab.Append(args.Positional, in.Either(item.Guard, item.Value, nil))
 	}
 }
 
@@ -318,7 +324,7 @@ func (in *Interp) spreadKeywords(args *py.Args, mapping py.Value) {
 	}
 	for e := range in.Entries(d) {
 		if name, ok := e.Key.(string); ok {
-			args.Keywords = append(args.Keywords, py.Keyword{Name: name, Value: in.Either(e.Guard, e.Value, nil)})
+			args.Keywords = in.keywordSlab.Append(args.Keywords, py.Keyword{Name: name, Value: in.Either(e.Guard, e.Value, nil)})
 		}
 	}
 }

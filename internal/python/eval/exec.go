@@ -147,7 +147,7 @@ func (in *Interp) notePick(condition guard.Guard) {
 func (in *Interp) execReturn(s *syntax.Return) {
 	value := py.None
 	if s.Value != nil {
-		value = in.explained(in.eval(s.Value), s.Value)
+		value = in.withCause(in.eval(s.Value), s.Value)
 	}
 	in.trace(s, value)
 	f := in.frame

@@ -54,10 +54,11 @@ func (in *Interp) newFrame(function *py.Function) *frame {
 	count := function.Syntax.Code().Slots
 	slots := slices.Grow(f.Slots[:0], count)[:count]
 	clear(slots)
-	*f = frame{
-		Scope: py.Scope{Birth: in.Now(), Function: function, Slots: slots}, module: function.Module, isLibrary: function.Module.IsModel,
-		began: in.cost(), beganAt: in.steps, results: f.results[:0], caller: in.Here(), below: in.frame, depth: in.frame.depth + 1,
-	}
+	results := f.results[:0]
+	// A literal would be built on the stack and then copied.
+	*f = frame{}
+	f.Birth, f.Function, f.Slots, f.module, f.isLibrary = in.Now(), function, slots, function.Module, function.Module.IsModel
+	f.began, f.beganAt, f.results, f.caller, f.below, f.depth = in.cost(), in.steps, results, in.Here(), in.frame, in.frame.depth+1
 	return f
 }
 

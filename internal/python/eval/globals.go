@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -9,12 +10,12 @@ import (
 )
 
 func (in *Interp) moduleAttr(module *py.Module, name string) py.Value {
+	if module.IsModel {
+		return in.modelAttr(module, name)
+	}
 	in.start(module, true)
 	if value := in.global(module, name); value != nil {
 		return value
-	}
-	if module.IsModel {
-		return in.external(module.Name, name)
 	}
 	if child, ok := in.loader.Child(packageDir(module.Name), name); ok {
 		return in.ProjectModule(child)
@@ -29,6 +30,36 @@ func (in *Interp) moduleAttr(module *py.Module, name string) py.Value {
 	}
 	return in.moduleDunder(module, name)
 }
+
+// modelAttr remembers where it found a name that a model does not define itself, as that takes a long search.
+func (in *Interp) modelAttr(model *py.Module, name string) py.Value {
+	switch found := model.Found.Stored(name).(type) {
+	case nil:
+	case starredFrom:
+		if value := cmp.Or(in.Get(model.Globals, name), in.ownGlobal(found.Module, name)); value != nil {
+			return value
+		}
+	default:
+		return cmp.Or(in.Get(model.Globals, name), found)
+	}
+	if own := in.ownGlobal(model, name); own != nil {
+		return own
+	}
+	value := in.starred(model, name, nil)
+	var found py.Value = starredFrom{model.BinderOf(name)}
+	if value == nil {
+		value = in.external(model.Name, name)
+		found = value
+	}
+	// While a definition runs, a name may only seem to be missing.
+	if in.defining == 0 && model.Found.Stored(name) == nil {
+		model.Found.Add(py.Slot{Key: name, Value: found})
+	}
+	return value
+}
+
+// starredFrom is the module from which a star import gives a name.
+type starredFrom struct{ *py.Module }
 
 // namespace is globals(): the names of a module with every import resolved.
 func (in *Interp) namespace(module *py.Module) py.Value {
@@ -92,7 +123,9 @@ func (in *Interp) define(module *py.Module, name string) bool {
 		return false
 	}
 	module.Defined[name] = true
+	in.defining++
 	in.runTopLevel(module, statements)
+	in.defining--
 	return true
 }
 

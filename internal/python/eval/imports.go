@@ -101,13 +101,25 @@ func (in *Interp) runTopLevel(module *py.Module, statements []syntax.Stmt) {
 	in.frame, in.Paths, in.InPass, in.tries, in.Building = outer, entry, pass, tries, building
 }
 
+// importKey is all that decides which module an import gives.
+type importKey struct {
+	importer           *py.Module
+	name, full         string
+	level, searchPaths int
+}
+
 func (in *Interp) execImport(s *syntax.Import) {
 	f := in.frame
 	name := s.Module
 	if s.Member == "" && !s.Aliased {
 		name, _, _ = strings.Cut(name, ".")
 	}
-	module := in.importModule(name, s.Module, s.Level, !f.isLibrary)
+	// Each name of one from-import is a statement of its own.
+	if key := (importKey{f.module, name, s.Module, s.Level, len(in.searchPath)}); key != in.latestImport {
+		imported := in.importModule(name, s.Module, s.Level, !f.isLibrary)
+		in.latestImport, in.latestImported = key, imported
+	}
+	module := in.latestImported
 	switch {
 	case s.Member == "*":
 		f.module.Stars = append(f.module.Stars, module)
@@ -116,7 +128,7 @@ func (in *Interp) execImport(s *syntax.Import) {
 		in.bind(s.Target, module)
 		in.runIfUnused(s)
 	case s.Target.Scope == syntax.Global && in.Paths == guard.True && !f.isLibrary:
-		in.bind(s.Target, &py.Lazy{Name: s.Target.ID, From: module, Member: s.Member})
+		in.bind(s.Target, in.lazySlab.Copy(py.Lazy{Name: s.Target.ID, From: module, Member: s.Member}))
 	default:
 		in.bind(s.Target, in.Attr(module, s.Member))
 	}

@@ -82,10 +82,14 @@ type Record struct {
 
 // importer holds the modules of a run.
 type importer struct {
-	loader     Loader
-	modules    map[string]*py.Module
-	externals  map[[2]string]py.Value
-	searchPath []string
+	loader         Loader
+	modules        map[string]*py.Module
+	externals      map[[2]string]py.Value
+	searchPath     []string
+	latestImport   importKey
+	latestImported py.Value
+	// defining counts the definitions of models that are running.
+	defining int
 }
 
 // Interp is the state of one run.
@@ -117,9 +121,28 @@ type Interp struct {
 
 	// spareFrame heads a list of retired frames.
 	spareFrame *frame
-	siteSlab   slab.Of[site.Site]
-	methodSlab slab.Of[py.Method]
-	valueSlab  slab.Of[py.Value]
+	slabs
+}
+
+type slabs struct {
+	siteSlab     *slab.Of[site.Site]
+	storeSlab    *slab.Of[site.Store]
+	loopSlab     *slab.Of[site.Loop]
+	passSlab     *slab.Of[site.Pass]
+	instanceSlab *slab.Of[py.Instance]
+	functionSlab *slab.Of[py.Function]
+	lazySlab     *slab.Of[py.Lazy]
+	methodSlab   *slab.Of[py.Method]
+	valueSlab    *slab.Of[py.Value]
+	keywordSlab  *slab.Of[py.Keyword]
+}
+
+func slabsIn(arena *slab.Arena) slabs {
+	return slabs{
+		slab.In[site.Site](arena), slab.In[site.Store](arena), slab.In[site.Loop](arena), slab.In[site.Pass](arena),
+		slab.In[py.Instance](arena), slab.In[py.Function](arena), slab.In[py.Lazy](arena),
+		slab.In[py.Method](arena), slab.In[py.Value](arena), slab.In[py.Keyword](arena),
+	}
 }
 
 // New prepares a run of at most budget steps.
@@ -136,6 +159,7 @@ func New(ctx context.Context, loader Loader, policy *precision.Policy, budget in
 		subclasses: map[*py.Class][]*py.Class{},
 	}
 	in.Heap = heap.NewHeap(heapClient{in}, policy, min(budget, policy.GuardWork))
+	in.slabs = slabsIn(in.Arena)
 	return in
 }
 
@@ -201,7 +225,7 @@ func (in *Interp) Here() *site.Site {
 	}
 	if f.here == nil || f.here.Node != f.node {
 		f.here = in.siteSlab.New()
-		*f.here = site.Site{File: f.module.Syntax.File, Node: f.node, Stmt: f.stmt, Caller: f.caller}
+		f.here.File, f.here.Node, f.here.Stmt, f.here.Caller = f.module.Syntax.File, f.node, f.stmt, f.caller
 		if f.Function != nil {
 			f.here.Function = f.Function.Syntax
 		}

@@ -44,6 +44,8 @@ func (in *Interp) Item(object, index py.Value) py.Value {
 			return in.Item(o.Find("__members__"), index)
 		}
 		return o // a generic alias
+	case *Native:
+		return o // that of a built-in class, such as enumerate
 	}
 	return in.Defined(in.Map(index, func(index py.Value) py.Value { return in.storedItem(object, index) }))
 }

@@ -216,7 +216,7 @@ func (in *Interp) ToList(iterable py.Value) *py.List {
 
 // unpack splits a value among count targets.
 func (in *Interp) unpack(value py.Value, count int) []py.Value {
-	parts := make([]py.Value, count)
+	parts := in.valueSlab.Slice(count)
 	if choice, ok := in.Narrow(value).(*py.Choice); ok {
 		columns := slices.Repeat([]heap.Chooser{in.NewChooser()}, count)
 		for _, alternative := range choice.Alternatives {

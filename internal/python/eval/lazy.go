@@ -32,7 +32,7 @@ func (in *Interp) postpone(statement syntax.Stmt) bool {
 	if name == nil || name.Scope != syntax.Global || in.Paths != guard.True || module.Globals.Stored(name.ID) != nil {
 		return false
 	}
-	pending := &py.Lazy{Name: name.ID, Statement: statement}
+	pending := in.lazySlab.Copy(py.Lazy{Name: name.ID, Statement: statement})
 	module.Deferred = append(module.Deferred, pending)
 	in.Put(module.Globals, name.ID, pending)
 	return true

@@ -57,19 +57,19 @@ type loopRun struct {
 	outerBegan          int
 }
 
-func (in *Interp) beginLoop(sampled bool) *loopRun {
-	loop := &site.Loop{Sampled: sampled, Builds: in.Building > 0, Began: in.Tick()}
+func (in *Interp) beginLoop(sampled bool) loopRun {
+	loop := in.loopSlab.Copy(site.Loop{Sampled: sampled, Builds: in.Building > 0, Began: in.Tick()})
 	if !in.frame.isLibrary {
 		loop.At = in.Here()
 	}
-	return &loopRun{in: in, loop: loop, before: in.sampler, began: in.cost(), opaques: in.Guards.Opaques(), remainders: in.Remainders, outer: in.InPass, outerBegan: in.passBegan}
+	return loopRun{in: in, loop: loop, before: in.sampler, began: in.cost(), opaques: in.Guards.Opaques(), remainders: in.Remainders, outer: in.InPass, outerBegan: in.passBegan}
 }
 
 func (r *loopRun) pass(body func()) {
 	in := r.in
 	in.Spend(1)
 	before, steps, counts := in.sampler, in.steps, len(in.ExactCounts)
-	in.InPass, in.passBegan = &site.Pass{Loop: r.loop, Index: r.index, Outer: r.outer}, in.Tick()
+	in.InPass, in.passBegan = in.passSlab.Copy(site.Pass{Loop: r.loop, Index: r.index, Outer: r.outer}), in.Tick()
 	body()
 	in.InPass, in.passBegan = r.outer, r.outerBegan
 	if r.index++; r.loop.Sampled && counts < len(in.ExactCounts) {

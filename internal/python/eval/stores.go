@@ -75,10 +75,10 @@ func (in *Interp) noteSymbol(s *py.Symbol, store site.Store, kept bool) {
 	switch store.At = in.Here(); {
 	case kept:
 		if s.Kept == nil {
-			s.Kept = &store
+			s.Kept = in.storeSlab.Copy(store)
 		}
 	case s.Bound == nil || store.At.Depth < s.Bound.At.Depth || store.At.Depth == s.Bound.At.Depth && s.BoundIn == in.InPass:
-		s.Bound, s.BoundIn = &store, in.InPass
+		s.Bound, s.BoundIn = in.storeSlab.Copy(store), in.InPass
 	}
 	f.node = node
 }

@@ -30,10 +30,12 @@ func (c *Chooser) Add(g guard.Guard, value py.Value) {
 			return
 		}
 	}
-	if c.Alternatives == nil {
-		c.Alternatives = c.heap.GuardedSlab.Slice(2)[:0]
-	}
-	c.Alternatives = append(c.Alternatives, py.Guarded{Guard: g, Value: value})
+	c.Alternatives = c.heap.GuardedSlab.Append(c.Alternatives, py.Guarded{Guard: g, Value: value})
+}
+
+// choiceOf keeps the slice that it is given.
+func (h *Heap) choiceOf(alternatives []py.Guarded) *py.Choice {
+	return h.choiceSlab.Copy(py.Choice{Alternatives: alternatives})
 }
 
 // Partial keeps the paths without a value apart, among those where scope holds.
@@ -53,7 +55,7 @@ func (c *Chooser) Partial(scope guard.Guard) py.Value {
 	case c.heap.tooWide(kept):
 		return c.heap.collapse(&py.Choice{Alternatives: kept}, scope)
 	}
-	return &py.Choice{Alternatives: kept}
+	return c.heap.choiceOf(kept)
 }
 
 // Total is for results: a path without one would have raised, so it needs no keeping apart.
@@ -67,7 +69,7 @@ func (c *Chooser) Total() py.Value {
 	if c.heap.tooWide(c.Alternatives) {
 		return c.heap.collapse(&py.Choice{Alternatives: c.Alternatives}, c.heap.Paths)
 	}
-	return &py.Choice{Alternatives: c.Alternatives}
+	return c.heap.choiceOf(c.Alternatives)
 }
 
 // tooWide reports whether a Choice costs more than it tells. Plain data that hangs on several opaque tests tells nothing.
@@ -147,7 +149,7 @@ func (h *Heap) Bool(g guard.Guard) py.Value {
 	if g = h.Simplify(g); g <= guard.True {
 		return g == guard.True
 	}
-	return &py.Choice{Alternatives: []py.Guarded{{Guard: g, Value: true}, {Guard: h.Guards.Not(g), Value: false}}}
+	return h.choiceOf(h.GuardedSlab.Clone(py.Guarded{Guard: g, Value: true}, py.Guarded{Guard: h.Guards.Not(g), Value: false}))
 }
 
 // Overwrite returns what a place holds after a write on the current paths.
@@ -171,10 +173,13 @@ func (h *Heap) Overwrite(holder py.Birth, old, value py.Value) py.Value {
 
 // Narrow drops the alternatives that the current paths exclude.
 func (h *Heap) Narrow(value py.Value) py.Value {
-	choice, ok := value.(*py.Choice)
-	if !ok {
-		return value
+	if choice, ok := value.(*py.Choice); ok {
+		return h.narrow(choice)
 	}
+	return value
+}
+
+func (h *Heap) narrow(choice *py.Choice) py.Value {
 	var buffer [12]py.Guarded
 	kept := buffer[:0]
 	for _, alternative := range choice.Alternatives {
@@ -190,7 +195,7 @@ func (h *Heap) Narrow(value py.Value) py.Value {
 	case len(choice.Alternatives):
 		return choice
 	}
-	return &py.Choice{Alternatives: append([]py.Guarded(nil), kept...)}
+	return h.choiceOf(h.GuardedSlab.Clone(kept...))
 }
 
 // Present returns the condition under which there is a value.
@@ -228,7 +233,7 @@ func (h *Heap) Alternatives(value py.Value) []py.Guarded {
 	case *py.Choice:
 		return value.Alternatives
 	default:
-		return append(h.GuardedSlab.Slice(1)[:0], py.Guarded{Guard: guard.True, Value: value})
+		return h.GuardedSlab.Clone(py.Guarded{Guard: guard.True, Value: value})
 	}
 }
 

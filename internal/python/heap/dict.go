@@ -9,7 +9,9 @@ import (
 
 // NewDict makes an empty dict.
 func (h *Heap) NewDict() *py.Dict {
-	return &py.Dict{Birth: h.Now(), Registry: h.Importing > 0}
+	d := h.DictSlab.New()
+	d.Birth, d.Registry = h.Now(), h.Importing > 0
+	return d
 }
 
 // KeyOf maps values that are equal in Python to values that are equal in Go.
@@ -63,6 +65,7 @@ func (h *Heap) Put(d *py.Dict, key, value py.Value) {
 		return
 	}
 	d.Symbolic = d.Symbolic || IsSymbolicKey(hash)
+	d.Entries = h.entrySlab.Grow(d.Entries)
 	d.Add(py.Slot{Key: hash, Value: nil})
 	h.setEntry(d, len(d.Entries)-1, value)
 	if _, isName := hash.(string); !isName && h.Concrete(key) != hash {
@@ -106,7 +109,7 @@ func (h *Heap) Entries(d *py.Dict) iter.Seq[Entry] {
 }
 
 func (h *Heap) DictView(d *py.Dict, pick func(Entry) py.Value) *py.List {
-	view := &py.List{Kind: py.ListKind, Birth: h.Now(), Items: h.GuardedSlab.Slice(len(d.Entries))[:0]}
+	view := h.EmptyList(py.ListKind, len(d.Entries))
 	for e := range h.Entries(d) {
 		view.Add(e.Guard, pick(e))
 	}

@@ -64,17 +64,33 @@ type Heap struct {
 	Remainders int
 	compared   map[*py.Symbol][]*py.Number
 
-	symbolSlab  slab.Of[py.Symbol]
-	lossSlab    slab.Of[precision.Loss]
-	GuardedSlab slab.Of[py.Guarded]
+	// Arena holds most of the run's objects.
+	Arena       *slab.Arena
+	symbolSlab  *slab.Of[py.Symbol]
+	answerSlab  *slab.Of[py.Answer]
+	lossSlab    *slab.Of[precision.Loss]
+	choiceSlab  *slab.Of[py.Choice]
+	listSlab    *slab.Of[py.List]
+	DictSlab    *slab.Of[py.Dict]
+	entrySlab   *slab.Of[py.Slot]
+	GuardedSlab *slab.Of[py.Guarded]
 }
 
 // NewHeap returns an empty heap, whose guards may cost so many operations.
 func NewHeap(client Client, policy *precision.Policy, guardWork int) Heap {
-	guards := guard.NewTable()
+	guards, arena := guard.NewTable(), slab.NewArena()
 	guards.Limit(guardWork)
 	return Heap{
 		Guards: guards, Policy: policy, client: client, Paths: guard.True,
 		Tests: map[TestKey]guard.Guard{}, Memos: map[TestKey]py.Value{}, thresholds: map[py.Value][]threshold{},
+		Arena: arena, symbolSlab: slab.In[py.Symbol](arena), answerSlab: slab.In[py.Answer](arena), lossSlab: slab.In[precision.Loss](arena),
+		choiceSlab: slab.In[py.Choice](arena), listSlab: slab.In[py.List](arena), DictSlab: slab.In[py.Dict](arena),
+		entrySlab: slab.In[py.Slot](arena), GuardedSlab: slab.In[py.Guarded](arena),
 	}
+}
+
+// Release ends the use of the run's values, sites, events and guards, and leaves their memory to another run.
+func (h *Heap) Release() {
+	h.Guards.Release()
+	h.Arena.Release()
 }

@@ -1,8 +1,6 @@
 package heap
 
 import (
-	"slices"
-
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/site"
@@ -10,10 +8,17 @@ import (
 
 // NewList makes a list, tuple or set of values.
 func (h *Heap) NewList(kind py.SequenceKind, values ...py.Value) *py.List {
-	list := &py.List{Kind: kind, Birth: h.Now(), Items: h.GuardedSlab.Slice(len(values))}
-	for i, value := range values {
-		list.Items[i] = py.Guarded{Guard: guard.True, Value: value}
+	list := h.EmptyList(kind, len(values))
+	for _, value := range values {
+		list.Items = append(list.Items, py.Guarded{Guard: guard.True, Value: value})
 	}
+	return list
+}
+
+// EmptyList makes a list, tuple or set with room for so many items.
+func (h *Heap) EmptyList(kind py.SequenceKind, room int) *py.List {
+	list := h.listSlab.New()
+	list.Kind, list.Birth, list.Items = kind, h.Now(), h.GuardedSlab.Slice(min(room, py.MaxItems))[:0]
 	return list
 }
 
@@ -40,6 +45,7 @@ func (h *Heap) Append(list *py.List, value py.Value) {
 	} else if len(list.Items) == 0 {
 		list.Filled = h.Derived()
 	}
+	list.Items = h.GuardedSlab.Grow(list.Items)
 	list.Add(g, value)
 	list.Length = nil
 	list.Sampled = list.Sampled || h.OutlivesSample(list.Birth)
@@ -97,7 +103,7 @@ func (h *Heap) Live(list *py.List) []py.Guarded {
 	if py.AllCertain(list.Items) {
 		return list.Items[:len(list.Items):len(list.Items)]
 	}
-	live := make([]py.Guarded, 0, len(list.Items))
+	live := h.GuardedSlab.Slice(len(list.Items))[:0]
 	for _, item := range list.Items {
 		if g := h.Simplify(item.Guard); g != guard.False {
 			live = append(live, py.Guarded{Guard: g, Value: item.Value})
@@ -107,7 +113,9 @@ func (h *Heap) Live(list *py.List) []py.Guarded {
 }
 
 func (h *Heap) ListOf(kind py.SequenceKind, items []py.Guarded, sampled bool) *py.List {
-	return &py.List{Kind: kind, Birth: h.Now(), Items: slices.Clone(items[:min(len(items), py.MaxItems)]), Sampled: sampled}
+	list := h.EmptyList(kind, len(items))
+	list.Items, list.Sampled = append(list.Items, items[:cap(list.Items)]...), sampled
+	return list
 }
 
 func (h *Heap) SampleOfUnknowns(kind py.SequenceKind) *py.List {

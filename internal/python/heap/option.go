@@ -66,9 +66,11 @@ func changeWords(setting py.Setting, other py.Value) string {
 	return setting.Name + " is set"
 }
 
+var settingTypes = map[*py.Class]guard.SettingType{py.BoolClass: guard.Switch, py.IntClass: guard.Integer, py.StrClass: guard.Text}
+
 func (h *Heap) change(setting py.Setting, words string) guard.Guard {
 	atom := guard.Atom{Kind: guard.Change, At: setting.At, Setting: setting.Name, WhenTrue: words}
-	atom.Changes = map[*py.Class]guard.SettingType{py.BoolClass: guard.Switch, py.IntClass: guard.Integer, py.StrClass: guard.Text}[py.ClassOf(setting.Shipped)]
+	atom.Changes = settingTypes[py.ClassOf(setting.Shipped)]
 	if setting.Shipped == int64(0) || setting.Shipped == 0.0 {
 		atom.Changes = guard.Switch
 	}

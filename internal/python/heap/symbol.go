@@ -19,8 +19,7 @@ func (h *Heap) Lost(reason precision.Reason, subject string) *py.Symbol {
 // Blame gives a symbol the running code as its cause, unless it has an earlier one.
 func (h *Heap) Blame(s *py.Symbol, reason precision.Reason, subject string) *py.Symbol {
 	if s.Loss == nil {
-		s.Loss = h.lossSlab.New()
-		*s.Loss = precision.Loss{Reason: reason, At: h.client.Here(), Subject: subject}
+		s.Loss = h.lossSlab.Copy(precision.Loss{Reason: reason, At: h.client.Here(), Subject: subject})
 	}
 	return s
 }
@@ -44,6 +43,20 @@ type TestKey struct {
 // Remember returns the earlier answer to a question, or a new unknown.
 func (h *Heap) Remember(question string, subject, other py.Value) *py.Symbol {
 	key := TestKey{question, h.KeyOf(subject), h.KeyOf(other)}
+	// Most unknowns are asked little, and a short list beside one is far cheaper than a place in the map.
+	if symbol, ok := subject.(*py.Symbol); ok {
+		const longestList = 6
+		length := 0
+		for known := symbol.Answers; known != nil; known, length = known.Earlier, length+1 {
+			if known.Question == question && known.Other == key.Other && known.Subject == symbol {
+				return known.Result
+			}
+		}
+		if length < longestList {
+			symbol.Answers = h.answerSlab.Copy(py.Answer{Question: question, Subject: symbol, Other: key.Other, Result: h.Derived(subject, other), Earlier: symbol.Answers})
+			return symbol.Answers.Result
+		}
+	}
 	if known, ok := h.Memos[key].(*py.Symbol); ok {
 		return known
 	}

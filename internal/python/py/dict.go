@@ -30,9 +30,6 @@ func (d *Dict) Spelled(key any) Value {
 	return key
 }
 
-// Partial returns the value for a name, absent on the paths where the dict lacks it.
-func (d *Dict) Partial(name string) Value { return d.Stored(name) }
-
 // AsDict returns a dict, or the one inside an instance of a subclass; else nil.
 func AsDict(value Value) *Dict {
 	if instance, ok := value.(*Instance); ok {

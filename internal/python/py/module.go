@@ -30,6 +30,8 @@ type Module struct {
 	Deferred []*Lazy
 	Stars    []Value
 	Defined  map[string]bool
+	// Found is where the interpreter notes the names that a model has from elsewhere.
+	Found Table
 }
 
 // Lazy is a global whose value is worked out when it is first read: a from-import, or a

@@ -17,8 +17,6 @@ type Symbol struct {
 	Operand *Symbol
 	// Key is the value of the setting by which the symbol was looked up.
 	Key string
-	// Called says that a call which was not followed returned it.
-	Called bool
 	// Class is set where the type is known.
 	Class *Class
 	// Facts belongs to the Library.
@@ -26,6 +24,8 @@ type Symbol struct {
 	// Prefix and Suffix are the known start and end of a string.
 	Prefix, Suffix string
 	NotNone        bool
+	// Called says that a call which was not followed returned it.
+	Called bool
 	// NotEmpty says that the value is true.
 	NotEmpty bool
 	// IsAddress says that the value tells where an object lies in memory.
@@ -46,6 +46,16 @@ type Symbol struct {
 	BoundIn *site.Pass
 	Attrs   *Dict
 	Residue *Residue
+	// Answers starts with the latest. A copy of the symbol has the original's too, which are not its own.
+	Answers *Answer
+}
+
+// Answer is the unknown that stands for something about a symbol, such as an attribute or its length.
+type Answer struct {
+	Question        string
+	Other           any
+	Subject, Result *Symbol
+	Earlier         *Answer
 }
 
 // LossOf returns why a value is unknown on some path, or nil.

@@ -15,16 +15,24 @@ type Table struct {
 }
 
 // Slot has a key as Heap.KeyOf gives it.
-type Slot struct{ Key, Value Value }
+type Slot struct {
+	Key, Value Value
+	// tag tells most string keys apart without a look at their text.
+	tag uint32
+}
 
 var tableSeed = maphash.MakeSeed()
 
-func nameBit(name string) uint64 {
-	if name == "" {
-		return 1
+// tagOf is a hash that costs the same for any length.
+func tagOf(name string) uint32 {
+	last := len(name) - 1
+	if last < 0 {
+		return 0
 	}
-	return 1 << ((len(name)*5 + int(name[len(name)/2])*3 + int(name[len(name)-1])) & 63)
+	return (uint32(last) | uint32(name[last/4])<<8 | uint32(name[last/2])<<16 | uint32(name[last])<<24) * 0x9E3779B1
 }
+
+func nameBit(tag uint32) uint64 { return 1 << (tag >> 26) }
 
 func hashOf(key Value) int {
 	if name, ok := key.(string); ok {
@@ -49,25 +57,29 @@ func (t *Table) Find(key Value) int {
 }
 
 func (t *Table) findName(name string) int {
-	if t.names&nameBit(name) == 0 {
+	tag := tagOf(name)
+	if t.names&nameBit(tag) == 0 {
 		return -1
 	}
 	if t.index == nil {
 		for at := range t.Entries {
-			if t.Entries[at].isNamed(name) {
+			if t.Entries[at].isNamed(name, tag) {
 				return at
 			}
 		}
 		return -1
 	}
 	for place := int(maphash.String(tableSeed, name)); ; place++ {
-		if at := int(t.index[place&(len(t.index)-1)]) - 1; at < 0 || t.Entries[at].isNamed(name) {
+		if at := int(t.index[place&(len(t.index)-1)]) - 1; at < 0 || t.Entries[at].isNamed(name, tag) {
 			return at
 		}
 	}
 }
 
-func (e *Slot) isNamed(name string) bool {
+func (e *Slot) isNamed(name string, tag uint32) bool {
+	if e.tag != tag {
+		return false
+	}
 	key, ok := e.Key.(string)
 	return ok && key == name
 }
@@ -82,20 +94,18 @@ func (t *Table) Stored(name string) Value {
 
 // Add appends an entry whose key is new.
 func (t *Table) Add(e Slot) {
-	const firstCapacity, indexFrom = 4, 16
-	if t.Entries == nil {
-		t.Entries = make([]Slot, 0, firstCapacity)
+	const indexFrom, firstIndex = 24, 128
+	if name, ok := e.Key.(string); ok {
+		e.tag = tagOf(name)
+		t.names |= nameBit(e.tag)
 	}
 	t.Entries = append(t.Entries, e)
-	if name, ok := e.Key.(string); ok {
-		t.names |= nameBit(name)
-	}
 	switch count := len(t.Entries); {
 	case count < indexFrom:
 	case 2*count <= len(t.index):
 		t.place(count - 1)
 	default:
-		t.index = make([]uint16, max(4*len(t.index), 8*indexFrom))
+		t.index = make([]uint16, max(4*len(t.index), firstIndex))
 		for at := range t.Entries {
 			t.place(at)
 		}

@@ -9,6 +9,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
 	"gradvet/internal/site"
+	"gradvet/internal/slab"
 	"gradvet/internal/torch/tensor"
 )
 
@@ -63,14 +64,15 @@ func (en *Engine) ReachedFrom(edges []tensor.Edge) []*visit {
 
 // explore finds the nodes that the roots reach, and under which conditions.
 func (task *GraphTask) explore(roots []tensor.Edge) {
+	visits, arrivals := slab.In[visit](task.In.Arena), slab.In[Arrival](task.In.Arena)
 	for pending := []*tensor.Node{{Edges: roots}}; len(pending) > 0; {
 		n := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		task.In.Spend(len(n.Edges) / 8)
 		for _, e := range n.Edges {
 			if task.visits[e.Node] == nil {
-				task.visits[e.Node] = &visit{Node: e.Node}
-				task.order = append(task.order, task.visits[e.Node])
+				v := visits.Copy(visit{Node: e.Node})
+				task.visits[e.Node], task.order = v, append(task.order, v)
 				pending = append(pending, e.Node)
 			}
 		}
@@ -83,7 +85,7 @@ func (task *GraphTask) explore(roots []tensor.Edge) {
 			if g := task.Guards.And(reached, edges[i].Guard); g != guard.False {
 				to := task.visits[edges[i].Node]
 				to.reached = task.Guards.Or(to.reached, g)
-				to.Arrivals = append(to.Arrivals, Arrival{g, from, &edges[i]})
+				to.Arrivals = arrivals.Append(to.Arrivals, Arrival{g, from, &edges[i]})
 			}
 		}
 	}

@@ -26,13 +26,14 @@ type Context struct {
 	// Wrapped says that the program has a DDP wrapper.
 	Wrapped bool
 
-	classes       map[string]*py.Class
-	operationSlab slab.Of[event.Operation]
+	classes                                  map[string]*py.Class
+	tensorClass, moduleClass, parameterClass *py.Class
+	OperationSlab                            *slab.Of[event.Operation]
 }
 
 // New returns the context of a run.
 func New(in *eval.Interp, surroundings *host.Host) *Context {
-	return &Context{In: in, Guards: in.Guards, Host: surroundings, Limits: &in.Policy.Graphs, classes: map[string]*py.Class{}}
+	return &Context{In: in, Guards: in.Guards, Host: surroundings, Limits: &in.Policy.Graphs, classes: map[string]*py.Class{}, OperationSlab: slab.In[event.Operation](in.Arena)}
 }
 
 // Native is a function that Python code calls, and that works on the state of one part of the model.

@@ -15,7 +15,7 @@ func (c *Context) Now() event.Moment {
 
 // NewOperation describes an operation that runs now. Node is the class of its autograd node, or empty.
 func (c *Context) NewOperation(name, node string) *event.Operation {
-	op := c.operationSlab.New()
+	op := c.OperationSlab.New()
 	op.Moment, op.Name, op.Node = c.Now(), name, node
 	if c.In.InLibrary() {
 		op.Layer = c.Layer

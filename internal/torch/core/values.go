@@ -17,6 +17,25 @@ func (c *Context) Class(dotted string) *py.Class {
 	return c.classes[dotted]
 }
 
+// TensorClass is torch.Tensor.
+func (c *Context) TensorClass() *py.Class { return c.keptClass(&c.tensorClass, "torch.Tensor") }
+
+// ModuleClass is torch.nn.Module.
+func (c *Context) ModuleClass() *py.Class { return c.keptClass(&c.moduleClass, "torch.nn.Module") }
+
+// ParameterClass is torch.nn.Parameter.
+func (c *Context) ParameterClass() *py.Class {
+	return c.keptClass(&c.parameterClass, "torch.nn.Parameter")
+}
+
+// keptClass spares the look-up of a class that is needed all the time.
+func (c *Context) keptClass(kept **py.Class, dotted string) *py.Class {
+	if *kept == nil {
+		*kept = c.Class(dotted)
+	}
+	return *kept
+}
+
 // Assign returns a condition after it was assigned on the current paths.
 func (c *Context) Assign(old, assigned guard.Guard) guard.Guard {
 	return c.Guards.If(c.In.Paths, assigned, old)
@@ -57,7 +76,7 @@ func (c *Context) ItemsOf(container py.Value) (items []py.Guarded) {
 	}
 	if d := py.AsDict(container); d != nil {
 		for e := range c.In.Entries(d) {
-			items = append(items, py.Guarded{Guard: e.Guard, Value: e.Value})
+			items = c.In.GuardedSlab.Append(items, py.Guarded{Guard: e.Guard, Value: e.Value})
 		}
 	}
 	return items

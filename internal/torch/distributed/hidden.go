@@ -75,8 +75,10 @@ func (pg *Group) callsAny(class *py.Class, names ...string) bool {
 		}
 		for member := range pg.In.Entries(base.Attrs) {
 			name, _ := member.Key.(string)
-			if method := base.Method(name); method != nil && name != "__init__" && summary.Of(method.Syntax).Calls.HasAny(names...) {
-				return true
+			if method := base.Method(name); method != nil && name != "__init__" {
+				if pg.In.Consult(method); summary.Of(method.Syntax).Calls.HasAny(names...) {
+					return true
+				}
 			}
 		}
 	}

@@ -24,6 +24,29 @@ func stem(op *optable.Op) string {
 	return strings.TrimSuffix(name, "_")
 }
 
+// traits is what follows from an operation's name.
+type traits struct {
+	// stem is the name that all its spellings share.
+	stem                string
+	isFactory, converts bool
+	shapeRule           shapeRule
+}
+
+func (st *State) traitsOf(op *optable.Op) traits {
+	known, ok := st.traits[op.Name]
+	if !ok {
+		known = traits{stem: stem(op), isFactory: isFactory(op)}
+		if strings.HasPrefix(op.Name, "Tensor.") {
+			_, known.converts = st.ReadConversion(known.stem, py.Args{})
+		}
+		if known.shapeRule = shapeRules[known.stem]; known.isFactory {
+			known.shapeRule = (*call).factoryShape
+		}
+		st.traits[op.Name] = known
+	}
+	return known
+}
+
 // isReflected reports whether the operation is one such as __rsub__, whose operands stand in the other order.
 func (c *call) isReflected() bool { return c.op.Name == "Tensor.__r"+c.stem+"__" }
 
@@ -37,7 +60,7 @@ func (st *State) Apply(op *optable.Op, name string, args py.Args, result py.Valu
 	if st.spareCall = nil; c == nil {
 		c = new(call)
 	}
-	*c = call{State: st, name: name, stem: stem(op), op: op, args: args, result: result, forks: c.forks[:0]}
+	*c = call{State: st, name: name, traits: st.traitsOf(op), op: op, args: args, result: result, forks: c.forks[:0]}
 	c.apply()
 	st.spareCall = c
 }
@@ -50,11 +73,12 @@ func (c *call) apply() {
 		}
 		return
 	}
-	if conversion, converts := c.conversion(); converts {
+	if c.converts {
+		conversion, _ := c.ReadConversion(c.stem, args.After(1))
 		st.convert(c.at(0), conversion, result)
 		return
 	}
-	if isFactory(op) && c.makesEmpty() {
+	if c.isFactory && c.makesEmpty() {
 		return
 	}
 	if !st.isExact() {
@@ -119,7 +143,7 @@ func Set(result py.Value, facts meta.Meta) py.Value {
 
 // passDeviceOn is for a model's own computations, which stand for others: they stay on the GPU, and no more is known.
 func (c *call) passDeviceOn(result py.Value) {
-	if len(c.op.Params) == 0 || c.op.Mutates >= 0 || result == c.at(0) || isFactory(c.op) {
+	if len(c.op.Params) == 0 || c.op.Mutates >= 0 || result == c.at(0) || c.isFactory {
 		return
 	}
 	device := gather(c.State, c.at(0), deviceAspect)

@@ -14,7 +14,7 @@ import (
 func (c *call) arg(name string) py.Value {
 	position := -1
 	if c.op != nil {
-		position = slices.IndexFunc(c.op.Params, func(param optable.Param) bool { return param.Name == name })
+		position = c.op.Position(name)
 	}
 	return c.args.Get(position, name)
 }
@@ -65,7 +65,7 @@ func (c *call) items(v py.Value) (items []py.Value, known bool) {
 	}
 	for _, item := range list.Items {
 		if c.holds(c.In.Simplify(item.Guard)) {
-			items = append(items, item.Value)
+			items = c.valueSlab.Append(items, item.Value)
 		}
 	}
 	return items, true
@@ -125,10 +125,21 @@ type operand struct {
 
 // operands lists what stands in the places of tensors, without None and numbers. Whole is false if a list may have further items.
 func (c *call) operands() (found []operand, whole bool) {
-	whole = !c.args.Open
-	for i, param := range c.op.Params {
+	if c.allOperands == nil {
+		c.allOperands, c.operandsWhole = c.findOperands()
+	}
+	return c.allOperands, c.operandsWhole
+}
+
+func (c *call) findOperands() (found []operand, whole bool) {
+	found, whole = c.operandSlab.Slice(3)[:0], !c.args.Open
+	for i := range c.op.Params {
+		param := &c.op.Params[i]
+		if param.Kind == optable.Other {
+			continue
+		}
 		switch v := c.at(i); {
-		case param.Kind == optable.Other || v == nil || v == py.None || c.isNumber(v):
+		case v == nil || v == py.None || c.isNumber(v):
 		case param.Kind == optable.Tensor && (!c.op.Variadic || i < len(c.op.Params)-1):
 			found = append(found, operand{param.Name, v})
 		default:
@@ -172,6 +183,9 @@ func (c *call) shape(v py.Value) *meta.Shape {
 
 // isTensor reports whether a value is surely a tensor, on every path.
 func (c *call) isTensor(v py.Value) bool {
+	if t := tensor.Of(v); t != nil {
+		return t.IsCertain
+	}
 	return !slices.ContainsFunc(c.In.Alternatives(v), func(a py.Guarded) bool { return c.tensors.KindOf(a.Value) != tensor.SurelyTensor })
 }
 
@@ -203,7 +217,7 @@ func (c *call) sizedBy(size py.Value) *meta.Shape {
 }
 
 func (c *call) shapeOfSizes(items []py.Value) *meta.Shape {
-	sizes := make([]meta.Size, len(items))
+	sizes := c.sizeSlab.Slice(len(items))
 	for i, item := range items {
 		sizes[i] = c.size(item)
 	}

@@ -3,6 +3,7 @@ package infer
 import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
+	"gradvet/internal/slab"
 	"gradvet/internal/torch/meta"
 	"gradvet/internal/torch/tensor"
 )
@@ -34,8 +35,18 @@ func (l *caseList[T]) add(g guard.Guard, value T, origin *meta.Origin) {
 	case value != unknown && count >= l.st.Limits.Cases && guards.Shipped(g) == guard.False, value != unknown && count/2 >= l.st.Limits.Cases:
 		l.add(g, unknown, nil)
 	default:
-		*end = &meta.Fact[T]{Value: value, Guard: g, Origin: origin}
+		*end = factSlab[T](l.st).Copy(meta.Fact[T]{Value: value, Guard: g, Origin: origin})
 	}
+}
+
+func factSlab[T meta.Aspect[T]](st *State) *slab.Of[meta.Fact[T]] {
+	if own, ok := any(st.dtypeSlab).(*slab.Of[meta.Fact[T]]); ok {
+		return own
+	}
+	if own, ok := any(st.shapeFactSlab).(*slab.Of[meta.Fact[T]]); ok {
+		return own
+	}
+	return any(st.deviceSlab).(*slab.Of[meta.Fact[T]])
 }
 
 // addFact adds the cases of a fact that holds under a guard.
@@ -87,6 +98,9 @@ func mapFact[T meta.Aspect[T]](st *State, fact *meta.Fact[T], f func(T, *meta.Or
 func gather[T meta.Aspect[T]](st *State, v py.Value, aspect func(*meta.Meta) *meta.Fact[T]) *meta.Fact[T] {
 	if st.IsSpent() {
 		return nil
+	}
+	if t := tensor.Of(v); t != nil {
+		return aspect(&t.Meta)
 	}
 	return collect(st, v, func(v py.Value) *meta.Fact[T] {
 		if t := tensor.Of(v); t != nil {

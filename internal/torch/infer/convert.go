@@ -114,14 +114,6 @@ func (st *State) deviceOfType(v py.Value) meta.Device {
 	return meta.CPU
 }
 
-// conversion reads the call as one of the methods that move or cast.
-func (c *call) conversion() (Conversion, bool) {
-	if !strings.HasPrefix(c.op.Name, "Tensor.") {
-		return Conversion{}, false
-	}
-	return c.ReadConversion(c.stem, c.args.After(1))
-}
-
 // NoteConversion is ReadConversion for a call that the program makes. It notes whether the target may be a GPU.
 func (st *State) NoteConversion(method string, args py.Args) Conversion {
 	to, _ := st.ReadConversion(method, args)

@@ -33,7 +33,7 @@ var deviceRules = sync.OnceValue(func() map[string]string {
 var takesOnlyShape = setOf("view_as reshape_as expand_as")
 
 func (c *call) resultDevice() *meta.Fact[meta.Device] {
-	if isFactory(c.op) {
+	if c.isFactory {
 		return c.factoryDevice()
 	}
 	operands, whole := c.operands()
@@ -42,7 +42,7 @@ func (c *call) resultDevice() *meta.Fact[meta.Device] {
 	}
 	first := gather(c.State, operands[0].value, deviceAspect)
 	differs := func(o operand) bool { return !first.Same(gather(c.State, o.value, deviceAspect)) }
-	if takesOnlyShape[c.stem] || whole && !slices.ContainsFunc(operands[1:], differs) {
+	if whole && !slices.ContainsFunc(operands[1:], differs) || takesOnlyShape[c.stem] {
 		return first
 	}
 	return solve(c, func(c *call) (meta.Device, *meta.Origin) { return c.commonDevice(operands, deviceRules()[c.stem]) })

@@ -16,7 +16,7 @@ import (
 func (c *call) resultDType(index int) *meta.Fact[meta.DType] {
 	op := c.op
 	switch {
-	case isFactory(op):
+	case c.isFactory:
 		return c.factoryDType()
 	case op.Typing == nil || c.args.Open || c.stem == "view" && !c.viewsSizes():
 		return nil
@@ -59,14 +59,15 @@ type typed struct {
 	isNumber bool
 }
 
-// typedOperands lists the arguments whose dtypes matter, with the lead first. It returns nil if there is no lead.
+// typedOperands lists the arguments whose dtypes matter, with the lead first. It returns nil if there is no lead. The next call overwrites the list.
 func (c *call) typedOperands() (found []typed) {
 	typing := c.op.Typing
 	operands, whole := c.operands()
-	leadParam := c.op.Params[typing.Lead.Param]
+	found = c.typedRoom[:0]
+	leadParam, leadAt := &c.op.Params[typing.Lead.Param], -1
 	if at := slices.IndexFunc(operands, func(o operand) bool { return o.name == leadParam.Name }); at >= 0 {
 		found = append(found, c.typed(&typing.Lead, operands[at].value, 0))
-		operands = slices.Delete(operands, at, at+1)
+		leadAt = at
 	} else if lead := c.at(typing.Lead.Param); leadParam.Kind == optable.Tensor && c.isNumber(lead) {
 		found = append(found, c.typed(&typing.Lead, lead, 0))
 	} else {
@@ -74,15 +75,15 @@ func (c *call) typedOperands() (found []typed) {
 	}
 	for i := range typing.Operands {
 		entry := &typing.Operands[i]
-		param := c.op.Params[entry.Param]
+		param := &c.op.Params[entry.Param]
 		if param.Kind != optable.TensorList && entry.Param != typing.Lead.Param {
 			if one := c.typed(entry, c.at(entry.Param), found[0].dtype); one.value != nil {
 				found = append(found, one)
 			}
 			continue
 		}
-		for _, o := range operands {
-			if o.name == param.Name {
+		for at, o := range operands {
+			if o.name == param.Name && at != leadAt {
 				found = append(found, c.typed(entry, o.value, found[0].dtype))
 			}
 		}

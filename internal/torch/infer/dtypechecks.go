@@ -29,7 +29,7 @@ func (c *call) checkDTypes(operands []typed, exact bool) {
 	if exact && fillsWith[c.stem] != "" {
 		c.checkFill(lead.value, lead.dtype, lead.origin)
 	}
-	if mixesHalves[c.stem] && slices.ContainsFunc(operands, func(o typed) bool { return o.dtype.IsHalf() }) {
+	if slices.ContainsFunc(operands, func(o typed) bool { return o.dtype.IsHalf() }) && mixesHalves[c.stem] {
 		return
 	}
 	// Over a dimension of length 1 einsum only multiplies, and that promotes.
@@ -180,7 +180,7 @@ func (c *call) checkFill(filled py.Value, dtype meta.DType, origin *meta.Origin)
 
 // checkMade refuses what a factory cannot do with the dtype of the tensor that it has made.
 func (c *call) checkMade(result py.Value) {
-	if fillsWith[c.stem] != "" && isFactory(c.op) {
+	if c.isFactory && fillsWith[c.stem] != "" {
 		check(c, func(c *call) {
 			dtype, origin := c.dtype(result)
 			c.checkFill(result, dtype, origin)

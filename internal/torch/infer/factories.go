@@ -139,7 +139,7 @@ func (st *State) Legacy(result py.Value, args py.Args) py.Value {
 	}
 	class, c := args.At(0), &call{State: st, name: "torch.Tensor", args: args}
 	facts := meta.Meta{Device: meta.Sure(st.deviceOfType(class), st.origin(meta.Default)), DType: st.ReadDType(class)}
-	if class == st.Class("torch.Tensor") && st.defaults.Device.Only() == meta.CPU {
+	if class == st.TensorClass() && st.defaults.Device.Only() == meta.CPU {
 		facts = meta.Meta{Device: byDefault(st, st.defaults.Device), DType: byDefault(st, st.defaults.DType)}
 		// Of a tensor it makes an alias.
 		if _, isArray := st.Array(args.At(1)); isArray {

@@ -13,10 +13,14 @@ func (st *State) current(shape *meta.Shape) *meta.Shape {
 	}
 	for made := shape.Pass; made != nil; made = made.Outer {
 		if made.Sampled && !site.Within(st.In.InPass, made) {
-			return &meta.Shape{Sizes: make([]meta.Size, len(shape.Sizes)), Open: shape.Open, OfParameter: shape.OfParameter}
+			return st.withoutSizes(shape)
 		}
 	}
 	return shape
+}
+
+func (st *State) withoutSizes(shape *meta.Shape) *meta.Shape {
+	return st.shapeSlab.Copy(meta.Shape{Sizes: st.sizeSlab.Slice(len(shape.Sizes)), Open: shape.Open, OfParameter: shape.OfParameter})
 }
 
 // skipsLayers reports whether a network is being built or run in a later pass of a sampled loop, whose widths lack the steps that were skipped.

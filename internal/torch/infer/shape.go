@@ -16,14 +16,10 @@ type shapeRule func(*call) *meta.Shape
 var shapeRules = byName(elementwiseRules, viewRules, reductionRules, joiningRules, layerRules, lossRules)
 
 func (c *call) resultShape() *meta.Fact[*meta.Shape] {
-	rule := shapeRules[c.stem]
-	if isFactory(c.op) {
-		rule = (*call).factoryShape
-	}
-	if rule == nil || c.args.Open {
+	if c.shapeRule == nil || c.args.Open {
 		return nil
 	}
-	return c.solveShape(rule)
+	return c.solveShape(c.shapeRule)
 }
 
 // solveShape runs a rule, and marks its results with the pass that made them.
@@ -35,9 +31,10 @@ func (c *call) solveShape(rule shapeRule) *meta.Fact[*meta.Shape] {
 		case shape == nil || shape.Open && len(shape.Sizes) == 0 || len(shape.Sizes) > meta.MaxRank:
 			shape = nil
 		case inexact:
-			shape = &meta.Shape{Sizes: make([]meta.Size, len(shape.Sizes)), Open: shape.Open, OfParameter: shape.OfParameter, Pass: c.In.InPass}
+			shape = c.withoutSizes(shape)
+			shape.Pass = c.In.InPass
 		case shape.Pass != c.In.InPass:
-			shape = new(*shape)
+			shape = c.shapeSlab.Copy(*shape)
 			shape.Pass = c.In.InPass
 		}
 		if inexact {
@@ -57,14 +54,14 @@ func isUnknown(size meta.Size) bool { return !size.IsKnown() }
 
 // withSymbols names the unknown sizes, so that they are recognised when the program reads them and passes them on.
 func (st *State) withSymbols(shape *meta.Shape) *meta.Shape {
-	named := *shape
-	named.Sizes = slices.Clone(shape.Sizes)
+	named := st.shapeSlab.Copy(*shape)
+	named.Sizes = st.sizeSlab.Clone(shape.Sizes...)
 	for i, size := range named.Sizes {
 		if !size.IsKnown() {
 			named.Sizes[i] = st.NewSize(0)
 		}
 	}
-	return &named
+	return named
 }
 
 func contiguous(sizes ...meta.Size) *meta.Shape {

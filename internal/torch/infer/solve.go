@@ -12,13 +12,17 @@ import (
 // where one has several, solve runs the rule again for each.
 type call struct {
 	*State
-	// name is the one that the user would say, and stem the one that all its spellings share.
-	name, stem string
+	// name is the one that the user would say.
+	name string
+	traits
 	// op is nil for an operation that is not in the table.
 	op   *optable.Op
 	args py.Args
 	// result is what the call of an operation from the table returns.
 	result py.Value
+	// allOperands is nil until they are asked for.
+	allOperands   []operand
+	operandsWhole bool
 
 	// guard is the condition for the alternatives that this run of the rule has taken.
 	guard guard.Guard
@@ -129,6 +133,9 @@ func solve[T meta.Aspect[T]](c *call, rule func(*call) (T, *meta.Origin)) *meta.
 		if c.refusal != nil {
 			value, origin = unknown, nil
 			c.logRefusal()
+		}
+		if runs == 1 && len(c.forks) == 0 && value == unknown {
+			return nil
 		}
 		cases.add(c.guard, value, origin)
 		if !c.backtrack() {

@@ -4,6 +4,7 @@ package infer
 import (
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
+	"gradvet/internal/slab"
 	"gradvet/internal/torch/core"
 	"gradvet/internal/torch/meta"
 	"gradvet/internal/torch/tensor"
@@ -32,13 +33,35 @@ type State struct {
 	sizes   sizeSymbols
 	devices map[deviceKey]*py.Instance
 	arrays  map[*py.Symbol]meta.Meta
-	// spareCall saves each operation an allocation.
+	traits  map[string]traits
+	// spareCall saves each operation an allocation, and typedRoom another.
 	spareCall *call
+	typedRoom [8]typed
+	slabs
+}
+
+type slabs struct {
+	deviceSlab    *slab.Of[meta.Fact[meta.Device]]
+	dtypeSlab     *slab.Of[meta.Fact[meta.DType]]
+	shapeFactSlab *slab.Of[meta.Fact[*meta.Shape]]
+	shapeSlab     *slab.Of[meta.Shape]
+	sizeSlab      *slab.Of[meta.Size]
+	originSlab    *slab.Of[meta.Origin]
+	valueSlab     *slab.Of[py.Value]
+	operandSlab   *slab.Of[operand]
+}
+
+func slabsIn(arena *slab.Arena) slabs {
+	return slabs{
+		slab.In[meta.Fact[meta.Device]](arena), slab.In[meta.Fact[meta.DType]](arena), slab.In[meta.Fact[*meta.Shape]](arena),
+		slab.In[meta.Shape](arena), slab.In[meta.Size](arena), slab.In[meta.Origin](arena), slab.In[py.Value](arena), slab.In[operand](arena),
+	}
 }
 
 // New returns the state at the start of a program.
 func New(tensors *tensor.State) *State {
 	st := &State{Context: tensors.Context, tensors: tensors, devices: map[deviceKey]*py.Instance{}, sizes: newSizeSymbols(), arrays: map[*py.Symbol]meta.Meta{}}
+	st.traits, st.slabs = map[string]traits{}, slabsIn(tensors.In.Arena)
 	tensors.MetaOf = st.Of
 	// Imports run late or never, so a default that some file sets is known only once that call has run.
 	if !st.Host.Files.AnyUses("set_default_device", "set_default_tensor_type") {
@@ -71,7 +94,7 @@ const outlinesMarker = "__outlines_tensors__"
 func (st *State) isExact() bool { return st.In.ModelsDefine(exactMarker, outlinesMarker) }
 
 func (st *State) origin(cause meta.Cause) *meta.Origin {
-	return &meta.Origin{At: st.In.Here(), Cause: cause}
+	return st.originSlab.Copy(meta.Origin{At: st.In.Here(), Cause: cause})
 }
 
 // Of returns what is known of a value as a tensor, on the current paths.

@@ -67,17 +67,19 @@ type memberWalk struct {
 	recurse bool
 	found   []Member
 	seen    map[py.Value]guard.Guard
+	// path is the dotted name of the attribute that is being looked at. Few of those need a string.
+	path []byte
 }
 
 // Members lists a module's members of one kind, each once. It takes an unknown for a trainable module.
 func (st *State) Members(module py.Value, kind MemberKind, recurse bool) []Member {
-	m := &memberWalk{State: st, kind: kind, recurse: recurse, seen: map[py.Value]guard.Guard{}}
+	m := &memberWalk{State: st, kind: kind, recurse: recurse, seen: map[py.Value]guard.Guard{}, path: make([]byte, 0, 64)}
 	for _, alternative := range st.In.Alternatives(module) {
 		if symbol, ok := alternative.Value.(*py.Symbol); ok {
 			st.Trainable(symbol)
 		}
 		st.noteUse(alternative.Value, false)
-		m.enter(alternative.Guard, "", alternative.Value, true)
+		m.enter(alternative.Guard, alternative.Value, true)
 	}
 	return m.found
 }
@@ -88,24 +90,25 @@ func (m *memberWalk) first(g guard.Guard, v py.Value) guard.Guard {
 	return m.Guards.Unless(g, known)
 }
 
-func (m *memberWalk) enter(g guard.Guard, name string, module py.Value, isRoot bool) {
+func (m *memberWalk) enter(g guard.Guard, module py.Value, isRoot bool) {
 	if g = m.first(g, module); g == guard.False {
 		return
 	}
 	if m.kind == Modules || m.kind == children && !isRoot {
-		m.found = append(m.found, Member{g, name, module})
+		m.found = append(m.found, Member{g, string(m.path), module})
 	}
 	if !isRoot && (m.kind == children || !m.recurse) {
 		return
 	}
-	if name != "" {
-		name += "."
+	if len(m.path) > 0 {
+		m.path = append(m.path, '.')
+		defer func() { m.path = m.path[:len(m.path)-1] }()
 	}
 	switch module := module.(type) {
 	case *py.Symbol:
 		if opaque, ok := module.Facts.(*OpaqueModule); ok && m.kind == Parameters {
 			for _, weights := range opaque.Parameters() {
-				m.attribute(g, name+"weight", weights, false)
+				m.attribute(g, "weight", weights, false)
 			}
 		}
 	case *py.Instance:
@@ -116,9 +119,9 @@ func (m *memberWalk) enter(g guard.Guard, name string, module py.Value, isRoot b
 		for e := range m.In.Entries(module.Attrs) {
 			key, _ := e.Key.(string)
 			if key == itemsAttr {
-				m.items(m.Guards.And(g, e.Guard), name, e.Value)
+				m.items(m.Guards.And(g, e.Guard), e.Value)
 			} else if !isPlain(e.Value) {
-				m.attribute(m.Guards.And(g, e.Guard), name+key, e.Value, m.isNamedIn(registered, e.Key))
+				m.attribute(m.Guards.And(g, e.Guard), key, e.Value, m.isNamedIn(registered, e.Key))
 			}
 		}
 	}
@@ -132,31 +135,38 @@ func isPlain(v py.Value) bool {
 	return true
 }
 
-func (m *memberWalk) items(g guard.Guard, prefix string, container py.Value) {
+func (m *memberWalk) items(g guard.Guard, container py.Value) {
 	for _, alternative := range m.In.Alternatives(container) {
 		g := m.Guards.And(g, alternative.Guard)
 		if d := py.AsDict(alternative.Value); d != nil {
 			for e := range m.In.Entries(d) {
 				key, _ := e.Key.(string)
-				m.attribute(m.Guards.And(g, e.Guard), prefix+key, e.Value, false)
+				m.attribute(m.Guards.And(g, e.Guard), key, e.Value, false)
 			}
 		} else if list := py.AsList(alternative.Value); list != nil {
 			for i, item := range m.In.Live(list) {
-				m.attribute(m.Guards.And(g, item.Guard), prefix+strconv.Itoa(i), item.Value, false)
+				m.attribute(m.Guards.And(g, item.Guard), strconv.Itoa(i), item.Value, false)
 			}
 		}
 	}
 }
 
 func (m *memberWalk) attribute(g guard.Guard, name string, v py.Value, isRegistered bool) {
+	outer := len(m.path)
+	m.path = append(m.path, name...)
+	m.member(g, v, isRegistered)
+	m.path = m.path[:outer]
+}
+
+func (m *memberWalk) member(g guard.Guard, v py.Value, isRegistered bool) {
 	switch v := v.(type) {
 	case *py.Choice:
 		for _, alternative := range m.In.Alternatives(v) {
-			m.attribute(m.Guards.And(g, alternative.Guard), name, alternative.Value, isRegistered)
+			m.member(m.Guards.And(g, alternative.Guard), alternative.Value, isRegistered)
 		}
 	case *py.Instance:
 		if m.IsModule(v.Class) {
-			m.enter(g, name, v, false)
+			m.enter(g, v, false)
 		}
 	case *py.Symbol:
 		// What an unknown library built for a module to hold may be a layer.
@@ -164,19 +174,19 @@ func (m *memberWalk) attribute(g guard.Guard, name string, v py.Value, isRegiste
 			m.Opaque(v)
 		}
 		if IsOpaqueModule(v) {
-			m.enter(g, name, v, false)
+			m.enter(g, v, false)
 			return
 		}
-		isParameter := v.Class.Is(m.Class("torch.nn.Parameter"))
+		isParameter := v.Class.Is(m.ParameterClass())
 		isBuffer := m.kind == Buffers && v.Class.Is(m.Class("torch.nn.Buffer"))
 		if m.kind == Parameters && isParameter || isBuffer || isRegistered && m.tensors.Adopt(v) != nil {
 			if g = m.first(g, v); g != guard.False {
-				m.found = append(m.found, Member{g, name, v})
+				m.found = append(m.found, Member{g, string(m.path), v})
 			}
 		}
 		if isParameter {
-			if leaf := tensor.Of(v).Own().Leaf; len(name) > len(leaf.Name) {
-				leaf.Name = name
+			if leaf := tensor.Of(v).Own().Leaf; len(m.path) > len(leaf.Name) {
+				leaf.Name = string(m.path)
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // IsModule reports whether a class derives from nn.Module.
-func (st *State) IsModule(class *py.Class) bool { return class.Is(st.Class("torch.nn.Module")) }
+func (st *State) IsModule(class *py.Class) bool { return class.Is(st.ModuleClass()) }
 
 func (st *State) callModule(call py.Args) py.Value {
 	return st.In.Map(call.At(0), func(self py.Value) py.Value {
@@ -77,7 +77,7 @@ func (st *State) IsFrozen(module py.Value) bool {
 
 // StandIn chooses a base for a class whose real one is unknown: whatever has a forward and an unknown base is a module.
 func (st *State) StandIn(class *py.Class) *py.Class {
-	module := st.Class("torch.nn.Module")
+	module := st.ModuleClass()
 	switch {
 	case class.Is(module) || class.Has("backward"):
 		return nil

@@ -34,7 +34,7 @@ func (st *State) convertOwn(module *py.Instance, g guard.Guard, to infer.Convers
 		symbol, g := member.Value.(*py.Symbol), st.Guards.And(g, member.Guard)
 		t := tensor.Of(symbol)
 		switch {
-		case symbol.Class.Is(st.Class("torch.nn.Parameter")) && !st.isNamedIn(buffers, member.Key):
+		case symbol.Class.Is(st.ParameterClass()) && !st.isNamedIn(buffers, member.Key):
 			st.facts.Place(t, g, to)
 		case st.Guards.Proven(t.Own().RequiresGrad) != guard.False && t.IsCertain && st.In.Possible(to.Moves):
 			// The copy is no leaf.
@@ -54,7 +54,7 @@ func (st *State) convertOwn(module *py.Instance, g guard.Guard, to infer.Convers
 
 // overridesApply reports whether a module has an _apply of its own, as projects write to move their plain tensors too.
 func (st *State) overridesApply(module *py.Instance) bool {
-	return module.Class.Find("_apply") != st.Class("torch.nn.Module").Find("_apply")
+	return module.Class.Find("_apply") != st.ModuleClass().Find("_apply")
 }
 
 // ownTensors lists a module's parameters and buffers, without those of its children.
@@ -63,7 +63,7 @@ func (st *State) ownTensors(module *py.Instance) (found []heap.Entry) {
 		for _, alternative := range st.In.Alternatives(held) {
 			symbol, _ := alternative.Value.(*py.Symbol)
 			if t := tensor.Of(alternative.Value); t != nil && len(t.Bases) > 0 &&
-				(isRegistered || symbol.Class.Is(st.Class("torch.nn.Parameter")) || symbol.Class.Is(st.Class("torch.nn.Buffer"))) {
+				(isRegistered || symbol.Class.Is(st.ParameterClass()) || symbol.Class.Is(st.Class("torch.nn.Buffer"))) {
 				found = append(found, heap.Entry{Guard: st.Guards.And(g, alternative.Guard), Key: name, Value: symbol})
 			}
 		}

@@ -13,7 +13,7 @@ import (
 func (a *application) alias() py.Value {
 	result, first, source := a.op.Results[0], a.inputs[0], argument(a.op, a.call, 0)
 	// With grad mode off, only the tensor itself still has its graph.
-	if result.Alias == optable.Same || slices.Contains(returnsSelf, shortName(a.op)) && !a.In.Possible(a.tensors.GradEnabled) && a.staysInPlace() {
+	if result.Alias == optable.Same || slices.Contains(returnsSelf, a.name) && !a.In.Possible(a.tensors.GradEnabled) && a.staysInPlace() {
 		return source
 	}
 	if a.op.Params[0].Frees || a.op.Variadic && len(a.op.Params) == 1 {
@@ -28,21 +28,21 @@ func (a *application) alias() py.Value {
 			return a.tensors.Detach(source)
 		case shares:
 			symbol, t = a.tensors.View(first, source)
-			t.Permuted = t.Permuted || !slices.Contains(keepsLayout, shortName(a.op))
-			t.IsTransposed = shortName(a.op) == "T" || shortName(a.op) == "t"
+			t.Permuted = t.Permuted || !slices.Contains(keepsLayout, a.name)
+			t.IsTransposed = a.name == "T" || a.name == "t"
 			if slices.Contains(multiOutputNodes, a.op.Node) {
-				a.tensors.RestrictAsOneOfSeveral(symbol, shortName(a.op), a.op.Node)
+				a.tensors.RestrictAsOneOfSeveral(symbol, a.name, a.op.Node)
 			}
 		case result.Differentiable:
 			symbol, t = a.tensors.DifferentiableCopy(first, source)
-			t.Permuted = t.Permuted && !slices.Contains(keepsLayout, shortName(a.op))
+			t.Permuted = t.Permuted && !slices.Contains(keepsLayout, a.name)
 		default:
 			symbol, t = a.tensors.NewTensor(source)
-			a.tensors.MarkCut(symbol, shortName(a.op), first)
+			a.tensors.MarkCut(symbol, a.name, first)
 		}
 		t.Rank = a.rank()
-		a.noteConversion(symbol, t, shortName(a.op), first)
-		if result.DType != optable.Inherited || shortName(a.op) == "type_as" {
+		a.noteConversion(symbol, t, a.name, first)
+		if result.DType != optable.Inherited || a.name == "type_as" {
 			t.DType, t.Autocast = result.DType, t.Autocast && result.DType == optable.Inherited
 		}
 		return symbol
@@ -64,7 +64,7 @@ var keepsLayout = []string{"view", "view_as", "reshape", "reshape_as", "flatten"
 
 // staysInPlace reports whether an operation that may copy is known not to.
 func (a *application) staysInPlace() bool {
-	name := shortName(a.op)
+	name := a.name
 	exactType := map[string]optable.DType{"float": optable.Floating, "long": optable.Integer, "bool": optable.Boolean}[name]
 	return len(a.inputs[0]) > 0 && !slices.ContainsFunc(a.inputs[0], func(o tensor.Operand) bool {
 		if slices.Contains(keepsLayout, name) {
@@ -78,7 +78,7 @@ func (a *application) staysInPlace() bool {
 func (a *application) sequence(one func() py.Value) py.Value {
 	count := int64(2)
 	chunks, counted := a.In.Plain(a.call.Get(1, "chunks")).(int64)
-	if counted = counted && shortName(a.op) == "chunk" && chunks <= 16; counted {
+	if counted = counted && a.name == "chunk" && chunks <= 16; counted {
 		count = chunks
 	}
 	list := a.In.Tuple()

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,9 @@ import (
 // application is one call of an operation from the table.
 type application struct {
 	*Dispatcher
-	op     *optable.Op
+	op *optable.Op
+	// name is the one that the user would say.
+	name   string
 	call   py.Args
 	inputs [][]tensor.Operand
 }
@@ -22,7 +25,7 @@ type application struct {
 // apply runs an operation of the table.
 func (dp *Dispatcher) apply(forms []*optable.Op, call py.Args) py.Value {
 	call = dp.respell(forms, call)
-	if usual := forms[len(forms)-1]; !fitsTable(forms, call) && onlyComputes(usual) {
+	if usual := forms[len(forms)-1]; onlyComputes(usual) && !fitsTable(forms, call) {
 		return dp.unknownResult(usual, call)
 	}
 	return dp.applyFirst(forms, call)
@@ -94,8 +97,8 @@ func (dp *Dispatcher) certainTruth(flag py.Value, usual guard.Guard) guard.Guard
 
 func shortName(op *optable.Op) string {
 	name := op.Name[strings.LastIndexByte(op.Name, '.')+1:]
-	if spelled, ok := operatorSpellings[name]; ok {
-		return spelled
+	if strings.HasSuffix(name, "__") {
+		return cmp.Or(operatorSpellings[name], name)
 	}
 	return name
 }
@@ -104,11 +107,12 @@ func (dp *Dispatcher) applyForm(op *optable.Op, call py.Args) py.Value {
 	if onlyComputes(op) && dp.hasStrayGraph(op, call) {
 		return dp.unknownResult(op, call)
 	}
-	a := application{Dispatcher: dp, op: op, call: call, inputs: dp.inputSlab.Slice(len(op.Params))}
+	a := dp.applicationSlab.New()
+	a.Dispatcher, a.op, a.name, a.call, a.inputs = dp, op, shortName(op), call, dp.inputSlab.Slice(len(op.Params))
 	// A number can stand beside an operator, or as a later argument.
 	isOperator := strings.HasSuffix(op.Name, "__")
-	for i, param := range op.Params {
-		switch {
+	for i := range op.Params {
+		switch param := &op.Params[i]; {
 		case param.Kind == optable.Other:
 		case op.Variadic && i == len(op.Params)-1:
 			a.inputs[i] = dp.tensors.Contents(dp.In.Tuple(call.After(i).Positional...))
@@ -119,7 +123,7 @@ func (dp *Dispatcher) applyForm(op *optable.Op, call py.Args) py.Value {
 		}
 	}
 	result := a.run()
-	dp.facts.Apply(op, shortName(op), call, result)
+	dp.facts.Apply(op, a.name, call, result)
 	return result
 }
 

@@ -16,9 +16,7 @@ var numpyKeywords = map[string]string{"axis": "dim", "keepdims": "keepdim", "x":
 var commonKeywords = []string{"dtype", "device", "layout", "memory_format", "pin_memory", "generator", "requires_grad", "out"}
 
 func hasParam(forms []*optable.Op, name string) bool {
-	return slices.ContainsFunc(forms, func(op *optable.Op) bool {
-		return slices.ContainsFunc(op.Params, func(param optable.Param) bool { return param.Name == name })
-	})
+	return slices.ContainsFunc(forms, func(op *optable.Op) bool { return op.Position(name) >= 0 })
 }
 
 // respell gives a call the keywords and the order of arguments that the table has.
@@ -35,8 +33,11 @@ func (dp *Dispatcher) respell(forms []*optable.Op, call py.Args) py.Args {
 // dropLeadingFactors reads the deprecated overloads in which numbers stand before the tensors that they scale,
 // as in x.add_(alpha, y) and torch.addmm(beta, x, alpha, y, z). The numbers have no bearing on the graph.
 func (dp *Dispatcher) dropLeadingFactors(op *optable.Op, call py.Args) py.Args {
-	tensors := slices.IndexFunc(op.Params, func(param optable.Param) bool { return param.Kind != optable.Tensor })
-	if tensors < 2 || len(call.Positional) <= tensors || !slices.Contains([]string{"alpha", "beta", "value"}, op.Params[tensors].Name) {
+	tensors := 0
+	for tensors < len(op.Params) && op.Params[tensors].Kind == optable.Tensor {
+		tensors++
+	}
+	if tensors < 2 || tensors == len(op.Params) || len(call.Positional) <= tensors || !slices.Contains([]string{"alpha", "beta", "value"}, op.Params[tensors].Name) {
 		return call
 	}
 	last := call.Positional[len(call.Positional)-tensors+1:]
@@ -61,8 +62,8 @@ func fitsTable(forms []*optable.Op, call py.Args) bool {
 
 // hasStrayGraph reports whether a tensor with a graph stands where the operation was measured only with other values.
 func (dp *Dispatcher) hasStrayGraph(op *optable.Op, call py.Args) bool {
-	for i, param := range op.Params {
-		if param.Kind != optable.Other {
+	for i := range op.Params {
+		if op.Params[i].Kind != optable.Other {
 			continue
 		}
 		given := argument(op, call, i)

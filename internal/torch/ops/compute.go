@@ -12,12 +12,12 @@ import (
 )
 
 func (a *application) compute() py.Value {
-	n := &tensor.Node{Operation: a.NewOperation(shortName(a.op), a.op.Node)}
-	requires := make([]guard.Guard, len(a.op.Params))
+	n := a.tensors.NewNode(a.name, a.op.Node)
+	requires := append(make([]guard.Guard, 0, 16), make([]guard.Guard, len(a.op.Params))...)
 	some := guard.False
 	if a.In.Possible(a.tensors.GradEnabled) && (!a.op.Untracked || a.op.WritesAside()) {
-		for i, param := range a.op.Params {
-			if param.Flows {
+		for i := range a.op.Params {
+			if a.op.Params[i].Flows {
 				requires[i] = a.tensors.RequiresGrad(a.inputs[i])
 				some = a.Guards.Or(some, requires[i])
 				a.tensors.Connect(n, a.inputs[i], guard.True)
@@ -33,7 +33,7 @@ func (a *application) compute() py.Value {
 		a.Log.Add(&event.Applied{Operation: n.Operation, Input: a.tensors.Producers(a.inputs[0])})
 	}
 
-	var results []py.Value
+	results := make([]py.Value, 0, 4)
 	if target := a.target(); target != nil {
 		targets := a.tensors.Operands(target, false)
 		if a.op.Mutates >= 0 && a.op.Params[a.op.Mutates].Kind == optable.TensorList {
@@ -45,13 +45,13 @@ func (a *application) compute() py.Value {
 		} else {
 			a.mutate(targets, n.Operation, n)
 		}
-		results = []py.Value{target}
+		results = append(results, target)
 	}
 	for _, result := range a.op.Results[len(results):] {
 		results = append(results, a.result(n, result))
 	}
-	for i, param := range a.op.Params {
-		for _, index := range param.SavesResults {
+	for i := range a.op.Params {
+		for _, index := range a.op.Params[i].SavesResults {
 			if requires[i] != guard.False {
 				a.tensors.Save(n, a.tensors.Operands(results[index], false), requires[i], true)
 			}
@@ -76,10 +76,11 @@ func (a *application) target() py.Value {
 
 func (a *application) saveInputs(n *tensor.Node, requires []guard.Guard) {
 	autocasting := a.In.Simplify(a.tensors.AutocastEnabled)
-	for i, param := range a.op.Params {
+	for i := range a.op.Params {
 		if requires[i] == guard.False {
 			continue
 		}
+		param := &a.op.Params[i]
 		if param.Frees {
 			n.Frees = a.Guards.Or(n.Frees, requires[i])
 		}
@@ -129,7 +130,7 @@ func (a *application) result(n *tensor.Node, result optable.Result) py.Value {
 	if dtype := a.call.Named("dtype"); dtype != nil && a.tensors.IsIntegral(dtype) {
 		a.tensors.MarkCut(symbol, castToIntegers, all)
 	} else if result.Differentiable && n.Live != guard.False {
-		t.Own().RequiresGrad, t.Own().History = n.Live, []tensor.Link{{Guard: guard.True, Node: n}}
+		a.tensors.SetOrigin(t.Own(), n)
 	}
 	if wanted := a.call.Named("requires_grad"); wanted != nil {
 		a.tensors.SetRequiresGrad(t.Own(), guard.True, a.In.Truth(wanted))
@@ -167,7 +168,7 @@ func (a *application) pack(n *tensor.Node, results []py.Value) py.Value {
 
 // plain is an operation whose result is no tensor.
 func (a *application) plain() py.Value {
-	result, name := a.In.Derived(a.call.Positional...), shortName(a.op)
+	result, name := a.In.Derived(a.call.Positional...), a.name
 	switch name {
 	case "numpy":
 		if a.Flag(a.call.Named("force"), guard.False) == guard.False {

@@ -26,10 +26,14 @@ type Dispatcher struct {
 	// OnOperation, if set, is told of each operation that has computed something, with its first input.
 	OnOperation func(*event.Operation, []tensor.Operand)
 
-	inputSlab slab.Of[[]tensor.Operand]
+	applicationSlab *slab.Of[application]
+	inputSlab       *slab.Of[[]tensor.Operand]
 }
 
 // New returns the dispatcher of a program.
 func New(tensors *tensor.State, facts *infer.State, engine *autograd.Engine, modules *nn.State, optimizers *optim.State, calls *unknown.Calls) *Dispatcher {
-	return &Dispatcher{Context: tensors.Context, tensors: tensors, facts: facts, engine: engine, modules: modules, optimizers: optimizers, calls: calls}
+	return &Dispatcher{
+		Context: tensors.Context, tensors: tensors, facts: facts, engine: engine, modules: modules, optimizers: optimizers, calls: calls,
+		applicationSlab: slab.In[application](tensors.In.Arena), inputSlab: slab.In[[]tensor.Operand](tensors.In.Arena),
+	}
 }

@@ -34,6 +34,16 @@ func (op *Op) WritesAside() bool {
 	return op.Untracked && len(op.Results) > 0 && op.Results[0].Differentiable
 }
 
+// Position returns the index of a parameter, or -1.
+func (op *Op) Position(name string) int {
+	for i := range op.Params {
+		if op.Params[i].Name == name {
+			return i
+		}
+	}
+	return -1
+}
+
 // Condition tests one argument of a call.
 type Condition struct {
 	Param int

@@ -33,9 +33,9 @@ func (st *State) Attach(symbol *py.Symbol) *Tensor {
 	all := st.tensorSlab.New()
 	all.Owner = &all.Variable
 	all.shared[0] = StorageRef{guard.True, &all.Storage}
-	all.Variable = Variable{Storages: all.shared[:], Symbol: symbol, Born: st.In.Paths}
+	all.Storages, all.Symbol, all.Born = all.shared[:], symbol, st.In.Paths
 	all.base[0] = Base{guard.True, &all.Variable}
-	all.Tensor = Tensor{Bases: all.base[:], Made: st.In.Here()}
+	all.Bases, all.Made = all.base[:], st.In.Here()
 	symbol.Facts = &all.Tensor
 	return &all.Tensor
 }
@@ -43,7 +43,7 @@ func (st *State) Attach(symbol *py.Symbol) *Tensor {
 // Confirm records that a symbol is a tensor.
 func (st *State) Confirm(symbol *py.Symbol, t *Tensor) {
 	if !t.IsCertain {
-		t.IsCertain, symbol.NotNone, symbol.Class = true, true, st.Class("torch.Tensor")
+		t.IsCertain, symbol.NotNone, symbol.Class = true, true, st.TensorClass()
 	}
 }
 
@@ -55,13 +55,15 @@ func (st *State) Adopt(symbol *py.Symbol) *Tensor {
 	t := st.Attach(symbol)
 	v := t.Own()
 	t.Made, t.Permuted, v.Born, v.RequiresGrad = nil, true, guard.True, st.UnknownRequiresGrad
-	n := &Node{Operation: &event.Operation{Loss: symbol.Loss}, Live: v.RequiresGrad, Lost: true}
+	n := st.nodeSlab.New()
+	n.Operation, n.Live, n.Lost = st.OperationSlab.New(), v.RequiresGrad, true
+	n.Loss = symbol.Loss
 	// A chain of any length would cost as much stack.
 	if operand := symbol.Operand; operand != nil && (operand.Operand == nil || operand.Operand.Operand == nil) {
 		st.Connect(n, st.Operands(operand, false), guard.True)
 	}
 	n.Clock = st.In.Tick()
-	v.History = []Link{{guard.True, n}}
+	st.SetOrigin(v, n)
 	return t
 }
 
@@ -85,7 +87,7 @@ func (st *State) Activation() py.Value {
 // Parameter is nn.Parameter(data, requires_grad).
 func (st *State) Parameter(call py.Args) py.Value {
 	symbol, t := st.NewTensor()
-	symbol.Class, t.DType = st.Class("torch.nn.Parameter"), optable.Floating
+	symbol.Class, t.DType = st.ParameterClass(), optable.Floating
 	v := t.Own()
 	v.Leaf = &event.Leaf{Made: st.In.Here(), IsParameter: true, Assumed: call.Named("assumed") == true, Sampled: site.InSample(st.In.InPass, 0)}
 	v.Leaf.Summary, v.Leaf.Exact = call.Named("summary") == true, call.Named("exact") == true
@@ -137,7 +139,8 @@ func (st *State) LostResult(name string, inputs []Operand, flows guard.Guard, so
 	}
 	t := st.Attach(symbol)
 	t.Permuted = true
-	n := &Node{Operation: st.NewOperation(name, ""), Lost: flows != guard.True}
+	n := st.NewNode(name, "")
+	n.Lost = flows != guard.True
 	st.Connect(n, inputs, flows)
 	st.Produce(t.Own(), n, st.Guards.And(flows, st.RequiresGrad(inputs)))
 	return symbol

@@ -54,6 +54,13 @@ type NodeRun struct {
 	Results []*Variable
 }
 
+// NewNode makes the node of an operation that runs now. Class is that of PyTorch's node, or empty.
+func (st *State) NewNode(name, class string) *Node {
+	n := st.nodeSlab.New()
+	n.Operation = st.NewOperation(name, class)
+	return n
+}
+
 // Connect adds edges from a node to the producers of its operands.
 func (st *State) Connect(n *Node, operands []Operand, flows guard.Guard) {
 	for _, o := range operands {
@@ -73,10 +80,7 @@ func (st *State) Connect(n *Node, operands []Operand, flows guard.Guard) {
 				if st.mayTrain(o.RequiresGrad) {
 					st.In.NoteProgress()
 				}
-				if n.Edges == nil {
-					n.Edges = make([]Edge, 0, 2)
-				}
-				n.Edges = append(n.Edges, Edge{Link: l, Via: o.Via, Variable: o.Variable})
+				n.Edges = st.edgeSlab.Append(n.Edges, Edge{Link: l, Via: o.Via, Variable: o.Variable})
 			}
 		}
 	}
@@ -85,8 +89,13 @@ func (st *State) Connect(n *Node, operands []Operand, flows guard.Guard) {
 // Produce makes a node the origin of a new variable, if an input requires grad and grad mode is on.
 func (st *State) Produce(v *Variable, n *Node, requires guard.Guard) {
 	if n.Live = st.In.Simplify(st.Guards.And(requires, st.GradEnabled)); n.Live != guard.False {
-		v.RequiresGrad, v.History = n.Live, []Link{{guard.True, n}}
+		st.SetOrigin(v, n)
 	}
+}
+
+// SetOrigin makes a live node the origin of a new variable.
+func (st *State) SetOrigin(v *Variable, n *Node) {
+	v.RequiresGrad, v.History = n.Live, st.linkSlab.Clone(Link{guard.True, n})
 }
 
 // Op implements event.Node.

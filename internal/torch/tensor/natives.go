@@ -24,7 +24,7 @@ var Natives = map[string]core.Native[*State]{
 		return symbol
 	},
 	"torch.is_tensor": func(st *State, call py.Args) py.Value {
-		return st.In.Bool(st.In.IsInstance(call.At(0), st.Class("torch.Tensor")))
+		return st.In.Bool(st.In.IsInstance(call.At(0), st.TensorClass()))
 	},
 	"torch.detach": func(st *State, call py.Args) py.Value { return st.Detach(call.At(0)) },
 	"_torch.mixes_types": func(st *State, call py.Args) py.Value {

@@ -43,7 +43,7 @@ func (st *State) appendOperands(found []Operand, g guard.Guard, symbol *py.Symbo
 			if found == nil {
 				found = st.operandSlab.Slice(len(t.Bases))[:0]
 			}
-			found = append(found, Operand{b, t, symbol})
+			found = st.operandSlab.Append(found, Operand{b, t, symbol})
 			if st.OnRead != nil {
 				st.OnRead(found[len(found)-1])
 			}

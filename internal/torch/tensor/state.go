@@ -51,15 +51,34 @@ type State struct {
 	// noGradAt is where grad mode was last turned off, and inferenceAt where inference mode was last turned on.
 	noGradAt, inferenceAt *site.Site
 	// latestLeaf is the leaf that an operation used last.
-	latestLeaf  *event.Leaf
-	operandSlab slab.Of[Operand]
-	tensorSlab  slab.Of[wholeTensor]
+	latestLeaf *event.Leaf
+	slabs
+}
+
+type slabs struct {
+	tensorSlab   *slab.Of[wholeTensor]
+	viewSlab     *slab.Of[Tensor]
+	variableSlab *slab.Of[Variable]
+	baseSlab     *slab.Of[Base]
+	storageSlab  *slab.Of[StorageRef]
+	operandSlab  *slab.Of[Operand]
+	nodeSlab     *slab.Of[Node]
+	edgeSlab     *slab.Of[Edge]
+	linkSlab     *slab.Of[Link]
+	savedSlab    *slab.Of[SavedTensor]
+}
+
+func slabsIn(arena *slab.Arena) slabs {
+	return slabs{
+		slab.In[wholeTensor](arena), slab.In[Tensor](arena), slab.In[Variable](arena), slab.In[Base](arena), slab.In[StorageRef](arena),
+		slab.In[Operand](arena), slab.In[Node](arena), slab.In[Edge](arena), slab.In[Link](arena), slab.In[SavedTensor](arena),
+	}
 }
 
 // New returns the state at the start of a program.
 func New(context *core.Context) *State {
 	return &State{
 		Context: context, GradEnabled: guard.True, UnknownRequiresGrad: context.Unproven(),
-		DataOf: map[*py.Symbol]*py.Symbol{}, ItemCache: map[py.Value]py.Value{},
+		DataOf: map[*py.Symbol]*py.Symbol{}, ItemCache: map[py.Value]py.Value{}, slabs: slabsIn(context.In.Arena),
 	}
 }

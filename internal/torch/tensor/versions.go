@@ -30,7 +30,7 @@ func (st *State) saveStorage(n *Node, s *Storage, g guard.Guard, isOutput bool) 
 			return
 		}
 	}
-	n.Saved = append(n.Saved, SavedTensor{g, s, len(s.Writes), isOutput})
+	n.Saved = st.savedSlab.Append(n.Saved, SavedTensor{g, s, len(s.Writes), isOutput})
 }
 
 // BumpVersion raises the version of the operands' memory.

@@ -14,7 +14,8 @@ func (st *State) View(of []Operand, source py.Value) (*py.Symbol, *Tensor) {
 		return st.DifferentiableCopy(of, source)
 	}
 	symbol := st.In.Derived(source)
-	t := &Tensor{IsView: true, Made: st.In.Here(), Bases: make([]Base, 0, len(of))}
+	t := st.viewSlab.New()
+	t.IsView, t.Made, t.Bases = true, st.In.Here(), st.baseSlab.Slice(len(of))[:0]
 	symbol.Facts = t
 	t.Inherit(of)
 	st.Confirm(symbol, t)
@@ -34,18 +35,19 @@ func (st *State) View(of []Operand, source py.Value) (*py.Symbol, *Tensor) {
 
 // alias returns a variable without a graph on the operands' memory.
 func (st *State) alias(symbol *py.Symbol, of []Operand) *Variable {
-	v := &Variable{Symbol: symbol, Born: st.In.Paths, aliased: true}
+	v := st.variableSlab.New()
+	v.Symbol, v.Born, v.aliased = symbol, st.In.Paths, true
 	for _, o := range of {
 		st.In.Spend(len(o.Storages) / 8)
 		for _, s := range o.Storages {
-			v.Storages = append(v.Storages, StorageRef{st.Guards.And(o.Guard, s.Guard), s.Storage})
+			v.Storages = st.storageSlab.Append(v.Storages, StorageRef{st.Guards.And(o.Guard, s.Guard), s.Storage})
 		}
 	}
 	return v
 }
 
 func (st *State) makeAlias(symbol *py.Symbol, t *Tensor, of []Operand) {
-	t.Bases, t.IsView = []Base{{guard.True, st.alias(symbol, of)}}, false
+	t.Bases, t.IsView = st.baseSlab.Clone(Base{guard.True, st.alias(symbol, of)}), false
 }
 
 // Detach is detach(): the same memory and version, without the graph.
@@ -73,7 +75,7 @@ func (st *State) DifferentiableCopy(of []Operand, source py.Value) (*py.Symbol, 
 	t.Inherit(of)
 	t.Sources = of
 	st.inheritInference(t, of)
-	n := &Node{Operation: st.NewOperation(copyName, "")}
+	n := st.NewNode(copyName, "")
 	st.Connect(n, of, guard.True)
 	st.Produce(t.Own(), n, st.RequiresGrad(of))
 	return symbol, t

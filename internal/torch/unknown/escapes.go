@@ -3,7 +3,6 @@ package unknown
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"gradvet/internal/event"
 	"gradvet/internal/precision"
@@ -27,7 +26,7 @@ func (uc *Calls) noteUnknownCall(callee *py.Symbol, arguments []py.Value) {
 		uc.holdings.add(uc.In.LossOfCall(callee), arguments)
 	}
 	uc.modules.MayBeConverted(arguments)
-	reach := sync.OnceValue(func() event.Reach { return uc.reach(append(slices.Clip(arguments), callee, owner(callee))...) })
+	reach := func() event.Reach { return uc.reach(append(slices.Clip(arguments), callee, owner(callee))...) }
 	if slices.ContainsFunc(arguments, func(argument py.Value) bool { return uc.steersTraining(argument, 2) }) {
 		call := &event.Unfollowed{Moment: uc.Now(), Installed: installedPath(callee) != "" || owner(callee).Foreign}
 		// The project's own code has its globals too.

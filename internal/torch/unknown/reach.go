@@ -38,7 +38,7 @@ func mayHoldObjects(v py.Value) bool {
 	case *py.Instance, *py.Method, *py.Function, *py.Dict:
 		return true
 	case *py.List:
-		return len(v.Values()) == 0 || slices.ContainsFunc(v.Values(), func(item py.Value) bool { return py.AsList(item) != nil || mayHoldObjects(item) })
+		return len(v.Items) == 0 || slices.ContainsFunc(v.Items, func(item py.Guarded) bool { return py.AsList(item.Value) != nil || mayHoldObjects(item.Value) })
 	case *py.Choice:
 		return slices.ContainsFunc(v.Alternatives, func(a py.Guarded) bool { return mayHoldObjects(a.Value) })
 	case *py.Symbol:
@@ -69,7 +69,7 @@ func (uc *Calls) reach(from ...py.Value) event.Reach {
 	if uc.engine.BackwardAt == 0 && !uc.Wrapped {
 		return nil
 	}
-	search := &reachSearch{Calls: uc, found: event.Reach{}}
+	search := &reachSearch{Calls: uc, found: event.Reach{}, seenLists: map[*py.List]struct{}{}, seenDicts: map[*py.Dict]struct{}{}}
 	if !search.visitAll(from) {
 		return nil
 	}
@@ -79,7 +79,9 @@ func (uc *Calls) reach(from ...py.Value) event.Reach {
 // reachSearch walks the heap. Its methods return false once they meet something that may lead anywhere.
 type reachSearch struct {
 	*Calls
-	found event.Reach
+	found     event.Reach
+	seenLists map[*py.List]struct{}
+	seenDicts map[*py.Dict]struct{}
 }
 
 func (s *reachSearch) visitAll(values []py.Value) bool {
@@ -88,9 +90,16 @@ func (s *reachSearch) visitAll(values []py.Value) bool {
 
 // enter reports whether an object is new to the search.
 func (s *reachSearch) enter(object any) bool {
-	known := s.found[object]
+	before := len(s.found)
 	s.found[object] = true
-	return !known
+	return len(s.found) > before
+}
+
+// isNew notes a container, which no rule asks about.
+func isNew[T any](seen map[*T]struct{}, container *T) bool {
+	before := len(seen)
+	seen[container] = struct{}{}
+	return len(seen) > before
 }
 
 func (s *reachSearch) visit(v py.Value) bool {
@@ -105,7 +114,7 @@ func (s *reachSearch) visit(v py.Value) bool {
 	case *py.Choice:
 		return !slices.ContainsFunc(v.Alternatives, func(a py.Guarded) bool { return !s.visit(a.Value) })
 	case *py.List:
-		return !s.enter(v) || s.visitAll(v.Values())
+		return !isNew(s.seenLists, v) || !slices.ContainsFunc(v.Items, func(item py.Guarded) bool { return !s.visit(item.Value) })
 	case *py.Dict:
 		return s.visitDict(v)
 	case *py.Instance:
@@ -123,7 +132,7 @@ func (s *reachSearch) visit(v py.Value) bool {
 }
 
 func (s *reachSearch) visitDict(d *py.Dict) bool {
-	if d == nil || !s.enter(d) {
+	if d == nil || !isNew(s.seenDicts, d) {
 		return true
 	}
 	// Reading the entries of all paths costs the run none of its budget.
