@@ -12,28 +12,31 @@ import (
 
 // A run that soon ends collects garbage rarely, until its memory nears the limit.
 const (
-	gcPercent          = 250
+	oneShotGCPercent   = 600
 	oneShotMemoryLimit = 400 << 20
 	// limitPerLiveByte keeps the limit clear of a large project's live data, near which the collector would never rest.
 	limitPerLiveByte = 3
 )
 
-// The server collects as rarely, but stays beside an editor all day, so its limit lies nearer to its live data.
+// The server stays beside an editor all day, so it keeps nearer to its live data.
 const (
+	serverGCPercent        = 250
 	serverMemoryLimit      = 350 << 20
 	serverLimitPerLiveByte = 1.4
 )
 
 var tuneForOneShot = sync.OnceFunc(func() {
-	if tuneCollector(memoryLimit{oneShotMemoryLimit, limitPerLiveByte}) {
+	if tuneCollector(oneShotGCPercent, memoryLimit{oneShotMemoryLimit, limitPerLiveByte}) {
 		preferHugePages(oneShotMemoryLimit)
 	}
 })
 
-var tuneForServer = sync.OnceFunc(func() { tuneCollector(memoryLimit{serverMemoryLimit, serverLimitPerLiveByte}) })
+var tuneForServer = sync.OnceFunc(func() {
+	tuneCollector(serverGCPercent, memoryLimit{serverMemoryLimit, serverLimitPerLiveByte})
+})
 
 // tuneCollector leaves alone what the environment sets.
-func tuneCollector(limit memoryLimit) (isLimited bool) {
+func tuneCollector(gcPercent int, limit memoryLimit) (isLimited bool) {
 	if os.Getenv("GRADVET_HEAP_PROFILE") == "" {
 		runtime.MemProfileRate = 0
 	}
