@@ -90,8 +90,7 @@ func (a *application) saveInputs(n *tensor.Node, requires []guard.Guard) {
 				if o.Permuted && !o.IsTransposed && slices.Contains(param.UnlessPermuted, index) {
 					continue
 				}
-				// Autocast saves a converted copy of whatever has the wrong precision.
-				if o.Autocast != a.op.Autocasts && o.DType != optable.Boolean && o.DType != optable.Integer {
+				if a.op.MayCopyUnderAutocast(o.Autocast) && o.DType != optable.Boolean && o.DType != optable.Integer {
 					g = a.Guards.Unless(g, autocasting)
 				}
 				a.tensors.Save(n, []tensor.Operand{o}, g, false)

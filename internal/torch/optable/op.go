@@ -34,6 +34,24 @@ func (op *Op) WritesAside() bool {
 	return op.Untracked && len(op.Results) > 0 && op.Results[0].Differentiable
 }
 
+// MayCopyUnderAutocast reports whether autocast may hand the operation a converted copy of an operand, on either device.
+// The copy is then what is saved. The operand has full precision, unless autocast has lowered it before.
+func (op *Op) MayCopyUnderAutocast(isLowered bool) bool {
+	if op.Autocasts || op.Typing == nil {
+		return isLowered != op.Autocasts
+	}
+	onCPU, onCUDA := op.Typing.OnCPU, op.Typing.OnCUDA
+	// CUDA's autocast asks for float32 through the parameter, where there is one.
+	if onCUDA == CastsUp && op.Position("dtype") >= 0 {
+		onCUDA = CastsNothing
+	}
+	return onCPU.mayChange(isLowered) || onCUDA.mayChange(isLowered)
+}
+
+func (c Casting) mayChange(isLowered bool) bool {
+	return c == CastsSomehow || c != CastsNothing && isLowered != (c == CastsDown)
+}
+
 // Position returns the index of a parameter, or -1.
 func (op *Op) Position(name string) int {
 	for i := range op.Params {
