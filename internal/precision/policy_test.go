@@ -103,6 +103,17 @@ func certainFaults(r *torchtest.Result) (count int) {
 	return count
 }
 
+func TestADispatcherIsJudgedForEachName(t *testing.T) {
+	program := leaf + "loss = w.exp()\nclass Hooks:\n    pass\ndef log():\n" + tangled(5) +
+		"def learn():\n    loss.backward()\nHooks.log, Hooks.learn = log, learn\n" +
+		"def fire(name):\n    getattr(Hooks, name)()\n" + each(8, "fire('log')\n") + each(2, "fire('learn')\n")
+	policy := precision.Default()
+	policy.CheapMode, policy.IdleCalls = 10, 1
+	if faults := certainFaults(torchtest.RunWith(t, torchtest.Options{Policy: policy}, program)); faults != 1 {
+		t.Errorf("%d certain faults after idle calls with another name", faults)
+	}
+}
+
 func TestACallThatParsedTheOptionsIsNotAbandoned(t *testing.T) {
 	faults := func(first string) int {
 		program := leaf + "import argparse\ndef options():\n    " + first + "\n" + tangled(14) + "    return True\n" +

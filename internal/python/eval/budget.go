@@ -41,16 +41,42 @@ type meter struct {
 	aside      aside
 	// idleCalls counts, for each function, the calls that cost much and gave nothing of note.
 	idleCalls map[callKind]int
+	// lookedUpAt has, for each name that the project gave to getattr, the number of steps at which it last did.
+	lookedUpAt map[string]int
 }
 
 // callKind is a function, in one of the library's two states. A call that was idle in one may not be in the other.
 type callKind struct {
 	function *syntax.Function
 	watched  bool
+	// selector is an argument by which the call looked up what to run, as a dispatcher of callbacks does. Another runs other code.
+	selector string
 }
 
-func (in *Interp) kindOfCall(function *py.Function) callKind {
-	return callKind{function.Syntax, in.Library.IsWatching()}
+// kindOfCall is for a call that has run.
+func (in *Interp) kindOfCall(f *frame, args py.Args) callKind {
+	kind := callKind{function: f.Function.Syntax, watched: in.Library.IsWatching()}
+	for _, value := range args.Values() {
+		if name, ok := value.(string); ok && in.lookedUpAt[name] > f.beganAt {
+			kind.selector = name
+		}
+	}
+	return kind
+}
+
+// idleCallsLike counts the earlier idle calls that say something about a new one.
+func (in *Interp) idleCallsLike(function *py.Function, args py.Args) int {
+	if len(in.idleCalls) == 0 {
+		return 0
+	}
+	kind := callKind{function: function.Syntax, watched: in.Library.IsWatching()}
+	count := in.idleCalls[kind]
+	for _, value := range args.Values() {
+		if kind.selector, _ = value.(string); kind.selector != "" {
+			count += in.idleCalls[kind]
+		}
+	}
+	return count
 }
 
 // Spend charges work to the run's budget, and ends the run when none is left.
@@ -183,7 +209,7 @@ func (in *Interp) isWorthRunning(function *py.Function, args py.Args) bool {
 		return true
 	}
 	// A look-up by another name may well succeed, and other arguments may matter.
-	idle := in.idleCalls[in.kindOfCall(function)]
+	idle := in.idleCallsLike(function, args)
 	if idle >= in.Policy.IdleCalls && !in.Library.IsWatching() && !in.loader.IsNearGoal(function.Syntax) {
 		return false
 	}
@@ -194,17 +220,17 @@ func (in *Interp) isWorthRunning(function *py.Function, args py.Args) bool {
 }
 
 // runCall runs a frame of the project. It reports whether the call finished, or was abandoned.
-func (in *Interp) runCall(f *frame) (result py.Value, finished bool) {
+func (in *Interp) runCall(f *frame, args py.Args) (result py.Value, finished bool) {
 	mark, opaques := in.Journal.Begin(in.Tick()), in.Guards.Opaques()
 	f.abandonable, f.unwatched = true, !in.Library.IsWatching()
 	result = in.runFrame(f)
 	if finished = in.abandoning != f; !finished {
 		in.abandoning = nil
-		in.idleCalls[in.kindOfCall(f.Function)] = in.Policy.IdleCalls
+		in.idleCalls[in.kindOfCall(f, args)] = in.Policy.IdleCalls
 		in.RollBack(mark, in.Lost(precision.Abandoned, f.Function.Syntax.Name))
 		excuse(f.below, in.cost().minus(f.began))
 	} else if in.idleWork(f) > in.Policy.CheapMode && in.Guards.Opaques()-opaques > 2 && !in.tellsMuch(result) {
-		in.idleCalls[in.kindOfCall(f.Function)]++
+		in.idleCalls[in.kindOfCall(f, args)]++
 	}
 	in.Journal.End(mark)
 	return result, finished

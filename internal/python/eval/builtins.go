@@ -140,7 +140,7 @@ func attributeBuiltins() map[string]nativeFunc {
 	}
 	return map[string]nativeFunc{
 		"getattr": func(in *Interp, args py.Args) py.Value {
-			in.noteLookUp(args.At(0))
+			in.noteLookUp(args.At(0), args.At(1))
 			return named(in, args.At(1), func(name string) py.Value {
 				if args.At(2) == nil {
 					return in.Attr(args.At(0), name)
@@ -172,9 +172,12 @@ func attributeBuiltins() map[string]nativeFunc {
 	}
 }
 
-func (in *Interp) noteLookUp(object py.Value) {
+func (in *Interp) noteLookUp(object, name py.Value) {
 	if in.frame.isLibrary {
 		return
+	}
+	if name, ok := name.(string); ok {
+		in.lookedUpAt[name] = in.steps
 	}
 	for _, alternative := range in.Alternatives(object) {
 		if instance, ok := alternative.Value.(*py.Instance); ok {

@@ -210,7 +210,7 @@ func (in *Interp) callFunction(function *py.Function, args py.Args) py.Value {
 	var result py.Value
 	if f.isLibrary {
 		result = in.runFrame(f)
-	} else if outcome, finished := in.runCall(f); finished {
+	} else if outcome, finished := in.runCall(f, args); finished {
 		result = outcome
 	} else {
 		result = in.skip(function, args, precision.Abandoned)

@@ -153,7 +153,7 @@ func New(ctx context.Context, loader Loader, policy *precision.Policy, budget in
 			Consulted: map[*syntax.Function]bool{}, Unfollowed: map[syntax.Node]*UnfollowedCall{},
 		},
 		importer:   importer{loader: loader, modules: map[string]*py.Module{}, externals: map[[2]string]py.Value{}},
-		meter:      meter{ctx: ctx, budget: budget, idleCalls: map[callKind]int{}},
+		meter:      meter{ctx: ctx, budget: budget, idleCalls: map[callKind]int{}, lookedUpAt: map[string]int{}},
 		sampler:    sampler{sampledFully: map[syntax.Node]bool{}, exactIncrements: map[*syntax.AugAssign]*py.Number{}},
 		frame:      &frame{Scope: py.Scope{Birth: py.Birth{Guard: guard.True}}, isLibrary: true},
 		subclasses: map[*py.Class][]*py.Class{},
