@@ -145,12 +145,15 @@ func (st *State) MayKeep(source py.Value, to Conversion) bool {
 	return !st.In.Possible(st.Guards.Or(st.Guards.And(to.Casts, other), leaves))
 }
 
-// Keeps reports whether a conversion surely returns its input, which has that device and that dtype already.
-func (st *State) Keeps(source py.Value, to Conversion) bool {
+// Keeps gives the condition under which a conversion surely returns its input, which has that device and that dtype already.
+func (st *State) Keeps(source py.Value, to Conversion) guard.Guard {
+	if to.reorders {
+		return guard.False
+	}
 	from := st.Of(source)
 	staysOnCPU := st.Guards.And(from.Device.Where(st.Guards, meta.Device.IsCPU), to.device.Where(st.Guards, meta.Device.IsCPU))
 	keepsDType := guard.Of(to.dtype.Only() != 0 && to.dtype.Only() == from.DType.Only())
-	return !to.reorders && !st.In.Possible(st.Guards.Or(st.Guards.Unless(to.Moves, staysOnCPU), st.Guards.Unless(to.Casts, keepsDType)))
+	return st.In.Simplify(st.Guards.Not(st.Guards.Or(st.Guards.Unless(to.Moves, staysOnCPU), st.Guards.Unless(to.Casts, keepsDType))))
 }
 
 // Converted returns the facts of a tensor after a conversion.

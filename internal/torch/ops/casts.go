@@ -34,14 +34,23 @@ func (dp *Dispatcher) convert(receiver py.Value, method string, call py.Args) py
 	return symbol
 }
 
-// keepsParameter reports whether a method converts a parameter to what it is. The result is then the parameter, which a module registers.
-func (dp *Dispatcher) keepsParameter(receiver *py.Symbol, method string, call py.Args) bool {
-	if t := tensor.Of(receiver); t == nil || t.IsView || len(t.Bases) == 0 || t.Own().Leaf == nil || !t.Own().Leaf.IsParameter {
-		return false
+// keepsLeaf gives the condition under which a method converts a leaf to what it is, and so returns the leaf itself.
+// For a parameter that holds always or never: a module must register it on every machine.
+func (dp *Dispatcher) keepsLeaf(receiver py.Value, method string, call py.Args) guard.Guard {
+	t := tensor.Of(receiver)
+	if t == nil || t.IsView || len(t.Bases) == 0 || t.Own().Leaf == nil {
+		return guard.False
 	}
 	to, converts := dp.facts.ReadConversion(method, call)
 	// Without arguments, type() gives a name.
-	return converts && dp.Guards.Or(to.Moves, to.Casts) != guard.False && call.Named("copy") == nil && dp.facts.Keeps(receiver, to)
+	if !converts || dp.Guards.Or(to.Moves, to.Casts) == guard.False || call.Named("copy") != nil {
+		return guard.False
+	}
+	keeps := dp.facts.Keeps(receiver, to)
+	if t.Own().Leaf.IsParameter {
+		return guard.Of(dp.In.Certain(keeps))
+	}
+	return keeps
 }
 
 // asTensor keeps the graph of a tensor that stays one of floats. Anything else it copies, as torch.tensor does.

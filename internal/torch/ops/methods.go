@@ -37,9 +37,16 @@ func (dp *Dispatcher) CallMethod(receiver py.Value, name string, call py.Args) p
 	case likely != tensor.SurelyTensor && !single && (!dp.allTensors(receiver) || name == "backward" && dp.tensors.Matters(call.At(0))):
 		return nil
 	}
-	if single && dp.keepsParameter(symbol, name, call) {
-		return receiver
+	keeps := dp.keepsLeaf(receiver, name, call)
+	if keeps == guard.False {
+		return dp.tensorMethod(receiver, likely, name, call)
 	}
+	var converted py.Value
+	dp.In.Under(dp.Guards.Not(keeps), func() { converted = dp.tensorMethod(receiver, likely, name, call) })
+	return dp.In.Narrow(dp.In.Either(keeps, receiver, converted))
+}
+
+func (dp *Dispatcher) tensorMethod(receiver py.Value, likely tensor.Kind, name string, call py.Args) py.Value {
 	if answer := dp.facts.Query(receiver, name); answer != nil {
 		return answer
 	}
