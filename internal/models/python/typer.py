@@ -1,4 +1,4 @@
-from fire import Fire as run
+from fire import call as run
 
 
 def Option(default=None, *args, **kwargs):
