@@ -6,6 +6,7 @@ import (
 
 	"gradvet/internal/guard"
 	"gradvet/internal/python/py"
+	"gradvet/internal/python/summary"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 )
@@ -72,22 +73,34 @@ func (in *Interp) handlerFor(class string, bases ...string) *guard.Guard {
 // Catches reports whether the running code is prepared for an exception.
 func (in *Interp) Catches(class string) bool { return in.handlerFor(class) != nil }
 
-// Provokes reports whether the running statement is tried only to see whether it raises: it ends the body of a try
-// whose handler goes on. A handler in a loop is there for the odd bad batch, and would hide a fault in every pass.
+// Provokes reports whether the program is content for the running statement to raise: a handler has another value for the one
+// that it is to give, or it ends the body of a try whose handler goes on. In a loop the latter is there for the odd bad batch,
+// and would hide a fault in every pass.
 func (in *Interp) Provokes(class string) bool {
-	if len(in.tries) == 0 || in.InPass != nil {
+	if len(in.tries) == 0 {
 		return false
 	}
 	try := in.tries[len(in.tries)-1]
-	if try.statement == nil || !ends(in.Here(), try.statement.Body) {
+	if try.statement == nil {
 		return false
 	}
 	for i, names := range try.classes {
-		if len(names) == 0 || slices.Contains(names, class) || slices.Contains(names, "Exception") {
-			return !mayRaise(try.statement.Handlers[i].Body)
+		if isNamed := slices.Contains(names, class); isNamed || len(names) == 0 || slices.Contains(names, "Exception") {
+			body, handler := try.statement.Body, try.statement.Handlers[i].Body
+			return (isNamed && substitutes(handler, body) || in.InPass == nil && ends(in.Here(), body)) && !mayRaise(handler)
 		}
 	}
 	return false
+}
+
+// substitutes reports whether the body of a try is one assignment, and a handler ends by assigning to the same target.
+func substitutes(handler, body []syntax.Stmt) bool {
+	if len(body) != 1 || len(handler) == 0 {
+		return false
+	}
+	tried, _ := body[0].(*syntax.Assign)
+	fallback, _ := handler[len(handler)-1].(*syntax.Assign)
+	return tried != nil && fallback != nil && summary.Same(tried.Targets[0], fallback.Targets[0])
 }
 
 // ends reports whether a site is the last statement of a block, or of the functions that this statement calls.
