@@ -87,16 +87,29 @@ func (in *Interp) enumerate(args py.Args) py.Value {
 	list := in.ToList(source)
 	live := in.Live(list)
 	result := in.ListOf(py.ListKind, live, list.Sampled)
+	firstRun := slices.IndexFunc(live, func(item py.Guarded) bool { return standsForSeveral(item.Value) })
 	for i, item := range live {
 		var index py.Value = int64(i)
-		if list.Sampled {
+		switch {
+		case list.Sampled:
 			index = in.sampleIndex(list, i, len(live))
-		} else if !py.AllCertain(live[:i]) {
+		case firstRun >= 0 && i >= firstRun:
+			index = py.AtLeast(in.Derived(), 0)
+		case !py.AllCertain(live[:i]):
 			index = in.Count(live[:i], false, func() *py.Symbol { return in.Derived() })
 		}
 		result.Items[i].Value = pair(index, item.Value)
 	}
 	return result
+}
+
+// standsForSeveral reports whether an item of a list, alone or after its name, stands for a run of items.
+func standsForSeveral(item py.Value) bool {
+	if pair, ok := item.(*py.List); ok && len(pair.Items) == 2 {
+		item = pair.Items[1].Value
+	}
+	symbol, ok := item.(*py.Symbol)
+	return ok && symbol.Several
 }
 
 // sampleIndex is the index of one of the items of a sampled list.

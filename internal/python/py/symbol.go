@@ -34,6 +34,8 @@ type Symbol struct {
 	Skipped bool
 	// Foreign says that an installed library without a model made the value.
 	Foreign bool
+	// Several says that the symbol stands for a run of items in a list, so the positions from it on are not known.
+	Several bool
 	// PerRank says that the processes of a job have different values. It passes to whatever is computed from it.
 	PerRank bool
 	// Origin and Batch belong to the Library, and pass on likewise.

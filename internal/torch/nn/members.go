@@ -206,10 +206,15 @@ func (st *State) ListMembers(module py.Value, kind MemberKind, named bool, recur
 			notePath(tensor.Of(m.Value).Own().Leaf, owner, m.Name)
 			tensor.Of(m.Value).Own().Leaf.Listed, tensor.Of(m.Value).Own().ListedBy = true, module
 		}
+		// A summary stands for many, so a test of its position or its name can go either way.
+		t := tensor.Of(m.Value)
+		isSummary := t != nil && t.Own().Leaf != nil && t.Own().Leaf.Summary
+		if isSummary {
+			m.Value.(*py.Symbol).Several = true
+		}
 		if named {
 			var name py.Value = m.Name
-			if t := tensor.Of(m.Value); t != nil && t.Own().Leaf != nil && t.Own().Leaf.Summary {
-				// It stands for many, so a test of its name can go either way.
+			if isSummary {
 				text := st.In.Member(m.Value.(*py.Symbol), "name")
 				text.Class, name = eval.Builtin("str"), text
 			}
