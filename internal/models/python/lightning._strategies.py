@@ -146,8 +146,8 @@ def named_strategy(name):
 
 
 def choose_strategy(strategy, accelerator, devices, num_nodes, precision):
-    accelerator = _host.shipped(accelerator) if _host.is_known(_host.shipped(accelerator)) else "auto"
-    several = True if has_several(_host.shipped(num_nodes), "cpu") else has_several(_host.shipped(devices), accelerator)
+    accelerator = accelerator if _host.is_known(_host.shipped(accelerator)) else "auto"
+    several = True if has_several(_host.shipped(num_nodes), "cpu") else has_several(_host.shipped(devices), _host.shipped(accelerator))
     if not (_host.is_known(strategy) and isinstance(strategy, Strategy)):
         name = _host.shipped(strategy)
         if _host.is_known(name) and name in ("auto", None) and several is not None:
