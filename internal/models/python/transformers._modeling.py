@@ -38,7 +38,10 @@ class PretrainedConfig:
     def from_pretrained(cls, name=None, *args, **kwargs):
         stored = _host.load(f"{name}/config.json")
         config = cls()
-        vars(config).update({**stored, **kwargs} if _host.is_known(stored) else kwargs)
+        if _host.is_known(stored):
+            # The file describes the weights beside it, so its keys are no settings of the project.
+            vars(config).update({key: _host.shipped(value) for key, value in stored.items()})
+        vars(config).update(kwargs)
         if config.model_type is None:
             config.model_type = model_type_in(name)
         return config
