@@ -11,7 +11,8 @@ import (
 type unknowns struct {
 	pass      *analysis.Pass
 	reduction *event.Reduction
-	began     int
+	// began is the clock's reading at the last forward; previous at the backward before, which further forwards may have followed.
+	began, previous int
 	// hiding are the operations of the graph behind which leaves may lie. The computations matter only if there is one.
 	hiding       []*event.Operation
 	computations []*event.UnknownComputation
@@ -21,6 +22,11 @@ type unknowns struct {
 
 func unknownsOf(pass *analysis.Pass, reduction *event.Reduction, forward event.Prepared) *unknowns {
 	u := &unknowns{pass: pass, reduction: reduction, began: forward.Began}
+	for earlier := range event.Of[event.Reduction](pass.Log) {
+		if earlier.Wrapper == reduction.Wrapper && earlier.Clock < forward.Began {
+			u.previous = earlier.Clock
+		}
+	}
 	for node := range reduction.Nodes() {
 		if node.Op().Clock > u.began && node.Guard != guard.False && node.HidesLeaves() {
 			u.hiding = append(u.hiding, node.Op())
@@ -53,7 +59,7 @@ func (u *unknowns) mayUse(leaf *event.Leaf) (*site.Site, bool) {
 		}
 	}
 	// What was computed from the leaf may have come back as an unknown, and so may the leaf itself.
-	wasRead := u.reduction.ReadAt[leaf] > u.began
+	wasRead := u.reduction.ReadAt[leaf] > max(u.previous, u.reduction.Wrapper.Clock)
 	for _, op := range u.hiding {
 		if wasRead || !op.Assumed && (u.reduction.Exposed[leaf] || op.IsFailedLookup() || op.IsLeftOut() && isMember) {
 			if op.Loss != nil {
