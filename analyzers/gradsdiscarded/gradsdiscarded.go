@@ -144,7 +144,7 @@ func (f *fate) follow(pass *analysis.Pass, history analysis.History, index int) 
 			}
 		case touch.Is(event.Cleared):
 			step, trains := stepBeside(touches, backward)
-			if trains && inLoopOf(touch, backward) && !isSetByHand(touches, touch, step) && !isLeftover(pass, touches, backward, touch, step) &&
+			if trains && !endsBeforeStep(pass, touches, touch) && inLoopOf(touch, backward) && !isSetByHand(touches, touch, step) && !isLeftover(pass, touches, backward, touch, step) &&
 				!pass.MayCall("step", backward.Moment, touch.Moment, history.Objects()...) {
 				// A batch that a test of its data drops is no fault.
 				g = guards.And(guards.Throughout(g, backward.Guard, guard.Opaque|guard.Rank), guards.Sometimes(step.Guard, varying))
@@ -155,6 +155,11 @@ func (f *fate) follow(pass *analysis.Pass, history analysis.History, index int) 
 			held = guards.Unless(held, touch.Guard)
 		}
 	}
+}
+
+// endsBeforeStep reports whether the run was left between a clear and the next step, which may have used the gradients where the clear did not run.
+func endsBeforeStep(pass *analysis.Pass, touches []analysis.Touch, clear analysis.Touch) bool {
+	return pass.CutShort && !slices.ContainsFunc(touches, func(touch analysis.Touch) bool { return touch.Step != nil && touch.Clock > clear.Clock })
 }
 
 // isLeftover reports whether a step has a backward of its own after a clear, and the cleared one has served another end:

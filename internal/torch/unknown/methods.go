@@ -47,8 +47,7 @@ func (uc *Calls) CallModuleMethod(receiver *py.Symbol, name string, call py.Args
 			return uc.tensors.LostResult(name, uc.tensors.Contents(uc.In.Tuple(call.Values()...)), uc.tensors.UnknownRequiresGrad, call.Values()...)
 		}
 		// An engine or an optimizer wrapper that is handed the loss.
-		loss := call.Get(0, "loss")
-		if uc.tensors.KindOf(loss) >= tensor.MayCarryGraph && (isModule || uc.tensors.KindOf(receiver) < tensor.MayCarryGraph) || uc.tensors.Matters(loss) {
+		if loss := call.Get(0, "loss"); uc.isLoss(loss, receiver) {
 			return uc.engine.BackwardMethod(loss, py.Args{Keywords: call.Keywords})
 		}
 	case "forward", "__call__":
@@ -58,6 +57,17 @@ func (uc *Calls) CallModuleMethod(receiver *py.Symbol, name string, call py.Args
 		return receiver
 	}
 	return nil
+}
+
+// isLoss reports whether the argument of an unknown's backward is the loss. A tensor's own backward takes a gradient, which has no graph.
+func (uc *Calls) isLoss(argument py.Value, receiver *py.Symbol) bool {
+	kind := uc.tensors.KindOf(argument)
+	if nn.IsOpaqueModule(receiver) || uc.tensors.KindOf(receiver) < tensor.MayCarryGraph {
+		return kind >= tensor.MayCarryGraph
+	}
+	// Where both are only guessed to be tensors, the receiver is not blamed.
+	isGuess := kind == tensor.MayBeAnything || kind == tensor.MayCarryGraph
+	return uc.tensors.Matters(argument) || isGuess && !uc.tensors.Matters(receiver)
 }
 
 // children is a sample of an unknown module's parts. They are a library's, and their own parts are left to them.
