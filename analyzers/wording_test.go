@@ -64,6 +64,25 @@ for step in range(1000):
     latest["out"] = model(torch.ones(2))
     latest["out"].backward()
     note("out")`, want: "main.py:5: warning[graph-retained]"},
+		"a batch with an unknown number of parts": {program: `
+model = torch.nn.Linear(2, 1)
+optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+for batch in torch.utils.data.DataLoader(rows):
+    optimizer.zero_grad()
+    start = 0
+    while start < len(batch):
+        model(batch[start : start + 4]).sum().backward()
+        optimizer.step()
+        start += 4`, want: "the loop at `start < len(batch)` makes more than one pass"},
+		"a backward inside the wrapper's call": {program: `
+class Learner(torch.nn.Linear):
+    def forward(self, x):
+        super().forward(x).backward()
+        optimizer.step()
+torch.distributed.init_process_group("gloo")
+model = torch.nn.parallel.DistributedDataParallel(Learner(2, 1), static_graph=True)
+optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+model(torch.ones(2))`, want: "inside the forward of its DDP wrapper", never: "without"},
 		"a consequence": {program: `
 model = torch.nn.Linear(2, 1).eval()
 outs, total = [], 0

@@ -106,6 +106,17 @@ func synchronised(pass *analysis.Pass, wrappers []*event.Wrapper, from, to event
 	return pass.Guards.Sometimes(some, guard.Opaque)
 }
 
+// runningForward returns the call of a wrapper inside which a backward runs, or nil.
+func runningForward(pass *analysis.Pass, wrapper *event.Wrapper, backward analysis.Touch) *event.ForwardBegins {
+	for begins := range event.Of[event.ForwardBegins](pass.Log) {
+		isCall := func(at *site.Site) bool { return site.Same(at, begins.Site) }
+		if begins.Wrapper == wrapper && backward.Site != nil && slices.ContainsFunc(backward.Site.Caller.Stack(), isCall) {
+			return begins
+		}
+	}
+	return nil
+}
+
 func report(pass *analysis.Pass, g guard.Guard, wrapper *event.Wrapper, backward, step analysis.Touch) {
 	use := backward.Reader.Site
 	call, _ := site.Diverge(use, backward.Site)
@@ -113,12 +124,20 @@ func report(pass *analysis.Pass, g guard.Guard, wrapper *event.Wrapper, backward
 		call = use.Stack()[1]
 	}
 	trace := []finding.Step{analysis.Wrapping(wrapper, "whose forward prepares the averaging of gradients")}
-	trace = append(trace, analysis.Step(call, "the model runs without the wrapper"))
+	message := "the model is trained without a call of its DDP wrapper, so the replicas drift apart"
+	help := "Call the wrapper, not the module inside it. For a method other than `forward`, dispatch to it from `forward`."
+	if running := runningForward(pass, wrapper, backward); running != nil {
+		message = "the model is trained inside the forward of its DDP wrapper, before that prepares the averaging, so the replicas drift apart"
+		help = "Return the loss from `forward`, and run the backward and the step after the wrapper's call."
+		trace = append(trace, analysis.Step(running.Site, "this call prepares it only when it returns"), analysis.Step(call, "the model runs here"))
+	} else {
+		trace = append(trace, analysis.Step(call, "the model runs without the wrapper"))
+	}
 	trace = append(trace, analysis.Fails(backward.Backward, wrapper.Site, "averages nothing")...)
 	pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{backward.Guard, step.Guard}, Silent: true}, finding.Finding{
 		At:      call.Span(),
-		Message: "the model is trained without a call of its DDP wrapper, so the replicas drift apart",
-		Help:    "Call the wrapper, not the module inside it. For a method other than `forward`, dispatch to it from `forward`.",
+		Message: message,
+		Help:    help,
 		Trace:   append(trace, analysis.Step(step.Site, "each rank steps with its own gradients")),
 	})
 }

@@ -61,7 +61,8 @@ func follow(pass *analysis.Pass, held guard.Guard, first analysis.Touch, later [
 			// The sampled passes need not be neighbours, so a clear on a schedule may well match a step on one.
 			unknown := guard.Opaque
 			if guards.Mentions(first.Guard, guard.Schedule) {
-				if isOneWindow(pass, first, touch) {
+				// A schedule that steps once in so many parts does not take both.
+				if loop := loopOverParts(pass, first, touch); loop != nil && !loop.Sampled {
 					return
 				}
 				unknown = analysis.Passing
@@ -72,19 +73,28 @@ func follow(pass *analysis.Pass, held guard.Guard, first analysis.Touch, later [
 	}
 }
 
-// isOneWindow reports whether two steps lie in a short loop over the parts of one batch, in a loop that clears the gradients.
-// A schedule that steps once in so many parts does not take both.
-func isOneWindow(pass *analysis.Pass, first, second analysis.Touch) bool {
+// loopOverParts returns the loop over the parts of one batch in which two steps lie, if a loop around it clears the gradients; or nil.
+func loopOverParts(pass *analysis.Pass, first, second analysis.Touch) *site.Loop {
 	loop := site.Crossing(first.Pass, second.Pass)
-	if loop == nil || loop.Sampled {
-		return false
+	if loop == nil || event.Any(pass.Log, func(batch *event.BatchLoaded) bool { return first.Clock < batch.Clock && batch.Clock < second.Clock }) {
+		return nil
 	}
-	if event.Any(pass.Log, func(batch *event.BatchLoaded) bool { return first.Clock < batch.Clock && batch.Clock < second.Clock }) {
-		return false
-	}
-	return event.Any(pass.Log, func(use *event.GradientUse) bool {
+	if !event.Any(pass.Log, func(use *event.GradientUse) bool {
 		return use.Action == event.Cleared && use.Pass != nil && use.Pass.Loop != loop && site.Within(first.Pass, use.Pass)
-	})
+	}) {
+		return nil
+	}
+	return loop
+}
+
+// assumedRepeat words the assumption that a batch has several parts, where nothing shows how many it has.
+func assumedRepeat(pass *analysis.Pass, first, second analysis.Touch) []string {
+	loop := loopOverParts(pass, first, second)
+	if loop == nil || loop.At == nil || !loop.Sampled || loop.Counted && !loop.MayBeEmpty ||
+		!event.Any(pass.Log, func(batch *event.BatchLoaded) bool { return batch.Clock <= loop.Began }) {
+		return nil
+	}
+	return []string{"the loop at " + analysis.Quote(loop.At.Span()) + " makes more than one pass for a batch"}
 }
 
 // clearedWhole returns the paths on which the optimizer itself clears between two of its steps. That holds for
@@ -111,7 +121,9 @@ func report(pass *analysis.Pass, g guard.Guard, first, backward, second analysis
 	}
 	trace := []finding.Step{analysis.Step(first.Site, "this step applies the gradients, and leaves them in place")}
 	trace = append(trace, analysis.Fails(backward.Backward, first.Site, "adds to them")...)
-	pass.Report(analysis.Claim{Guard: g, Leads: []guard.Guard{first.Guard, backward.Guard, second.Guard}, Group: first.Step.Optimizer, Silent: true}, finding.Finding{
+	claim := analysis.Claim{Guard: g, Leads: []guard.Guard{first.Guard, backward.Guard, second.Guard}, Group: first.Step.Optimizer, Silent: true}
+	claim.Assumes = assumedRepeat(pass, first, second)
+	pass.Report(claim, finding.Finding{
 		At:          first.Site.Span(),
 		Message:     "nothing clears the gradients after this step, so the next step applies them again",
 		Help:        "Call the optimizer's `zero_grad()` once for each step, on every branch.",
