@@ -38,6 +38,8 @@ func TestEachStepHasAStateAndItsObstacle(t *testing.T) {
 		"nothing but a fit":    {"unmodelled.Detector('small').train(epochs=3)", "missed unmodelled main.py:4"},
 		"a fit beside a step":  {"layer(x).sum().backward()\n-- probe.py --\nimport torch, unmodelled\nunmodelled.Forest().fit(torch.ones(2))", "followed"},
 		"a modelled trainer":   {"import transformers as t\nt.Trainer(t.AutoModelForCausalLM.from_pretrained('a'), t.TrainingArguments('b')).train()", "followed"},
+		"a patched forward":    {"import transformers as t\nt.models.llama.modeling_llama.LlamaAttention.forward = lambda self, x: x\nt.Trainer(t.AutoModelForCausalLM.from_pretrained('a'), t.TrainingArguments('b')).train()", "partial patched main.py:5"},
+		"another patch":        {"unmodelled.Logger.write = lambda self, x: x\nlayer(x).sum().backward()", "followed"},
 		"a test is no step":    {"layer(x).sum().backward()\n-- tests/test_it.py --\ndef test_it(loss):\n    loss.backward()", "followed"},
 	} {
 		t.Run(name, func(t *testing.T) {

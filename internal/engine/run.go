@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -154,6 +155,7 @@ func (e *Engine) run(ctx context.Context, r plan.Root, prepare func(machine)) (o
 	} else if o.cutShort != nil {
 		limit = o.trail.stop
 	}
+	limit = cmp.Or(limit, unseenPatch(in))
 	trace(r, in, o)
 
 	// Running out here costs the findings that are not yet judged.

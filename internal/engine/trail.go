@@ -11,6 +11,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/plan"
 	"gradvet/internal/precision"
+	"gradvet/internal/python/eval"
 	"gradvet/internal/python/py"
 	"gradvet/internal/python/syntax"
 	"gradvet/internal/source"
@@ -87,6 +88,16 @@ func newTrail(m machine, r plan.Root, cutShort error) trail {
 		t.stack = append(t.stack, at.Function)
 	}
 	return t
+}
+
+// unseenPatch finds a forward of the project that runs inside a library's network, of which the run knows only a summary.
+func unseenPatch(in *eval.Interp) *Obstacle {
+	for _, patch := range in.Patches {
+		if patch.Name == "forward" && patch.At != nil && !in.Entered[patch.Function] {
+			return &Obstacle{patch.At.Span(), precision.Patched, patch.Function.Name}
+		}
+	}
+	return nil
 }
 
 // noteSteps records the backwards of a run. The limit, if there is one, stood in the way of them all.

@@ -37,6 +37,7 @@ const (
 	Unexplored
 	Unreached
 	Elsewhere
+	Patched
 )
 
 var reasons = [...]struct{ name, message string }{
@@ -64,6 +65,7 @@ var reasons = [...]struct{ name, message string }{
 	Unexplored:      {"unexplored", "no explored setting gets past %s"},
 	Unreached:       {"unreached", "the run does not get as far as %s"},
 	Elsewhere:       {"elsewhere", "under the explored settings, %s does not lead here"},
+	Patched:         {"patched", "%s replaces a library's `forward`, and was not run"},
 	Stopped:         {"stopped", "the program seems to stop at %s"},
 }
 

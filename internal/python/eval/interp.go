@@ -71,6 +71,8 @@ type Record struct {
 	Consulted map[*syntax.Function]bool
 	// Unfollowed holds the first unknown call at each place.
 	Unfollowed map[syntax.Node]*UnfollowedCall
+	// Patches holds the project's functions that were put in place of an installed library's, where no model has those.
+	Patches []Patch
 	// StoppedAt is the latest place at which the program raised or exited under its shipped settings, whatever the data.
 	StoppedAt *site.Site
 	// Assumptions words the links that were guessed, and GuessedAt is the first of them.

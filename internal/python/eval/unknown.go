@@ -6,6 +6,7 @@ import (
 	"gradvet/internal/guard"
 	"gradvet/internal/precision"
 	"gradvet/internal/python/py"
+	"gradvet/internal/python/syntax"
 	"gradvet/internal/site"
 	"gradvet/internal/source"
 )
@@ -34,7 +35,15 @@ func (in *Interp) symbolAttr(s *py.Symbol, name string) py.Value {
 }
 
 func (in *Interp) setSymbolAttr(s *py.Symbol, name string, value py.Value) {
-	if in.Library.SetAttr(s, name, value) || s.Path != "" {
+	if in.Library.SetAttr(s, name, value) {
+		return
+	}
+	if s.Path != "" {
+		for _, alternative := range in.Alternatives(value) {
+			if function := projectFunction(alternative.Value); function != nil {
+				in.Patches = append(in.Patches, Patch{in.Here(), name, function})
+			}
+		}
 		return
 	}
 	if s.Attrs == nil {
@@ -126,6 +135,13 @@ func (in *Interp) escape(value py.Value) {
 		}
 		in.Library.Escape(value)
 	})
+}
+
+// Patch is an assignment of one of the project's functions to an attribute of something installed.
+type Patch struct {
+	At       *site.Site
+	Name     string
+	Function *syntax.Function
 }
 
 // UnfollowedCall is a call of something unknown, which may be the project's own code.
