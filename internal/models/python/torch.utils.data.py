@@ -1,6 +1,9 @@
 import _host
 import _torch
 from _known import is_none, is_shipped_on
+from torch.utils.data._utils.collate import default_collate
+
+__exports_inner__ = True
 
 
 class Dataset:
