@@ -74,7 +74,11 @@ func (in *Interp) execWhile(s *syntax.While) {
 				limit++
 			}
 			walksStructure := condition == guard.True && !endless && !run.cycles && !run.nests && run.passSteps < 64
-			if condition == guard.False || run.index >= limit && (!walksStructure || run.index >= in.Policy.While) {
+			if condition == guard.False {
+				return
+			}
+			if run.index >= limit && (!walksStructure || run.index >= in.Policy.While) {
+				in.drain(s)
 				return
 			}
 			in.frame.node = s.Test
@@ -83,6 +87,27 @@ func (in *Interp) execWhile(s *syntax.While) {
 			run.pass(func() { pass(func() { in.block(s.Body) }) })
 		}
 	})
+}
+
+// drain stands for the passes that are left out of `while items:`. Without another way out, they leave the list empty.
+func (in *Interp) drain(loop *syntax.While) {
+	switch loop.Test.(type) {
+	case *syntax.Name, *syntax.Attribute:
+		if list := py.AsList(in.Narrow(in.eval(loop.Test))); list != nil && list.Kind != py.TupleKind && !mayLeave(loop) {
+			in.Clear(list)
+		}
+	}
+}
+
+func mayLeave(loop *syntax.While) (leaves bool) {
+	syntax.Inspect(loop, func(node syntax.Node) bool {
+		switch node.(type) {
+		case *syntax.Break, *syntax.Return:
+			leaves = true
+		}
+		return !leaves
+	})
+	return leaves
 }
 
 func (in *Interp) comprehend(e *syntax.Comprehension) py.Value {
