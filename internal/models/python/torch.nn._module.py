@@ -86,6 +86,8 @@ def end_compiled(module, args, output):
 
 class Module:
     training = True
+    # A hook may be registered on some paths only. The name is one that no project gives to a list of its own.
+    _hooks_of_model_ = ((), (), ())
 
     def __init__(self, *args, **kwargs):
         self._built_at = _torch.here()
@@ -200,7 +202,7 @@ class Module:
         return _host.unknown()
 
     def _hook_lists(self):
-        return vars(self).setdefault("_hooks", ([], [], []))
+        return vars(self).setdefault("_hooks_of_model_", ([], [], []))
 
     def register_forward_pre_hook(self, hook, *, prepend=False, with_kwargs=False):
         return RemovableHandle(self._hook_lists()[0], hook, prepend, with_kwargs)
@@ -223,7 +225,7 @@ class Module:
         return RemovableHandle([], hook)
 
     def _forward_with_hooks(self, *args, **kwargs):
-        before, after, backward = self._hooks
+        before, after, backward = self._hooks_of_model_
         for hook in list(before):
             if hook.with_kwargs:
                 replaced = hook.function(self, args, kwargs)

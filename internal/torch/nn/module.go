@@ -28,7 +28,7 @@ func (st *State) callModule(call py.Args) py.Value {
 			}
 		}
 		method := "forward"
-		if st.In.Get(module.Attrs, "_hooks") != nil {
+		if st.In.Get(module.Attrs, "_hooks_of_model_") != nil {
 			method = "_forward_with_hooks"
 		}
 		caller := st.Running
