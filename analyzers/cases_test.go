@@ -32,7 +32,10 @@ var missed = map[string]string{
 }
 
 // graphless lists the safe programs whose point is a backward without a known graph.
-var graphless = []string{"truth/backward-error-is-caught", "truth/failure-shown-on-purpose", "truth/guessed-module-has-two-networks"}
+var graphless = []string{
+	"truth/backward-error-is-caught", "truth/failure-shown-on-purpose", "truth/guessed-module-has-two-networks",
+	"mends/frozen-by-position", "mends/frozen-and-thawed-unseen",
+}
 
 func analyze(t *testing.T, files map[string]string) engine.Result {
 	t.Helper()

@@ -29,6 +29,8 @@ func run(pass *analysis.Pass) {
 	for backward := range event.Of[event.Backward](pass.Log) {
 		switch {
 		case backward.Assumed || backward.Within != nil:
+		case backward.Frozen != nil && backward.Cut == nil:
+			reportFrozen(pass, backward)
 		// The terms that give the loss its graph may be missing only from the made-up run.
 		case backward.Cut != nil && backward.Cut.NoGradAt == nil && !isCutOutright(backward) && !pass.Crashed && (pass.OnMadeUpObject || pass.IsTest && !pass.IsScript):
 		case backward.Cut != nil && backward.Requires != guard.True:

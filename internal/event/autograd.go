@@ -45,6 +45,18 @@ type Backward struct {
 	CutLast bool
 	// Constants are the operations that made a tensor of plain numbers which the loss is, or has as a term or a factor.
 	Constants []*Operation
+	// Frozen is set if the loss is computed from a frozen parameter, whose optimizer may have no other kind.
+	Frozen *Frozen
+}
+
+// Frozen is a parameter that the program has frozen, although an optimizer holds it.
+type Frozen struct {
+	Leaf *Leaf
+	At   *site.Site
+	// Guard holds the paths on which the loss is computed from it, and all that the optimizer holds is frozen.
+	Guard guard.Guard
+	// Held lists the optimizer's leaves.
+	Held []*Leaf
 }
 
 // Gradient is a leaf that a backward reaches where the guard holds.

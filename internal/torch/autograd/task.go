@@ -29,8 +29,9 @@ type GraphTask struct {
 	Accumulations []accumulation
 	// restricted says that only the gradients of chosen inputs are computed.
 	restricted bool
-	// Finished is set when the last node has run.
+	// Finished is set when the last node has run, and Roots are the tensors that it began with.
 	Finished *event.BackwardFinished
+	Roots    []tensor.Operand
 	// checkpoint is the reentrant function that is being recomputed.
 	checkpoint *event.Checkpoint
 }
@@ -191,6 +192,7 @@ func (task *GraphTask) accumulate(v *visit) {
 
 // finish logs the end of the backward, and runs the final callbacks.
 func (task *GraphTask) finish(roots []tensor.Operand) {
+	task.Roots = roots
 	task.Finished = &event.BackwardFinished{Backward: task.Backward, Graph: task}
 	task.MeantToFail = task.ExpectsError()
 	task.noteLossOrigins(roots)

@@ -104,6 +104,8 @@ func (st *State) Summarize(weights, inputs, parts []tensor.Operand, source py.Va
 	st.tensors.Connect(n, parts, st.tensors.UnknownRequiresGrad)
 	requires := st.Guards.Or(st.tensors.RequiresGrad(weights), st.tensors.RequiresGrad(inputs))
 	st.tensors.Produce(t.Own(), n, st.Guards.Or(requires, st.Guards.And(st.tensors.UnknownRequiresGrad, st.tensors.RequiresGrad(parts))))
+	t.Own().InheritFrozen(weights)
+	t.Own().InheritFrozen(inputs)
 	if n.Live == guard.False {
 		st.tensors.MarkNoGrad(symbol, n.Operation, weights)
 	}

@@ -26,6 +26,9 @@ func (a *application) trace(result *py.Symbol, n *tensor.Node, kind optable.Resu
 	}
 	result.PerRank = result.PerRank || a.tensors.SeedsDiffer && slices.Contains(randomFactories, n.Name)
 	a.traceConstant(result, n.Operation, operands)
+	if kind.Differentiable {
+		tensor.Of(result).Own().InheritFrozen(operands)
+	}
 	switch {
 	case !kind.Differentiable:
 		a.markCutOf(result, n.Name, operands)

@@ -30,6 +30,7 @@ func (st *State) optimize(call py.Args) py.Value {
 		}
 		o.Leaf.Optimized, added.Trains = true, added.Trains || o.RequiresGrad != guard.False && !o.Leaf.Assumed
 		added.Leaves = append(added.Leaves, event.Gradient{Leaf: o.Leaf, Guard: o.Guard})
+		st.hold(added.Optimizer, tensor.Base{Guard: st.Guards.And(added.Guard, o.Guard), Variable: o.Variable})
 		if o.ListedBy == nil {
 			continue
 		}

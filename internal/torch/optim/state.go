@@ -18,6 +18,9 @@ type State struct {
 
 	// sources holds the modules that each optimizer has its parameters from.
 	sources map[any][]source
+	// held lists the leaves of each optimizer, and holders gives the optimizer that took a leaf last.
+	held    map[any][]tensor.Base
+	holders map[*tensor.Variable]any
 	// latestUse holds the last use of each kind, which a loop over parameters goes on filling.
 	latestUse [event.Unscaled + 1]*event.GradientUse
 	// gradOwners maps the memory of a gradient to its leaf.
@@ -31,7 +34,9 @@ func New(tensors *tensor.State, engine *autograd.Engine, modules *nn.State) *Sta
 	st := &State{
 		Context: tensors.Context, tensors: tensors, engine: engine, modules: modules,
 		sources: map[any][]source{}, gradOwners: map[*tensor.Storage]*tensor.Variable{},
+		held: map[any][]tensor.Base{}, holders: map[*tensor.Variable]any{},
 	}
 	engine.AddFinalCallback(st.noteScaling)
+	engine.AddFinalCallback(st.noteFrozen)
 	return st
 }

@@ -71,6 +71,7 @@ func (st *State) SetRequiresGrad(v *Variable, g, wanted guard.Guard) {
 		st.In.NoteProgress()
 	}
 	g = st.Scope(v, g)
+	st.noteFreezing(v, wanted)
 	if fresh := st.Guards.All(g, wanted, st.Guards.Not(v.RequiresGrad)); fresh != guard.False {
 		st.RebaseHistory(v, fresh, st.gradAccumulator(v))
 	}
@@ -80,6 +81,9 @@ func (st *State) SetRequiresGrad(v *Variable, g, wanted guard.Guard) {
 // RequireGrad is requires_grad_(wanted) on whatever tensors a value can be.
 func (st *State) RequireGrad(object py.Value, wanted guard.Guard) {
 	st.In.Each(object, func(object py.Value) {
+		if wanted != guard.False && !IsKnownParameter(object) {
+			st.NoteThawing()
+		}
 		symbol, ok := object.(*py.Symbol)
 		if !ok || st.Adopt(symbol) == nil {
 			return

@@ -36,6 +36,8 @@ type State struct {
 	// NoGradLeaf is the latest trainable leaf that an operation used with grad mode off, and NoGradClock says when.
 	NoGradLeaf  Base
 	NoGradClock int
+	// HasFrozen says that the program has frozen a parameter.
+	HasFrozen bool
 	// LatestParameter is the clock's reading when a parameter was last made.
 	LatestParameter int
 	// DataOf maps the result of .data to the tensor that it shows.

@@ -69,6 +69,10 @@ type Variable struct {
 	MayBeEmpty bool
 	// Constant made a tensor of plain numbers that this one is, or has as a term or a factor.
 	Constant *event.Operation
+	// FrozenAt is where a parameter was last frozen.
+	FrozenAt *site.Site
+	// Frozen is such a parameter, of an optimizer, that this tensor is computed from.
+	Frozen *Variable
 	// aliased says that the storage belongs to another variable.
 	aliased bool
 	// IsCheckpointInput says that a checkpoint made the leaf, in place of an input.

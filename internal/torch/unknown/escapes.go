@@ -26,6 +26,9 @@ func (uc *Calls) noteUnknownCall(callee *py.Symbol, arguments []py.Value) {
 		uc.holdings.add(uc.In.LossOfCall(callee), arguments)
 	}
 	uc.modules.MayBeConverted(arguments)
+	if uc.tensors.HasFrozen && uc.mayThaw(callee, arguments) {
+		uc.tensors.NoteThawing()
+	}
 	reach := func() event.Reach { return uc.reach(append(slices.Clip(arguments), callee, owner(callee))...) }
 	if slices.ContainsFunc(arguments, func(argument py.Value) bool { return uc.steersTraining(argument, 2) }) {
 		call := &event.Unfollowed{Moment: uc.Now(), Installed: installedPath(callee) != "" || owner(callee).Foreign}
@@ -40,6 +43,14 @@ func (uc *Calls) noteUnknownCall(callee *py.Symbol, arguments []py.Value) {
 	if uc.Wrapped && uc.In.Possible(uc.tensors.GradEnabled) {
 		uc.Log.Add(uc.computation(callee, arguments, reach))
 	}
+}
+
+// mayThaw reports whether an unknown callee is handed parameters, or may be a method that a module has from an unknown base.
+func (uc *Calls) mayThaw(callee *py.Symbol, arguments []py.Value) bool {
+	isParameter := func(item py.Guarded) bool { return tensor.IsKnownParameter(item.Value) }
+	return callee.Parent == nil && callee.Path == "" || slices.ContainsFunc(arguments, func(argument py.Value) bool {
+		return tensor.IsKnownParameter(argument) || slices.ContainsFunc(uc.tensors.ItemsOf(argument), isParameter)
+	})
 }
 
 // mayRunBackward reports whether an unknown callee is handed a graph, and is not a library's function with another job.
@@ -99,6 +110,9 @@ func (uc *Calls) NoteMethod(receiver py.Value, name string, call py.Args) {
 	}
 	if single {
 		uc.noteLoop(symbol, name, call.Values(), false)
+	}
+	if (name == "requires_grad_" || name == "parameters" || name == "named_parameters") && !tensor.IsKnownParameter(receiver) {
+		uc.tensors.NoteThawing() // the receiver may be a part of a known module
 	}
 	// Any unknown but a library's own object may be the very one whose call a rule misses.
 	if unfollowed := uc.NoteUnknownMethod(name); unfollowed != nil && single && !unfollowed.Lasting && owner(symbol).Foreign {
