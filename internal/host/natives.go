@@ -97,6 +97,10 @@ var natives = map[string]func(h *Host, call args) value{
 	"import_file":     (*Host).importFile,
 	"annotated":       (*Host).annotated,
 	"find_definition": func(h *Host, call args) value { return orNone(h.in.FindDefinition(h.text(call.At(0)))) },
+	"register_commands": func(h *Host, _ args) value {
+		h.in.RegisterCommands()
+		return py.None
+	},
 	"add_search_path": func(h *Host, call args) value {
 		if dir, known := h.in.Plain(call.At(0)).(string); known {
 			h.addSearchPath(dir)

@@ -21,6 +21,8 @@ type training struct {
 	symbols   map[symbol]bool
 	// names holds the names of the symbols, with their uses.
 	names map[string]use
+	// groups holds the names of the command lines that have a command which leads to training.
+	groups map[string]bool
 	// guessed are the symbols that wait until all the surer links are followed.
 	guessed []symbol
 }
@@ -55,7 +57,7 @@ func trainingOf(index *project.Index) *training {
 	return project.Shared(index, "training", func() *training {
 		t := &training{
 			index: index, files: map[*project.File]bool{}, functions: map[*syntax.Function]bool{},
-			symbols: map[symbol]bool{}, names: map[string]use{},
+			symbols: map[symbol]bool{}, names: map[string]use{}, groups: map[string]bool{},
 		}
 		t.follow(t.add(perFile(index, func(file *project.File) []lead { return project.Memo(file, "steps", stepsIn) })))
 		for range precision.GuessedCalls {
@@ -86,10 +88,23 @@ func (t *training) add(leads []lead) (sure []symbol) {
 		t.files[lead.file] = true
 		if lead.function != nil {
 			t.functions[lead.function] = true
+			if group := commandGroupOf(lead.file, lead.function); group != "" {
+				t.groups[group], sure = true, append(sure, symbol{lead.file, group, asGlobal})
+			}
 		}
 		sure, t.guessed = append(sure, lead.sure...), append(t.guessed, lead.guessed...)
 	}
 	return sure
+}
+
+// commandGroupOf names the command line to which a decorator adds a top-level function, or is empty.
+func commandGroupOf(file *project.File, function *syntax.Function) string {
+	for _, statement := range file.Tree().Body {
+		if definition, ok := statement.(*syntax.FunctionDef); ok && definition.Function == function {
+			return summary.CommandGroup(definition)
+		}
+	}
+	return ""
 }
 
 // follow adds the code that uses some symbols, and so on through the sure ones of that code.

@@ -19,7 +19,8 @@ func Scripts(index *project.Index) []Root {
 	training := trainingOf(index)
 	return perFile(index, func(file *project.File) []Root {
 		// Some rules need no backward, so a script that only uses PyTorch runs too.
-		trains := training.files[file] || len(training.files) > 0 && callsByLookup(file)
+		trains := training.files[file] || len(training.files) > 0 && callsByLookup(file) ||
+			slices.ContainsFunc(index.ConsoleFunctions(file.Path), func(entry string) bool { return training.groups[entry] })
 		if !trains && !strings.Contains(file.Text, "torch") {
 			return nil
 		}

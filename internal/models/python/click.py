@@ -101,14 +101,27 @@ class Group(Command):
         return decorator(Group, name, self.add_command)
 
     def invoke(self, words):
-        """If no word names a command, it may be any."""
+        _host.register_commands()
         words = [_host.shipped(word) for word in words]
-        named = [index for index, word in enumerate(words) if _host.is_known(word) and word in self.commands]
-        Command.invoke(self, words[: named[0]] if named else [])
-        name, rest = (words[named[0]], words[named[0] + 1 :]) if named else (_host.truthy(), [])
-        for each, command in self.commands.items():
-            if name == each:
-                command.invoke(rest)
+        Command.invoke(self, words[: position_of(self.commands, words) or 0])
+        return _dispatch({name: command.invoke for name, command in self.commands.items()}, words)
+
+
+def position_of(commands, words):
+    named = [index for index, word in enumerate(words) if _host.is_known(word) and word in commands]
+    return named[0] if named else None
+
+
+def _dispatch(commands, words):
+    """If no word names a command, it may be any. It runs outside the search, or it would count as a pass of that loop."""
+    at = position_of(commands, words)
+    if at is not None:
+        return commands[words[at]](words[at + 1 :])
+    name, chosen = _host.truthy(), None
+    for each, command in commands.items():
+        if name == each:
+            chosen = command
+    return None if chosen is None else chosen([])
 
 
 def decorator(kind, name, register=lambda made: made):
