@@ -25,6 +25,9 @@ func (in *Interp) RegisterCommands() {
 }
 
 func (in *Interp) registerCommandsOf(module *py.Module) {
+	if module.IsModel {
+		return
+	}
 	if parent, ok := in.loader.Child(path.Dir(packageDir(module.Name)), ""); ok {
 		in.ProjectModule(parent)
 	}
