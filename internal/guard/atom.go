@@ -108,7 +108,7 @@ func (t *Table) New(atom Atom) Guard {
 
 // Confirm records evidence for the Unproven atom that New returned as g.
 func (t *Table) Confirm(g Guard) {
-	if t.node(g).ways == 1 && t.top(g).Kind == Unproven {
+	if t.nodes[g].ways == 1 && t.top(g).Kind == Unproven {
 		t.confirm(t.top(g))
 	}
 }
@@ -121,9 +121,9 @@ func (t *Table) confirm(atom *Atom) {
 }
 
 // Mentions reports whether g depends on an atom of one of the kinds.
-func (t *Table) Mentions(g Guard, kinds Kind) bool { return t.node(g).kinds&kinds != 0 }
+func (t *Table) Mentions(g Guard, kinds Kind) bool { return t.nodes[g].kinds&kinds != 0 }
 
-func (t *Table) top(g Guard) *Atom { return t.atomAt(t.node(g).level) }
+func (t *Table) top(g Guard) *Atom { return t.atomAt(t.nodes[g].level) }
 
 func (t *Table) atomAt(level int32) *Atom {
 	if level&changeLevel != 0 {

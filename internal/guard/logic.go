@@ -1,36 +1,26 @@
 package guard
 
 func (t *Table) cofactors(g Guard, level int32) (low, high Guard) {
-	switch n := t.node(g); {
+	switch n := &t.nodes[g]; {
 	case n.level == level:
-		return n.low ^ g&negated, n.high ^ g&negated
+		return n.low, n.high
 	case level&changeLevel != 0:
-		return g, n.shipped ^ g&negated
+		return g, n.shipped
 	}
 	return g, g
 }
 
 // And returns the conjunction. If that would take too long, the more complex operand is first replaced by a Vague atom.
 func (t *Table) And(a, b Guard) Guard {
-	if a == True {
-		return b
-	}
-	if b == True {
-		return a
-	}
-	return t.andOrBlur(a, b)
-}
-
-func (t *Table) andOrBlur(a, b Guard) Guard {
 	for {
 		t.allowance = t.operationLimit
 		if result := t.and(a, b); result != tooHard {
 			return result
 		}
-		if t.node(a).ways < t.node(b).ways {
+		if t.nodes[a].ways < t.nodes[b].ways {
 			a, b = b, a
 		}
-		if t.node(a).ways <= 1 {
+		if t.nodes[a].ways <= 1 {
 			t.allowance = workLimit
 			return t.and(a, b)
 		}
@@ -57,14 +47,14 @@ func (t *Table) and(a, b Guard) Guard {
 	switch {
 	case a == True || a == b:
 		return b
-	case a == False || a == t.Not(b):
+	case a == False || t.nodes[a].negation == b:
 		return False
 	}
 	hash := mix(0, int32(a), int32(b))
 	if known := &t.andCache[hash&(len(t.andCache)-1)]; known.left == a && known.right == b {
 		return known.result
 	}
-	level := max(t.node(a).level, t.node(b).level)
+	level := max(t.nodes[a].level, t.nodes[b].level)
 	if t.spend(); level&changeLevel == 0 {
 		t.allowance--
 	}
@@ -93,7 +83,7 @@ func (t *Table) and(a, b Guard) Guard {
 func (t *Table) Restrict(g, care Guard) Guard {
 	const largest = 256
 	switch {
-	case g <= True || care <= True || t.node(g).ways > largest || t.node(care).ways > largest:
+	case g <= True || care <= True || t.nodes[g].ways > largest || t.nodes[care].ways > largest:
 		return g
 	case g == care:
 		return True
@@ -103,7 +93,7 @@ func (t *Table) Restrict(g, care Guard) Guard {
 		return known.result
 	}
 	t.spend()
-	level := max(t.node(g).level, t.node(care).level)
+	level := max(t.nodes[g].level, t.nodes[care].level)
 	low, high := t.cofactors(g, level)
 	careLow, careHigh := t.cofactors(care, level)
 	var result Guard
@@ -112,11 +102,11 @@ func (t *Table) Restrict(g, care Guard) Guard {
 		result = t.Restrict(high, careHigh)
 	case careHigh == False:
 		result = t.Restrict(low, careLow)
-	case t.node(g).level != level && level&changeLevel == 0:
+	case t.nodes[g].level != level && level&changeLevel == 0:
 		if result = t.Restrict(g, careLow); result != t.Restrict(g, careHigh) {
 			result = g
 		}
-	case t.node(g).level != level && t.Restrict(high, careHigh) != t.Shipped(t.Restrict(g, careLow)):
+	case t.nodes[g].level != level && t.Restrict(high, careHigh) != t.Shipped(t.Restrict(g, careLow)):
 		result = g
 	default:
 		result = t.make(level, t.Restrict(low, careLow), t.Restrict(high, careHigh))
@@ -126,10 +116,29 @@ func (t *Table) Restrict(g, care Guard) Guard {
 }
 
 // Not returns the negation.
-func (t *Table) Not(g Guard) Guard { return g ^ negated }
+func (t *Table) Not(g Guard) Guard {
+	if g <= True {
+		return True - g
+	}
+	n := t.nodes[g]
+	if n.negation != False {
+		return n.negation
+	}
+	result := t.make(n.level, t.Not(n.low), t.Not(n.high))
+	t.nodes[g].negation, t.nodes[result].negation = result, g
+	return result
+}
 
 // Or returns the disjunction.
 func (t *Table) Or(a, b Guard) Guard {
+	switch {
+	case a == False || a == b:
+		return b
+	case b == False:
+		return a
+	case a == True || b == True:
+		return True
+	}
 	return t.Not(t.And(t.Not(a), t.Not(b)))
 }
 
@@ -154,7 +163,7 @@ func (t *Table) If(condition, yes, no Guard) Guard {
 }
 
 // Shipped returns g with every setting at its shipped value.
-func (t *Table) Shipped(g Guard) Guard { return t.node(g).shipped ^ g&negated }
+func (t *Table) Shipped(g Guard) Guard { return t.nodes[g].shipped }
 
 // Possible reports whether g can hold in a run that has not been ruled out.
 func (t *Table) Possible(g Guard) bool { return t.Compatible(g, True) }
@@ -162,9 +171,6 @@ func (t *Table) Possible(g Guard) bool { return t.Compatible(g, True) }
 // Compatible reports whether a and b can hold together. It builds no guard for b, which makes it the cheaper question.
 func (t *Table) Compatible(a, b Guard) bool {
 	assumed := t.assumed
-	if a == False || b == False {
-		return false
-	}
 	if t.shippedOnly {
 		a, b, assumed = t.Shipped(a), t.Shipped(b), t.Shipped(assumed)
 	}
@@ -184,7 +190,7 @@ func (t *Table) intersects(a, b Guard) bool {
 		a, b = b, a
 	}
 	switch {
-	case a == False || a == t.Not(b):
+	case a == False || t.nodes[a].negation == b && a != True:
 		return false
 	case a == True || a == b:
 		return true
@@ -193,7 +199,7 @@ func (t *Table) intersects(a, b Guard) bool {
 	if known := &t.intersectCache[hash&(len(t.intersectCache)-1)]; known.left == a && known.right == b {
 		return known.result == True
 	}
-	level := max(t.node(a).level, t.node(b).level)
+	level := max(t.nodes[a].level, t.nodes[b].level)
 	if t.spend(); level&changeLevel == 0 {
 		t.allowance--
 	}
@@ -212,8 +218,8 @@ func (t *Table) Implies(a, b Guard) bool {
 
 // Independent reports whether g has only atoms that are newer than all of those in other, and none that can be ruled out.
 func (t *Table) Independent(g, other Guard) bool {
-	n := t.node(g)
-	return n.kinds&(Change|Selection|Environment) == 0 && n.level < t.node(other).lowest
+	n := &t.nodes[g]
+	return n.kinds&(Change|Selection|Environment) == 0 && n.level < t.nodes[other].lowest
 }
 
 // RuleOut drops the settings and environments under which g can hold, because the program refuses them.

@@ -29,8 +29,8 @@ func (t *Table) attach(test *writtenTest, g Guard) {
 	if atom := t.top(g); atom.test == nil {
 		atom.test = test
 	}
-	t.attach(test, t.low(g))
-	t.attach(test, t.high(g))
+	t.attach(test, t.nodes[g].low)
+	t.attach(test, t.nodes[g].high)
 }
 
 // Written returns the test that a literal of a witness decides, as the project wrote it, and that test's value.
@@ -95,7 +95,7 @@ func (t *Table) forces(values map[*Atom]bool, g, constant Guard) bool {
 		if ok {
 			return forced
 		}
-		n, atom := t.branchOf(g), t.top(g)
+		n, atom := t.nodes[g], t.top(g)
 		switch value, given := values[atom]; {
 		case value:
 			forced = visit(n.high)
@@ -124,7 +124,7 @@ func (t *Table) Demands(g Guard, literal Literal, witness Witness) (atoms []*Ato
 				return g == True
 			}
 			failed[g] = true
-			n, atom := t.branchOf(g), t.top(g)
+			n, atom := t.nodes[g], t.top(g)
 			value, fixed := settings[atom], atom.Kind&(Change|Selection) != 0
 			if atom.Kind == literal.Kind && atom.At == literal.At {
 				value, fixed, atoms = !literal.Value, opposed, append(atoms, atom)

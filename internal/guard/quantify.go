@@ -17,7 +17,7 @@ func (t *Table) rewrite(g Guard, combine func(atom *Atom, low, high Guard) (Guar
 		if result, ok := done[g]; ok {
 			return result
 		}
-		n := t.branchOf(g)
+		n := t.nodes[g]
 		low, high := visit(n.low), visit(n.high)
 		result, replaced := combine(t.top(g), low, high)
 		if !replaced {

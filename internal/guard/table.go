@@ -12,11 +12,7 @@ import (
 )
 
 // Guard is a condition, meaningful within its Table. Equal conditions are equal Guards.
-// It is the index of a node, followed by the bit negated.
 type Guard int32
-
-// negated makes a guard the negation of its node. A node's low branch never has it, so each condition has one form.
-const negated Guard = 1
 
 // The constant conditions.
 const (
@@ -49,7 +45,8 @@ type branch struct {
 
 type node struct {
 	branch
-	shipped Guard // this guard with every setting as shipped
+	shipped  Guard // this guard with every setting as shipped
+	negation Guard // False until it is computed
 	// lowest is the level of the newest atom.
 	lowest int32
 	kinds  Kind
@@ -71,7 +68,7 @@ type Table struct {
 	nodes  []node
 	unique []Guard // open addressing over the nodes that found no place among a child's parents
 	hashed []Guard // lists those nodes
-	// cacheRoom is the number of guards for which the caches are sized.
+	// cacheRoom is the number of nodes for which the caches are sized.
 	cacheRoom                               int
 	andCache, restrictCache, intersectCache []cacheEntry
 	// assumed is what RuleOut has left; presumed is the conjunction of the Presumed atoms.
@@ -96,7 +93,8 @@ func NewTable() *Table {
 	const firstSize = 64
 	t := released.Get().(*Table)
 	*t = Table{
-		nodes:          append(t.nodes[:0], node{branch: branch{level: -1}, shipped: False, lowest: changeLevel}),
+		nodes: append(t.nodes[:0],
+			node{branch: branch{level: -1}, shipped: False, lowest: changeLevel}, node{branch: branch{level: -1}, shipped: True, lowest: changeLevel}),
 		unique:         emptied(t.unique, firstSize),
 		hashed:         t.hashed[:0],
 		cacheRoom:      firstSize / 2,
@@ -145,19 +143,11 @@ func mix(a, b, c int32) int {
 	return int(h >> 33)
 }
 
-func (t *Table) node(g Guard) *node { return &t.nodes[g>>1] }
-
-func (t *Table) low(g Guard) Guard { return t.node(g).low ^ g&negated }
-
-func (t *Table) high(g Guard) Guard { return t.node(g).high ^ g&negated }
-
-func (t *Table) branchOf(g Guard) branch { return branch{t.node(g).level, t.low(g), t.high(g)} }
-
 // place finds where a node is noted, or is to be.
 func (t *Table) place(b branch) (slot *Guard, isHashed bool) {
-	parents := &t.node(max(b.low, b.high)).parents
+	parents := &t.nodes[max(b.low, b.high)].parents
 	for i, parent := range parents {
-		if parent == False || t.node(parent).branch == b {
+		if parent == False || t.nodes[parent].branch == b {
 			return &parents[i], false
 		}
 	}
@@ -167,7 +157,7 @@ func (t *Table) place(b branch) (slot *Guard, isHashed bool) {
 func (t *Table) slot(b branch) *Guard {
 	mask := len(t.unique) - 1
 	for at := mix(b.level, int32(b.low), int32(b.high)); ; at++ {
-		if slot := &t.unique[at&mask]; *slot == False || t.node(*slot).branch == b {
+		if slot := &t.unique[at&mask]; *slot == False || t.nodes[*slot].branch == b {
 			return slot
 		}
 	}
@@ -175,27 +165,24 @@ func (t *Table) slot(b branch) *Guard {
 
 func (t *Table) make(level int32, low, high Guard) Guard {
 	isChange := level&changeLevel != 0
-	if low == high || isChange && t.Shipped(low) == high {
+	if low == high || isChange && t.nodes[low].shipped == high {
 		return low
-	}
-	if low&negated != 0 {
-		return t.Not(t.make(level, t.Not(low), t.Not(high)))
 	}
 	b := branch{level, low, high}
 	slot, isHashed := t.place(b)
 	if *slot != False {
 		return *slot
 	}
-	g := Guard(len(t.nodes)) << 1
+	g := Guard(len(t.nodes))
 	*slot = g
-	n := node{branch: b, shipped: g, kinds: t.atomAt(level).Kind | t.node(low).kinds | t.node(high).kinds}
-	if n.guesses = max(t.node(low).guesses, t.node(high).guesses); t.atomAt(level).Kind == Opaque && n.guesses < 255 {
+	n := node{branch: b, shipped: g, kinds: t.atomAt(level).Kind | t.nodes[low].kinds | t.nodes[high].kinds}
+	if n.guesses = max(t.nodes[low].guesses, t.nodes[high].guesses); t.atomAt(level).Kind == Opaque && n.guesses < 255 {
 		n.guesses++
 	}
-	n.lowest = min(level, t.node(low).lowest, t.node(high).lowest)
-	n.ways = uint16(min(1+int(t.node(low).ways)+int(t.node(high).ways), 1<<15))
+	n.lowest = min(level, t.nodes[low].lowest, t.nodes[high].lowest)
+	n.ways = uint16(min(1+int(t.nodes[low].ways)+int(t.nodes[high].ways), 1<<15))
 	if isChange {
-		n.shipped, n.ways = t.Shipped(low), max(t.node(low).ways, t.node(high).ways)
+		n.shipped, n.ways = t.nodes[low].shipped, max(t.nodes[low].ways, t.nodes[high].ways)
 	}
 	if len(t.nodes) == cap(t.nodes) {
 		t.nodes = slices.Grow(t.nodes, len(t.nodes)) // append would grow it by only a quarter
@@ -206,7 +193,7 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 			t.growUnique()
 		}
 	}
-	if 2*len(t.nodes) > t.cacheRoom {
+	if len(t.nodes) > t.cacheRoom {
 		t.growCaches()
 	}
 	return g
@@ -215,7 +202,7 @@ func (t *Table) make(level int32, low, high Guard) Guard {
 func (t *Table) growUnique() {
 	t.unique = emptied(t.unique, 4*len(t.unique))
 	for _, g := range t.hashed {
-		*t.slot(t.node(g).branch) = g
+		*t.slot(t.nodes[g].branch) = g
 	}
 }
 
@@ -232,7 +219,7 @@ func (t *Table) spend() {
 }
 
 // Guesses returns the most opaque tests that one way through g depends on.
-func (t *Table) Guesses(g Guard) int { return int(t.node(g).guesses) }
+func (t *Table) Guesses(g Guard) int { return int(t.nodes[g].guesses) }
 
 // Budget returns the limit of the table's work.
 func (t *Table) Budget() int { return t.limit }

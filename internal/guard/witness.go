@@ -92,12 +92,12 @@ func (t *Table) onEveryWay(g, lead Guard, fallback Witness) Witness {
 
 // enablers lists the shipped settings that g needs, down to the one that its witness changes.
 func (t *Table) enablers(g Guard, witness Witness) (atoms []*Atom) {
-	for ; g > True && t.top(g).Kind == Change; g = t.low(g) {
+	for ; g > True && t.top(g).Kind == Change; g = t.nodes[g].low {
 		atom := t.top(g)
 		if len(witness.Literals) > 0 && witness.Literals[0].Atom == atom {
 			break
 		}
-		if t.high(g) == False && atom.Shipped != "" {
+		if t.nodes[g].high == False && atom.Shipped != "" {
 			atoms = append(atoms, atom)
 		}
 	}
@@ -114,7 +114,7 @@ func (t *Table) Literals(g Guard) []Literal {
 			return
 		}
 		seen[g] = true
-		n := t.branchOf(g)
+		n := t.nodes[g]
 		if n.low != False {
 			literals = append(literals, Literal{Atom: t.top(g)})
 		}
@@ -189,7 +189,7 @@ func (t *Table) cheapest(g Guard, free map[outcome]bool) Witness {
 	var cost func(Guard) int
 	// choose returns the branch to follow at a node, its cost, and whether the other would do as well.
 	choose := func(g Guard) (value bool, total int, eitherWay bool) {
-		n, atom := t.branchOf(g), t.top(g)
+		n, atom := t.nodes[g], t.top(g)
 		low, high := cost(n.low), cost(n.high)
 		withLow, withHigh := low+price(atom, false, free), high+price(atom, true, free)
 		if both := max(low, high) + leadPrice; atom.Kind == Opaque && both < min(withLow, withHigh) {
@@ -209,7 +209,7 @@ func (t *Table) cheapest(g Guard, free map[outcome]bool) Witness {
 	var witness Witness
 	guessed := map[outcome]bool{}
 	for g > True {
-		n, atom := t.branchOf(g), t.top(g)
+		n, atom := t.nodes[g], t.top(g)
 		value, _, eitherWay := choose(g)
 		if g = n.low; value {
 			g = n.high
