@@ -61,6 +61,10 @@ func run(pass *analysis.Pass) {
 			found.Help = "Set " + option + ", or use the parameter in every step, with a weight of zero where it is skipped."
 			found.Trace[2].Message = "a random draw leaves it out of this forward"
 		}
+		if unreduced.UsedEarlier && !forward.Wrapper.IsManual {
+			// The search sees only the last forward, so a backward into an earlier output marks the parameter ready a second time.
+			found.Help, found.Fixes = "Let the loss depend on it, or freeze it before the model is wrapped.", nil
+		}
 		if unreduced.Again {
 			found.Message = parameter + " does not reach the loss, so DDP is still waiting at the next backward, and fails"
 			found.Predicts, found.Evidence.Parameter = analysis.ReadyTwice, ""

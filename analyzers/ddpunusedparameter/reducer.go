@@ -23,6 +23,8 @@ type unusedParameter struct {
 	Again bool
 	// Dropped says that the forward's output does depend on the parameter.
 	Dropped bool
+	// UsedEarlier says that the step has several forwards, and that the last one alone leaves the parameter out.
+	UsedEarlier bool
 	// ByChance says that a random draw decides whether the parameter is used.
 	ByChance bool
 
@@ -142,7 +144,8 @@ func (r *reducers) findUnused(reduction *event.Reduction, forward event.Prepared
 		g = guards.Unless(g, guards.Unless(reduction.Static, guards.And(inOutput, reduction.Ran(forward.Output))))
 		r.awaited[wrapper] = append(r.awaited[wrapper], &unusedParameter{
 			Guard: g, Leaf: p.Leaf, Forward: forward.Forward, Backward: reduction.Backward, Dropped: inOutput != guard.False, reduction: reduction,
-			ByChance: guards.Possible(guards.And(used, guards.Sometimes(g, guard.Opaque))) && draw != nil,
+			UsedEarlier: unknowns.wasRead(p.Leaf) && reduction.ReadAt[p.Leaf] < forward.Began,
+			ByChance:    guards.Possible(guards.And(used, guards.Sometimes(g, guard.Opaque))) && draw != nil,
 		})
 	}
 }

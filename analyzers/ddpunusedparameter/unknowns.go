@@ -44,6 +44,11 @@ func unknownsOf(pass *analysis.Pass, reduction *event.Reduction, forward event.P
 	return u
 }
 
+// wasRead reports whether any forward of the step has used a leaf.
+func (u *unknowns) wasRead(leaf *event.Leaf) bool {
+	return u.reduction.ReadAt[leaf] > max(u.previous, u.reduction.Wrapper.Clock)
+}
+
 // mayUse reports whether an unknown may give a leaf a gradient, and where that unknown is.
 func (u *unknowns) mayUse(leaf *event.Leaf) (*site.Site, bool) {
 	if checkpoint := u.pass.LibraryCheckpoint(u.began, u.reduction.Clock); checkpoint != nil {
@@ -59,7 +64,7 @@ func (u *unknowns) mayUse(leaf *event.Leaf) (*site.Site, bool) {
 		}
 	}
 	// What was computed from the leaf may have come back as an unknown, and so may the leaf itself.
-	wasRead := u.reduction.ReadAt[leaf] > max(u.previous, u.reduction.Wrapper.Clock)
+	wasRead := u.wasRead(leaf)
 	for _, op := range u.hiding {
 		if wasRead || !op.Assumed && (u.reduction.Exposed[leaf] || op.IsFailedLookup() || op.IsLeftOut() && isMember) {
 			if op.Loss != nil {
