@@ -134,19 +134,16 @@ func itemExpr(display *syntax.Sequence, index, count int) syntax.Expr {
 }
 
 // countsDepth reports whether a change of a counter has its opposite at the other end of a block, so that skipped passes add nothing to it.
-func (in *Interp) countsDepth(change *syntax.AugAssign) (undone bool) {
+func (in *Interp) countsDepth(change *syntax.AugAssign) bool {
 	function := in.frame.Function
 	if function == nil || change.Op != "+" && change.Op != "-" {
 		return false
 	}
-	for _, statement := range in.otherEnd(function.Syntax) {
-		syntax.Inspect(statement, func(node syntax.Node) bool {
-			other, ok := node.(*syntax.AugAssign)
-			undone = undone || ok && other.Op != change.Op && (other.Op == "+" || other.Op == "-") && summary.Same(other.Target, change.Target)
-			return !undone
-		})
+	undoes := func(node syntax.Node) bool {
+		other, ok := node.(*syntax.AugAssign)
+		return ok && other.Op != change.Op && (other.Op == "+" || other.Op == "-") && summary.Same(other.Target, change.Target)
 	}
-	return undone
+	return slices.ContainsFunc(in.otherEnd(function.Syntax), func(statement syntax.Stmt) bool { return syntax.Contains(statement, undoes) })
 }
 
 var otherEnds = map[string]string{"__enter__": "__exit__", "__exit__": "__enter__"}

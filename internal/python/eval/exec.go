@@ -182,11 +182,9 @@ func returns(arm []syntax.Stmt) bool {
 	})
 }
 
-func hasCall(e syntax.Expr) (found bool) {
-	syntax.Inspect(e, func(node syntax.Node) bool {
+func hasCall(e syntax.Expr) bool {
+	return syntax.Contains(e, func(node syntax.Node) bool {
 		_, isCall := node.(*syntax.Call)
-		found = found || isCall
-		return !found
+		return isCall
 	})
-	return found
 }

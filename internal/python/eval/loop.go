@@ -99,15 +99,14 @@ func (in *Interp) drain(loop *syntax.While) {
 	}
 }
 
-func mayLeave(loop *syntax.While) (leaves bool) {
-	syntax.Inspect(loop, func(node syntax.Node) bool {
+func mayLeave(loop *syntax.While) bool {
+	return syntax.Contains(loop, func(node syntax.Node) bool {
 		switch node.(type) {
 		case *syntax.Break, *syntax.Return:
-			leaves = true
+			return true
 		}
-		return !leaves
+		return false
 	})
-	return leaves
 }
 
 func (in *Interp) comprehend(e *syntax.Comprehension) py.Value {

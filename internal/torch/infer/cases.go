@@ -99,9 +99,6 @@ func gather[T meta.Aspect[T]](st *State, v py.Value, aspect func(*meta.Meta) *me
 	if st.IsSpent() {
 		return nil
 	}
-	if t := tensor.Of(v); t != nil {
-		return aspect(&t.Meta)
-	}
 	return collect(st, v, func(v py.Value) *meta.Fact[T] {
 		if t := tensor.Of(v); t != nil {
 			return aspect(&t.Meta)

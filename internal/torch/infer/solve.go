@@ -134,9 +134,6 @@ func solve[T meta.Aspect[T]](c *call, rule func(*call) (T, *meta.Origin)) *meta.
 			value, origin = unknown, nil
 			c.logRefusal()
 		}
-		if runs == 1 && len(c.forks) == 0 && value == unknown {
-			return nil
-		}
 		cases.add(c.guard, value, origin)
 		if !c.backtrack() {
 			return cases.fact()

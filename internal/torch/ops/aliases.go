@@ -64,10 +64,9 @@ var keepsLayout = []string{"view", "view_as", "reshape", "reshape_as", "flatten"
 
 // staysInPlace reports whether an operation that may copy is known not to.
 func (a *application) staysInPlace() bool {
-	name := a.name
-	exactType := map[string]optable.DType{"float": optable.Floating, "long": optable.Integer, "bool": optable.Boolean}[name]
+	exactType := map[string]optable.DType{"float": optable.Floating, "long": optable.Integer, "bool": optable.Boolean}[a.name]
 	return len(a.inputs[0]) > 0 && !slices.ContainsFunc(a.inputs[0], func(o tensor.Operand) bool {
-		if slices.Contains(keepsLayout, name) {
+		if slices.Contains(keepsLayout, a.name) {
 			return o.Permuted || a.tensors.MixesLayouts
 		}
 		return exactType == optable.Inherited || o.DType != exactType || o.Autocast || a.tensors.MixesTypes

@@ -13,7 +13,7 @@ import (
 
 func (a *application) compute() py.Value {
 	n := a.tensors.NewNode(a.name, a.op.Node)
-	requires := append(make([]guard.Guard, 0, 16), make([]guard.Guard, len(a.op.Params))...)
+	requires := make([]guard.Guard, len(a.op.Params))
 	some := guard.False
 	if a.In.Possible(a.tensors.GradEnabled) && (!a.op.Untracked || a.op.WritesAside()) {
 		for i := range a.op.Params {
@@ -167,15 +167,15 @@ func (a *application) pack(n *tensor.Node, results []py.Value) py.Value {
 
 // plain is an operation whose result is no tensor.
 func (a *application) plain() py.Value {
-	result, name := a.In.Derived(a.call.Positional...), a.name
-	switch name {
+	result := a.In.Derived(a.call.Positional...)
+	switch a.name {
 	case "numpy":
 		if a.Flag(a.call.Named("force"), guard.False) == guard.False {
 			a.engine.CheckConversion("", a.call.At(0))
 		}
 		fallthrough
 	case "tolist":
-		a.tensors.MarkCut(result, name, a.inputs[0])
+		a.tensors.MarkCut(result, a.name, a.inputs[0])
 	case "equal", "allclose":
 	default:
 		result.PerRank, result.Origin = false, nil // a size or a property

@@ -69,7 +69,7 @@ func (uc *Calls) reach(from ...py.Value) event.Reach {
 	if uc.engine.BackwardAt == 0 && !uc.Wrapped {
 		return nil
 	}
-	search := &reachSearch{Calls: uc, found: event.Reach{}, seenLists: map[*py.List]struct{}{}, seenDicts: map[*py.Dict]struct{}{}}
+	search := &reachSearch{Calls: uc, found: event.Reach{}, seenLists: map[*py.List]bool{}, seenDicts: map[*py.Dict]bool{}}
 	if !search.visitAll(from) {
 		return nil
 	}
@@ -79,9 +79,10 @@ func (uc *Calls) reach(from ...py.Value) event.Reach {
 // reachSearch walks the heap. Its methods return false once they meet something that may lead anywhere.
 type reachSearch struct {
 	*Calls
-	found     event.Reach
-	seenLists map[*py.List]struct{}
-	seenDicts map[*py.Dict]struct{}
+	found event.Reach
+	// No rule asks about containers, so they are kept apart from what is found.
+	seenLists map[*py.List]bool
+	seenDicts map[*py.Dict]bool
 }
 
 func (s *reachSearch) visitAll(values []py.Value) bool {
@@ -89,16 +90,12 @@ func (s *reachSearch) visitAll(values []py.Value) bool {
 }
 
 // enter reports whether an object is new to the search.
-func (s *reachSearch) enter(object any) bool {
-	before := len(s.found)
-	s.found[object] = true
-	return len(s.found) > before
-}
+func (s *reachSearch) enter(object any) bool { return isNew(s.found, object) }
 
-// isNew notes a container, which no rule asks about.
-func isNew[T any](seen map[*T]struct{}, container *T) bool {
+// isNew adds a key to a set, and reports whether the set lacked it.
+func isNew[K comparable](seen map[K]bool, key K) bool {
 	before := len(seen)
-	seen[container] = struct{}{}
+	seen[key] = true
 	return len(seen) > before
 }
 
