@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
-import { LanguageClient, type LanguageClientOptions, State } from "vscode-languageclient/node";
+import { type LanguageClientOptions, State } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
+import { Client } from "./client";
 import { selectedEnvironments } from "./environment";
 import { languages } from "./languages";
 import type { Status, StatusItem } from "./status";
@@ -10,7 +11,7 @@ import { describe } from "./text";
 export class Server {
   /** Whether a start has been asked for, whatever came of it. */
   isWanted = false;
-  private client: LanguageClient | undefined;
+  private client: Client | undefined;
   private queue = Promise.resolve();
 
   constructor(
@@ -32,7 +33,7 @@ export class Server {
         this.status.set({ state: "error", summary: "not found", detail: "No gradvet binary was found, so nothing is checked." });
         return;
       }
-      this.start(new LanguageClient("gradvet", "gradvet", { command: binary, args: ["server"] }, await this.options()));
+      this.start(new Client(binary, await this.options()));
     });
   }
 
@@ -47,7 +48,7 @@ export class Server {
     return this.client.sendRequest<T>(method, params);
   }
 
-  private start(client: LanguageClient): void {
+  private start(client: Client): void {
     this.client = client;
     const show = (status: Status): void => {
       if (this.client === client) {

@@ -65,13 +65,15 @@ test("a configuration alone starts the project's own gradvet, which follows the 
     writeFileSync(join(editor.project, ".chosen", "bin", "gradvet"), "#!/bin/sh\nexit 1\n");
     process.kill(Number(readFileSync(note(".chosen"), "utf8")), "SIGKILL");
     await editor.status("gradvet: stopped").waitFor();
+    await editor.notification("server failed").waitFor({ state: "attached" });
     await editor.screenshot("stopped");
 
     await editor.configure({ "gradvet.enable": false });
     await editor.status("gradvet: off").waitFor();
     await editor.configure({ "gradvet.path": "${workspaceFolder}/tools/gradvet", "gradvet.openFilesOnly": true, "gradvet.run": "onSave" });
-    await editor.notification("tools/gradvet\", which is not an executable").waitFor({ state: "attached" });
     await editor.status("gradvet: not found").waitFor();
+    await editor.notification("tools/gradvet\", which is not an executable").waitFor({ state: "attached" });
+    assert.equal(await editor.notification(/connection to server|server crashed/).count(), 0, "a dying server should get one message");
     cpSync(binaries, join(editor.project, "tools"), { recursive: true });
     await editor.command("gradvet: Show Log", editor.page.locator(".panel .view-line", { hasText: "[error]" }));
     await editor.command("gradvet: Restart Server", editor.status("1/1 steps"));
