@@ -6,8 +6,12 @@ exports.activate = () => {
   const changed = new vscode.EventEmitter();
   let path = "python";
   vscode.commands.registerCommand("python.setInterpreter", () => {
-    path = join(vscode.workspace.workspaceFolders[0].uri.fsPath, ".chosen", "bin", "python");
-    changed.fire({ path });
+    const chosen = join(vscode.workspace.workspaceFolders[0].uri.fsPath, ".chosen", "bin", "python");
+    // A test may repeat the command, and must not cause a second restart by it.
+    if (path !== chosen) {
+      path = chosen;
+      changed.fire({ path });
+    }
   });
   return {
     environments: {
