@@ -34,6 +34,24 @@ def free_port() -> int:
             return port
 
 
+def keep_process_groups() -> None:
+    """Keep destroyed groups alive until the rank exits.
+
+    If DDP holds the last reference to one, it joins gloo's threads while it has the GIL, for which they may be waiting.
+    """
+    distributed = sys.modules.get("torch.distributed")
+    if distributed is None:
+        return
+    destroy = distributed.destroy_process_group
+    kept: list[object] = []
+
+    def destroy_process_group(group: object = None) -> None:
+        kept.extend(distributed.distributed_c10d._world.pg_map)
+        destroy(group)
+
+    vars(distributed)["destroy_process_group"] = destroy_process_group
+
+
 def run_main(script: Path, args: tuple[str, ...]) -> int:
     sys.path[0] = str(script.parent)
     for name, module in list(sys.modules.items()):  # the program may have modules named like ours
@@ -77,6 +95,7 @@ class Job:
             # The frameworks import DeepSpeed wherever they find it, which takes seconds.
             if self.uses_deepspeed and "GRADVET_DEEPSPEED" in os.environ:
                 sys.path.append(os.environ["GRADVET_DEEPSPEED"])
+            keep_process_groups()
             status = run_main(self.scratch / "project" / "main.py", args)
             sys.stdout.flush()
             sys.stderr.flush()
